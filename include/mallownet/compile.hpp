@@ -1,0 +1,87 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mallownet/network.hpp"
+#include "mallownet/problem.hpp"
+
+namespace mallownet {
+
+enum class Encoding { automatic, insertion, selection, paper };
+
+struct CompileOptions {
+  Encoding encoding = Encoding::automatic;
+  std::vector<Item> ranks{};                   ///< Adds a variable for each item's final rank.
+  std::vector<std::pair<Item, Item>> pairs{};  ///< Adds a variable for each comparison.
+  bool full = false;  ///< Assignments of positive probability map one-to-one to rankings.
+  /// `automatic` prefers encodings with at most this many table entries. `selection` throws LimitError past
+  /// it, since it must list its states. The others return at any size: no table is filled yet.
+  double max_entries = 5e8;
+};
+
+/// State r of a rank query is rank r, counted from 0. State 0 of a pair query is "item beats rival".
+struct Query {
+  int variable;
+  Item item;
+  Item rival = -1;  ///< -1 in a rank query.
+};
+
+/// The number offset + state, or just offset where variable is -1.
+struct Reading {
+  int variable = -1;
+  int offset = 0;
+};
+
+/// One instruction for turning an assignment of a full network into a ranking, on a stack of lists.
+struct Placement {
+  enum class Kind {
+    open,        ///< Pushes an empty list.
+    insert,      ///< Puts `item` into the top list at index readings[0].
+    interleave,  ///< Merges the top two lists: readings[t] of the first t + 1 items come from the lower.
+    select,      ///< Appends to the top list the item of sets[readings[0]] that it lacks.
+  };
+  Kind kind;
+  Item item = -1;
+  std::vector<Reading> readings{};
+  std::vector<std::vector<Item>> sets{};
+};
+
+/// A part of the evidence that is independent of the rest.
+struct BlockSummary {
+  Item first;
+  Item last;
+  Encoding encoding;
+};
+
+/// The positions that are tracked once `item` is inserted.
+struct SweepPoint {
+  Item item;
+  int width;
+};
+
+struct Compiled {
+  /// Bayesian, and P(observations) = P(evidence). Each observed state is its variable's first, variable 0
+  /// is not observed, and the last variable is the guard that toulbar2 needs.
+  Network network;
+  std::vector<Query> queries;
+  std::vector<Placement> placements;  ///< Empty unless `full`.
+  std::vector<BlockSummary> blocks;
+  std::vector<int> sweep_order;    ///< Every variable, in the plan's own elimination order.
+  std::vector<SweepPoint> widths;  ///< Along the insertion sweeps.
+  std::vector<std::pair<Item, Item>> peak_comparisons;  ///< (winner, loser), open at the widest point.
+};
+
+/// Lays the network out, and fills no table.
+Compiled compile(const Problem& problem, const CompileOptions& options = {});
+
+/// Throws LimitError if a positive entry would be written as 0 and no bound shows that P(evidence) is
+/// unharmed. It may fill every table, so check the network's size first.
+void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled);
+
+/// The ranking that an assignment of a full network stands for. Throws InputError if there is none.
+Ranking replay(std::span<const Placement> placements, std::span<const int> assignment);
+
+}  // namespace mallownet

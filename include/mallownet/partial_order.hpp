@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "mallownet/item.hpp"
+
+namespace mallownet {
+
+/// Items in unknown order.
+using Group = std::vector<Item>;
+
+/// Each item of a group beats every item of the groups after it.
+using Chain = std::vector<Group>;
+
+/// Evidence about one ranking. Groups stay unexpanded, so a top-k list of a million items is small.
+class PartialOrder {
+ public:
+  PartialOrder() = default;
+  /// Sorts groups and chains, and drops those that say nothing, so equal statements compare equal.
+  explicit PartialOrder(int items, std::vector<Chain> chains = {});
+
+  int size() const { return items_; }
+  const std::vector<Chain>& chains() const { return chains_; }
+
+  /// Items a, b, ..., z with a > b > ... > z > a, or none. Inference needs an order without one.
+  std::vector<Item> find_cycle() const;
+  /// The grades, best first, if the order is a partial ranking: one chain that holds every item.
+  /// It may be stated in any way. Empty evidence is a single grade.
+  std::optional<Chain> grades() const;
+  /// The same statements over `items` items, with item i as new_item[i], or left out where that is -1.
+  PartialOrder relabelled(std::span<const Item> new_item, int items) const;
+  /// The statements of both.
+  PartialOrder joined(const PartialOrder& other) const;
+
+  bool operator==(const PartialOrder&) const = default;
+  bool operator<(const PartialOrder& other) const { return chains_ < other.chains_; }
+
+ private:
+  int items_ = 0;
+  std::vector<Chain> chains_;
+};
+
+}  // namespace mallownet

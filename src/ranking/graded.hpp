@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "mallownet/matrix.hpp"
+#include "mallownet/model.hpp"
+#include "mallownet/partial_order.hpp"
+
+// Closed forms for a partial ranking under any tree. `grades` holds every item, best grade first, and each
+// grade ascends. A single grade gives the prior.
+namespace mallownet {
+
+double graded_log_probability(const Model& model, const Chain& grades);
+
+/// result[i][j] = P(items[i] beats items[j]). `items` ascend.
+Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const Item> items);
+
+/// result[i][r] = P(items[i] has rank r).
+Matrix graded_ranks(const Model& model, const Chain& grades, std::span<const Item> items);
+
+std::vector<Ranking> graded_sample(const Model& model, const Chain& grades, std::size_t count,
+                                   std::uint64_t seed);
+
+Ranking graded_mode(const Chain& grades);
+
+/// ln P(ranking).
+double ranking_log_probability(const Model& model, const Ranking& ranking);
+
+}  // namespace mallownet

@@ -13,6 +13,8 @@ struct Problem {
   std::vector<std::string> names;  ///< In reference order.
   Model model;
   PartialOrder evidence;
+  /// Stated as `items = N`: the names are 1..N, and match a data set's items by number.
+  bool numbered = false;
 };
 
 }  // namespace mallownet

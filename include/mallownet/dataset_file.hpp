@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "mallownet/dataset.hpp"
+#include "mallownet/problem.hpp"
+
+// Data sets as PrefLib and CSV files.
+namespace mallownet {
+
+/// What it means that a row leaves an item out.
+enum class Unlisted { last, unknown };
+
+/// What a CSV file's cells hold.
+enum class Layout {
+  pairs,    ///< A row is one comparison.
+  ranks,    ///< A column is an item, and a cell its rank. 1 is best.
+  orders,   ///< A row lists items, best first.
+  ratings,  ///< A column is an item, and a cell its rating. Higher is better.
+};
+
+/// Nothing is guessed: a file that needs one of these is refused without it.
+struct DatasetOptions {
+  std::optional<Unlisted> unlisted{};
+  std::optional<Layout> layout{};
+};
+
+/// The extension picks the format: .soc, .soi, .toc, .toi and .cat are PrefLib, and the rest is CSV.
+Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& options = {});
+
+/// The same over a model's items: the result has the model's names, in its reference order.
+Dataset read_dataset_for(const Problem& model, const std::filesystem::path& path,
+                         const DatasetOptions& options = {});
+
+/// A PrefLib .soc file. Equal rankings share a line.
+void write_preflib(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names);
+
+/// CSV in the layout `orders` or `ranks`, a row a ranking.
+void write_csv(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names,
+               Layout layout = Layout::orders);
+
+}  // namespace mallownet

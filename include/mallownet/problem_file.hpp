@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "mallownet/problem.hpp"
+
+// Problems and models as text. Whatever a format_ function returns, the matching reader takes back.
+namespace mallownet {
+
+/// Reads a problem file or a model file.
+Problem read_problem(const std::filesystem::path& path);
+
+/// The same from TOML text. `source` stands for the file's name in messages.
+Problem parse_problem(std::string_view toml, std::string_view source = "problem");
+
+/// Reads statements such as "a > {b, c} > *, d < e" about the named items. A cycle is an InputError.
+PartialOrder parse_evidence(std::string_view text, std::span<const std::string> names);
+
+/// The text of a problem file, or of a model file if the evidence is empty. Numbers round-trip.
+std::string format_problem(const Problem& problem);
+
+std::string format_evidence(const PartialOrder& evidence, std::span<const std::string> names);
+
+/// Newick with theta as each inner node's label, for a model of any family.
+std::string format_tree(const Model& model, std::span<const std::string> names);
+
+}  // namespace mallownet

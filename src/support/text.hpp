@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace mallownet {
+
+std::string_view trimmed(std::string_view text);
+
+/// Only ASCII letters change.
+std::string lower_case(std::string_view text);
+
+/// The number that the whole text spells, if it does. A leading + is fine; NaN and infinity are not numbers.
+std::optional<double> to_number(std::string_view text);
+std::optional<std::int64_t> to_integer(std::string_view text);
+
+/// For XML and SVG, as content or as an attribute's value.
+std::string xml_escaped(std::string_view text);
+
+/// In double quotes, with the escapes that JSON, TOML and Python share.
+std::string string_literal(std::string_view text);
+
+/// Users' text inside a message: in quotes, on one line, and cut short if it is long.
+std::string excerpt(std::string_view text);
+
+/// `; did you mean "x"?` for the candidate nearest to a mistyped word, or nothing if none is near.
+std::string suggestion(std::string_view word, std::span<const std::string> candidates);
+
+/// The columns that UTF-8 text takes in a terminal.
+int display_width(std::string_view text);
+
+}  // namespace mallownet

@@ -1,0 +1,205 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+// The one operation of a junction tree: multiply some tables, and sum or maximise variables out.
+namespace mallownet {
+
+struct Axis {
+  int variable;
+  int size;
+  std::size_t stride = 0;
+};
+
+/// Observed variables have no axis: they are part of `origin`, so evidence copies nothing.
+template <class Scalar>
+struct Table {
+  std::vector<Axis> axes{};  ///< Slowest first.
+  std::size_t origin = 0;
+  std::vector<Scalar> values{};
+  Scalar peak = 0;     ///< The largest value. Products are taken of values / peak.
+  double density = 1;  ///< The share of values that are not 0.
+
+  std::size_t stride_of(int variable) const {
+    const auto axis = std::ranges::find(axes, variable, &Axis::variable);
+    return axis == axes.end() ? 0 : axis->stride;
+  }
+
+  void measure() {
+    std::size_t positive = 0;
+    Scalar largest = 0;
+    for (const Scalar& value : values)
+      if (value != Scalar()) {
+        ++positive;
+        largest = std::max(largest, value);
+      }
+    peak = largest;
+    density = static_cast<double>(positive) / static_cast<double>(values.size());
+  }
+};
+
+/// Walks the joint states of some tables' variables. Each table is multiplied in at the outermost loop that
+/// knows all its variables, and a 0 there skips the loops inside. So the sparsest tables' variables go
+/// outermost, which makes a deterministic table cost its nonzeros rather than its size. The innermost
+/// variables form one block with precomputed offsets, so that small domains still give long loops.
+template <class Scalar, class Add>
+class Contraction {
+ public:
+  using Operands = std::vector<const Table<Scalar>*>;
+
+  /// `advance` is told of the cells that are done, every million or so.
+  Contraction(Operands operands, std::span<const int> kept, const std::function<void(double)>& advance)
+      : operands_(std::move(operands)), advance_(advance) {
+    const std::size_t sparse_axes = order_axes();
+    lay_out_result(kept);
+    lay_out_loops(sparse_axes);
+  }
+
+  Table<Scalar> run() && {
+    Scalar weight = 1;
+    for (const Table<Scalar>* operand : operands_) {
+      offsets_.push_back(operand->origin);
+      if (operand->axes.empty()) weight *= operand->values[operand->origin];
+      weight /= operand->peak;
+    }
+    walk(0, weight, 0);
+    advance_(unreported_cells_);
+    result_.measure();
+    return std::move(result_);
+  }
+
+ private:
+  struct Move {
+    std::size_t operand;
+    std::size_t stride;
+    bool completes;  // This is the operand's innermost loop.
+  };
+  struct Loop {
+    int size;
+    std::size_t result_stride;
+    std::vector<Move> moves{};
+  };
+  struct Gather {
+    std::size_t operand;
+    std::vector<std::size_t> offsets;
+  };
+
+  /// Returns how many of the axes belong to sparse tables.
+  std::size_t order_axes() {
+    const auto rank =
+        [](const Table<Scalar>* table) {  // Sparse ones by size, then the others from the largest.
+          const auto size = static_cast<double>(table->values.size());
+          return is_sparse(*table) ? std::pair(0, size) : std::pair(1, -size);
+        };
+    std::ranges::stable_sort(operands_, {}, rank);
+    std::size_t sparse_axes = 0;
+    for (const Table<Scalar>* operand : operands_) {
+      std::vector<Axis> fresh;
+      for (const Axis& axis : operand->axes)
+        if (std::ranges::find(axes_, axis.variable, &Axis::variable) == axes_.end()) fresh.push_back(axis);
+      // The largest dense table stays innermost, where it is read in order.
+      axes_.insert(axes_.begin() + sparse_axes, fresh.begin(), fresh.end());
+      if (is_sparse(*operand)) sparse_axes = axes_.size();
+    }
+    return sparse_axes;
+  }
+
+  static bool is_sparse(const Table<Scalar>& table) { return table.density < 0.3; }
+
+  void lay_out_result(std::span<const int> kept) {
+    for (const Axis& axis : axes_)
+      if (std::ranges::find(kept, axis.variable) != kept.end()) result_.axes.push_back(axis);
+    std::size_t cells = 1;
+    for (auto axis = result_.axes.rbegin(); axis != result_.axes.rend(); ++axis) {
+      axis->stride = cells;
+      cells *= axis->size;
+    }
+    result_.values.resize(cells);
+  }
+
+  void lay_out_loops(std::size_t sparse_axes) {
+    std::size_t outer = axes_.size();
+    std::size_t block = 1;
+    while (outer > 0 && block < (outer > sparse_axes ? 64 : 8) &&
+           (block == 1 || block * axes_[outer - 1].size <= 4096))
+      block *= axes_[--outer].size;
+    const std::span<const Axis> inner = std::span(axes_).subspan(outer);
+
+    for (const Axis& axis : std::span(axes_).first(outer))
+      loops_.push_back({axis.size, result_.stride_of(axis.variable)});
+    for (std::size_t t = 0; t < operands_.size(); ++t) {
+      Move* last = nullptr;
+      for (std::size_t depth = 0; depth < outer; ++depth)
+        if (const std::size_t stride = operands_[t]->stride_of(axes_[depth].variable))
+          last = &loops_[depth].moves.emplace_back(Move{t, stride, false});
+      if (std::vector<std::size_t> offsets = block_offsets(*operands_[t], inner); offsets.back() > 0) {
+        gathers_.push_back({t, std::move(offsets)});
+      } else if (last != nullptr) {
+        last->completes = true;
+      }
+    }
+    scatter_ = block_offsets(result_, inner);
+    products_.resize(block);
+  }
+
+  static std::vector<std::size_t> block_offsets(const Table<Scalar>& table, std::span<const Axis> inner) {
+    std::vector<std::size_t> offsets{0};
+    for (auto axis = inner.rbegin(); axis != inner.rend(); ++axis) {
+      const std::size_t stride = table.stride_of(axis->variable);
+      const std::size_t faster = offsets.size();
+      offsets.resize(faster * axis->size);
+      for (std::size_t i = faster; i < offsets.size(); ++i) offsets[i] = offsets[i - faster] + stride;
+    }
+    return offsets;
+  }
+
+  void walk(std::size_t depth, Scalar weight, std::size_t result_offset) {
+    if (depth == loops_.size()) return add_block(weight, result_.values.data() + result_offset);
+    const Loop& loop = loops_[depth];
+    for (int state = 0; state < loop.size; ++state) {
+      Scalar product = weight;
+      for (const Move& move : loop.moves)
+        if (move.completes) product *= operands_[move.operand]->values[offsets_[move.operand]];
+      if (product != Scalar()) walk(depth + 1, product, result_offset + state * loop.result_stride);
+      for (const Move& move : loop.moves) offsets_[move.operand] += move.stride;
+    }
+    for (const Move& move : loop.moves) offsets_[move.operand] -= loop.size * move.stride;
+  }
+
+  void add_block(Scalar weight, Scalar* result) {
+    const std::size_t block = products_.size();
+    Scalar* const products = products_.data();
+    std::fill_n(products, block, weight);
+    for (const auto& [operand, offsets] : gathers_) {
+      const Scalar* values = operands_[operand]->values.data() + offsets_[operand];
+      for (std::size_t i = 0; i < block; ++i) products[i] *= values[offsets[i]];
+    }
+    if (scatter_.back() == 0) {
+      Scalar total = *result;
+      for (std::size_t i = 0; i < block; ++i) total = Add()(total, products[i]);
+      *result = total;
+    } else {
+      for (std::size_t i = 0; i < block; ++i) result[scatter_[i]] = Add()(result[scatter_[i]], products[i]);
+    }
+    if ((unreported_cells_ += static_cast<double>(block)) > 1e6)
+      advance_(std::exchange(unreported_cells_, 0));
+  }
+
+  Operands operands_;
+  const std::function<void(double)>& advance_;
+  std::vector<Axis> axes_;  // Outermost first.
+  std::vector<Loop> loops_;
+  std::vector<Gather> gathers_;
+  std::vector<std::size_t> scatter_;
+  std::vector<std::size_t> offsets_;
+  std::vector<Scalar> products_;
+  double unreported_cells_ = 0;
+  Table<Scalar> result_;
+};
+
+}  // namespace mallownet

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mallownet/network.hpp"
+
+// Small facts about a network's variables and tables.
+namespace mallownet {
+
+/// The product of the variables' sizes. A double, since a network may be laid out far past any memory.
+double cell_count(const Network& network, std::span<const int> scope);
+
+double table_entries(const Network& network);
+
+constexpr int hidden = -1;
+
+/// The state of each observed or one-valued variable, and `hidden` for the others.
+std::vector<int> fixed_states(const Network& network);
+
+/// Computes the factor's entries into `table`, whose memory is reused where it is large enough.
+void fill_table(const Network& network, const Factor& factor, std::vector<double>& table);
+
+std::string state_name(const Variable& variable, int state);
+
+}  // namespace mallownet

@@ -1,25 +1,32 @@
 #pragma once
 
 #include <cstdint>
-#include <random>
 
 namespace mallownet {
 
-/// The standard fixes the engine's output but not its distributions', so a seed gives the same draws
+/// SplitMix64 (Steele, Lea and Flood 2014), which is several times faster than the standard's engines and
+/// free to seed. The standard does not fix its distributions' output, so a seed gives the same draws
 /// everywhere only through these. Parallel work takes one stream for each fixed share of it.
 class Random {
  public:
-  explicit Random(std::uint64_t seed, std::uint64_t stream = 0)
-      : engine_(std::mt19937_64(seed)() + stream * 0x9E3779B97F4A7C15U) {}
+  explicit Random(std::uint64_t seed, std::uint64_t stream = 0) : state_(mix(mix(seed + gamma) + stream)) {}
 
-  std::uint64_t bits() { return engine_(); }
+  std::uint64_t bits() { return mix(state_ += gamma); }
   /// In [0, 1).
   double uniform() { return static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53; }
   /// In 0..count-1.
   int below(int count) { return static_cast<int>(uniform() * count); }
 
  private:
-  std::mt19937_64 engine_;
+  static constexpr std::uint64_t gamma = 0x9E3779B97F4A7C15U;
+
+  static std::uint64_t mix(std::uint64_t x) {
+    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9U;
+    x = (x ^ (x >> 27)) * 0x94D049BB133111EBU;
+    return x ^ (x >> 31);
+  }
+
+  std::uint64_t state_;
 };
 
 }  // namespace mallownet

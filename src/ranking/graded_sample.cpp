@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "numeric/random.hpp"
@@ -15,41 +17,49 @@
 namespace mallownet {
 namespace {
 
-// An ascending list that gives up its j-th element in logarithmic time: short blocks under a Fenwick tree.
-class FreeRanks {
- public:
-  void assign(std::span<const int> ranks) {
-    ranks_.assign(ranks.begin(), ranks.end());
-    const int count = static_cast<int>(ranks.size());
-    const int blocks = static_cast<int>(std::bit_ceil((ranks.size() + block - 1) / block));
-    taken_.assign(blocks, 0);
-    sums_.resize(blocks);
-    for (int b = 1; b < blocks; ++b)
-      sums_[b] = std::min(b * block, count) - std::min((b & (b - 1)) * block, count);
-  }
+// Both decoders take picks that each name the j-th of the numbers 0, 1, ... that are still free, and
+// replace them by those numbers.
 
-  int take(int j) {
-    int b = 0;
-    for (int step = static_cast<int>(sums_.size()) / 2; step > 0; step /= 2) {
-      if (int& sum = sums_[b + step]; j < sum) {
-        --sum;
-      } else {
-        j -= sum;
-        b += step;
-      }
+constexpr int few = 127;
+
+// A pick moves up past each earlier one that it reaches. That is quadratic, but runs 16 picks at a time.
+void decode_few(std::span<int> picks) {
+  using Lanes = std::int8_t __attribute__((vector_size(16)));
+  constexpr int lanes = sizeof(Lanes);
+  std::array<std::int8_t, lanes + few + 1> bytes{};
+  std::int8_t* const code = bytes.data() + lanes;
+  std::fill(bytes.data(), code, few);  // No pick reaches these.
+  std::ranges::copy(picks, code);
+  std::array<std::int8_t, few + 1> decoded{};
+  for (int first = 0; first < std::ssize(picks); first += lanes) {
+    Lanes numbers;
+    Lanes earlier;
+    std::memcpy(&numbers, code + first, lanes);
+    for (int back = 1; back < std::min<int>(first + lanes, picks.size()); ++back) {
+      std::memcpy(&earlier, code + first - back, lanes);
+      numbers -= numbers >= earlier;  // True is -1.
     }
-    int* const first = &ranks_[b * block + taken_[b]++];
-    const int rank = first[j];
-    std::copy_backward(first, first + j, first + j + 1);
-    return rank;
+    std::memcpy(&decoded[first], &numbers, lanes);
   }
+  std::copy_n(decoded.begin(), picks.size(), picks.begin());
+}
 
- private:
-  static constexpr int block = 512;
-  std::vector<int> ranks_;
-  std::vector<int> taken_;
-  std::vector<int> sums_;
-};
+// By descent through a Fenwick tree of the free numbers.
+void decode_many(std::span<int> picks) {
+  std::vector<int> free(std::bit_ceil(picks.size()));
+  const int size = static_cast<int>(free.size());
+  for (int i = 0; i < size; ++i) free[i] = i & -i;
+  for (int& pick : picks) {
+    int number = 0;
+    for (int step = size / 2; step > 0; step /= 2) {
+      const int passed = -(pick >= free[number + step]);  // A mask, since a branch would be a coin toss.
+      pick -= free[number + step] & passed;
+      free[number + step] += ~passed;
+      number += step & passed;
+    }
+    pick = number;
+  }
+}
 
 // Places count along the mode: grade by grade, in reference order within each.
 class Sampler {
@@ -71,17 +81,18 @@ class Sampler {
 
   void draw(std::span<Ranking> rankings, Random random) const {
     std::vector<int> rank(mode_.size());
-    FreeRanks free;
+    std::vector<int> numbers(picks_.size());
     for (Ranking& ranking : rankings) {
       std::iota(rank.begin(), rank.end(), 0);
-      auto pick = picks_.begin();
+      std::ranges::transform(picks_, numbers.begin(), [&](const Pick& pick) { return pick.draw(random); });
+      std::size_t next = 0;
       for (const Path& path : paths_) {
         const auto ranks = std::span(rank).subspan(path.first, path.size);
+        const auto taken = std::span(numbers).subspan(next, path.size);
         if (!std::ranges::is_sorted(ranks)) std::ranges::sort(ranks);
-        free.assign(ranks);
-        for (int left = path.size; left > 1; --left, ++pick)
-          rank[pick->place] = free.take(pick->draw(left, random));
-        rank[path.leaf] = free.take(0);
+        path.size <= few ? decode_few(taken) : decode_many(taken);
+        for (int& number : taken) number = ranks[number];
+        for (const int r : taken) rank[picks_[next++].place] = r;
       }
       ranking.resize(mode_.size());
       for (std::size_t place = 0; place < mode_.size(); ++place) ranking[rank[place]] = mode_[place];
@@ -93,10 +104,11 @@ class Sampler {
   struct Pick {
     double mass;   // 1 - q^n
     double scale;  // -1 / theta
+    int n;
     int place;
     bool from_end;
 
-    int draw(int n, Random& random) const {
+    int draw(Random& random) const {
       const double u = random.uniform() * mass;
       const double logarithm = mass > 0.01 ? std::log(1 - u) : std::log1p(-u);  // log is twice as fast.
       const int j = std::min(static_cast<int>(logarithm * scale), n - 1);
@@ -104,28 +116,28 @@ class Sampler {
     }
   };
 
-  // From a subtree's root down through the larger children. Each item but the leaf makes a pick.
+  // From a subtree's root down through the larger children. Each of its items makes a pick.
   struct Path {
     int first;
     int size;
-    int leaf;
   };
 
   void add_paths(const Model& tree, int offset) {
     for (std::vector<int> tops{tree.root()}; !tops.empty();) {
       int k = tops.back();
       tops.pop_back();
-      Path path{offset + tree.node(k).first, tree.node(k).last + 1 - tree.node(k).first, 0};
+      Path path{offset + tree.node(k).first, tree.node(k).last + 1 - tree.node(k).first};
       for (int free = path.size; k != Model::leaf;) {
         const Model::Node& node = tree.node(k);
         const bool from_end = node.last - k < k + 1 - node.first;
         const double theta = std::max(node.theta, 1e-100);  // Uniform to the last bit, with no 0 / 0.
         for (Item item = from_end ? k + 1 : node.first; item <= (from_end ? node.last : k); ++item)
-          picks_.push_back({-std::expm1(-theta * free--), -1 / theta, offset + item, from_end});
+          picks_.push_back({-std::expm1(-theta * free), -1 / theta, free--, offset + item, from_end});
         if (const int smaller = from_end ? node.right : node.left; smaller != Model::leaf)
           tops.push_back(smaller);
-        path.leaf = offset + (from_end ? node.first : node.last);
         k = from_end ? node.left : node.right;
+        if (k == Model::leaf)
+          picks_.push_back({1, 0, 1, offset + (from_end ? node.first : node.last), false});
       }
       paths_.push_back(path);
     }

@@ -8,10 +8,14 @@
 
 namespace mallownet {
 
+inline bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7F; }
+
 std::string_view trimmed(std::string_view text);
 
 /// Only ASCII letters change.
 std::string lower_case(std::string_view text);
+
+std::string joined(std::span<const std::string> parts, std::string_view separator);
 
 /// The number that the whole text spells, if it does. A leading + is fine; NaN and infinity are not numbers.
 std::optional<double> to_number(std::string_view text);

@@ -1,0 +1,61 @@
+#include "support/input_file.hpp"
+
+#include <fmt/core.h>
+#include <libxml/xmlstring.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "mallownet/error.hpp"
+#include "support/units.hpp"
+
+namespace mallownet {
+
+std::string read_file(const std::filesystem::path& path, double max_bytes) {
+  const auto unreadable = [&] {
+    return InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  };
+  const auto require_size = [&](double bytes) {
+    if (bytes > max_bytes)
+      throw LimitError(
+          fmt::format("{}: the file is past the limit of {}", path.string(), show_bytes(max_bytes)));
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throw unreadable();
+
+  std::string text;
+  std::error_code is_stream;
+  if (const auto size = std::filesystem::file_size(path, is_stream); !is_stream) {
+    require_size(size);
+    text.reserve(size);
+  }
+  char block[1 << 16];
+  while (const std::size_t length = std::fread(block, 1, sizeof block, file.get())) {
+    require_size(text.size() + length);
+    text.append(block, length);
+  }
+  if (std::ferror(file.get())) throw unreadable();
+  if (constexpr std::string_view mark = "\uFEFF"; text.starts_with(mark)) text.erase(0, mark.size());
+  return text;
+}
+
+void require_utf8(std::string_view text, std::string_view source) {
+  for (std::size_t at = 0; at < text.size();) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(&text[at]);
+    int length = 1;
+    int code = *bytes;
+    if (code >= 0x80) {
+      length = static_cast<int>(std::min<std::size_t>(4, text.size() - at));
+      code = *bytes >= 0xC2 ? xmlGetUTF8Char(bytes, &length) : -1;
+    }
+    if (code <= 0)
+      throw InputError(fmt::format("{}:{}: this is not UTF-8 text; save the file as UTF-8", source,
+                                   1 + std::count(text.begin(), text.begin() + at, '\n')));
+    at += length;
+  }
+}
+
+}  // namespace mallownet

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "mallownet/dataset.hpp"
 #include "mallownet/problem.hpp"
@@ -27,7 +29,13 @@ enum class Layout {
 struct DatasetOptions {
   std::optional<Unlisted> unlisted{};
   std::optional<Layout> layout{};
+  std::optional<bool> header{};  ///< Whether a CSV file's first row is a header.
+  /// Told of a reading that the user may not expect, such as two items with one name.
+  std::function<void(std::string_view)> warn{};
 };
+
+/// Whether the name ends as those of PrefLib and CSV files do.
+bool has_dataset_extension(const std::filesystem::path& path);
 
 /// The extension picks the format: .soc, .soi, .toc, .toi and .cat are PrefLib, and the rest is CSV.
 Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& options = {});

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "io/place.hpp"
 #include "mallownet/item.hpp"
 
 namespace mallownet {
@@ -25,7 +27,7 @@ class NameIndex {
 
  private:
   std::span<const std::string> names_;
-  std::unordered_map<std::string_view, Item> items_;
+  tsl::robin_map<std::string_view, Item> items_;
   Item first_repeat_ = -1;
 };
 
@@ -34,6 +36,9 @@ std::vector<std::string> numerals(int count);
 
 /// Throws LimitError, which starts with `place`, past the most items that a model or data set may have.
 void require_item_count(double count, std::string_view place);
+
+/// Throws InputError if a name is empty, holds a control character, or is there twice.
+void require_good_names(std::span<const std::string> names, const Place& place);
 
 /// Splits a flag's value such as `a, "b, the film", c`. Names are quoted as in evidence.
 std::vector<std::string> parse_names(std::string_view text, std::string_view place);

@@ -3,6 +3,9 @@ project(mallownet VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Exact inference and Bayesian networks for Mallows models with partial evidence")
 
 option(MALLOWNET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MALLOWNET_BENCHMARKS "Build the benchmarks" OFF)
+option(MALLOWNET_FUZZERS "Build the fuzzers, with clang" OFF)
+option(MALLOWNET_SANITIZE "Build with ASan and UBSan" OFF)
 option(MALLOWNET_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -12,6 +15,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${MALLOWNET_WERROR}>:-Werror>)
+if(MALLOWNET_SANITIZE OR MALLOWNET_FUZZERS)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      $<$<BOOL:${MALLOWNET_FUZZERS}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
@@ -19,18 +27,32 @@ find_package(LibXml2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp exporters/*.cpp)
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(REMOVE_ITEM library_sources ${program_sources})
 
+# What code inside the project sees, and its users do not.
+add_library(mallownet_internals INTERFACE)
+target_include_directories(mallownet_internals INTERFACE src .)
+target_link_libraries(mallownet_internals INTERFACE Boost::headers fmt::fmt nlohmann_json::nlohmann_json
+                                                    tsl::robin_map)
+
 add_library(mallownet STATIC ${library_sources})
 add_library(mallownet::mallownet ALIAS mallownet)
 target_compile_features(mallownet PUBLIC cxx_std_20)
-target_include_directories(mallownet PUBLIC include PRIVATE src)
-target_link_libraries(mallownet PRIVATE Boost::headers fmt::fmt LibXml2::LibXml2 nlohmann_json::nlohmann_json
+target_include_directories(mallownet PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(mallownet PRIVATE $<BUILD_INTERFACE:mallownet_internals> fmt::fmt LibXml2::LibXml2
                                         TBB::tbb tomlplusplus::tomlplusplus ${CSV_LIBRARY})
+
+add_executable(mallownet_program ${program_sources})
+set_target_properties(mallownet_program PROPERTIES OUTPUT_NAME mallownet)
+target_compile_definitions(mallownet_program PRIVATE MALLOWNET_VERSION="${PROJECT_VERSION}")
+target_include_directories(mallownet_program SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+target_link_libraries(mallownet_program PRIVATE mallownet mallownet_internals)
 
 if(MALLOWNET_TESTS)
   enable_testing()

@@ -31,6 +31,9 @@ void note(std::string_view message);
 /// A share of 1 erases the bar, and the next call starts a new one.
 void show_progress(double share);
 
+/// For a signal handler: moves below the bar, if one is drawn.
+void leave_progress_line() noexcept;
+
 bool output_is_terminal();
 
 /// Columns two spaces apart. `alignment` has an l or an r for each column, and its last letter repeats.

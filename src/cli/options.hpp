@@ -24,6 +24,8 @@ struct Option {
   bool is_input = false;
 
   bool is_positional() const { return !names.starts_with('-'); }
+  bool is_switch() const { return !is_positional() && value_name.empty(); }
+  std::vector<std::string> spellings() const;
 
   Option& required() { return is_required = true, *this; }
   /// A repeatable option that also takes several values at once: -o a.uai a.svg.

@@ -24,7 +24,7 @@ class ProblemInput {
  public:
   /// Declare it before the command's own options. The help says what the positional argument may be.
   void declare(Options& options, std::string help = "A problem file, or a data set with --model");
-  /// For a command that only takes whole data sets: DATA and its model, without evidence, --voter or --row.
+  /// For a command that only takes whole data sets: DATA and its model, without --evidence.
   void declare_population(Options& options);
 
   /// The positional argument. Empty if the problem is all flags.

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "cli/command.hpp"
+
+namespace mallownet::cli {
+
+/// A command with all its options: its own, and those that every command has.
+class Invocation {
+ public:
+  explicit Invocation(Command& command);
+  Invocation(const Invocation&) = delete;
+  Invocation& operator=(const Invocation&) = delete;
+
+  const Options& options() const { return options_; }
+  Status run(std::span<const std::string> arguments);
+
+ private:
+  Command& command_;
+  Options options_;
+  Context context_;
+  Bytes memory_{context_.resources.memory_bytes};
+  std::optional<int> threads_;
+  bool help_ = false;
+};
+
+}  // namespace mallownet::cli

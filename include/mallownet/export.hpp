@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "mallownet/compile.hpp"
+#include "mallownet/dataset.hpp"
+#include "mallownet/resources.hpp"
+#include "mallownet/treewidth.hpp"
+
+namespace mallownet {
+
+/// What a .dot or .svg output shows.
+enum class Drawing { network, junction_tree, evidence };
+
+struct ExportOptions {
+  /// Its `max_entries` is also the size limit: the table entries of all networks together.
+  CompileOptions compile{};
+  bool markov = false;  ///< The MARKOV header on UAI files.
+  /// Multiplies tables by powers of two that bring the file's total near 1, and notes that in the manifest.
+  /// Rows then do not sum to 1, so it implies `markov`.
+  bool rescale = false;
+  Drawing drawing = Drawing::network;
+  std::vector<std::filesystem::path> inputs{};  ///< Files that no output may replace.
+};
+
+struct WrittenFile {
+  std::filesystem::path path;
+  double bytes;
+};
+
+struct ExportSummary {
+  std::vector<WrittenFile> files;
+  std::vector<BlockSummary> blocks;
+  WidthReport width;
+  double log_scale = 0;
+};
+
+/// Writes a file for each output, in the format that its extension names, and the evidence file and manifest
+/// beside each network. All appear, or none does. Past a limit it throws LimitError before it writes.
+ExportSummary export_problem(const Problem& problem, const std::vector<std::filesystem::path>& outputs,
+                             const ExportOptions& options = {}, const Resources& resources = {});
+
+/// The same for each row of a data set over the model's items: x.uai becomes x-01.uai, x-02.uai, ...
+std::vector<ExportSummary> export_rows(const Problem& model, const Dataset& data,
+                                       const std::vector<std::filesystem::path>& outputs,
+                                       const ExportOptions& options = {}, const Resources& resources = {});
+
+}  // namespace mallownet

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "mallownet/network.hpp"
+#include "mallownet/resources.hpp"
+#include "mallownet/solve.hpp"
+#include "mallownet/treewidth.hpp"
+
+// Networks, graphs and results as other programs read and write them. Writers hold one table at a time.
+// Readers throw InputError, which starts with `source` and the line.
+namespace mallownet {
+
+enum class Format { uai, xmlbif, pace_graph, pace_decomposition, elimination_order, dot, svg };
+
+/// By the extension: .uai; .bifxml, .xmlbif or .xml; .gr; .td; .order; .dot; .svg.
+std::optional<Format> format_of(const std::filesystem::path& path);
+
+/// Reads a UAI, XMLBIF or PACE graph file. None of them holds observations.
+Network read_network(const std::filesystem::path& path, const Resources& resources = {});
+
+/// Under the header BAYES if the network is Bayesian, and MARKOV if not.
+void write_uai(std::ostream& out, const Network& network, const Resources& resources = {});
+Network read_uai(std::istream& in, std::string_view source, const Resources& resources = {});
+
+/// A UAI evidence file.
+void write_observations(std::ostream& out, const Network& network);
+std::vector<Observation> read_observations(std::istream& in, std::string_view source, const Network& network);
+
+/// XMLBIF 0.3. Factor i must end in variable i.
+void write_xmlbif(std::ostream& out, const Network& network, const Resources& resources = {});
+Network read_xmlbif(std::istream& in, std::string_view source, const Resources& resources = {});
+
+/// The moral graph. Its vertices are the variables that are neither observed nor one-valued, in order.
+void write_pace_graph(std::ostream& out, const Network& network);
+/// A binary variable for each vertex, and a table of ones for each edge.
+Network read_pace_graph(std::istream& in, std::string_view source);
+/// Numbers vertices as write_pace_graph does.
+void write_pace_decomposition(std::ostream& out, const Network& network, const TreeDecomposition& tree);
+
+/// Every variable once, first eliminated first, as toulbar2's -O reads it. Those that `order` lacks lead.
+void write_elimination_order(std::ostream& out, const Network& network, std::span<const int> order);
+
+/// Drawings, in Graphviz's DOT language.
+void write_network_dot(std::ostream& out, const Network& network);
+void write_junction_tree_dot(std::ostream& out, const Network& network, const TreeDecomposition& tree);
+
+enum class LogBase { e, ten };
+
+/// What a solver's result file says. Only the part of `solution` that the task asks for is filled.
+struct Result {
+  Task task;
+  Solution solution;
+};
+
+struct ResultOptions {
+  std::optional<LogBase> base{};  ///< Needed for a PR, since solvers differ and the file does not say.
+  std::optional<Task> task{};     ///< Needed where a file has several parts and its extension names none.
+};
+
+/// The result format of the UAI competitions, with PR in log10.
+void write_result(std::ostream& out, const Result& result);
+/// Also reads Merlin's files, and toulbar2's solution files and -logz output.
+Result read_result(std::istream& in, std::string_view source, const Network& network,
+                   const ResultOptions& options = {});
+
+}  // namespace mallownet

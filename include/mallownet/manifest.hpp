@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mallownet/compile.hpp"
+#include "mallownet/formats.hpp"
+
+namespace mallownet {
+
+/// What an exported network means, in the user's terms. It is the NETWORK.json beside the file.
+struct Manifest {
+  std::vector<std::string> items;
+  std::string problem;  ///< The text of a problem file.
+  Network outline;      ///< Variables and observations, without tables.
+  std::vector<Query> queries;
+  std::vector<Placement> placements;  ///< Empty unless the network is full.
+  double log_scale = 0;               ///< Add it to a logarithm computed from the file.
+};
+
+void write_manifest(std::ostream& out, const Manifest& manifest);
+Manifest parse_manifest(std::string_view json, std::string_view source);
+Manifest read_manifest(const std::filesystem::path& path);
+
+/// "rank(tuna)" or "tuna > egg": the query's key in the manifest.
+std::string query_name(const Query& query, std::span<const std::string> items);
+
+struct LoadedNetwork {
+  Network network;
+  std::optional<Manifest> manifest;
+
+  double log_scale() const { return manifest ? manifest->log_scale : 0; }
+};
+
+/// Reads a network file with the NETWORK.evid and NETWORK.json beside it, where they exist. Observations come
+/// from `evidence_file` if it is given, else from NETWORK.evid, else from the manifest.
+LoadedNetwork load_network(const std::filesystem::path& path, const std::filesystem::path& evidence_file = {},
+                           const Resources& resources = {});
+
+std::filesystem::path evidence_path(std::filesystem::path network);
+std::filesystem::path manifest_path(std::filesystem::path network);
+
+/// An outside solver's result, about the problem rather than the file.
+struct Decoded {
+  Result result;      ///< A PR has `log_scale` restored.
+  Ranking ranking{};  ///< For an MPE.
+};
+
+/// Throws InputError for an MPE unless the network is full, and for a result that ignores the evidence.
+Decoded decode(const Manifest& manifest, const std::filesystem::path& result_file,
+               const ResultOptions& options = {});
+
+}  // namespace mallownet

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mallownet/network.hpp"
+
+// What a network costs to solve. It all refers to the moral graph without observed or one-valued variables,
+// and no table is filled. A count past the range of a double is infinity.
+namespace mallownet {
+
+struct WidthOptions {
+  std::span<const int> known_order{};  ///< An elimination order to try beside the heuristics.
+  std::uint64_t seed = 1;
+  /// The most seconds to spend on restarts. It is turned into operation counts, never read from a clock, so
+  /// a seed gives the same report on every machine.
+  double effort = 0.3;
+};
+
+struct WidthReport {
+  int variables = 0;
+  std::size_t arcs = 0;  ///< 0 unless the network is Bayesian.
+  int vertices = 0;
+  std::size_t edges = 0;
+  double table_entries = 0;
+  double largest_table = 0;
+  double least_file_bytes = 0;  ///< As UAI, if every entry is 0 or 1.
+  double most_file_bytes = 0;   ///< If none is.
+
+  int treewidth_lower = 0;
+  int treewidth_upper = 0;
+  std::string heuristic;             ///< The one that gave the upper bound.
+  std::vector<int> narrowest_order;  ///< Has the upper bound as its width.
+
+  std::vector<int> cheapest_order;  ///< Has the fewest cells. The figures below are for it.
+  double junction_tree_cells = 0;
+  double largest_clique = 0;  ///< In cells.
+  double solver_bytes = 0;    ///< The tables that solve() holds at once for PR.
+};
+
+WidthReport measure_width(const Network& network, const WidthOptions& options = {});
+
+struct TreeDecomposition {
+  std::vector<std::vector<int>> bags;      ///< Of variables, ascending. None lies within another.
+  std::vector<std::pair<int, int>> edges;  ///< They join all bags into one tree.
+};
+
+TreeDecomposition decompose(const Network& network, std::span<const int> elimination_order);
+
+}  // namespace mallownet

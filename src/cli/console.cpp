@@ -104,12 +104,13 @@ void note(std::string_view message) {
   std::fprintf(stderr, "mallownet: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
-void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+std::string format_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
   std::vector<int> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], display_width(row[c]));
   }
+  std::string table;
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t c = 0; c < row.size(); ++c) {
@@ -118,16 +119,21 @@ void print_table(const std::vector<std::vector<std::string>>& rows, std::string_
       line.append(before, ' ').append(row[c]).append(padding - before + 2, ' ');
     }
     line.erase(line.find_last_not_of(' ') + 1);
-    print_text(line += '\n');
+    table.append(line).push_back('\n');
   }
+  return table;
 }
 
-std::string show_probability(double log_probability) {
+void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+  print_text(format_table(rows, alignment));
+}
+
+std::string show_probability(double log_probability, int digits) {
   if (std::abs(log_probability) < 700 || !std::isfinite(log_probability))
-    return fmt::format("{:.12g}", std::exp(log_probability));
+    return fmt::format("{:.{}g}", std::exp(log_probability), digits);
   // The logarithm's whole part uses up some of a double's digits.
   const double decimal = log_probability / std::numbers::ln10;
-  const int digits = std::max(1, 14 - static_cast<int>(std::log10(std::abs(decimal))));
+  digits = std::clamp(14 - static_cast<int>(std::log10(std::abs(decimal))), 1, digits);
   double exponent = std::floor(decimal);
   std::string mantissa = fmt::format("{:.{}g}", std::pow(10.0, decimal - exponent), digits);
   if (mantissa == "10" || mantissa == "1e+01") mantissa.assign(1, '1'), ++exponent;

@@ -37,9 +37,11 @@ void leave_progress_line() noexcept;
 bool output_is_terminal();
 
 /// Columns two spaces apart. `alignment` has an l or an r for each column, and its last letter repeats.
+std::string format_table(const std::vector<std::vector<std::string>>& rows,
+                         std::string_view alignment = "lr");
 void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment = "lr");
 
-/// exp(log_probability) to 12 digits, even far below the range of a double: "3.2e-18084".
-std::string show_probability(double log_probability);
+/// exp(log_probability), even far below the range of a double: "3.2e-18084".
+std::string show_probability(double log_probability, int digits = 12);
 
 }  // namespace mallownet::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "cli/options.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/estimate.hpp"
+
+namespace mallownet::cli {
+
+/// --approximate and its settings.
+struct Approximation {
+  bool wanted = false;
+  EstimateOptions settings;
+
+  void declare(Options& options) {
+    options.section("Estimates");
+    options.flag("--approximate", wanted,
+                 "Estimate by sampling, with standard errors, where exact work is out of reach");
+    options.value("--effort", "SECONDS", settings.effort,
+                  "Roughly how long the estimate may take (default 1)");
+    options.value("--seed", "S", settings.seed, "The estimate's seed (default 1)");
+    options.section("Options");
+  }
+
+  std::string label() const {
+    return "sequential importance sampling, seed " + std::to_string(settings.seed);
+  }
+};
+
+/// Runs exact work, and points to --approximate if it is refused.
+template <class Work>
+auto exactly(Work work) {
+  try {
+    return work();
+  } catch (const LimitError& error) {
+    throw LimitError(std::string(error.what()) +
+                     "\n  --approximate gives an estimate with a standard error instead");
+  }
+}
+
+}  // namespace mallownet::cli

@@ -65,6 +65,11 @@ std::vector<Item> PartialOrder::find_cycle() const {
 // The grades can only be the items of equal depth. They are right if each item beats the whole next one,
 // and no path is short enough for that but the one through a single gate.
 std::optional<Chain> PartialOrder::grades() const {
+  if (chains_.size() == 1) {  // As in most rows of a data set.
+    std::size_t named = 0;
+    for (const Group& group : chains_.front()) named += group.size();
+    return std::cmp_equal(named, items_) ? std::optional(chains_.front()) : std::nullopt;
+  }
   const OrderGraph graph(*this);
   const std::vector<int> depth = depths(graph);
   Chain grades;

@@ -48,7 +48,7 @@ std::string csv_cell(std::string_view text) {
 
 CsvTable::CsvTable(std::string_view text, std::string_view source) {
   csv_parser state{};
-  csv_init(&state, CSV_STRICT_FINI);
+  csv_init(&state, CSV_STRICT | CSV_STRICT_FINI);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser(&state, csv_free);
   csv_set_delim(&state, delimiter_of(text));
   csv_set_blk_size(&state, 1 << 16);
@@ -62,8 +62,12 @@ CsvTable::CsvTable(std::string_view text, std::string_view source) {
     const std::string_view line = take_line(text);
     if (open_.line == 0 && !trimmed(line).empty()) open_.line = number;
     open_.has_quotes |= line.find('"') != line.npos;
-    if (csv_parse(&state, line.data(), line.size(), on_cell, on_record, this) != line.size())
-      throw std::bad_alloc();
+    const bool is_parsed =
+        csv_parse(&state, line.data(), line.size(), on_cell, on_record, this) == line.size();
+    if (!is_parsed && csv_error(&state) != CSV_EPARSE) throw std::bad_alloc();
+    if (!is_parsed)
+      Place{std::string(source), open_.line}.fail(
+          R"(a stray quote; write a cell that holds one as "12"" pizza")");
     require_mention_count(static_cast<double>(bounds_.size()), source);
   }
   if (csv_fini(&state, on_cell, on_record, this) != 0)

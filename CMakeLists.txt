@@ -3,8 +3,7 @@ project(mallownet VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Exact inference and Bayesian networks for Mallows models with partial evidence")
 
 option(MALLOWNET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(MALLOWNET_BENCHMARKS "Build the benchmarks" OFF)
-option(MALLOWNET_FUZZERS "Build the fuzzers, with clang" OFF)
+option(MALLOWNET_FUZZERS "Build the fuzzers; needs clang and MALLOWNET_SANITIZE" OFF)
 option(MALLOWNET_SANITIZE "Build with ASan and UBSan" OFF)
 option(MALLOWNET_WERROR "Treat warnings as errors" OFF)
 
@@ -15,9 +14,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${MALLOWNET_WERROR}>:-Werror>)
-if(MALLOWNET_SANITIZE OR MALLOWNET_FUZZERS)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
-                      $<$<BOOL:${MALLOWNET_FUZZERS}>:-fsanitize=fuzzer-no-link>)
+if(MALLOWNET_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -29,7 +27,7 @@ find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
+include(src/packaging/libcsv.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp exporters/*.cpp)
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
@@ -46,13 +44,23 @@ add_library(mallownet::mallownet ALIAS mallownet)
 target_compile_features(mallownet PUBLIC cxx_std_20)
 target_include_directories(mallownet PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(mallownet PRIVATE $<BUILD_INTERFACE:mallownet_internals> fmt::fmt LibXml2::LibXml2
-                                        TBB::tbb tomlplusplus::tomlplusplus ${CSV_LIBRARY})
+                                        TBB::tbb tomlplusplus::tomlplusplus mallownet::libcsv)
 
 add_executable(mallownet_program ${program_sources})
 set_target_properties(mallownet_program PROPERTIES OUTPUT_NAME mallownet)
 target_compile_definitions(mallownet_program PRIVATE MALLOWNET_VERSION="${PROJECT_VERSION}")
 target_include_directories(mallownet_program SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(mallownet_program PRIVATE mallownet mallownet_internals)
+
+if(MALLOWNET_FUZZERS)
+  # Only the parsers report coverage, so that the same build runs the tests at full speed.
+  file(GLOB_RECURSE parser_sources exporters/*.cpp src/io/*.cpp src/support/*.cpp)
+  set_source_files_properties(${parser_sources} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(src/packaging/install.cmake)
+endif()
 
 if(MALLOWNET_TESTS)
   enable_testing()

@@ -52,11 +52,12 @@ double clique_cells(const Network& network, const Bucket& bucket) {
 
 double peak_entries(const Network& network, std::span<const Bucket> tree, bool frees_tables) {
   double held = 0;
-  double peak = 0;
+  double peak = largest_table(network);
   double scratch = 0;  // For the way back down: a clique's belief and its children's new messages.
-  for (const Factor& factor : network.factors) peak = std::max(peak, cell_count(network, factor.scope));
+  if (!frees_tables)
+    for (const Variable& variable : network.variables) held += variable.size;  // The marginals.
   for (const Bucket& bucket : tree) {
-    double tables = 0;
+    double tables = bucket.factors.empty() ? network.variables[bucket.variable].size : 0;
     double messages = 0;
     for (int f : bucket.factors) tables += cell_count(network, network.factors[f].scope);
     for (int child : bucket.children) messages += cell_count(network, tree[child].separator);
@@ -66,7 +67,7 @@ double peak_entries(const Network& network, std::span<const Bucket> tree, bool f
     if (frees_tables) held -= tables + messages;
     scratch = std::max(scratch, messages + (bucket.children.size() > 2 ? clique_cells(network, bucket) : 0));
   }
-  return frees_tables ? peak : peak + scratch;
+  return frees_tables ? peak : std::max(peak, held) + scratch;
 }
 
 }  // namespace mallownet

@@ -126,7 +126,7 @@ class Propagation {
       const Bucket& bucket = tree_[b];
       for (int f : bucket.factors) inputs_[b].push_back(load(network_.factors[f]));
       if (bucket.factors.empty() && bucket.children.empty())
-        inputs_[b].push_back(load(ones(bucket.variable)));
+        inputs_[b].push_back(load(table_of_ones({bucket.variable})));
       for (const Potential& table : inputs_[b]) total *= table.peak;
       if (total == Wide()) break;
       messages_[b] = task_ == Task::most_probable ? contract<Larger>(operands_of(b), bucket.separator)
@@ -137,10 +137,6 @@ class Propagation {
       for (int child : bucket.children) messages_[child] = {};
     }
     return log(total);
-  }
-
-  static Factor ones(int variable) {
-    return {{variable}, [](std::span<double> table) { std::ranges::fill(table, 1.0); }};
   }
 
   /// Replaces each bucket's message up by its parent's message down, from the roots.

@@ -1,5 +1,7 @@
 #include "network/tables.hpp"
 
+#include <algorithm>
+
 namespace mallownet {
 
 double cell_count(const Network& network, std::span<const int> scope) {
@@ -11,6 +13,12 @@ double cell_count(const Network& network, std::span<const int> scope) {
 double table_entries(const Network& network) {
   double entries = 0;
   for (const Factor& factor : network.factors) entries += cell_count(network, factor.scope);
+  return entries;
+}
+
+double largest_table(const Network& network) {
+  double entries = 0;
+  for (const Factor& factor : network.factors) entries = std::max(entries, cell_count(network, factor.scope));
   return entries;
 }
 
@@ -28,6 +36,10 @@ void fill_table(const Network& network, const Factor& factor, std::vector<double
   table.clear();
   table.resize(entries);
   factor.fill(table);
+}
+
+Factor table_of_ones(std::vector<int> scope) {
+  return {std::move(scope), [](std::span<double> table) { std::ranges::fill(table, 1.0); }};
 }
 
 std::string state_name(const Variable& variable, int state) {

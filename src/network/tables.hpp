@@ -13,6 +13,7 @@ namespace mallownet {
 double cell_count(const Network& network, std::span<const int> scope);
 
 double table_entries(const Network& network);
+double largest_table(const Network& network);
 
 constexpr int hidden = -1;
 
@@ -21,6 +22,8 @@ std::vector<int> fixed_states(const Network& network);
 
 /// Computes the factor's entries into `table`, whose memory is reused where it is large enough.
 void fill_table(const Network& network, const Factor& factor, std::vector<double>& table);
+
+Factor table_of_ones(std::vector<int> scope);
 
 std::string state_name(const Variable& variable, int state);
 

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mallownet/network.hpp"
+#include "mallownet/resources.hpp"
+
+// A table's entries as text, which UAI and XMLBIF spell alike.
+namespace mallownet {
+
+/// Writes a row a line, in the fewest digits that read back as the same double.
+class TableWriter {
+ public:
+  using Sink = std::function<void(std::string_view)>;
+
+  TableWriter(const Network& network, const Resources& resources, Sink sink);
+  void write(const Factor& factor);
+
+ private:
+  const Network& network_;
+  const Resources& resources_;
+  Sink sink_;
+  double all_entries_;
+  double written_entries_ = 0;
+  std::vector<double> table_;
+  std::string text_;
+};
+
+/// Reads one table after another. Only entries that are not 0 are kept, and memory is taken as they come, so
+/// no header can claim it.
+class TableReader {
+ public:
+  explicit TableReader(const Resources& resources) : bytes_left_(resources.memory_bytes) {}
+
+  /// Reads whole words until the table has `entries`. Returns the bytes used, which stop short at a fault.
+  std::size_t read(std::string_view text, std::size_t entries);
+  /// Why `read` stopped short, or nothing.
+  const std::string& fault() const { return fault_; }
+  std::size_t size() const { return size_; }
+  /// Ends the table, and returns it as a factor's `fill`.
+  std::function<void(std::span<double>)> finish();
+
+ private:
+  struct Run {
+    std::size_t start;
+    std::size_t end;
+  };
+
+  const char* read_number(const char* word, const char* end);
+  void keep(double value);
+
+  std::vector<Run> runs_;
+  std::vector<double> values_;
+  std::size_t size_ = 0;
+  double bytes_left_;
+  std::string fault_;
+};
+
+}  // namespace mallownet

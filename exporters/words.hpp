@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+namespace mallownet {
+
+inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+std::int64_t count_lines(std::string_view text);
+
+/// Past this a word is no number, and is refused rather than held.
+constexpr std::size_t longest_word = 2000;
+
+/// A stream as words between blanks, read a block at a time.
+class Words {
+ public:
+  Words(std::istream& in, std::string_view source);
+
+  /// The unread text of this block, from a word's start to a word's end. Empty at the end of the stream.
+  std::string_view text();
+  void skip(std::size_t bytes) { at_ += bytes; }
+  void skip_line();
+
+  /// Empty at the end of the stream. It lasts until the next call.
+  std::string_view next();
+  /// A whole number from `least` to `most`. `what` names it in the message.
+  std::int64_t integer(std::string_view what, std::int64_t least, std::int64_t most);
+
+  /// "file:line", of the last word that was read.
+  std::string place() const;
+  [[noreturn]] void fail(std::string_view message) const;
+
+ private:
+  bool refill();
+
+  std::istream& in_;
+  std::string source_;
+  std::string block_;
+  std::size_t at_ = 0;
+  std::size_t end_ = 0;  // What lies beyond is a word that the next block completes.
+  std::int64_t earlier_lines_ = 0;
+};
+
+}  // namespace mallownet

@@ -1,0 +1,82 @@
+#include "mallownet/treewidth.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "network/elimination.hpp"
+#include "network/junction_tree.hpp"
+#include "network/lower_bound.hpp"
+#include "network/tables.hpp"
+
+namespace mallownet {
+namespace {
+
+void count_tables(const Network& network, WidthReport& report) {
+  constexpr double shortest_entry = 2;  // "0 "
+  constexpr double longest_entry = 24;  // "1.2345678901234567e-100 "
+  const double number_bytes = std::log10(1.0 + static_cast<double>(network.variables.size())) + 1;
+  double numbers = 0;
+  for (const Factor& factor : network.factors) {
+    numbers += 3 + static_cast<double>(factor.scope.size());
+    if (network.bayesian) report.arcs += factor.scope.size() - 1;
+  }
+  report.variables = static_cast<int>(network.variables.size());
+  report.table_entries = table_entries(network);
+  report.largest_table = largest_table(network);
+  report.least_file_bytes = shortest_entry * (numbers + report.table_entries);
+  report.most_file_bytes = (number_bytes + 4) * numbers + longest_entry * report.table_entries;
+}
+
+}  // namespace
+
+WidthReport measure_width(const Network& network, const WidthOptions& options) {
+  constexpr std::array heuristics{"sweep order", "min-fill", "weighted min-fill", "min-degree"};
+  WidthReport report;
+  count_tables(network, report);
+  const MoralGraph graph = moral_graph(network);
+  report.vertices = num_vertices(graph);
+  report.edges = num_edges(graph) / 2;
+  report.treewidth_lower = treewidth_lower_bound(graph);
+
+  auto [narrowest, cheapest] = search_orders(network, {.known_order = options.known_order,
+                                                       .seed = options.seed,
+                                                       .steps = options.effort * 1e9,
+                                                       .width_to_reach = report.treewidth_lower});
+  report.treewidth_upper = narrowest.width;
+  report.heuristic = heuristics[static_cast<int>(narrowest.heuristic)];
+  report.junction_tree_cells = cheapest.cells;
+  report.largest_clique = cheapest.largest_clique;
+  report.solver_bytes = sizeof(double) * peak_entries(network, junction_tree(network, cheapest.order), true);
+  report.narrowest_order = std::move(narrowest.order);
+  report.cheapest_order = std::move(cheapest.order);
+  return report;
+}
+
+TreeDecomposition decompose(const Network& network, std::span<const int> elimination_order) {
+  const std::vector<Bucket> tree = junction_tree(network, elimination_order);
+  TreeDecomposition result;
+  std::vector<int> bag_of(tree.size());
+  int last_root = -1;
+  for (std::size_t b = 0; b < tree.size(); ++b) {
+    const Bucket& bucket = tree[b];
+    // A clique that is all of a child's separator lies within that child's bag.
+    const auto cover = std::ranges::find_if(
+        bucket.children, [&](int child) { return tree[child].separator.size() > bucket.separator.size(); });
+    if (cover != bucket.children.end()) {
+      bag_of[b] = bag_of[*cover];
+    } else {
+      bag_of[b] = static_cast<int>(result.bags.size());
+      std::vector<int>& bag = result.bags.emplace_back(bucket.separator);
+      bag.push_back(bucket.variable);
+      std::ranges::sort(bag);
+    }
+    for (int child : bucket.children)
+      if (bag_of[child] != bag_of[b]) result.edges.emplace_back(bag_of[child], bag_of[b]);
+    if (!bucket.separator.empty()) continue;
+    if (last_root >= 0) result.edges.emplace_back(last_root, bag_of[b]);
+    last_root = bag_of[b];
+  }
+  return result;
+}
+
+}  // namespace mallownet

@@ -1,0 +1,55 @@
+#include "support/graphviz.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mallownet/error.hpp"
+#include "support/process.hpp"
+#include "support/scratch_folder.hpp"
+#include "support/units.hpp"
+
+namespace mallownet {
+
+std::string dot_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const unsigned char c : text) {
+    if (c == '\n') {
+      quoted += "\\n";
+    } else if (c == '&') {
+      quoted += "&amp;";  // Graphviz reads entities in every label.
+    } else {
+      if (c == '"' || c == '\\') quoted += '\\';
+      quoted += static_cast<char>(c < ' ' ? ' ' : c);
+    }
+  }
+  return quoted + '"';
+}
+
+std::string dot_header(std::string_view kind, std::string_view name) {
+  return fmt::format(R"({} {} {{
+  graph [nodesep=0.25, ranksep=0.35, pad=0.1];
+  node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=11, height=0.3, width=0.4,
+        color="#4c6a92", fillcolor="#eaf1fb"];
+  edge [color="#66707a", arrowsize=0.6];
+)",
+                     kind, name);
+}
+
+std::string render_svg(std::string_view dot) {
+  constexpr double most_elements = 5000;
+  constexpr double most_seconds = 60;
+  constexpr std::string_view mend = "write a .dot file instead";
+  if (const auto lines = static_cast<double>(std::ranges::count(dot, '\n')); lines > most_elements)
+    throw LimitError(fmt::format("the drawing has about {} nodes and edges, and an SVG may have {}; {}",
+                                 show_count(lines), show_count(most_elements), mend));
+  ScratchFolder folder;
+  ProgramRun run = run_program({"dot", "-Tsvg", folder.write("drawing.dot", dot)}, most_seconds);
+  if (run.ending == ProgramRun::Ending::missing)
+    throw InputError(fmt::format("an SVG is laid out by Graphviz's dot; install graphviz, or {}", mend));
+  if (!run.succeeded())
+    throw LimitError(fmt::format("Graphviz gave no layout ({}); {}", run.failure(), mend));
+  return std::move(run.output);
+}
+
+}  // namespace mallownet

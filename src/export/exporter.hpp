@@ -1,0 +1,29 @@
+#pragma once
+
+#include "mallownet/export.hpp"
+#include "mallownet/manifest.hpp"
+#include "support/output_files.hpp"
+
+namespace mallownet {
+
+struct NetworkFile {
+  Network network;
+  Manifest manifest;  ///< Its outline is taken from the network.
+};
+
+/// Throws LimitError if a table is past the memory limit, or an entry that matters would be written as 0.
+NetworkFile network_file(const Problem& problem, const Compiled& compiled, const Resources& resources);
+
+/// Writes the network, its evidence file and its manifest among other files, which the caller commits.
+std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
+                                       const NetworkFile& content, const Resources& resources);
+
+/// Writes a compiled problem's outputs. The caller has applied the size limit.
+ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Compiled& compiled,
+                           const std::vector<std::filesystem::path>& outputs, const ExportOptions& options,
+                           const Resources& resources);
+
+/// Throws LimitError, which gives the predicted size and the flag, if `entries` is past the size limit.
+void require_size(double entries, const CompileOptions& options);
+
+}  // namespace mallownet

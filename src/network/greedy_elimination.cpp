@@ -90,7 +90,7 @@ class ShrinkingGraph {
 
   template <class Visit>
   void take_changes(Visit visit) {
-    constexpr int steps_to_rescore = 30;
+    constexpr int steps_to_rescore = 50;
     for (int v : changed_) {
       is_changed_[v] = 0;
       visit(v);
@@ -150,7 +150,7 @@ class ShrinkingGraph {
 std::vector<double> draw_biases(int vertices, Random* noise) {
   std::vector<double> biases(vertices, 1);
   if (noise == nullptr) return biases;
-  const double spread = std::pow(noise->uniform(), 2);
+  const double spread = noise->uniform() * noise->uniform();
   for (double& bias : biases) bias += spread * noise->uniform();
   return biases;
 }
@@ -161,14 +161,17 @@ std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic
                                               Random* noise) {
   const int vertices = num_vertices(graph);
   const std::vector<double> biases = draw_biases(vertices, noise);
+  // Fill counts for less at a vertex of high degree, where it buys the removal of many edges.
+  const double degree_discount = noise == nullptr ? 0 : std::max(0.0, 2 * noise->uniform() - 0.5);
   ShrinkingGraph left(graph, heuristic == Heuristic::weighted_min_fill);
   Tournament queue(vertices);
   const auto rescore = [&](int v) {
     const auto fill = static_cast<double>(left[v].fill);
+    const auto degree = static_cast<double>(left[v].near.size());
     if (heuristic == Heuristic::min_degree) {
-      queue.set(v, {biases[v] * static_cast<double>(left[v].near.size()), fill, v});
+      queue.set(v, {biases[v] * degree, fill, v});
     } else {
-      queue.set(v, {biases[v] * fill, left[v].cells, v});
+      queue.set(v, {biases[v] * fill / (1 + degree_discount * degree), left[v].cells, v});
     }
   };
 

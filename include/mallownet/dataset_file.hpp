@@ -31,7 +31,7 @@ struct DatasetOptions {
   std::optional<Layout> layout{};
   std::optional<bool> header{};  ///< Whether a CSV file's first row is a header.
   /// Told of a reading that the user may not expect, such as two items with one name.
-  std::function<void(std::string_view)> warn{};
+  std::function<void(std::string_view)> warn = [](std::string_view) {};
 };
 
 /// Whether the name ends as those of PrefLib and CSV files do.

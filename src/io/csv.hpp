@@ -20,6 +20,12 @@ class CsvTable {
     bool has_quotes = false;
 
     int size() const { return static_cast<int>(bounds_.size()) - 1; }
+    /// Without the empty cells at its end.
+    int used_size() const {
+      int used = size();
+      while (bounds_[used - 1] == bounds_[used]) --used;
+      return used;
+    }
     /// Empty past the last cell.
     std::string_view operator[](int column) const {
       if (column < 0 || column >= size()) return {};

@@ -6,6 +6,8 @@
 
 #include "io/ballots.hpp"
 #include "io/csv_sheet.hpp"
+#include "io/csv_words.hpp"
+#include "io/evidence.hpp"
 #include "io/names.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
@@ -92,13 +94,12 @@ class SheetReader {
   }
 
   void read_orders() {
+    require_mention_count(1.0 * sheet_.rows.size() * sheet_.columns.size(), ballots_.source);
     for (const Record& row : sheet_.rows) {
       Ballot ballot = start_ballot(row);
       Chain& chain = ballot.chains.emplace_back();
-      for (const int column : sheet_.columns) {
-        if (column >= row.size()) break;
+      for (const int column : sheet_.columns)
         if (!is_missing(row[column])) chain.push_back({item_named(row[column])});
-      }
       ballots_.add(std::move(ballot));
     }
     sort_items();
@@ -131,10 +132,7 @@ class SheetReader {
     if (items == 0) Place{ballots_.source}.fail("no column is an item");
     ballots_.names = sheet_.headings.empty() ? numerals(items) : sheet_.headings;
     // Headings that are the numbers 1..m in another order are a numbering themselves.
-    ballots_.numbered = !std::ranges::all_of(ballots_.names, [&](const std::string& name) {
-      const std::int64_t number = to_integer(name).value_or(0);
-      return number >= 1 && number <= items;
-    }) || std::ranges::equal(ballots_.names, numerals(items));
+    ballots_.numbered = ballots_.names == numerals(items) || !are_numerals(ballots_.names);
     std::vector<std::pair<double, Item>> scores;
     for (const Record& row : sheet_.rows) {
       if (row.size() <= sheet_.columns.back())
@@ -159,13 +157,31 @@ class SheetReader {
   tsl::robin_map<std::string_view, Item> items_;
 };
 
+// Where names are typed in every row, "Ana" and "ana" are more likely a slip than two people.
+void warn_of_near_twins(const std::vector<std::string>& names, std::string_view kind,
+                        const std::string& source, const DatasetOptions& options) {
+  tsl::robin_map<std::string, std::string_view> seen;
+  for (const std::string& name : names)
+    if (const std::string_view twin = seen.emplace(is_text(name) ? folded(name) : name, name).first->second;
+        twin != name)
+      return options.warn(
+          fmt::format("{}: {} and {} are read as two {}", source, excerpt(twin), excerpt(name), kind));
+}
+
 }  // namespace
 
 Ballots parse_csv_ballots(std::string_view text, std::string_view source, const DatasetOptions& options) {
   require_utf8(text, source);
   const CsvTable table(text, source);
   const std::string file(source);
-  return SheetReader(find_sheet(table, file, options), file).read();
+  Ballots ballots = SheetReader(find_sheet(table, file, options), file).read();
+  if (!ballots.numbered) warn_of_near_twins(ballots.names, "items", file, options);
+  if (ballots.comparisons) {
+    std::vector<std::string> voters;
+    for (const Ballot& row : ballots.rows) voters.push_back(row.voter);
+    warn_of_near_twins(voters, "voters", file, options);
+  }
+  return ballots;
 }
 
 }  // namespace mallownet

@@ -14,7 +14,7 @@ struct Sheet {
   Layout layout;
   std::span<const CsvTable::Record> rows;  ///< Below any title and header.
   std::vector<int> columns{};              ///< Of items or places. For pairs, the winner's and the loser's.
-  std::vector<std::string> headings{};     ///< Of `columns`. Empty without a header.
+  std::vector<std::string> headings{};     ///< The items' names, if a matrix has a header.
   int voter = -1;
   int count = -1;
   int width = 0;  ///< No row may have anything further right.
@@ -22,11 +22,5 @@ struct Sheet {
 
 /// Throws InputError where the file leaves its layout or its header in doubt.
 Sheet find_sheet(const CsvTable& table, const std::string& source, const DatasetOptions& options);
-
-/// Empty, or R's NA and the like.
-bool is_missing(std::string_view cell);
-
-/// With a decimal point or a decimal comma.
-std::optional<double> cell_number(std::string_view cell);
 
 }  // namespace mallownet

@@ -39,6 +39,12 @@ std::vector<std::string> numerals(int count) {
   return names;
 }
 
+bool are_numerals(std::span<const std::string> names) {
+  const NameIndex index(names);
+  return std::ranges::all_of(numerals(static_cast<int>(names.size())),
+                             [&](const std::string& numeral) { return index.find(numeral) >= 0; });
+}
+
 void require_item_count(double count, std::string_view place) {
   constexpr double max_items = 1e6;
   if (count > max_items)

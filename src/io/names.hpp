@@ -33,6 +33,8 @@ class NameIndex {
 
 /// "1", "2", ...
 std::vector<std::string> numerals(int count);
+/// Whether the names are those, in any order.
+bool are_numerals(std::span<const std::string> names);
 
 /// Throws LimitError, which starts with `place`, past the most items that a model or data set may have.
 void require_item_count(double count, std::string_view place);

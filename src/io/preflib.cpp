@@ -129,7 +129,7 @@ class PreflibParser {
     for (const auto& [id, name] : declared_) {
       ids_.push_back(id);
       ballots_.names.push_back(uses[name] == 1 ? name : fmt::format("{} ({})", name, id));
-      if (uses[name] > 1 && options_.warn)
+      if (uses[name] > 1)
         options_.warn(fmt::format("{}: item {} shares its name with another, and is read as {}",
                                   place_.source, id, excerpt(ballots_.names.back())));
     }

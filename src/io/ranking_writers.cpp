@@ -33,12 +33,6 @@ std::vector<Tally> tally(std::span<const Ranking> rankings) {
   return tallies;
 }
 
-bool are_numerals(std::span<const std::string> names) {
-  const NameIndex index(names);
-  return std::ranges::all_of(numerals(static_cast<int>(names.size())),
-                             [&](const std::string& numeral) { return index.find(numeral) >= 0; });
-}
-
 void write_orders(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
   std::vector<std::string> cells(names.size());
   std::ranges::transform(names, cells.begin(), csv_cell);

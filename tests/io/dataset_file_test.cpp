@@ -92,21 +92,22 @@ TEST_CASE("pairs, as people save them") {
 TEST_CASE("ranks, as people save them") {
   check_forms({"a,b,c\n2,1,3\n1,,2\n", "\"\",\"a\",\"b\",\"c\"\n\"1\",2,1,3\n\"2\",1,NA,2\n",
                "a\tb\tc\nr1\t2\t1\t3\nr2\t1\tNA\t2\n", "Survey, 2nd wave;;\n\na;b;c\n2,0;1,0;3,0\n1;;2\n",
-               "a,b,Voter ID,c,,\n2,1,7,3,,\n1,,8,2,,\n", "who,a,b,c\nAnn,2,1,3\nBo,1,NaN,2\n",
-               "Title\n a , b , c \n 2 , 1 , 3 \n1, ,2"},
+               "a,b,Voter ID,c,,\n2,1,7,3,,\n1,,8,2,,\n", "a,b,c,remarks\n2,1,3,late\n1,,2,unsure\n",
+               "who,a,b,c\nAnn,2,1,3\nBo,1,NaN,2\n", "Title\n a , b , c \n 2 , 1 , 3 \n1, ,2"},
               ranks, "b > a > c | a > c | ");
   check_forms({"2,1,3\n1,1,3\n", "Title\n2,1,3\n1.5,1.5,3\n", "\"1\",\"2\",\"3\"\n2,1,3\n1,1,3\n",
                ",1,2,3\n0,2,1,3\n1,1,1,3\n", "voter,1,2,3\n1,2,1,3\n2,1,1,3\n"},
               ranks, "2 > 1 > 3 | * > 3 | ");
+  check_forms({"voter,a,b\nann,,\nbo,2,1\n", "voter,a,b\nann,NA,NA\nbo,2,1\n"}, ranks, " | b > a | ");
   check_forms({"a,b,c,count\n4.5,-1,4.5,3\n"}, ratings, "3x * > b | ");
 }
 
 TEST_CASE("orders, as people save them") {
-  check_forms(
-      {"b,a,c\nc,a\n", "1st,2nd,3rd\nb,a,c\nc,a,\n", "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",b,a,c\n\"2\",c,a,NA\n",
-       "Poll\nVoter;best;next;worst\n1;b;a;c\n2;c;a;\n",
-       "First choice,Second choice,Third choice\nb,a,c\nc,a"},
-      orders, "b > a > c | c > a | ");
+  check_forms({"b,a,c\nc,a\n", "rank_2,rank_1,rank_3,note\na,b,c,x\na,c,,y\n", "1st,2nd,3rd\nb,a,c\nc,a,\n",
+               "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",b,a,c\n\"2\",c,a,NA\n",
+               "Poll\nVoter;best;next;worst\n1;b;a;c\n2;c;a;\n",
+               "First choice,Second choice,Third choice\nb,a,c\nc,a"},
+              orders, "b > a > c | c > a | ");
   check_forms({"x1,x2,x3\nx2,x1,x3\n"}, orders, "x1 > x2 > x3 | x2 > x1 > x3 | ");
   CHECK(read("d.csv", "10,9,2\n", orders).names == std::vector<std::string>{"2", "9", "10"});
 }
@@ -123,6 +124,8 @@ TEST_CASE("a CSV file in doubt, or at fault, is refused") {
   check_refuses("d.csv", "a,b\n1,2\n1,two\n", ranks, "d.csv:3: \"two\" under \"b\" is not a number");
   check_refuses("d.csv", "a,b,c\n1,2,3\n1,2", ranks, "d.csv:3: the row has 2 cells");
   check_refuses("d.csv", "a,b\n1,2\n1,2,3\n", ranks, "d.csv:3: \"3\" is to the right");
+  check_refuses("d.csv", "voter,a,b,c\nann,#REF!,2,3\nbo,3,2,1\n", ranks, "d.csv:2: \"#REF!\" under \"a\"");
+  check_refuses("d.csv", "a,b,c\n-,-,-\n3,2,1\n", ranks, "could be the header");
   check_refuses("d.csv", "a,a\n1,2\n", ranks, "duplicate item \"a\"");
   check_refuses("d.csv", "a;b\n1,200;900\n", ratings, "thousands separator");
   check_refuses("d.csv", "a,b\n1,\"2\n", ranks, "d.csv:2: a quote is never closed");
@@ -137,6 +140,13 @@ TEST_CASE("a first row of 1, 2, 3 is a voter unless the user says otherwise") {
   CHECK(warning.find("--header yes") != std::string::npos);
   options.header = true;
   CHECK(describe(read("d.csv", "1,2,3\n2,1,3\n", options)) == "2 > 1 > 3 | ");
+}
+
+TEST_CASE("names that differ only in case bring a warning") {
+  std::string warning;
+  read("d.csv", "voter,winner,loser\nAna,a,b\nana,b,c\n",
+       {.warn = [&](std::string_view text) { warning = text; }});
+  CHECK(warning.ends_with(R"("Ana" and "ana" are read as two voters)"));
 }
 
 TEST_CASE("a model's items match by name, or by number under items = N") {

@@ -114,7 +114,20 @@ class KeyReader {
   ProblemKeys keys_;
 };
 
+// toml++ recurses once for each part of a dotted key, without a limit of its own.
+void require_shallow(std::string_view text, std::string_view source) {
+  constexpr int max_depth = 200;
+  int depth = 0;
+  for (const char c : text) {
+    if (c == ',' || c == '<' || c == '>' || c == ';' || c == '\n') depth = 0;
+    if ((c == '.' || c == '[' || c == '{') && ++depth > max_depth)
+      throw LimitError(fmt::format("{}: nested past the limit of {} levels; no key needs more than a list",
+                                   source, max_depth));
+  }
+}
+
 toml::table parse_toml(std::string_view text, std::string_view source) {
+  require_shallow(text, source);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

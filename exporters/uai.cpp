@@ -120,7 +120,7 @@ std::vector<Observation> read_observations(std::istream& in, std::string_view so
   Words words(in, source);
   std::vector<int> numbers;
   while (!words.text().empty()) numbers.push_back(static_cast<int>(words.integer("a number", 0, INT_MAX)));
-  if (numbers.empty()) return {};
+  if (numbers.empty()) words.fail("the file is empty; an evidence file without observations holds 0");
 
   // The count and its pairs are an odd number of numbers. Older files put the number of samples first.
   const std::size_t first = numbers.size() % 2 == 0 && numbers[0] == 1 ? 2 : 1;

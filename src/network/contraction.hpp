@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
+#include <list>
 #include <span>
 #include <utility>
 #include <vector>
@@ -32,13 +34,13 @@ struct Table {
 
   void measure() {
     std::size_t positive = 0;
-    Scalar largest = 0;
-    for (const Scalar& value : values)
-      if (value != Scalar()) {
-        ++positive;
-        largest = std::max(largest, value);
+    std::array<Scalar, 4> largest{};  // Several, so that no comparison waits for the one before.
+    for (std::size_t i = 0; i < values.size(); i += largest.size())
+      for (std::size_t lane = 0; lane < largest.size() && i + lane < values.size(); ++lane) {
+        positive += values[i + lane] > Scalar() ? 1 : 0;
+        largest[lane] = std::max(largest[lane], values[i + lane]);
       }
-    peak = largest;
+    peak = std::ranges::max(largest);
     density = static_cast<double>(positive) / static_cast<double>(values.size());
   }
 };
@@ -55,6 +57,7 @@ class Contraction {
   /// `advance` is told of the cells that are done, every million or so.
   Contraction(Operands operands, std::span<const int> kept, const std::function<void(double)>& advance)
       : operands_(std::move(operands)), advance_(advance) {
+    combine_small_operands();
     const std::size_t sparse_axes = order_axes();
     lay_out_result(kept);
     lay_out_loops(sparse_axes);
@@ -74,6 +77,8 @@ class Contraction {
   }
 
  private:
+  static constexpr double most_combined_cells = 1 << 16;
+
   struct Move {
     std::size_t operand;
     std::size_t stride;
@@ -88,6 +93,45 @@ class Contraction {
     std::size_t operand;
     std::vector<std::size_t> offsets;
   };
+
+  /// Adds the table's variables to `variables`, and returns by what factor their joint states grow.
+  static double extend(std::vector<int>& variables, const Table<Scalar>& table) {
+    double growth = 1;
+    for (const Axis& axis : table.axes)
+      if (std::ranges::find(variables, axis.variable) == variables.end()) {
+        variables.push_back(axis.variable);
+        growth *= axis.size;
+      }
+    return growth;
+  }
+
+  /// Tables that span only a small part of the clique are multiplied beforehand, and then count as one.
+  void combine_small_operands() {
+    std::vector<int> variables;
+    double cells = 1;
+    for (const Table<Scalar>* operand : operands_) cells *= extend(variables, *operand);
+    if (cells < 4096 || operands_.size() < 3) return;
+    std::ranges::stable_sort(operands_, {}, [](const Table<Scalar>* table) { return table->values.size(); });
+    for (Operands left = std::exchange(operands_, {}); !left.empty();) {
+      Operands group;
+      double group_cells = 1;
+      variables.clear();
+      std::erase_if(left, [&](const Table<Scalar>* operand) {
+        std::vector<int> joined = variables;
+        const double joined_cells = group_cells * extend(joined, *operand);
+        if (!group.empty() && joined_cells > std::min(cells / 8, most_combined_cells)) return false;
+        group.push_back(operand);
+        group_cells = joined_cells;
+        variables = std::move(joined);
+        return true;
+      });
+      if (group.size() > 1) {
+        combined_.push_back(Contraction(group, variables, [](double) {}).run());
+        combined_.back().peak = 1;  // Its operands' peaks are already divided out.
+      }
+      operands_.push_back(group.size() > 1 ? &combined_.back() : group[0]);
+    }
+  }
 
   /// Returns how many of the axes belong to sparse tables.
   std::size_t order_axes() {
@@ -109,7 +153,7 @@ class Contraction {
     return sparse_axes;
   }
 
-  static bool is_sparse(const Table<Scalar>& table) { return table.density < 0.3; }
+  static bool is_sparse(const Table<Scalar>& table) { return table.density < 0.1; }
 
   void lay_out_result(std::span<const int> kept) {
     for (const Axis& axis : axes_)
@@ -125,7 +169,7 @@ class Contraction {
   void lay_out_loops(std::size_t sparse_axes) {
     std::size_t outer = axes_.size();
     std::size_t block = 1;
-    while (outer > 0 && block < (outer > sparse_axes ? 64 : 8) &&
+    while (outer > 0 && block < (outer > sparse_axes ? 256 : 16) &&
            (block == 1 || block * axes_[outer - 1].size <= 4096))
       block *= axes_[--outer].size;
     const std::span<const Axis> inner = std::span(axes_).subspan(outer);
@@ -174,10 +218,15 @@ class Contraction {
   void add_block(Scalar weight, Scalar* result) {
     const std::size_t block = products_.size();
     Scalar* const products = products_.data();
-    std::fill_n(products, block, weight);
-    for (const auto& [operand, offsets] : gathers_) {
-      const Scalar* values = operands_[operand]->values.data() + offsets_[operand];
-      for (std::size_t i = 0; i < block; ++i) products[i] *= values[offsets[i]];
+    if (gathers_.empty()) products[0] = weight;
+    for (const Gather& gather : gathers_) {
+      const Scalar* values = operands_[gather.operand]->values.data() + offsets_[gather.operand];
+      const std::size_t* offsets = gather.offsets.data();
+      if (&gather == gathers_.data()) {
+        for (std::size_t i = 0; i < block; ++i) products[i] = weight * values[offsets[i]];
+      } else {
+        for (std::size_t i = 0; i < block; ++i) products[i] *= values[offsets[i]];
+      }
     }
     if (scatter_.back() == 0) {
       Scalar total = *result;
@@ -191,6 +240,7 @@ class Contraction {
   }
 
   Operands operands_;
+  std::list<Table<Scalar>> combined_;
   const std::function<void(double)>& advance_;
   std::vector<Axis> axes_;  // Outermost first.
   std::vector<Loop> loops_;

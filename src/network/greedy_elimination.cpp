@@ -131,7 +131,7 @@ class ShrinkingGraph {
     for (int u : vertex.near)
       if ((cells *= vertices_[u].size) == HUGE_VAL) break;
     vertex.cells = cells;
-    steps_ += std::ssize(vertex.near);
+    steps_ += std::ssize(vertex.near) / (cells == HUGE_VAL ? 4 : 1);
   }
 
   void note_change(int v) {

@@ -216,7 +216,7 @@ class Propagation {
 
 Solution solve(const Network& network, Task task, const Resources& resources,
                std::span<const int> known_order) {
-  const OrderSearch search{.known_order = known_order, .steps = 2e8, .steps_per_cell = 0.05};
+  const OrderSearch search{.known_order = known_order, .steps = 2e8, .steps_per_cell = 0.4};
   const std::vector<Bucket> tree = junction_tree(network, search_orders(network, search).cheapest.order);
   try {
     return Propagation<double>(network, tree, task, resources).run();

@@ -75,6 +75,22 @@ TEST_CASE("PR, MAR and MPE equal brute force on dense, sparse and extreme networ
     for (int round = 0; round < 100; ++round) require_all_tasks_right(random_network(random, shape));
 }
 
+TEST_CASE("a large clique of many small tables equals brute force") {
+  Random random(6);
+  for (const double zeros : {0.0, 0.05, 0.2}) {
+    Network network{false, {}, {}, {}};
+    for (int a = 0; a < 10; ++a) {
+      network.variables.push_back({std::to_string(a), 2 + a % 2});
+      for (int b = 0; b < a; ++b) {
+        std::vector<double> entries(network.variables[a].size * network.variables[b].size);
+        for (double& entry : entries) entry = random.uniform() < zeros ? 0 : 9 * random.uniform();
+        network.factors.push_back(table({a, b}, entries));
+      }
+    }
+    require_all_tasks_right(network);
+  }
+}
+
 TEST_CASE("entries 1e-600 below their table's largest can carry the whole answer") {
   const Network network{
       false,

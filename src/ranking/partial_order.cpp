@@ -58,7 +58,7 @@ std::vector<Item> PartialOrder::find_cycle() const {
     vertex = before[vertex];
   } while (vertex != start);
   std::ranges::reverse(cycle);
-  std::ranges::rotate(cycle, std::ranges::min_element(cycle));
+  std::rotate(cycle.begin(), std::ranges::min_element(cycle), cycle.end());
   return cycle;
 }
 

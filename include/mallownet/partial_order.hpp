@@ -26,6 +26,8 @@ class PartialOrder {
 
   /// Items a, b, ..., z with a > b > ... > z > a, or none. Inference needs an order without one.
   std::vector<Item> find_cycle() const;
+  /// The finest split of all items into groups such that each beats every item of the later ones.
+  Chain series() const;
   /// The grades, best first, if the order is a partial ranking: one chain that holds every item.
   /// It may be stated in any way. Empty evidence is a single grade.
   std::optional<Chain> grades() const;

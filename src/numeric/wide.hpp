@@ -19,13 +19,17 @@ class Wide {
   }
 
   static Wide exp(double logarithm) {
-    if (logarithm == -HUGE_VAL) return {};
+    if (logarithm < -1e15) return {};  // Keeps sums of exponents far from overflow.
     const double twos = std::floor(logarithm / std::numbers::ln2);
     return {std::exp(std::fma(-twos, std::numbers::ln2, logarithm)), static_cast<std::int64_t>(twos)};
   }
 
   friend double log(Wide x) { return std::log(x.mantissa_) + x.exponent_ * std::numbers::ln2; }
-  explicit operator double() const { return std::scalbln(mantissa_, exponent_); }
+  /// Raises FE_UNDERFLOW if, and only if, digits are lost.
+  explicit operator double() const {
+    if (std::abs(exponent_) >= bias) return mantissa_ == 0 ? 0 : std::scalbln(mantissa_, exponent_);
+    return mantissa_ * two_to_the(exponent_);
+  }
 
   friend Wide operator*(Wide a, Wide b) { return {a.mantissa_ * b.mantissa_, a.exponent_ + b.exponent_}; }
   friend Wide operator/(Wide a, Wide b) { return {a.mantissa_ / b.mantissa_, a.exponent_ - b.exponent_}; }
@@ -53,9 +57,8 @@ class Wide {
     mantissa_ = std::bit_cast<double>(bits - (excess << mantissa_bits));
   }
 
-  static double half_to_the(std::int64_t n) {
-    return n < 64 ? std::bit_cast<double>((bias - n) << mantissa_bits) : 0;
-  }
+  static double two_to_the(std::int64_t n) { return std::bit_cast<double>((bias + n) << mantissa_bits); }
+  static double half_to_the(std::int64_t n) { return n < 64 ? two_to_the(-n) : 0; }
 
   std::int64_t exponent_ = least_exponent;
   double mantissa_ = 0;

@@ -24,6 +24,51 @@ std::vector<int> depths(const OrderGraph& graph) {
   return depth;
 }
 
+struct Layers {
+  Chain items;                  // By depth.
+  std::vector<bool> cut_after;  // Whether each item down to this depth beats every deeper one.
+};
+
+// A cut holds if the items above it that beat nothing else there beat the whole next layer. No path is
+// short enough for that but the one through a single gate.
+Layers layers_of(const PartialOrder& order) {
+  if (order.chains().size() == 1) {  // As in most rows of a data set.
+    const Chain& chain = order.chains().front();
+    std::size_t named = 0;
+    for (const Group& group : chain) named += group.size();
+    if (std::cmp_equal(named, order.size())) return {chain, std::vector(chain.size() - 1, true)};
+  }
+  const OrderGraph graph(order);
+  const std::vector<int> depth = depths(graph);
+  Layers layers;
+  std::map<std::pair<int, std::vector<int>>, Item> kinds;  // One look serves items of equal depth and gates.
+  for (Item item = 0; item < order.size(); ++item) {
+    layers.items.resize(std::max<std::size_t>(layers.items.size(), depth[item] + 1));
+    layers.items[depth[item]].push_back(item);
+    kinds[{depth[item], {graph.after(item).begin(), graph.after(item).end()}}] = item;
+  }
+
+  const int count = static_cast<int>(layers.items.size());
+  std::vector<Item> beaten_by(order.size(), -1);
+  std::vector<int> spoils_until(count);
+  for (const auto& [kind, item] : kinds) {
+    int nearest = count;
+    std::size_t beaten = 0;  // In the nearest layer.
+    for (const int gate : graph.after(item))
+      for (const Item loser : graph.after(gate)) {
+        if (depth[loser] < nearest) nearest = depth[loser], beaten = 0;
+        if (depth[loser] == nearest && std::exchange(beaten_by[loser], item) != item) ++beaten;
+      }
+    const bool whole = nearest == count || beaten == layers.items[nearest].size();
+    spoils_until[depth[item]] = std::max(spoils_until[depth[item]], whole ? nearest - 1 : nearest);
+  }
+  for (int cut = 0, spoiled = 0; cut + 1 < count; ++cut) {
+    spoiled = std::max(spoiled, spoils_until[cut]);
+    layers.cut_after.push_back(spoiled <= cut);
+  }
+  return layers;
+}
+
 }  // namespace
 
 PartialOrder::PartialOrder(int items, std::vector<Chain> chains) : items_(items), chains_(std::move(chains)) {
@@ -62,35 +107,21 @@ std::vector<Item> PartialOrder::find_cycle() const {
   return cycle;
 }
 
-// The grades can only be the items of equal depth. They are right if each item beats the whole next one,
-// and no path is short enough for that but the one through a single gate.
-std::optional<Chain> PartialOrder::grades() const {
-  if (chains_.size() == 1) {  // As in most rows of a data set.
-    std::size_t named = 0;
-    for (const Group& group : chains_.front()) named += group.size();
-    return std::cmp_equal(named, items_) ? std::optional(chains_.front()) : std::nullopt;
+Chain PartialOrder::series() const {
+  const Layers layers = layers_of(*this);
+  Chain parts(1);
+  for (std::size_t depth = 0; depth < layers.items.size(); ++depth) {
+    if (depth > 0 && layers.cut_after[depth - 1]) parts.emplace_back();
+    parts.back().insert(parts.back().end(), layers.items[depth].begin(), layers.items[depth].end());
   }
-  const OrderGraph graph(*this);
-  const std::vector<int> depth = depths(graph);
-  Chain grades;
-  for (Item item = 0; item < items_; ++item) {
-    grades.resize(std::max<std::size_t>(grades.size(), depth[item] + 1));
-    grades[depth[item]].push_back(item);
-  }
+  for (Group& part : parts) std::ranges::sort(part);
+  return parts;
+}
 
-  std::vector<Item> beaten_by(items_, -1);
-  for (std::size_t g = 0; g + 1 < grades.size(); ++g) {
-    std::map<std::vector<int>, Item> by_gates;  // Items with the same gates need one look.
-    for (const Item item : grades[g]) by_gates[{graph.after(item).begin(), graph.after(item).end()}] = item;
-    for (const auto& [gates, item] : by_gates) {
-      std::size_t beaten = 0;
-      for (const int gate : gates)
-        for (const Item loser : graph.after(gate))
-          if (depth[loser] == depth[item] + 1 && std::exchange(beaten_by[loser], item) != item) ++beaten;
-      if (beaten < grades[g + 1].size()) return std::nullopt;
-    }
-  }
-  return grades;
+std::optional<Chain> PartialOrder::grades() const {
+  Layers layers = layers_of(*this);
+  if (std::ranges::count(layers.cut_after, false) > 0) return std::nullopt;
+  return std::move(layers.items);
 }
 
 PartialOrder PartialOrder::relabelled(std::span<const Item> new_item, int items) const {

@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include "mallownet/error.hpp"
+#include "plan/plan.hpp"
+#include "plan/tracked.hpp"
+
+// Every step enforces the whole closure among the items of its list. So later steps may rely on it, and a
+// position lies between the items known to be above it and those known to be below.
+namespace mallownet {
+namespace {
+
+constexpr std::size_t max_bounds = 3'000'000;  // Over all steps. No sweep or solver could use so many.
+constexpr std::size_t widest_ordered = 16;
+
+struct List {
+  int size = 0;
+  Bits linked;
+  std::vector<int> grades{};  // Ascending; empty unless the evidence has grades.
+  std::vector<Tracked> tracked{};
+
+  int before_grade(int grade) const {
+    return static_cast<int>(std::ranges::lower_bound(grades, grade) - grades.begin());
+  }
+  int after_grade(int grade) const {
+    return static_cast<int>(grades.end() - std::ranges::upper_bound(grades, grade));
+  }
+  int count_of(const Bits& items) const { return static_cast<int>((items & linked).count()); }
+};
+
+// How many of the first t + 1 items may come from the left, if the grades are to stay in order.
+std::vector<std::pair<int, int>> corridor_of(const List& left, const List& right) {
+  std::vector<int> grades;
+  std::ranges::merge(left.grades, right.grades, std::back_inserter(grades));
+  std::vector<std::pair<int, int>> corridor;
+  for (int taken = 1; taken <= left.size + right.size; ++taken) {
+    const int grade = grades.empty() ? 0 : grades[taken - 1];
+    corridor.emplace_back(std::max(left.before_grade(grade), taken - right.size + right.after_grade(grade)),
+                          std::min(left.size - left.after_grade(grade), taken - right.before_grade(grade)));
+  }
+  return corridor;
+}
+
+class Tracker {
+ public:
+  Tracker(const Relations& relations, const PlanOptions& options, Tracking tracking)
+      : relations_(relations), options_(options), tracking_(tracking) {}
+
+  void follow(Branch& branch) {
+    List list{.linked = Bits(relations_.linked.size())};
+    for (Step& step : branch) {
+      step.size = list.size;
+      std::vector<bool> watched;
+      watch(list, watched);
+      const bool has_item = step.kind == Step::Kind::insert && relations_.index[step.first] >= 0;
+      if (step.kind == Step::Kind::insert) insert(step, list);
+      if (step.kind == Step::Kind::merge) {
+        List other = std::move(done_[step.branch]);
+        watch(other, watched);
+        merge(step, list, std::move(other));
+      }
+      if (has_item) watched.push_back(is_watched(step.first, Bits(list.linked.size())));
+      list.size += step.count;
+      for (Tracked& tracked : list.tracked) tracked.losers -= list.linked, tracked.winners -= list.linked;
+      list.tracked = regroup(list.tracked, has_item, watched, tracking_);
+      record_bounds(step, list);
+    }
+    done_.push_back(std::move(list));
+  }
+
+ private:
+  bool is_watched(Item item, const Bits& present) const {
+    return std::ranges::count(options_.ranks, item) > 0 ||
+           std::ranges::any_of(options_.pairs, [&](const auto& pair) {
+             return (pair.first == item && !present[relations_.index[pair.second]]) ||
+                    (pair.second == item && !present[relations_.index[pair.first]]);
+           });
+  }
+
+  void watch(const List& list, std::vector<bool>& watched) const {
+    for (const Tracked& tracked : list.tracked)
+      watched.push_back(is_watched(tracked.bound.item, list.linked));
+  }
+
+  void insert(Step& step, List& list) const {
+    const Item item = step.first;
+    const int grade = relations_.grade[item];
+    step.lowest = list.before_grade(grade);
+    step.highest = list.size - list.after_grade(grade);
+    for (const Tracked& tracked : list.tracked)
+      step.landing.push_back(options_.reduced ? tracked.landing_of(item, relations_) : Landing::unknown);
+    if (relations_.graded) list.grades.insert(list.grades.begin() + step.highest, grade);
+
+    const int index = relations_.index[item];
+    if (index < 0) return;
+    Tracked own = Tracked::of_item(item, relations_);
+    if (options_.reduced) {
+      step.lowest += list.count_of(own.above);
+      step.highest -= list.count_of(own.below);
+    }
+    for (int b = 0; b < std::ssize(list.tracked); ++b) {
+      const Tracked& tracked = list.tracked[b];
+      if (tracked.losers[index] || (options_.reduced && tracked.losers.intersects(own.above)))
+        step.after.push_back(b);
+      if (tracked.winners[index] || (options_.reduced && tracked.winners.intersects(own.below)))
+        step.before.push_back(b);
+    }
+    if (options_.reduced) {
+      drop_implied(step.after,
+                   [&](int b, int nearer) { return list.tracked[b].precedes(list.tracked[nearer]); });
+      drop_implied(step.before,
+                   [&](int b, int nearer) { return list.tracked[nearer].precedes(list.tracked[b]); });
+    }
+    own.losers = relations_.losers[index].direct;
+    own.winners = relations_.winners[index].direct;
+    list.linked.set(index);
+    list.tracked.push_back(std::move(own));
+  }
+
+  template <class Implied>
+  static void drop_implied(std::vector<int>& limits, const Implied& implied) {
+    std::erase_if(limits, [&, all = limits](int b) {
+      return std::ranges::any_of(all, [&](int other) { return implied(b, other); });
+    });
+  }
+
+  static void merge(Step& step, List& list, List other) {
+    step.corridor = step.side == Side::right ? corridor_of(list, other) : corridor_of(other, list);
+    const int own = static_cast<int>(list.tracked.size());
+    std::ranges::move(other.tracked, std::back_inserter(list.tracked));
+    for (int a = 0; a < own; ++a)
+      for (int b = own; b < std::ssize(list.tracked); ++b)
+        for (const auto& [early, late] : {std::pair(a, b), std::pair(b, a)})
+          if (list.tracked[early].grade == list.tracked[late].grade &&
+              list.tracked[early].precedes(list.tracked[late]))
+            step.checks.emplace_back(early, late);
+    list.linked |= other.linked;
+    const auto middle = list.grades.insert(list.grades.end(), other.grades.begin(), other.grades.end());
+    std::inplace_merge(list.grades.begin(), middle, list.grades.end());
+  }
+
+  void record_bounds(Step& step, const List& list) {
+    if ((bounds_ += list.tracked.size()) > max_bounds)
+      throw LimitError("the insertion sweep would track more than 3,000,000 positions over its steps");
+    for (const Tracked& tracked : list.tracked) {
+      Bound& bound = step.bounds.emplace_back(tracked.bound);
+      bound.high = list.size - 1;
+      if (!options_.reduced) continue;
+      const int others = static_cast<int>(tracked.members.count()) - 1;
+      bound.low =
+          list.before_grade(tracked.grade) + list.count_of(tracked.above) + (bound.worst ? others : 0);
+      bound.high -=
+          list.after_grade(tracked.grade) + list.count_of(tracked.below) + (bound.worst ? 0 : others);
+      if (list.tracked.size() > widest_ordered) continue;
+      for (std::size_t b = 0; b < list.tracked.size(); ++b)
+        if (tracked.precedes(list.tracked[b])) bound.precedes |= 1U << b;
+    }
+  }
+
+  const Relations& relations_;
+  const PlanOptions& options_;
+  Tracking tracking_;
+  std::vector<List> done_;  // By branch.
+  std::size_t bounds_ = 0;
+};
+
+}  // namespace
+
+Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking) {
+  Tracker tracker(relations, options, tracking);
+  for (Branch& branch : plan) tracker.follow(branch);
+  return plan;
+}
+
+}  // namespace mallownet

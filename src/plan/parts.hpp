@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "mallownet/partial_order.hpp"
+
+namespace mallownet {
+
+/// Whether some statement names each item.
+std::vector<bool> named_items(const PartialOrder& order);
+
+/// The index of each item's group, or -1.
+std::vector<int> group_of_each(int items, const std::vector<Group>& groups);
+
+/// For each part, what `order` states among the items whose `part_of` is that part. Items keep their numbers.
+std::vector<std::vector<Chain>> chains_by_part(const PartialOrder& order, const std::vector<int>& part_of,
+                                               std::size_t parts);
+
+/// `chains` as an order over `items`, which ascend and become 0, 1, ...
+PartialOrder order_over(const Group& items, std::vector<Chain> chains);
+
+/// first, first + 1, ..., last.
+Group items_between(Item first, Item last);
+
+}  // namespace mallownet

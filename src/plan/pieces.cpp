@@ -1,0 +1,60 @@
+#include "plan/pieces.hpp"
+
+#include <stdexcept>
+
+#include "plan/parts.hpp"
+
+namespace mallownet {
+namespace {
+
+// The children of `piece`, which keeps only the evidence that they do not take.
+std::vector<Piece> split_once(Piece& piece, Nesting nesting) {
+  const int size = piece.model.size();
+  Chain grades = piece.evidence.series();
+  std::vector<Group> named = grades;
+  std::vector<Group> items = grades;
+  if (grades.size() == 1) {
+    named.clear();
+    items.clear();
+    for (Block& block : independent_blocks(piece.model, piece.evidence, nesting)) {
+      named.push_back(std::move(block.named));
+      items.push_back(std::move(block.items));
+    }
+    if (items.size() == 1 && std::ssize(items[0]) == size) return {};
+  }
+
+  auto chains = chains_by_part(piece.evidence, group_of_each(size, named), named.size());
+  std::vector<Piece> children;
+  for (std::size_t part = 0; part < items.size(); ++part) {
+    if (chains[part].empty()) continue;
+    Piece child{piece.model.restricted_to(items[part]), order_over(items[part], std::move(chains[part]))};
+    for (const Item item : items[part]) child.items.push_back(piece.items[item]);
+    child.in_parent = std::move(items[part]);
+    children.push_back(std::move(child));
+  }
+  piece.evidence = PartialOrder(size, {grades});
+  piece.grades = std::move(grades);
+  return children;
+}
+
+}  // namespace
+
+std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting) {
+  if (model.size() != evidence.size())
+    throw std::invalid_argument("model and evidence differ in their items");
+  std::vector<Piece> pieces;
+  std::vector<Piece> waiting;  // Depth first, so that a block is in order before those nested in it.
+  waiting.push_back({model, evidence, {}, items_between(0, model.size() - 1)});
+  while (!waiting.empty()) {
+    pieces.push_back(std::move(waiting.back()));
+    waiting.pop_back();
+    std::vector<Piece> children = split_once(pieces.back(), nesting);
+    for (auto child = children.rbegin(); child != children.rend(); ++child) {
+      child->parent = static_cast<int>(pieces.size()) - 1;
+      waiting.push_back(std::move(*child));
+    }
+  }
+  return pieces;
+}
+
+}  // namespace mallownet

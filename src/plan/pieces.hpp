@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "plan/blocks.hpp"
+
+namespace mallownet {
+
+/// A subset of the items, numbered from 0, whose order is independent of that of the other pieces.
+/// P(evidence) is the product over the pieces. A posterior ranking is the first piece's, with the items of
+/// each later piece put into that piece's order.
+struct Piece {
+  Model model;
+  PartialOrder evidence;
+  Chain grades{};     ///< The evidence as a partial ranking; empty if it takes a sweep.
+  Group items{};      ///< Their numbers in the whole problem.
+  Group in_parent{};  ///< Their numbers in the parent piece.
+  int parent = -1;
+
+  bool needs_sweep() const { return grades.empty(); }
+};
+
+/// Splits in series, into grades, and in parallel, into blocks, for as long as either applies. The first
+/// piece holds every item. Parents have a closed form, and come before their children.
+std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting);
+
+}  // namespace mallownet

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "mallownet/model.hpp"
+#include "plan/relations.hpp"
+
+// The insertion sweep builds a ranking by adding items to a list, and tracks only the positions that items
+// still to come are compared with. A plan says in which order, and what is tracked. It names the model's
+// nodes and holds no weight. The compiler turns it into tables; the direct sweep evaluates it.
+namespace mallownet {
+
+/// The end of the list that new items belong to in the reference. Each item that they pass costs a factor q.
+enum class Side : char { left, right };
+
+/// Where a new item is known to land, relative to a tracked position.
+enum class Landing : char { before, after, unknown };
+
+/// A tracked position, counted from 0: the worst or the best among some items of the list.
+struct Bound {
+  std::vector<int> sources{};  ///< Among the bounds that the step starts from.
+  bool takes_item = false;     ///< Whether the step's new item counts too.
+  bool worst = true;
+  Item item = -1;  ///< If it is the position of a single item.
+  int low = 0;
+  int high = 0;
+  std::uint32_t precedes = 0;  ///< A mask of the step's other bounds that are known to lie after it.
+};
+
+struct Step {
+  enum class Kind : char {
+    insert,  ///< Adds the item `first`.
+    run,     ///< Adds `count` free items, which form a closed interval.
+    merge,   ///< Interleaves another branch's list. Its bounds are numbered after this branch's.
+  };
+  Kind kind;
+  Side side;
+  int node;  ///< Whose q applies.
+  Item first;
+  int count;
+  int branch = -1;
+
+  int size = 0;  ///< Of the list before the step.
+  std::vector<Bound> bounds{};
+
+  // Insert: the item takes a slot in lowest..highest, after and before the given bounds.
+  int lowest = 0;
+  int highest = 0;
+  std::vector<int> after{};
+  std::vector<int> before{};
+  std::vector<Landing> landing{};
+
+  // Merge: the first bound of each pair must end up before the second. With t + 1 items taken, those from
+  // the left list number between the two values of corridor[t].
+  std::vector<std::pair<int, int>> checks{};
+  std::vector<std::pair<int, int>> corridor{};
+};
+
+using Branch = std::vector<Step>;
+
+/// Each branch starts from an empty list, and is merged into a later one. The last holds every item.
+using Plan = std::vector<Branch>;
+
+struct PlanOptions {
+  bool runs = true;     ///< Otherwise free items are inserted one at a time.
+  bool reduced = true;  ///< Otherwise as published: left to right, every position possible, nothing implied.
+  std::vector<Item> ranks{};                   ///< Tracked to the end.
+  std::vector<std::pair<Item, Item>> pairs{};  ///< Tracked until both are in one list.
+};
+
+/// What would be tracked over an interval of items, estimated.
+struct Frontier {
+  int width = 0;
+  double tuples = 1;     ///< The product of the positions' ranges.
+  double orderings = 1;  ///< Roughly the factor by which their known order cuts that down.
+};
+
+/// The cost of arriving at a frontier in a list of `size` items, or of adding a free item to it.
+using StepCost = std::function<double(const Frontier&, int size, bool is_free)>;
+
+/// Orders the steps, to the least total cost, and leaves their bounds empty.
+Plan schedule(const Model& model, const Relations& relations, const PlanOptions& options,
+              const StepCost& cost);
+
+enum class Tracking {
+  each_item,  ///< Every item has its own position.
+  by_past,    ///< Items that must beat the same items to come share a bound, and likewise for losing.
+  by_future,  ///< Each item to come has one bound to follow and one to precede. Not for plans that merge.
+};
+
+/// Fills in a scheduled plan.
+Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking);
+
+}  // namespace mallownet

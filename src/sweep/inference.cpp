@@ -1,0 +1,99 @@
+#include "mallownet/inference.hpp"
+
+#include <algorithm>
+
+#include "plan/parts.hpp"
+#include "plan/pieces.hpp"
+#include "ranking/graded.hpp"
+#include "support/parallel.hpp"
+#include "sweep/choice.hpp"
+#include "sweep/insertion.hpp"
+#include "sweep/selection.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr double seconds_per_graded_item = 30e-9;
+
+Job<double> probability_job(const Piece& piece, const Cost& limit) {
+  const Model& model = piece.model;
+  if (!piece.needs_sweep())
+    return {{model.size() * seconds_per_graded_item, 0}, [&](Meter&) {
+              return piece.grades.size() > 1 ? graded_log_probability(model, piece.grades) : 0;
+            }};
+  const Relations relations(piece.evidence);
+  return quickest<double>(limit,
+                          {[&](const Cost& left) { return selection_probability(model, relations, left); },
+                           [&](const Cost& left) { return insertion_probability(model, relations, left); }},
+                          model.size());
+}
+
+Job<std::vector<Ranking>> draws_job(const Piece& piece, const DrawRequest& request, const Cost& limit) {
+  const Model& model = piece.model;
+  if (!piece.needs_sweep())
+    return {{1.0 * request.count * model.size() * seconds_per_graded_item, 0}, [&piece, request](Meter&) {
+              return request.likeliest
+                         ? std::vector<Ranking>{graded_mode(piece.grades)}
+                         : graded_sample(piece.model, piece.grades, request.count, request.seed);
+            }};
+  const Relations relations(piece.evidence);
+  return quickest<std::vector<Ranking>>(
+      limit,
+      {[&](const Cost& left) { return selection_draws(model, relations, request, left); },
+       [&](const Cost& left) { return insertion_draws(model, relations, request, left); }},
+      model.size());
+}
+
+Worklist<double> probability_jobs(const std::vector<Piece>& pieces, const Resources& resources) {
+  return plan_jobs<double>(pieces.size(), resources, 0, [&](std::size_t p, const Cost& limit) {
+    return probability_job(pieces[p], limit);
+  });
+}
+
+std::vector<Ranking> draw(const Model& model, const PartialOrder& evidence, const DrawRequest& request,
+                          const Resources& resources) {
+  const std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);
+  const double copies = pieces.size() == 1 && !pieces[0].needs_sweep() ? 1 : 3;  // A piece's, and its slots.
+  const double bytes = copies * request.count * (model.size() * sizeof(Item) + 2 * sizeof(Ranking));
+  const auto work = plan_jobs<
+      std::vector<Ranking>>(pieces.size(), resources, bytes, [&](std::size_t p, const Cost& limit) {
+    return draws_job(pieces[p], {request.count, Random(request.seed, p).bits(), request.likeliest}, limit);
+  });
+  Meter meter(work.cost, resources);
+  std::vector<Ranking> rankings = work.jobs[0].run(meter);
+  for (std::size_t p = 1; p < pieces.size(); ++p) {
+    const std::vector<Ranking> orders = work.jobs[p].run(meter);
+    for_each_share(request.count, 0, [&](std::size_t begin, std::size_t end, Random&) {
+      for (std::size_t d = begin; d < end; ++d) reorder(rankings[d], pieces[p].items, orders[d]);
+    });
+  }
+  return rankings;
+}
+
+}  // namespace
+
+Cost probability_cost(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  return probability_jobs(split_into_pieces(model, evidence, Nesting::allowed), resources).cost;
+}
+
+double log_probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  const std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);
+  const Worklist<double> work = probability_jobs(pieces, resources);
+  Meter meter(work.cost, resources);
+  double sum = 0;
+  for (const Job<double>& job : work.jobs) sum += job.run(meter);
+  return std::min(sum, 0.0);
+}
+
+std::vector<Ranking> sample(const Model& model, const PartialOrder& evidence, std::size_t count,
+                            std::uint64_t seed, const Resources& resources) {
+  return count == 0 ? std::vector<Ranking>() : draw(model, evidence, {count, seed}, resources);
+}
+
+Mode mode(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  Ranking ranking = std::move(draw(model, evidence, {.likeliest = true}, resources)[0]);
+  const double given = ranking_log_probability(model, ranking) - log_probability(model, evidence, resources);
+  return {std::move(ranking), std::min(given, 0.0)};
+}
+
+}  // namespace mallownet

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "mallownet/inference.hpp"
+
+// Working with tables of marginals. Every query here lists its items, ascending.
+namespace mallownet {
+
+Marginals blank_marginals(const Model& model, const MarginalQuery& query);
+
+/// Records the probability that two rows' items are in the opposite order to the reference.
+void set_inversion(Marginals& marginals, int row, int other_row, double probability);
+
+Marginals graded_marginals(const Model& model, const Chain& grades, const MarginalQuery& query);
+
+/// The rows of `marginals` for `items`.
+std::vector<int> rows_of(const Marginals& marginals, const Group& items);
+
+Marginals selected(Marginals marginals, const MarginalQuery& query);
+
+/// In `outer`, the j-th of `members` stands for whichever of them comes j-th. `inner` gives their order,
+/// which is independent of the rest, with ranks. Afterwards the members that `inner` lists stand for
+/// themselves.
+void spread(Marginals& outer, const Group& members, const Marginals& inner);
+
+/// Likewise where `members` are a whole grade that starts at `first_rank`, and `outer` holds the inner items.
+void overwrite_grade(Marginals& outer, const Group& members, int first_rank, const Marginals& inner);
+
+}  // namespace mallownet

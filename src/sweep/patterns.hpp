@@ -1,0 +1,93 @@
+#pragma once
+
+#include <boost/container_hash/hash.hpp>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+// The tracked bounds lie on a few distinct items, the marks. A pattern says which mark each bound is on. The
+// evidence restricts patterns only, so each pattern owns a dense block of every placement of its marks.
+namespace mallownet {
+
+/// How part of a block's weight reaches a block of the next layer as an item is inserted.
+struct Move {
+  int source;
+  int target;
+  int first_gap;
+  int last_gap;
+  bool marks_item;     ///< Then there is just one gap.
+  std::uint32_t kept;  ///< A mask of the source's marks.
+  std::size_t factor;  ///< The cell of a merged branch's last layer to multiply by, or 0.
+};
+
+struct Transition {
+  std::vector<int> source_widths;
+  std::vector<int> target_widths;
+  std::vector<Move> moves;      ///< Ordered by target.
+  std::vector<int> first_move;  ///< By target, and one more.
+};
+
+struct Pattern {
+  std::vector<int> marks;  ///< By bound; -1 for one that is not needed.
+  std::vector<int> tag{};  ///< Anything else that keeps blocks apart.
+  int width = 0;
+
+  bool operator==(const Pattern&) const = default;
+};
+
+/// Patterns, numbered as they first appear.
+class Patterns {
+ public:
+  int size() const { return static_cast<int>(list_.size()); }
+  const Pattern& operator[](int block) const { return list_[block]; }
+  int number_of(const Pattern& pattern);
+  std::vector<int> widths() const;
+
+ private:
+  struct Hash {
+    std::size_t operator()(const Pattern& p) const { return boost::hash_value(std::tie(p.marks, p.tag)); }
+  };
+  std::vector<Pattern> list_;
+  std::unordered_map<Pattern, int, Hash> numbers_;
+};
+
+/// Places compare marks with a new item: mark i has place 2i + 1, and an item in gap g has place 2g.
+constexpr int place_of_mark(int mark) { return mark < 0 ? -1 : 2 * mark + 1; }
+constexpr int place_of_gap(int gap) { return 2 * gap; }
+
+/// The places of a step's new bounds, given those of its old bounds and of its item.
+void place_bounds(const Step& step, const std::vector<int>& old_places, int item_place,
+                  std::vector<int>& places);
+
+/// Collects the moves of one insertion.
+class TransitionBuilder {
+ public:
+  TransitionBuilder(const Patterns& sources, Patterns& targets) : sources_(sources), targets_(targets) {}
+
+  /// An item in `gap` leads from `source` to the pattern whose bounds have `places`.
+  void add(int source, int gap, const std::vector<int>& places, const std::vector<int>& tag = {},
+           std::size_t factor = 0);
+  std::size_t moves() const { return moves_.size(); }
+  Transition finish() &&;
+
+ private:
+  const Patterns& sources_;
+  Patterns& targets_;
+  Pattern pattern_;
+  std::vector<Move> moves_;
+};
+
+/// A probe is one more bound, last in each pattern, that follows a single item.
+enum class Probe {
+  none,
+  start,  ///< On the step's item.
+  carry,
+  finish,  ///< Dropped, and the step's item must pass it, against the reference.
+};
+
+/// Adds the moves of an Insert step, or of one item of a Run.
+void add_insertion(TransitionBuilder& builder, const Patterns& sources, const Step& step, Probe probe);
+
+}  // namespace mallownet

@@ -1,0 +1,114 @@
+#include "sweep/program.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "sweep/job.hpp"
+#include "sweep/merge_moves.hpp"
+
+namespace mallownet {
+namespace {
+
+// Measured on one core of a 2024 server, and rounded.
+constexpr double seconds_per_term = 0.15e-9;  // Of the stencil, for each cell.
+constexpr double seconds_per_pass = 1.2e-9;   // Of any other kernel, for each cell.
+constexpr double seconds_to_run_move = 60e-9;
+constexpr double seconds_to_make_move = 400e-9;
+constexpr double bytes_per_move = 100;
+constexpr double most_moves = 4e6;  // Keeps a refusal quick.
+
+double cells_of(int size, int width) {
+  double placements = 1;
+  for (int i = 0; i < width; ++i) placements = placements * (size - i) / (i + 1);
+  return placements * (1 + 1.5 * width / size) + 1;
+}
+
+bool add_branch(Program& program, const Branch& branch) {
+  std::vector<Stage>& stages = program.branches.emplace_back();
+  Patterns patterns = opening_patterns();
+  for (const Step& step : branch) {
+    if (step.size == 0 && step.kind == Step::Kind::run) continue;
+    std::optional<MergeMoves> merge;
+    if (step.kind == Step::Kind::merge) merge.emplace(step, patterns, program.ends[step.branch]);
+    for (int offset = 0; offset < step.count; ++offset) {
+      if (offset > 0 && !merge) {  // A run leaves the patterns as they are.
+        stages.push_back(program.tally.stage(stages.back().transition, step, offset, true));
+        continue;
+      }
+      if (!program.tally.can_go_on(patterns)) return false;
+      Patterns next;
+      TransitionBuilder builder(patterns, next);
+      if (merge) {
+        merge->add(builder, patterns, offset);
+      } else {
+        add_insertion(builder, patterns, step, Probe::none);
+      }
+      stages.push_back(
+          program.tally.stage(std::make_shared<Transition>(std::move(builder).finish()), step, offset));
+      patterns = std::move(next);
+    }
+  }
+  program.ends.push_back(std::move(patterns));
+  return program.tally.can_go_on(program.ends.back());
+}
+
+}  // namespace
+
+Stage Tally::stage(std::shared_ptr<const Transition> transition, const Step& step, int offset, bool repeats) {
+  Stage stage{std::move(transition), &step, offset};
+  const Transition& t = *stage.transition;
+  std::array<double, max_marks + 2> cells{};
+  for (const int width : t.target_widths) widest_ = std::max(widest_, width);
+  for (int width = 0; width <= std::min(widest_, stage.size() + 1); ++width)
+    cells[width] = cells_of(stage.size() + 1, width);
+  for (const int width : t.target_widths) stage.cells += cells[width];
+  for (const Move& move : t.moves) {
+    const int width = t.source_widths[move.source];
+    const bool drops = std::popcount(move.kept) < width;
+    const double largest = std::max(cells[width], cells[t.target_widths[move.target]]);
+    stage.seconds += seconds_to_run_move + largest * (move.marks_item || drops ? seconds_per_pass : 0) +
+                     largest * (move.marks_item ? 0 : (width + 1) * seconds_per_term);
+    if (drops) peak_scratch_ = std::max(peak_scratch_, cells[width]);
+  }
+  if (!repeats) moves_ += t.moves.size();
+  seconds_ += stage.seconds;
+  peak_cells_ = std::max(peak_cells_, stage.cells);
+  total_cells_ += stage.cells;
+  return stage;
+}
+
+bool Tally::can_go_on(const Patterns& sources) {
+  if (widest_ >= max_marks || moves_ + sources.size() * (widest_ / 2.0) > most_moves) seconds_ = HUGE_VAL;
+  return fits(cost(), limit_);
+}
+
+Cost Tally::cost() const {
+  return {seconds_ + moves_ * seconds_to_make_move,
+          2 * (peak_cells_ + peak_scratch_) * sizeof(double) + moves_ * bytes_per_move};
+}
+
+Patterns opening_patterns() {
+  Patterns patterns;
+  patterns.number_of({});
+  return patterns;
+}
+
+Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options) {
+  Plan plan = schedule(model, relations, options, [](const Frontier& frontier, int, bool) {
+    return frontier.tuples / frontier.orderings;
+  });
+  const Tracking tracking = plan.size() > 1 ? Tracking::by_past : Tracking::by_future;
+  return with_bounds(std::move(plan), relations, options, tracking);
+}
+
+std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
+                                            const PlanOptions& options, const Cost& limit) {
+  auto program = std::make_shared<Program>(
+      Program{.plan = plan_sweep(model, relations, options), .tally = Tally(limit)});
+  for (const Branch& branch : program->plan)
+    if (!add_branch(*program, branch)) break;
+  return program;
+}
+
+}  // namespace mallownet

@@ -1,0 +1,71 @@
+#include "verify/enumerate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace mallownet {
+namespace {
+
+// The sum of exp(-penalty), relative to its largest term so that it cannot underflow.
+class WeightSum {
+ public:
+  void add(double penalty) {
+    if (penalty < least_) sum_ *= std::exp(penalty - std::exchange(least_, penalty));
+    sum_ += std::exp(least_ - penalty);
+  }
+  double log() const { return static_cast<double>(std::log(sum_) - least_); }
+
+ private:
+  double least_ = HUGE_VAL;
+  long double sum_ = 0;
+};
+
+class Enumeration {
+ public:
+  Enumeration(const Model& model, const PartialOrder& evidence)
+      : size_(model.size()), cost_(size_, std::vector<double>(size_)), must_follow_(size_) {
+    for (int k = 0; k + 1 < size_; ++k)
+      for (Item early = model.node(k).first; early <= k; ++early)
+        for (Item late = k + 1; late <= model.node(k).last; ++late) cost_[late][early] = model.node(k).theta;
+    for (const Chain& chain : evidence.chains())
+      for (std::size_t g = 1; g < chain.size(); ++g)
+        for (const Item winner : chain[g - 1])
+          for (const Item loser : chain[g]) must_follow_[loser] |= 1U << winner;
+    extend((1U << size_) - 1, 0, true);
+  }
+
+  double log_probability() const { return allowed_.log() - all_.log(); }
+
+ private:
+  void extend(unsigned unranked, double penalty, bool allowed) {
+    if (unranked == 0) {
+      all_.add(penalty);
+      if (allowed) allowed_.add(penalty);
+    }
+    for (Item item = 0; item < size_ && unranked != 0; ++item) {
+      if ((unranked >> item & 1) == 0) continue;
+      double more = 0;
+      for (Item beaten = 0; beaten < item; ++beaten)
+        if (unranked >> beaten & 1) more += cost_[item][beaten];
+      extend(unranked ^ (1U << item), penalty + more, allowed && (must_follow_[item] & unranked) == 0);
+    }
+  }
+
+  int size_;
+  std::vector<std::vector<double>> cost_;  // [a][b], paid if a beats b.
+  std::vector<unsigned> must_follow_;
+  WeightSum all_;
+  WeightSum allowed_;
+};
+
+}  // namespace
+
+double enumerated_log_probability(const Model& model, const PartialOrder& evidence) {
+  if (model.size() > 12) throw std::invalid_argument("too many items to enumerate");
+  return Enumeration(model, evidence).log_probability();
+}
+
+}  // namespace mallownet

@@ -1,0 +1,141 @@
+#include <doctest/doctest.h>
+
+#include "inference/random_problems.hpp"
+#include "mallownet/error.hpp"
+#include "sweep/insertion.hpp"
+#include "sweep/selection.hpp"
+#include "sweep/tree_marginals.hpp"
+#include "verify/enumerate.hpp"
+
+// Each sweep by itself, on whole problems. The public calls would take the selection sweep for most of these.
+namespace mallownet {
+namespace {
+
+using namespace brute_force;
+
+const Cost unlimited{1e9, 1e12};
+
+template <class Answer>
+Answer run(const Job<Answer>& job, double memory_bytes = 4e9) {
+  const Resources resources{memory_bytes};
+  Meter meter(job.cost, resources);
+  return job.run(meter);
+}
+
+double largest_difference(const Matrix& a, const Matrix& b) {
+  REQUIRE(a.cells().size() == b.cells().size());
+  double largest = 0;
+  for (std::size_t i = 0; i < a.cells().size(); ++i) {
+    const double difference = std::abs(a.cells()[i] - b.cells()[i]);
+    if (!(difference <= largest)) largest = difference;
+  }
+  return largest;
+}
+
+Model steeper(const Model& model, double factor) {
+  std::vector nodes(model.nodes().begin(), model.nodes().end());
+  for (Model::Node& node : nodes) node.theta *= factor;
+  return Model::tree(nodes);
+}
+
+TEST_CASE("both sweeps give the probability that enumeration does") {
+  Random random(1);
+  for (int trial = 0; trial < 1500; ++trial) {
+    CAPTURE(trial);
+    const int items = 2 + random.below(trial % 20 == 0 ? 7 : 6);
+    const Model model = steeper(random_model(items, random), trial % 5 == 0 ? 500 : 1);
+    const PartialOrder order = random_order(items, random, 6);
+    const Relations relations(order);
+    const double expected = enumerated_log_probability(model, order);
+    const double tolerance = 1e-12 * std::max(1.0, -expected);
+    REQUIRE(std::abs(run(insertion_probability(model, relations, unlimited)) - expected) < tolerance);
+    REQUIRE(std::abs(run(selection_probability(model, relations, unlimited)) - expected) < tolerance);
+  }
+}
+
+TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
+  Random random(2);
+  for (int trial = 0; trial < 400; ++trial) {
+    CAPTURE(trial);
+    const int items = 2 + random.below(6);
+    const Model model = steeper(random_model(items, random), trial % 5 == 0 ? 500 : 1);
+    const PartialOrder order = random_order(items, random, 5);
+    const Relations relations(order);
+    const Posterior expected = posterior(model, order);
+    const MarginalQuery all{identity(items)};
+    for (const auto& job : {selection_marginals(model, relations, all, unlimited),
+                            insertion_marginals(model, relations, all, unlimited)}) {
+      if (!job.run) continue;
+      const Marginals found = run(job);
+      REQUIRE(largest_difference(found.rank, expected.rank) < 1e-10);
+      REQUIRE(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
+    }
+    const Marginals ranks =
+        run(marginals_by_repeated_sweeps(model, order, {all.items, true, false}, unlimited));
+    REQUIRE(largest_difference(ranks.rank, expected.rank) < 1e-10);
+
+    for (const auto draws : {selection_draws, insertion_draws}) {
+      const Ranking best = run(draws(model, relations, {.likeliest = true}, unlimited))[0];
+      REQUIRE(obeys(best, order));
+      REQUIRE(penalty(model, best) == doctest::Approx(expected.least_penalty).epsilon(1e-10));
+    }
+  }
+}
+
+TEST_CASE("both sweeps draw from the posterior") {
+  Random random(3);
+  constexpr std::size_t count = 3000;
+  for (int trial = 0; trial < 60; ++trial) {
+    CAPTURE(trial);
+    const int items = 4 + random.below(4);
+    const Model model = steeper(random_model(items, random), trial % 6 == 0 ? 500 : 1);
+    const PartialOrder order = random_order(items, random, 4);
+    const Posterior expected = posterior(model, order);
+    for (const auto draws : {selection_draws, insertion_draws}) {
+      Matrix seen(items, items);
+      for (const Ranking& ranking : run(draws(model, Relations(order), {count, random.bits()}, unlimited))) {
+        REQUIRE(obeys(ranking, order));
+        for (int rank = 0; rank < items; ++rank) seen[ranking[rank]][rank] += 1.0 / count;
+      }
+      REQUIRE(largest_difference(seen, expected.rank) < 5 * std::sqrt(0.25 / count));
+    }
+  }
+}
+
+TEST_CASE("the sweeps agree beyond enumeration") {
+  Random random(4);
+  for (int trial = 0; trial < 60; ++trial) {
+    CAPTURE(trial);
+    const int items = 12 + random.below(6);
+    const Model model = random_model(items, random);
+    const Relations relations(random_order(items, random, 5));
+    CHECK(run(insertion_probability(model, relations, unlimited)) ==
+          doctest::Approx(run(selection_probability(model, relations, unlimited))).epsilon(1e-11));
+  }
+}
+
+TEST_CASE("the sweeps agree past 64 items, and on blocks large enough for threads") {
+  const Model model = Model::mallows(75, 0.05);
+  const Relations relations(PartialOrder(75, {{{40}, {3}, {74}, {20}, {60}, {0}, {50}}}));
+  const Relations sparse(PartialOrder(75, {{{74}, {30}, {0}}, {{31}, {1}}}));
+  CHECK(run(insertion_probability(model, sparse, unlimited)) ==
+        doctest::Approx(run(selection_probability(model, sparse, unlimited))).epsilon(1e-11));
+  // Under the uniform distribution, a chain of 7 has probability 1 / 7!.
+  CHECK(run(insertion_probability(Model::mallows(75, 0), relations, unlimited)) ==
+        doctest::Approx(-std::log(5040.0)).epsilon(1e-12));
+  const Relations crossing(
+      PartialOrder(75, {{{0}, {38}}, {{1}, {39}}, {{2}, {40}}, {{36}, {73}}, {{37}, {74}}}));
+  CHECK(run(insertion_probability(Model::mallows(75, 0), crossing, unlimited)) ==
+        doctest::Approx(-std::log(32.0)).epsilon(1e-12));
+}
+
+TEST_CASE("draws are the same when memory forces checkpoints") {
+  const Model model = Model::mallows(60, 0.1);
+  const Relations relations(PartialOrder(60, {{{30}, {0}}, {{31}, {1}}, {{59}, {29}}, {{58}, {28}}}));
+  const auto job = insertion_draws(model, relations, {50, 7}, unlimited);
+  CHECK(run(job, job.cost.memory_bytes) == run(job));
+  CHECK_THROWS_AS(run(job, job.cost.memory_bytes / 2), LimitError);
+}
+
+}  // namespace
+}  // namespace mallownet

@@ -40,7 +40,7 @@ struct Placement {
   enum class Kind {
     open,        ///< Pushes an empty list.
     insert,      ///< Puts `item` into the top list at index readings[0].
-    interleave,  ///< Merges the top two lists: readings[t] of the first t + 1 items come from the lower.
+    interleave,  ///< Merges the top two lists: readings[t] of the first t + 1 items come from the left one.
     select,      ///< Appends to the top list the item of sets[readings[0]] that it lacks.
   };
   Kind kind;
@@ -54,6 +54,9 @@ struct BlockSummary {
   Item first;
   Item last;
   Encoding encoding;
+  std::vector<Item> items{};
+  PartialOrder evidence{};  ///< Over `items`, counted from 0.
+  int end_variable = 0;     ///< Its variables run from the end of the block before up to this one.
 };
 
 /// The positions that are tracked once `item` is inserted.

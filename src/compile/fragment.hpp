@@ -1,0 +1,145 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mallownet/compile.hpp"
+#include "numeric/wide.hpp"
+
+namespace mallownet {
+
+/// An integer in a network: low + the state of a variable, or the constant low.
+struct Quantity {
+  int variable = -1;
+  int low = 0;
+  int size = 1;
+
+  static Quantity constant(int value) { return {-1, value, 1}; }
+  bool is_constant() const { return variable < 0; }
+  int high() const { return low + size - 1; }
+  Quantity plus(int shift) const { return {variable, low + shift, size}; }
+};
+
+using Parents = std::vector<Quantity>;
+using Values = std::span<const int>;
+
+/// The distribution of a quantity, given the values of its parents. A value outside the range arises only
+/// where the evidence is broken, which an observed variable rules out, so it may go anywhere.
+class TableRow {
+ public:
+  TableRow(std::span<double> entries, int low) : entries_(entries), low_(low) {}
+
+  void add(int value, double probability) const {
+    entries_[std::clamp(value - low_, 0, static_cast<int>(entries_.size()) - 1)] += probability;
+  }
+  /// Gives first, first + 1, ... probabilities in proportion to `weights`.
+  void add_in_proportion(int first, std::span<const Wide> weights) const;
+
+ private:
+  std::span<double> entries_;
+  int low_;
+};
+
+struct Label {
+  const char* kind;
+  std::string meaning;
+};
+
+/// The network of one independent piece, as it is being laid out.
+///
+/// A table is given as `prepare`, which is called when it is filled and returns the function for its rows.
+class Fragment {
+ public:
+  Compiled compiled;
+
+  /// A hidden quantity in low..high. The rows' function takes (Values, TableRow).
+  template <class Prepare>
+  Quantity draw(Label label, int low, int high, const Parents& parents, Prepare prepare) {
+    return low == high ? Quantity::constant(low)
+                       : add_table(std::move(label), low, high, parents, std::move(prepare));
+  }
+
+  /// A hidden quantity that `function` computes from the parents' values.
+  template <class Function>
+  Quantity compute(Label label, int low, int high, const Parents& parents, Function function) {
+    return draw(std::move(label), low, high, parents, certainly(std::move(function)));
+  }
+
+  /// An observed variable. The rows' function takes Values, and returns the probability that it holds.
+  /// Where it is all that stands for an item, it comes `with_flag`: a hidden variable, which it copies.
+  template <class Prepare>
+  void require(std::string meaning, const Parents& parents, Prepare prepare, bool with_flag = false) {
+    const auto rows = [prepare = std::move(prepare)] {
+      return [holds = prepare()](Values values, TableRow row) mutable {
+        const double probability = std::min(static_cast<double>(holds(values)), 1.0);
+        row.add(0, probability);
+        row.add(1, 1 - probability);
+      };
+    };
+    // toulbar2 drops an observation of variable 0.
+    if (!with_flag && !compiled.network.variables.empty())
+      return observe(add_table({"check", std::move(meaning)}, 0, 1, parents, rows));
+    const Quantity flag = add_table({"fits", "whether " + meaning}, 0, 1, parents, rows);
+    compiled.network.variables.back().states = {"yes", "no"};
+    observe(compute({"check", std::move(meaning)}, 0, 1, {flag}, [](Values values) { return values[0]; }));
+  }
+
+  void require_order(std::string meaning, Quantity early, Quantity late);
+
+  void add_rank_query(Item item, const std::string& name, Quantity rank, int items);
+  void add_pair_query(Item item, Item rival, const std::vector<std::string>& names, Quantity first,
+                      Quantity second);
+
+  double entries() const { return entries_; }
+  double largest_table() const { return largest_table_; }
+
+ private:
+  // The distinct variables among the parents, and a counter over their states that keeps the values current.
+  class RowCounter {
+   public:
+    explicit RowCounter(const Parents& parents);
+    const std::vector<int>& scope() const { return scope_; }
+    double rows() const;
+    Values values() const { return values_; }
+    void advance();
+
+   private:
+    std::vector<int> scope_;
+    std::vector<int> sizes_;
+    std::vector<int> states_;
+    std::vector<int> digit_;  // By parent: its place in the scope, or -1.
+    std::vector<int> values_;
+  };
+
+  template <class Function>
+  static auto certainly(Function function) {
+    return [function = std::move(function)] {
+      return [&function](Values values, TableRow row) { row.add(function(values), 1); };
+    };
+  }
+
+  template <class Prepare>
+  Quantity add_table(Label label, int low, int high, const Parents& parents, Prepare prepare) {
+    const int size = high - low + 1;
+    return add_variable(std::move(label), low, size, parents, [=](std::span<double> table) {
+      auto fill_row = prepare();
+      RowCounter counter(parents);
+      for (std::size_t at = 0; at < table.size(); at += size, counter.advance())
+        fill_row(counter.values(), TableRow(table.subspan(at, size), low));
+    });
+  }
+
+  Quantity add_variable(Label label, int low, int size, const Parents& parents,
+                        std::function<void(std::span<double>)> fill);
+  void observe(Quantity check);
+
+  double entries_ = 0;
+  double largest_table_ = 0;
+};
+
+/// The states of the distinct variables among `quantities`, multiplied.
+double joint_states(const Parents& quantities);
+
+}  // namespace mallownet

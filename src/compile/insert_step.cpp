@@ -1,0 +1,292 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <climits>
+#include <optional>
+
+#include "compile/odds.hpp"
+#include "compile/steps.hpp"
+
+// An insertion asks one question at a time. Does the item land where the evidence allows? Does it land at or
+// above this tracked position, and that one? Which slot does it take? Each answer narrows the slots for the
+// next. Asking for the slot last keeps it out of the cliques that shift the positions, or does without it.
+// Asking for it first keeps every table quadratic, however many positions are tracked.
+namespace mallownet {
+namespace {
+
+// An answer: the item is above `position` if `flag` is 1, and otherwise below it. A flag that is a variable
+// comes with the position after the insertion, and a constant one with the position before.
+struct Fact {
+  int bound;
+  Quantity position;
+  Quantity flag;
+};
+
+// Facts as the parents of a table, ahead of any others.
+class Given {
+ public:
+  Given(const Insertion& insertion, const std::vector<Fact>& facts) : insertion_(insertion) {
+    for (const Fact& fact : facts) parents_.insert(parents_.end(), {fact.position, fact.flag});
+  }
+
+  Parents parents(const Parents& more = {}) const {
+    Parents all = parents_;
+    all.insert(all.end(), more.begin(), more.end());
+    return all;
+  }
+
+  /// Turns fill(odds, slots left, values, ...) into a table.
+  template <class Fill>
+  auto table(Fill fill) const {
+    return [*this, fill] {
+      return [this, fill, odds = SlotOdds(insertion_)](Values values, auto... row) mutable {
+        Slots slots = insertion_.open;
+        for (std::size_t p = 0; p < parents_.size(); p += 2)
+          slots = values[p + 1] == 0 ? slots.from(values[p] + 1)
+                                     : slots.up_to(values[p] - !parents_[p + 1].is_constant());
+        return fill(odds, slots, values, row...);
+      };
+    };
+  }
+
+ private:
+  Insertion insertion_;
+  Parents parents_;
+};
+
+// The row of a table that gives `below` if the item lands below the last parent, and otherwise one more.
+void split_at_position(const SlotOdds& odds, Slots slots, int position, int below, TableRow row) {
+  const Slots above = slots.up_to(position);
+  if (above.empty() || above.last == slots.last) return row.add(below + !above.empty(), 1);
+  row.add_in_proportion(below, std::array{odds.of(slots.from(position + 1)), odds.of(above)});
+}
+
+class InsertCompiler {
+ public:
+  InsertCompiler(const StepContext& context, const Step& step, const ListState& list)
+      : context_(context),
+        fragment_(context.fragment),
+        step_(step),
+        list_(list),
+        name_(context.names[step.first]),
+        insertion_{
+            step.size == 0 ? 0 : context.theta(step), step.side, step.size, {step.lowest, step.highest}},
+        moved_(list.positions),
+        uses_(list.positions.size()) {
+    for (const Bound& bound : step.bounds) {
+      if (bound.low == bound.high) continue;
+      for (const int source : bound.sources) ++uses_[source];
+      if (bound.takes_item) takers_.push_back(&bound);
+    }
+    for (int b = 0; b < std::ssize(moved_); ++b) {
+      if (step.landing[b] == Landing::before) moved_[b] = moved_[b].plus(1);
+      if (step.landing[b] == Landing::unknown && uses_[b] > 0) undecided_.push_back(b);
+    }
+    std::ranges::stable_sort(undecided_, [&](int a, int b) {
+      return std::popcount(list.bounds[a].precedes) > std::popcount(list.bounds[b].precedes);
+    });
+    for (const int b : step.after) add_limit(b, 0);
+    for (const int b : step.before) add_limit(b, 1);
+  }
+
+  std::vector<Quantity> run() {
+    if (context_.style.published || largest_table_with_slot_last() > context_.style.largest_table) {
+      ask_slot_first();
+    } else {
+      ask_slot_last();
+    }
+    if (context_.style.keeps_slots)
+      fragment_.compiled.placements.push_back(
+          {Placement::Kind::insert, step_.first, {{slot_.variable, slot_.low}}});
+    moved_.push_back(slot_);
+    if (!absorbed_) return context_.combine(step_, moved_);
+    Step rest = step_;
+    rest.bounds[takers_[0] - step_.bounds.data()].takes_item = false;
+    return context_.combine(rest, moved_);
+  }
+
+ private:
+  void add_limit(int bound, int flag) {
+    const Quantity position = list_.positions[bound];
+    if (position.is_constant() && !context_.style.published) {
+      insertion_.open =
+          flag == 0 ? insertion_.open.from(position.low + 1) : insertion_.open.up_to(position.low);
+    } else {
+      limits_.push_back({bound, position, Quantity::constant(flag)});
+    }
+  }
+
+  // The bound that the item joins and that nothing else needs, if any: its table can stand for the slot's.
+  std::optional<int> bound_to_join() const {
+    if (context_.style.keeps_slots || takers_.size() != 1 || takers_[0]->sources.size() != 1)
+      return std::nullopt;
+    const int source = takers_[0]->sources[0];
+    return uses_[source] == 1 && step_.landing[source] == Landing::unknown ? std::optional(source)
+                                                                           : std::nullopt;
+  }
+
+  bool needs_slot() const {
+    return context_.style.keeps_slots || !takers_.empty() || (limits_.empty() && undecided_.empty());
+  }
+
+  // Of the facts on one side of a bound, only the nearest tell anything about it.
+  std::vector<Fact> bearing_on(int bound, std::vector<Fact> facts) const {
+    std::erase_if(facts, [&, all = facts](const Fact& far) {
+      return std::ranges::any_of(all, [&](const Fact& near) {
+        return (list_.precedes(far.bound, near.bound) && list_.precedes(near.bound, bound)) ||
+               (list_.precedes(bound, near.bound) && list_.precedes(near.bound, far.bound));
+      });
+    });
+    return facts;
+  }
+
+  double largest_table_with_slot_last() const {
+    constexpr std::size_t most_facts = 8;
+    if (limits_.size() + undecided_.size() > most_facts) return HUGE_VAL;
+    if (limits_.size() + undecided_.size() <= 1 && limits_.size() + needs_slot() <= 1)
+      return 0;  // Quadratic anyway.
+    std::vector<Fact> facts = limits_;
+    double largest = 2 * joint_states(Given(insertion_, facts).parents());
+    for (const int b : undecided_) {
+      largest = std::max(
+          largest, 2.0 * joint_states(Given(insertion_, bearing_on(b, facts)).parents()) * moved_[b].size);
+      const int unused_variable = INT_MAX - 2 * b;
+      facts.push_back({b, {unused_variable, 0, moved_[b].size + 1}, {unused_variable - 1, 0, 2}});
+    }
+    return needs_slot()
+               ? std::max(largest, joint_states(Given(insertion_, facts).parents()) * (step_.size + 1))
+               : largest;
+  }
+
+  void require_open_slot(const std::vector<Fact>& facts, bool with_flag) {
+    if (facts.empty() && insertion_.open.first == 0 && insertion_.open.last == step_.size) return;
+    const Given given(insertion_, facts);
+    fragment_.require(name_ + " lands where the evidence allows", given.parents(),
+                      given.table([](const SlotOdds& odds, Slots slots, Values) { return odds.of(slots); }),
+                      with_flag);
+  }
+
+  void draw_slot(const std::vector<Fact>& facts) {
+    const Given given(insertion_, facts);
+    slot_ = fragment_.draw(
+        {"slot", fmt::format("the slot that {} takes among {} items, counted from 0", name_, step_.size + 1)},
+        insertion_.open.first, insertion_.open.last, given.parents(),
+        given.table([](const SlotOdds& odds, Slots slots, Values, TableRow row) {
+          if (slots.empty()) return row.add(0, 1);
+          const Wide total = odds.of(slots);
+          for (int slot = slots.first; slot <= slots.last; ++slot)
+            row.add(slot, static_cast<double>(odds.of({slot, slot}) / total));
+        }));
+  }
+
+  Label flag_label() const {
+    return {"flag", fmt::format("1 if {} lands at or above a tracked position", name_)};
+  }
+  Label shifted_label(int bound) const {
+    return context_.position_label(list_.bounds[bound], step_.size + 1);
+  }
+
+  void shift_by_flag(int b, Quantity flag) {
+    moved_[b] = fragment_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, {moved_[b], flag},
+                                  [](Values values) { return values[0] + values[1]; });
+  }
+
+  void ask_slot_first() {
+    const std::vector folded(limits_.begin(),
+                             limits_.begin() + (context_.style.published || limits_.empty() ? 0 : 1));
+    draw_slot(folded);
+    require_open_slot(folded, slot_.is_constant());
+    for (auto limit = limits_.begin() + folded.size(); limit != limits_.end(); ++limit) {
+      const bool follows = limit->flag.low == 0;
+      fragment_.require_order(
+          fmt::format("{} lands {} a tracked position", name_, follows ? "below" : "at or above"),
+          follows ? limit->position : slot_, follows ? slot_ : limit->position.plus(1));
+    }
+    for (const int b : undecided_) {
+      const Parents parents{moved_[b], slot_};
+      if (context_.style.published || moved_[b].size <= 2 || slot_.size <= 2) {
+        moved_[b] = fragment_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
+                                      [](Values values) { return values[0] + (values[1] <= values[0]); });
+      } else {
+        shift_by_flag(b, fragment_.compute(flag_label(), 0, 1, parents,
+                                           [](Values values) { return values[1] <= values[0]; }));
+      }
+    }
+  }
+
+  void ask_slot_last() {
+    const std::optional<int> joined = bound_to_join();
+    if (joined) std::erase(undecided_, *joined);
+    const bool asks_more = needs_slot();
+    const std::size_t variables = fragment_.compiled.network.variables.size();
+    std::vector<Fact> facts = limits_;
+    for (const int b : undecided_) {
+      const Given given(insertion_, bearing_on(b, facts));
+      const Parents parents = given.parents({moved_[b]});
+      // The last answer needs no flag, and is the cheaper without if its table is small beside its clique.
+      if (!asks_more && b == undecided_.back() &&
+          joint_states(parents) <= std::max(2.0 * moved_[b].size, joint_states(moved_) / 2)) {
+        moved_[b] =
+            fragment_.draw(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
+                           given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
+                             split_at_position(odds, slots, values.back(), values.back(), row);
+                           }));
+        break;
+      }
+      const Quantity flag =
+          fragment_.draw(flag_label(), 0, 1, parents,
+                         given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
+                           split_at_position(odds, slots, values.back(), 0, row);
+                         }));
+      shift_by_flag(b, flag);
+      facts.push_back({b, moved_[b], flag});
+    }
+    if (joined) {
+      join(*joined, facts);
+    } else if (asks_more) {
+      draw_slot(facts);
+    }
+    require_open_slot(limits_, fragment_.compiled.network.variables.size() == variables);
+  }
+
+  void join(int b, const std::vector<Fact>& facts) {
+    const Bound& bound = *takers_[0];
+    const Given given(insertion_, facts);
+    absorbed_ = true;
+    moved_[b] = fragment_.draw(
+        context_.position_label(bound, step_.size + 1), bound.low, bound.high, given.parents({moved_[b]}),
+        given.table([worst = bound.worst](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
+          if (slots.empty()) return row.add(0, 1);
+          const int position = values.back();
+          const Wide total = odds.of(slots);
+          const Slots kept = worst ? slots.up_to(position) : slots.from(position + 1);
+          const Slots taken = worst ? slots.from(position + 1) : slots.up_to(position);
+          row.add(position + worst, static_cast<double>(odds.of(kept) / total));
+          for (int slot = taken.first; slot <= taken.last; ++slot)
+            row.add(slot, static_cast<double>(odds.of({slot, slot}) / total));
+        }));
+  }
+
+  const StepContext& context_;
+  Fragment& fragment_;
+  const Step& step_;
+  const ListState& list_;
+  const std::string& name_;
+  Insertion insertion_;
+  std::vector<Quantity> moved_;  // By old bound.
+  std::vector<int> uses_;        // By old bound: the new ones, other than constants, that are made of it.
+  std::vector<const Bound*> takers_;
+  std::vector<Fact> limits_;
+  std::vector<int> undecided_;
+  Quantity slot_;
+  bool absorbed_ = false;
+};
+
+}  // namespace
+
+std::vector<Quantity> compile_insert(const StepContext& context, const Step& step, const ListState& list) {
+  return InsertCompiler(context, step, list).run();
+}
+
+}  // namespace mallownet

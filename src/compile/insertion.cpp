@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <set>
+
+#include "compile/encodings.hpp"
+#include "compile/steps.hpp"
+#include "network/elimination.hpp"
+#include "plan/blocks.hpp"
+
+namespace mallownet {
+namespace {
+
+// No solver works through more cells than this, so past it only a network's size counts.
+constexpr double hopeless_cells = 1e11;
+
+class PlanCompiler {
+ public:
+  PlanCompiler(const Subproblem& sub, const Relations& relations, const Plan& plan, const Style& style)
+      : sub_(sub),
+        relations_(relations),
+        plan_(plan),
+        context_{fragment_, sub.problem.model, sub.problem.names, style},
+        pair_done_(sub.options.pairs.size()) {}
+
+  Fragment run() && {
+    const ListState list = compile_branch(plan_.back());
+    for (const Item item : sub_.options.ranks)
+      fragment_.add_rank_query(item, sub_.problem.names[item], *position_of(item, list),
+                               sub_.problem.model.size());
+    note_peak();
+    return std::move(fragment_);
+  }
+
+ private:
+  // It recurses as deep as merges nest, which is shallow: the list that tracks more carries on.
+  ListState compile_branch(const Branch& branch) {
+    const Style& style = context_.style;
+    if (style.keeps_slots) fragment_.compiled.placements.push_back({Placement::Kind::open});
+    ListState list;
+    Interval inserted{branch[0].first, branch[0].first};
+    for (auto step = branch.begin(); step != branch.end(); ++step) {
+      const auto extend = [&] {
+        inserted = {std::min(inserted.first, step->first),
+                    std::max(inserted.last, step->first + step->count - 1)};
+      };
+      extend();
+      if (!style.published && step + 1 != branch.end() && can_fold(step[0], step[1], list)) {
+        list.positions = compile_folded(context_, step[0], step[1], list);
+        ++step;
+        extend();
+      } else if (step->kind == Step::Kind::insert) {
+        list.positions = compile_insert(context_, *step, list);
+      } else if (step->kind == Step::Kind::run) {
+        list.positions = compile_run(context_, *step, list);
+      } else {
+        list.positions = compile_merge(context_, *step, list, compile_branch(plan_[step->branch]));
+      }
+      list.bounds = step->bounds;
+      answer_pairs(list);
+      if (step->kind != Step::Kind::run) note_width(*step, list, inserted);
+    }
+    return list;
+  }
+
+  static const Quantity* position_of(Item item, const ListState& list) {
+    const auto found = std::ranges::find(list.bounds, item, &Bound::item);
+    return found == list.bounds.end() ? nullptr : &list.positions[found - list.bounds.begin()];
+  }
+
+  void answer_pairs(const ListState& list) {
+    for (std::size_t p = 0; p < pair_done_.size(); ++p) {
+      const auto [item, rival] = sub_.options.pairs[p];
+      const Quantity* first = position_of(item, list);
+      const Quantity* second = position_of(rival, list);
+      if (pair_done_[p] || !first || !second) continue;
+      pair_done_[p] = true;
+      fragment_.add_pair_query(item, rival, sub_.problem.names, *first, *second);
+    }
+  }
+
+  void note_width(const Step& step, const ListState& list, Interval inserted) {
+    const int width = static_cast<int>(std::ranges::count(list.positions, false, &Quantity::is_constant));
+    fragment_.compiled.widths.push_back({step.first, width});
+    if (width > peak_width_) peak_width_ = width, at_peak_ = inserted;
+  }
+
+  void note_peak() {
+    const auto is_inside = [&](Item item) { return item >= at_peak_.first && item <= at_peak_.last; };
+    for (const Item winner : relations_.linked)
+      for_each_bit(relations_.losers[relations_.index[winner]].direct, [&](int index) {
+        const Item loser = relations_.linked[index];
+        if (is_inside(winner) != is_inside(loser))
+          fragment_.compiled.peak_comparisons.emplace_back(winner, loser);
+      });
+  }
+
+  const Subproblem& sub_;
+  const Relations& relations_;
+  const Plan& plan_;
+  Fragment fragment_;
+  StepContext context_;
+  std::vector<bool> pair_done_;
+  int peak_width_ = 0;
+  Interval at_peak_{0, -1};
+};
+
+PlanOptions plan_options(const CompileOptions& options, bool reduced) {
+  return {!options.full, reduced, options.ranks, options.pairs};
+}
+
+// A shift's clique holds the old positions and one new one. A run beside a single position is one table.
+double cells_of_step(const Frontier& frontier, int size, bool is_free) {
+  return frontier.width == 1 && is_free ? 0 : 2.0 * frontier.width * frontier.tuples * size;
+}
+
+double entries_of_step(const Frontier& frontier, int size, bool) {
+  return 1.0 * frontier.width * size * size;
+}
+
+double peak_states(const Plan& plan) {
+  double peak = 1;
+  for (const Branch& branch : plan)
+    for (const Step& step : branch) {
+      double states = 1;
+      for (const Bound& bound : step.bounds) states *= bound.high - bound.low + 1;
+      peak = std::max(peak, states);
+    }
+  return peak;
+}
+
+// One plan for each way of tracking that comes out differently.
+std::vector<Plan> plans_for(const Model& model, const Relations& relations, const PlanOptions& options,
+                            const StepCost& cost) {
+  const Plan steps = schedule(model, relations, options, cost);
+  std::vector<Plan> plans;
+  std::set<std::vector<Item>> seen;
+  for (const Tracking tracking : {Tracking::by_past, Tracking::by_future, Tracking::each_item}) {
+    if (tracking == Tracking::by_future && steps.size() > 1) continue;
+    Plan plan = with_bounds(steps, relations, options, tracking);
+    std::vector<Item> tracked;
+    for (const Branch& branch : plan)
+      for (const Step& step : branch)
+        for (const Bound& bound : step.bounds) tracked.push_back(bound.item);
+    std::ranges::sort(tracked);
+    const bool merges_nothing = tracked.empty() || tracked[0] >= 0;
+    if (seen.insert(std::move(tracked)).second) plans.push_back(std::move(plan));
+    if (merges_nothing && tracking == Tracking::by_future && plans.size() == 1) break;
+  }
+  return plans;
+}
+
+}  // namespace
+
+bool Candidate::improve(Fragment other, double max_entries) {
+  const bool is_first = cost == HUGE_VAL;
+  const bool fits = other.entries() <= max_entries;
+  const bool fitted = !is_first && fragment.entries() <= max_entries;
+  if (!fits && !is_first && other.entries() >= fragment.entries()) return false;
+  const double to_beat = fits && fitted ? cost : HUGE_VAL;
+  if (other.entries() >= to_beat) return false;
+  const double cells =
+      min_fill_cells(other.compiled.network, std::min(to_beat - other.entries(), hopeless_cells));
+  const double total = other.entries() + std::min(cells, hopeless_cells);
+  if (total >= to_beat) return false;
+  fragment = std::move(other);
+  cost = total;
+  return true;
+}
+
+Candidate compile_insertion(const Subproblem& sub) {
+  const Model& model = sub.problem.model;
+  const Relations relations(sub.problem.evidence, queried_items(sub.options), sub.problem.evidence.series());
+  const PlanOptions options = plan_options(sub.options, true);
+  std::vector<Plan> plans = plans_for(model, relations, options, cells_of_step);
+  const auto is_hopeless = [](const Plan& plan) { return peak_states(plan) > hopeless_cells; };
+  if (std::ranges::all_of(plans, is_hopeless)) plans = plans_for(model, relations, options, entries_of_step);
+
+  Candidate best;
+  for (const Plan& plan : plans) {
+    std::set<double> seen;
+    for (const bool counts_runs : {true, false})
+      for (double largest_table = is_hopeless(plan) ? 0 : 3e7;;
+           largest_table = largest_table > 1e3 ? largest_table / 30 : 0) {
+        const Style style{false, sub.options.full, largest_table, counts_runs};
+        Fragment fragment = PlanCompiler(sub, relations, plan, style).run();
+        const bool is_quadratic = largest_table == 0;
+        largest_table = std::min(largest_table, 15 * fragment.largest_table());  // So the next differs.
+        if (seen.insert(fragment.entries()).second)
+          best.improve(std::move(fragment), sub.options.max_entries);
+        if (relations.linked.empty()) return best;
+        if (is_quadratic) break;
+      }
+  }
+  return best;
+}
+
+Fragment compile_as_published(const Subproblem& sub) {
+  const Relations relations(sub.problem.evidence, queried_items(sub.options));
+  const PlanOptions options = plan_options(sub.options, false);
+  const Plan plan = with_bounds(schedule(sub.problem.model, relations, options, {}), relations, options,
+                                Tracking::each_item);
+  const Style style{.published = true, .keeps_slots = sub.options.full};
+  return PlanCompiler(sub, relations, plan, style).run();
+}
+
+}  // namespace mallownet

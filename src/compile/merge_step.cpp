@@ -1,0 +1,192 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include "compile/odds.hpp"
+#include "compile/steps.hpp"
+#include "numeric/q_numbers.hpp"
+
+// Two lists are merged rank by rank. With l and r items left, the next comes from the left with probability
+// [l] / [l + r]. A tracked position starts as the rank in its own list, and gains one whenever the other list
+// fills a rank at or above it.
+namespace mallownet {
+namespace {
+
+struct RankDraw {
+  double theta;
+  int left_size;
+  int right_size;
+  int rank;
+  std::pair<int, int> corridor;
+
+  // The probabilities of the right and the left side, or 0 for one that would leave the corridor.
+  std::array<Wide, 2> sides(int left_used) const {
+    const int l = left_size - left_used;
+    const int r = right_size - (rank - left_used);
+    const auto inside = [&](int used) { return used >= corridor.first && used <= corridor.second; };
+    const Wide all = q_number(l + r, theta);
+    return {inside(left_used) ? Wide::exp(-theta * l) * q_number(r, theta) / all : Wide{},
+            inside(left_used + 1) ? q_number(l, theta) / all : Wide{}};
+  }
+
+  bool can_leave_corridor(Quantity left_used) const {
+    return std::max(left_used.low, rank + 1 - right_size) < corridor.first ||
+           std::min(left_used.high() + 1, left_size) > corridor.second;
+  }
+};
+
+class MergeCompiler {
+ public:
+  MergeCompiler(const StepContext& context, const Step& step, const ListState& list, const ListState& other)
+      : context_(context),
+        step_(step),
+        own_(static_cast<int>(list.positions.size())),
+        all_(list),
+        corridor_(step.corridor) {
+    all_.positions.insert(all_.positions.end(), other.positions.begin(), other.positions.end());
+    all_.bounds.insert(all_.bounds.end(), other.bounds.begin(), other.bounds.end());
+    is_needed_.resize(all_.positions.size());
+    for (const Bound& bound : step.bounds)
+      for (const int source : bound.sources)
+        is_needed_[source] = is_needed_[source] || bound.low < bound.high;
+  }
+
+  std::vector<Quantity> run() {
+    const bool just_compares = step_.checks.size() == 1 && !context_.style.keeps_slots &&
+                               !context_.style.published && std::ranges::count(is_needed_, true) == 0 &&
+                               corridor_is_open();
+    if (just_compares && !all_.positions[step_.checks[0].first].is_constant()) {
+      compare(step_.checks[0].first, step_.checks[0].second);
+      return context_.combine(step_, all_.positions);
+    }
+    std::vector<std::pair<int, int>> checks;
+    for (const auto& [early, late] : step_.checks) {
+      if (all_.positions[early].is_constant() && all_.positions[late].is_constant()) {
+        narrow_corridor(early, late);
+      } else {
+        checks.emplace_back(early, late);
+        is_needed_[early] = is_needed_[late] = true;
+      }
+    }
+    draw_ranks();
+    for (const auto& [early, late] : checks)
+      context_.fragment.require_order("the merged lists obey the evidence", all_.positions[early],
+                                      all_.positions[late]);
+    return context_.combine(step_, all_.positions);
+  }
+
+ private:
+  bool is_left(int bound) const { return (bound < own_) == (step_.side == Side::right); }
+  int size_of(bool left) const { return left == (step_.side == Side::right) ? step_.size : step_.count; }
+
+  bool corridor_is_open() const {
+    for (int taken = 1; taken <= std::ssize(corridor_); ++taken)
+      if (corridor_[taken - 1] !=
+          std::pair(std::max(0, taken - size_of(false)), std::min(taken, size_of(true))))
+        return false;
+    return true;
+  }
+
+  // With nothing else to track, one table does: at most `late` items of its list may land above `early`.
+  void compare(int early, int late) {
+    const bool left = is_left(early);
+    const Interleaving lists{context_.theta(step_), left ? Side::right : Side::left, size_of(left),
+                             size_of(!left)};
+    context_.fragment.require(
+        "the merged lists obey the evidence", {all_.positions[early], all_.positions[late]}, [lists] {
+          return
+              [odds = CountOdds(lists), at_most = std::vector<Wide>(), position = -1](Values values) mutable {
+                if (std::exchange(position, values[0]) != values[0]) {
+                  at_most = odds.above(position);
+                  std::partial_sum(at_most.begin(), at_most.end(), at_most.begin());
+                }
+                return at_most[values[1]] / at_most.back();
+              };
+        });
+  }
+
+  void narrow_corridor(int early, int late) {
+    for (int taken = 1; taken <= std::ssize(corridor_); ++taken) {
+      const int at_least = std::min(all_.positions[early].low + 1, taken - all_.positions[late].low);
+      auto& [fewest, most] = corridor_[taken - 1];
+      if (is_left(early)) fewest = std::max(fewest, at_least);
+      if (!is_left(early)) most = std::min(most, taken - at_least);
+    }
+  }
+
+  void draw_ranks() {
+    Fragment& fragment = context_.fragment;
+    const int total = step_.size + step_.count;
+    const bool tracks = std::ranges::count(is_needed_, true) > 0;
+    Placement placement{Placement::Kind::interleave};
+    Quantity left_used = Quantity::constant(0);
+    for (int rank = 0; rank < total; ++rank) {
+      const RankDraw draw{context_.theta(step_), size_of(true), size_of(false), rank, corridor_[rank]};
+      const auto side_table = [draw](bool adds_used) {
+        return [=] {
+          return [=](Values values, TableRow row) {
+            row.add_in_proportion(adds_used ? values[0] : 0, draw.sides(values[0]));
+          };
+        };
+      };
+      const Label used_label{
+          "taken", fmt::format("how many of the first {} of {} merged items come from the left list",
+                               rank + 1, total)};
+      const auto [fewest, most] = corridor_[rank];
+      Quantity next;
+      if (tracks) {
+        const Quantity side = fragment.draw(
+            {"side", fmt::format("1 if rank {} of {} merged items, counted from 0, goes to the left list",
+                                 rank, total)},
+            0, 1, {left_used}, side_table(false));
+        next = fragment.compute(used_label, fewest, most, {left_used, side},
+                                [](Values values) { return values[0] + values[1]; });
+        shift_positions(side, rank);
+      } else {
+        next = fragment.draw(used_label, fewest, most, {left_used}, side_table(true));
+      }
+      if (draw.can_leave_corridor(left_used))
+        fragment.require(
+            fmt::format("rank {} of {} merged items, counted from 0, obeys the evidence", rank, total),
+            {left_used},
+            [draw] {
+              return [draw](Values values) { return draw.sides(values[0])[0] + draw.sides(values[0])[1]; };
+            },
+            next.is_constant());
+      left_used = next;
+      placement.readings.push_back({next.variable, next.low});
+    }
+    if (context_.style.keeps_slots) fragment.compiled.placements.push_back(std::move(placement));
+  }
+
+  void shift_positions(Quantity side, int rank) {
+    for (int b = 0; b < std::ssize(all_.positions); ++b) {
+      Quantity& position = all_.positions[b];
+      if (!is_needed_[b] || position.high() < rank) continue;
+      const int other_side = is_left(b) ? 0 : 1;
+      const int furthest = std::min(position.high() + 1, all_.bounds[b].high + size_of(!is_left(b)));
+      position = context_.fragment.compute(
+          context_.position_label(all_.bounds[b], step_.size + step_.count), position.low, furthest,
+          {position, side},
+          [=](Values values) { return values[0] + (values[1] == other_side && values[0] >= rank); });
+    }
+  }
+
+  const StepContext& context_;
+  const Step& step_;
+  int own_;
+  ListState all_;
+  std::vector<std::pair<int, int>> corridor_;
+  std::vector<bool> is_needed_;
+};
+
+}  // namespace
+
+std::vector<Quantity> compile_merge(const StepContext& context, const Step& step, const ListState& list,
+                                    const ListState& other) {
+  return MergeCompiler(context, step, list, other).run();
+}
+
+}  // namespace mallownet

@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "compile/odds.hpp"
+#include "compile/steps.hpp"
+
+// A run moves each tracked position down by the number of its items that land above it. Given that number for
+// one position, the parts of the list on either side are interleaved independently.
+namespace mallownet {
+namespace {
+
+enum class RunForm {
+  item_by_item,
+  by_position,  // Each new position, given the one before it, old and new.
+  by_count,     // The second of two, given the first and its count.
+};
+
+// The tracked bounds in an order in which each depends only on the one before, or none.
+std::vector<int> as_chain(const Step& step, const ListState& list) {
+  std::vector<int> chain;
+  for (const Bound& bound : step.bounds) chain.push_back(bound.sources[0]);
+  if (chain.size() <= 2) {
+    std::ranges::stable_sort(chain, {}, [&](int b) { return list.positions[b].size; });
+    return chain;
+  }
+  std::ranges::stable_sort(chain, std::greater(),
+                           [&](int b) { return std::popcount(list.bounds[b].precedes); });
+  const bool ordered =
+      std::ranges::adjacent_find(chain, [&](int a, int b) { return !list.precedes(a, b); }) == chain.end();
+  return ordered ? chain : std::vector<int>();
+}
+
+// By the entries and junction-tree cells that each form is expected to bring.
+RunForm cheapest_form(const Style& style, const Step& step, const ListState& list,
+                      const std::vector<int>& chain) {
+  if (step.bounds.size() <= 1) return RunForm::by_position;
+  if (!style.counts_runs || chain.empty()) return RunForm::item_by_item;
+  const auto size = [&](std::size_t link, int added) {
+    return static_cast<double>(list.positions[chain[link]].size + added);
+  };
+  const int count = step.count;
+
+  double item_by_item = 0;
+  for (int added = 0; added < count; ++added) {
+    double states = 1;
+    double shifts = 0;
+    for (std::size_t link = 0; link < chain.size(); ++link)
+      states *= size(link, added), shifts += size(link, added + 1);
+    item_by_item += 2 * states * shifts;
+  }
+  double by_position = 0;
+  for (std::size_t link = 1; link < chain.size(); ++link) {
+    const double table = size(link - 1, 0) * size(link - 1, count) * size(link, 0) * size(link, count);
+    double others = 1;
+    for (std::size_t other = 0; other < chain.size(); ++other)
+      if (other + 1 < link || other > link) others *= size(other, other < link ? count : 0);
+    by_position += table > style.largest_table ? HUGE_VAL : table * (1 + others);
+  }
+  const double table = size(0, 0) * (count + 1) * size(1, 0) * size(1, count);
+  const double by_count = chain.size() > 2 || table > style.largest_table
+                              ? HUGE_VAL
+                              : 2 * table + table / size(1, 0) * size(0, count);
+  if (item_by_item <= std::min(by_position, by_count)) return RunForm::item_by_item;
+  return by_count < by_position ? RunForm::by_count : RunForm::by_position;
+}
+
+std::vector<Quantity> insert_each(const StepContext& context, const Step& run, const ListState& list) {
+  Step step = run;
+  step.count = 1;
+  ListState state = list;
+  for (int added = 0; added < run.count; ++added) {
+    step.first = run.first + (run.side == Side::right ? added : run.count - 1 - added);
+    step.highest = step.size = run.size + added;
+    step.landing.assign(state.bounds.size(), Landing::unknown);
+    state = {compile_insert(context, step, state), run.bounds};
+    for (int b = 0; b < std::ssize(step.bounds); ++b) step.bounds[b].sources = {b};
+  }
+  return state.positions;
+}
+
+// The table of a new position. Its parents are another old position, the count above that one or its new
+// position, and its own old position.
+auto count_given_another(const Interleaving& run, bool counts_are_positions) {
+  return [=] {
+    return [=, odds = CountOdds(run)](Values values, TableRow row) mutable {
+      const int known = values[0];
+      const int position = values[2];
+      const int count = std::clamp(values[1] - (counts_are_positions ? known : 0), 0, run.count);
+      if (position == known) return row.add(position + count, 1);
+      if (position < known) return row.add_in_proportion(position, odds.above(position, known, count));
+      row.add_in_proportion(position + count,
+                            odds.above(position - known - 1, run.size - 1 - known, run.count - count));
+    };
+  };
+}
+
+}  // namespace
+
+std::vector<Quantity> compile_run(const StepContext& context, const Step& step, const ListState& list) {
+  if (step.bounds.empty()) return {};
+  const std::vector<int> chain = as_chain(step, list);
+  const RunForm form = cheapest_form(context.style, step, list, chain);
+  if (form == RunForm::item_by_item) return insert_each(context, step, list);
+
+  const Interleaving run{context.theta(step), step.side, step.size, step.count};
+  const bool by_position = form == RunForm::by_position;
+  std::vector<Quantity> moved = list.positions;
+  const auto label = [&](int b) { return context.position_label(list.bounds[b], step.size + step.count); };
+  const Quantity first = moved[chain[0]];
+  const Label count_label{"count",
+                          fmt::format("how many of {} free items land above a tracked position", step.count)};
+  Quantity link =
+      context.fragment.draw(by_position ? label(chain[0]) : count_label, by_position ? first.low : 0,
+                            (by_position ? first.high() : 0) + step.count, {first}, [=] {
+                              return [=, odds = CountOdds(run)](Values values, TableRow row) mutable {
+                                row.add_in_proportion(by_position ? values[0] : 0, odds.above(values[0]));
+                              };
+                            });
+  moved[chain[0]] = by_position ? link
+                                : context.fragment.compute(
+                                      label(chain[0]), first.low, first.high() + step.count, {first, link},
+                                      [](Values values) { return values[0] + values[1]; });
+  for (std::size_t next = 1; next < chain.size(); ++next) {
+    Quantity& position = moved[chain[next]];
+    link = position = context.fragment.draw(label(chain[next]), position.low, position.high() + step.count,
+                                            {list.positions[chain[next - 1]], link, position},
+                                            count_given_another(run, by_position));
+  }
+  return context.combine(step, moved);
+}
+
+}  // namespace mallownet

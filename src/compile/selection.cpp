@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+
+#include "compile/encodings.hpp"
+#include "numeric/q_numbers.hpp"
+#include "plan/ideals.hpp"
+
+// A chain with one variable for each rank, whose states are the sets of items that can fill the ranks so far.
+namespace mallownet {
+namespace {
+
+class Levels {
+ public:
+  Levels(Model model, Lattice lattice)
+      : model_(std::move(model)),
+        lattice_(std::move(lattice)),
+        sets_{lattice_.words()},
+        ideals_(model_.size() + 1),
+        top_down_(model_.bottom_up()) {
+    std::ranges::reverse(top_down_);
+    lattice_.walk(sets_, [&](const Ideal& ideal, int picked) {
+      ideals_[picked].insert(ideals_[picked].end(), ideal.picked, ideal.addable + sets_.words());
+    });
+  }
+
+  int states(int level) const { return static_cast<int>(ideals_[level].size()) / (2 * sets_.words()); }
+  bool has(int level, int state, Item item) const {
+    return sets_.has(picked(level, state), lattice_.bit(item));
+  }
+
+  /// The probability of each state of the next level. What is missing from 1 breaks the evidence.
+  std::vector<std::pair<int, Wide>> successors(int level, int state) const {
+    std::vector<Wide> chance = chances_to_be_next(level, state);
+    for (const Interval& twins : lattice_.chained_twins())  // The next of a chain stands for any of them.
+      for (Item item = twins.last; item > twins.first; --item) chance[item - 1] += chance[item];
+    std::vector<std::pair<int, Wide>> result;
+    std::vector<Word> next(picked(level, state), picked(level, state) + sets_.words());
+    sets_.for_each(picked(level, state) + sets_.words(), [&](int bit) {
+      sets_.flip(next.data(), bit);
+      const auto is_before = [&](int other) { return sets_.less(picked(level + 1, other), next.data()); };
+      result.emplace_back(first_not(states(level + 1), is_before), chance[lattice_.item(bit)]);
+      sets_.flip(next.data(), bit);
+    });
+    return result;
+  }
+
+ private:
+  const Word* picked(int level, int state) const { return &ideals_[level][state * 2 * sets_.words()]; }
+
+  // From the root, with l and r items left: go left with probability [l] / [l + r], and right with q^l [r] /
+  // [l + r].
+  std::vector<Wide> chances_to_be_next(int level, int state) const {
+    std::vector<int> left_before(model_.size() + 1);
+    for (Item item = 0; item < model_.size(); ++item)
+      left_before[item + 1] = left_before[item] + !has(level, state, item);
+    std::vector<Wide> at_node(model_.size(), Wide(1));
+    std::vector<Wide> at_item(model_.size(), Wide(1));
+    for (const int k : top_down_) {
+      const Model::Node& node = model_.node(k);
+      const int l = left_before[k + 1] - left_before[node.first];
+      const int r = left_before[node.last + 1] - left_before[k + 1];
+      const Wide share = l + r == 0 ? Wide{} : at_node[k] / q_number(l + r, node.theta);
+      (node.left == Model::leaf ? at_item[k] : at_node[node.left]) = share * q_number(l, node.theta);
+      (node.right == Model::leaf ? at_item[k + 1] : at_node[node.right]) =
+          share * Wide::exp(-node.theta * l) * q_number(r, node.theta);
+    }
+    return at_item;
+  }
+
+  Model model_;
+  Lattice lattice_;
+  SetOps<0> sets_;
+  std::vector<std::vector<Word>> ideals_;  // By level: each state's picked and addable sets, ascending.
+  std::vector<int> top_down_;
+};
+
+Wide total_of(const std::vector<std::pair<int, Wide>>& successors) {
+  Wide total;
+  for (const auto& successor : successors) total += successor.second;
+  return total;
+}
+
+// chain[t] is the state once t items are picked.
+std::vector<Quantity> add_chain(Fragment& fragment, const std::shared_ptr<const Levels>& levels, int items) {
+  std::vector<Quantity> chain{Quantity::constant(0)};
+  for (int level = 0; level < items; ++level) {
+    const Quantity state = chain.back();
+    chain.push_back(fragment.draw(
+        {"top", fmt::format("which of the sets of {} items that the evidence allows comes first", level + 1)},
+        0, levels->states(level + 1) - 1, {state}, [=] {
+          return [=](Values values, TableRow row) {
+            const auto successors = levels->successors(level, values[0]);
+            const Wide total = total_of(successors);
+            if (total == Wide{}) return row.add(0, 1);
+            for (const auto& [next, chance] : successors) row.add(next, static_cast<double>(chance / total));
+          };
+        }));
+    if (level + 1 == items) break;
+    fragment.require(
+        fmt::format("the evidence allows the item of rank {}", level + 1), {state},
+        [=] { return [=](Values values) { return total_of(levels->successors(level, values[0])); }; },
+        chain.back().is_constant());
+  }
+  return chain;
+}
+
+void add_queries(Fragment& fragment, const Subproblem& sub, const std::shared_ptr<const Levels>& levels,
+                 const std::vector<Quantity>& chain) {
+  const int items = sub.problem.model.size();
+  for (const Item item : sub.options.ranks) {
+    Quantity rank = Quantity::constant(0);
+    for (int level = 1; level < items; ++level)
+      rank = fragment.compute(
+          {"waits", fmt::format("how many of the first {} items beat {}", level, sub.problem.names[item])}, 0,
+          level, {rank, chain[level]},
+          [=](Values values) { return values[0] + !levels->has(level, values[1], item); });
+    fragment.add_rank_query(item, sub.problem.names[item], rank, items);
+  }
+  for (const std::pair<Item, Item>& pair : sub.options.pairs) {
+    Quantity lost = Quantity::constant(0);
+    for (int level = 1; level < items; ++level)
+      lost = fragment.compute(
+          {"behind", fmt::format("1 if {} beats {} within the first {} items", sub.problem.names[pair.second],
+                                 sub.problem.names[pair.first], level)},
+          0, 1, {lost, chain[level]}, [=](Values values) {
+            return values[0] == 1 ||
+                   (levels->has(level, values[1], pair.second) && !levels->has(level, values[1], pair.first));
+          });
+    fragment.add_pair_query(pair.first, pair.second, sub.problem.names, lost, Quantity::constant(1));
+  }
+}
+
+void add_placements(Fragment& fragment, const Levels& levels, const std::vector<Quantity>& chain) {
+  const int items = static_cast<int>(chain.size()) - 1;
+  fragment.compiled.placements.push_back({Placement::Kind::open});
+  for (int level = 1; level <= items; ++level) {
+    Placement placement{
+        Placement::Kind::select, -1, {{chain[level].variable, 0}}, std::vector<Group>(levels.states(level))};
+    for (int state = 0; state < levels.states(level); ++state)
+      for (Item item = 0; item < items; ++item)
+        if (levels.has(level, state, item)) placement.sets[state].push_back(item);
+    fragment.compiled.placements.push_back(std::move(placement));
+  }
+}
+
+}  // namespace
+
+std::optional<Fragment> compile_selection(const Subproblem& sub, double max_entries, double& entries) {
+  const Model& model = sub.problem.model;
+  entries = HUGE_VAL;
+  if (model.size() > Lattice::max_items) return std::nullopt;
+  const bool names_items = sub.options.full || !queried_items(sub.options).empty();
+  Lattice lattice(model, Relations(sub.problem.evidence),
+                  names_items ? Lattice::Twins::apart : Lattice::Twins::chained);
+  // Levels of equal size would give the fewest entries. The margin is for the error of the count.
+  constexpr double margin = 4;
+  const double ideals = lattice.estimate_ideals(std::sqrt(margin * max_entries * model.size()));
+  entries = ideals * ideals / model.size();
+  if (entries > margin * max_entries) return std::nullopt;
+
+  const auto levels = std::make_shared<const Levels>(model, std::move(lattice));
+  Fragment fragment;
+  const std::vector<Quantity> chain = add_chain(fragment, levels, model.size());
+  add_queries(fragment, sub, levels, chain);
+  entries = fragment.entries();
+  if (entries > max_entries) return std::nullopt;
+  if (sub.options.full) add_placements(fragment, *levels, chain);
+  return fragment;
+}
+
+}  // namespace mallownet

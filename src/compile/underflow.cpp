@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <cfenv>
+
+#include "mallownet/compile.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/inference.hpp"
+#include "numeric/semiring.hpp"
+
+// An entry that underflows takes under 1e-308 from its block's probability, since every other entry is at
+// most 1. That is harmless if the probability is far above it.
+namespace mallownet {
+namespace {
+
+double entries_of(const Network& network, int factor) {
+  double entries = 1;
+  for (const int variable : network.factors[factor].scope) entries *= network.variables[variable].size;
+  return entries;
+}
+
+// The observed variables and their ancestors. The other tables sum to 1 and drop out.
+std::vector<bool> bearing_on_evidence(const Network& network) {
+  std::vector<bool> bears(network.variables.size());
+  for (const Observation& observation : network.observations) bears[observation.variable] = true;
+  for (std::size_t v = bears.size(); v-- > 0;)
+    if (bears[v])
+      for (const int parent : network.factors[v].scope) bears[parent] = true;
+  return bears;
+}
+
+bool underflows(const Network& network, const std::vector<int>& factors) {
+  std::vector<double> table;
+  std::feclearexcept(FE_UNDERFLOW);
+  for (const int factor : factors) {
+    table.assign(static_cast<std::size_t>(entries_of(network, factor)), 0);
+    network.factors[factor].fill(table);
+  }
+  return std::fetestexcept(FE_UNDERFLOW) != 0;
+}
+
+bool is_far_above_underflow(const Model& model, const PartialOrder& evidence, double seconds) {
+  const Resources quick{.memory_bytes = 4e7, .seconds = seconds};
+  const Cost cost = probability_cost(model, evidence, quick);
+  return cost.seconds <= quick.seconds && cost.memory_bytes <= quick.memory_bytes / 2 &&
+         log_probability(model, evidence, quick) > least_safe_log;
+}
+
+}  // namespace
+
+void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled) {
+  constexpr double seconds_per_entry = 10e-9;
+  const Network& network = compiled.network;
+  const std::vector<bool> bears = bearing_on_evidence(network);
+  int variable = 0;
+  for (const BlockSummary& block : compiled.blocks) {
+    std::vector<int> factors;
+    double entries = 0;
+    for (; variable < block.end_variable; ++variable)
+      if (bears[variable]) factors.push_back(variable), entries += entries_of(network, variable);
+    const Model model = problem.model.restricted_to(block.items);
+    const double seconds_to_fill = entries * seconds_per_entry;
+    if (seconds_to_fill > 1e-3 && is_far_above_underflow(model, block.evidence, seconds_to_fill)) continue;
+    if (!underflows(network, factors) || is_far_above_underflow(model, block.evidence, 1)) continue;
+    throw LimitError(fmt::format(
+        "the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 would carry "
+        "its "
+        "probability, and a file would hold them as 0. `mallownet prob` gives the probability itself",
+        problem.names[block.first], problem.names[block.last]));
+  }
+}
+
+}  // namespace mallownet

@@ -1,0 +1,208 @@
+#include "mallownet/compile.hpp"
+
+#include <doctest/doctest.h>
+
+#include <set>
+
+#include "inference/random_problems.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/generate.hpp"
+#include "mallownet/inference.hpp"
+#include "mallownet/solve.hpp"
+#include "network/elimination.hpp"
+#include "verify/enumerate.hpp"
+
+namespace mallownet {
+namespace {
+
+using namespace brute_force;
+
+constexpr std::array encodings{Encoding::automatic, Encoding::insertion, Encoding::selection,
+                               Encoding::paper};
+
+Problem problem_of(const Model& model, const PartialOrder& evidence) {
+  Problem problem{{}, model, evidence};
+  for (int item = 1; item <= model.size(); ++item) problem.names.push_back(std::to_string(item));
+  return problem;
+}
+
+Problem random_problem(int items, Random& random, int statements) {
+  const Model model = random_model(items, random);
+  return problem_of(model, random_order(items, random, statements));
+}
+
+std::vector<double> table_of(const Network& network, std::size_t factor) {
+  std::size_t entries = 1;
+  for (const int variable : network.factors[factor].scope) entries *= network.variables[variable].size;
+  std::vector<double> table(entries);
+  network.factors[factor].fill(table);
+  return table;
+}
+
+bool is_proper(const Network& network) {
+  for (std::size_t v = 0; v < network.variables.size(); ++v) {
+    const std::vector<int>& scope = network.factors[v].scope;
+    if (std::cmp_not_equal(scope.back(), v) || std::ranges::max(scope) != scope.back()) return false;
+    const std::vector<double> table = table_of(network, v);
+    if (std::ranges::min(table) < 0) return false;
+    for (auto row = table.begin(); row != table.end(); row += network.variables[v].size)
+      if (!(std::abs(std::accumulate(row, row + network.variables[v].size, 0.0) - 1) < 1e-13)) return false;
+  }
+  return std::ranges::all_of(network.observations,
+                             [](Observation seen) { return seen.variable > 0 && seen.state == 0; });
+}
+
+int treewidth_of(const Problem& problem) {
+  return search_orders(compile(problem).network, {}).narrowest.width;
+}
+
+// Every assignment of positive probability that agrees with the observations, with that probability.
+void list_assignments(const Network& network, const std::vector<std::vector<double>>& tables,
+                      std::vector<int>& states, double probability,
+                      std::vector<std::pair<std::vector<int>, double>>& found) {
+  const int v = static_cast<int>(states.size());
+  if (v + 1 == std::ssize(network.variables))
+    return void(found.emplace_back(states, probability));  // All but the guard.
+  const bool observed = std::ranges::count(network.observations, v, &Observation::variable) > 0;
+  states.push_back(0);
+  for (; states[v] < (observed ? 1 : network.variables[v].size); ++states[v]) {
+    std::size_t entry = 0;
+    for (const int variable : network.factors[v].scope)
+      entry = entry * network.variables[variable].size + states[variable];
+    if (tables[v][entry] > 0)
+      list_assignments(network, tables, states, probability * tables[v][entry], found);
+  }
+  states.pop_back();
+}
+
+TEST_CASE("Example 1 is 88/315 under every encoding") {
+  const Problem problem =
+      problem_of(Model::mallows(5, std::log(2.0)), PartialOrder(5, {{{0}, {3}}, {{2}, {1}}}));
+  for (const Encoding encoding : encodings)
+    CHECK(std::exp(solve(compile(problem, {encoding}).network).log_probability) ==
+          doctest::Approx(88.0 / 315).epsilon(1e-14));
+}
+
+TEST_CASE("every encoding is a proper network whose observations have the enumerated probability") {
+  Random random(21);
+  for (int trial = 0; trial < 2500; ++trial) {
+    CAPTURE(trial);
+    const Problem problem = random_problem(trial % 10 == 0 ? 8 : 1 + random.below(7), random, 6);
+    const double expected = enumerated_log_probability(problem.model, problem.evidence);
+    for (const Encoding encoding : encodings) {
+      CAPTURE(encoding);
+      const Network network = compile(problem, {encoding}).network;
+      REQUIRE(is_proper(network));
+      REQUIRE(std::abs(solve(network).log_probability - expected) < 1e-12);
+    }
+  }
+}
+
+TEST_CASE("beyond enumeration, insertion networks agree with the direct sweep, whatever the size limit") {
+  Random random(22);
+  int solved = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    CAPTURE(trial);
+    const Problem problem = random_problem(10 + random.below(14), random, 4);
+    const Network network =
+        compile(problem, {.encoding = Encoding::insertion, .max_entries = trial % 3 == 0 ? 0 : 1e9}).network;
+    if (min_fill_cells(network, 2e6) > 2e6) continue;
+    ++solved;
+    REQUIRE(is_proper(network));
+    REQUIRE(solve(network).log_probability ==
+            doctest::Approx(log_probability(problem.model, problem.evidence)).epsilon(1e-11));
+  }
+  CHECK(solved > 200);
+}
+
+TEST_CASE("query variables have the enumerated marginals") {
+  Random random(23);
+  for (int trial = 0; trial < 400; ++trial) {
+    CAPTURE(trial);
+    const int items = 2 + random.below(5);
+    const Problem problem = random_problem(items, random, 3);
+    const Posterior expected = posterior(problem.model, problem.evidence);
+    const Ranking picks = shuffled(items, random);
+    CompileOptions options{encodings[trial % 4]};
+    if (trial % 3 != 0) options.ranks = {picks.back()};
+    if (trial % 3 != 1) options.pairs = {{picks[0], picks[1]}};
+    if (trial % 7 == 0) options.pairs.emplace_back(picks.back(), picks[0]);
+    const Compiled compiled = compile(problem, options);
+    const auto solution = solve(compiled.network, Task::marginals);
+    REQUIRE(std::abs(solution.log_probability - expected.log_probability) < 1e-11);
+    REQUIRE(compiled.queries.size() == options.ranks.size() + options.pairs.size());
+    for (const Query& query : compiled.queries) {
+      const auto& found = solution.marginals[query.variable];
+      if (query.rival >= 0) REQUIRE(std::abs(found[0] - expected.pairwise[query.item][query.rival]) < 1e-11);
+      for (int rank = 0; rank < items && query.rival < 0; ++rank)
+        REQUIRE(std::abs(found[rank] - expected.rank[query.item][rank]) < 1e-11);
+    }
+  }
+}
+
+TEST_CASE("the assignments of a full network are the rankings, one to one, each with its probability") {
+  Random random(24);
+  for (int trial = 0; trial < 400; ++trial) {
+    CAPTURE(trial);
+    const int items = 1 + random.below(5);
+    const Problem problem = random_problem(items, random, 3);
+    const Compiled compiled = compile(problem, {.encoding = encodings[trial % 4], .full = true});
+    std::vector<std::vector<double>> tables;
+    for (std::size_t f = 0; f < compiled.network.factors.size(); ++f)
+      tables.push_back(table_of(compiled.network, f));
+    std::vector<int> states;
+    std::vector<std::pair<std::vector<int>, double>> assignments;
+    list_assignments(compiled.network, tables, states, 1, assignments);
+
+    std::set<Ranking> allowed;
+    double total = 0;
+    Ranking ranking = identity(items);
+    do {
+      total += std::exp(-penalty(problem.model, ranking));
+      if (obeys(ranking, problem.evidence)) allowed.insert(ranking);
+    } while (std::ranges::next_permutation(ranking).found);
+    for (const auto& [assignment, probability] : assignments) {
+      const Ranking decoded = replay(compiled.placements, assignment);
+      REQUIRE(allowed.erase(decoded) == 1);
+      REQUIRE(probability * total * std::exp(penalty(problem.model, decoded)) ==
+              doctest::Approx(1).epsilon(1e-11));
+    }
+    REQUIRE(allowed.empty());
+  }
+}
+
+TEST_CASE("linear orders have treewidth 1, and partial rankings 0") {
+  for (int seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    const int items = 8 + 3 * seed;
+    CHECK(treewidth_of(generate_problem("linear", items, 2 + seed % 7, seed)) <= 1);
+    CHECK(treewidth_of(generate_problem("topk", items, 1 + seed % 7, seed)) == 0);
+    CHECK(treewidth_of(generate_problem("ratings", items, 2 + seed % 5, seed)) == 0);
+  }
+}
+
+TEST_CASE("insertion networks stay polynomial far beyond exact reach") {
+  const Network network = compile(generate_problem("pairs", 100, 40, 1)).network;
+  for (const Factor& factor : network.factors) {
+    double entries = 1;
+    for (const int variable : factor.scope) entries *= network.variables[variable].size;
+    REQUIRE(entries <= 2 * 100 * 100);
+  }
+  CHECK_THROWS_AS(compile(generate_problem("pairs", 100, 40, 1), {Encoding::selection}), LimitError);
+}
+
+TEST_CASE("underflow is refused only where it would change the answer") {
+  const auto check = [](double theta, const Chain& chain) {
+    const Problem problem = problem_of(Model::mallows(300, theta), PartialOrder(300, {chain}));
+    require_no_harmful_underflow(problem, compile(problem));
+  };
+  CHECK_NOTHROW(check(5, {{0}, {150}, {299}}));
+  CHECK_THROWS_AS(check(5, {{299}, {150}, {0}}), LimitError);
+  // Far below 1e-308 in all, but no entry is.
+  const Problem ratings = generate_problem("ratings", 600, 5, 1);
+  REQUIRE(log_probability(ratings.model, ratings.evidence) < -800);
+  CHECK_NOTHROW(require_no_harmful_underflow(ratings, compile(ratings)));
+}
+
+}  // namespace
+}  // namespace mallownet

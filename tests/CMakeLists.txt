@@ -15,6 +15,9 @@ foreach(area ranking inference compile network io learn verify cli)
   endif()
 endforeach()
 
+target_compile_definitions(verify_test PRIVATE
+                           MALLOWNET_WEKA_DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/verify/Marginals.java")
+
 if(TARGET cli_test)
   add_dependencies(cli_test mallownet_program)
   target_compile_definitions(cli_test PRIVATE MALLOWNET_PROGRAM_FOLDER="$<TARGET_FILE_DIR:mallownet_program>"

@@ -1,0 +1,123 @@
+// Real solvers on our files. A missing one is a visible skip, and a failure where CI=true.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "fixtures/test_folder.hpp"
+#include "mallownet/check.hpp"
+#include "mallownet/export.hpp"
+#include "mallownet/generate.hpp"
+#include "mallownet/inference.hpp"
+#include "mallownet/manifest.hpp"
+#include "problems.hpp"
+#include "support/process.hpp"
+#include "verify/engines.hpp"
+
+using namespace mallownet;
+using namespace mallownet::testing;
+
+namespace {
+
+std::string environment(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
+bool available(std::string_view name, bool installed, bool needed_in_ci = true) {
+  if (installed) return true;
+  if (needed_in_ci && environment("CI", "") == "true") FAIL_CHECK(name, " is not installed");
+  MESSAGE("SKIPPED: ", name, " is not installed");
+  return false;
+}
+
+bool runs(const std::vector<std::string>& words) { return run_program(words, 60).succeeded(); }
+
+bool has_toulbar2() {
+  return available("toulbar2", run_program({"toulbar2"}, 60).ending != ProgramRun::Ending::missing);
+}
+
+/// False if the engine is missing.
+bool require_agreement(Engine engine, const Problem& problem, const CompileOptions& options = {}) {
+  const CheckSummary summary = check(problem, {.compile = options, .engines = {engine}});
+  if (summary.has(Outcome::missing)) return false;
+  INFO(format_problem(problem), summary.findings.back().note);
+  REQUIRE(summary.findings.back().outcome == Outcome::agrees);
+  return true;
+}
+
+}  // namespace
+
+TEST_CASE("toulbar2 agrees on every family and encoding") {
+  if (!has_toulbar2()) return;
+  for (const std::string& family : evidence_families())
+    for (Encoding encoding : {Encoding::insertion, Encoding::selection, Encoding::paper})
+      REQUIRE(require_agreement(Engine::toulbar2, generate_problem(family, 6, 2, 1), {.encoding = encoding}));
+  REQUIRE(require_agreement(Engine::toulbar2, reversal()));
+  REQUIRE(require_agreement(Engine::toulbar2, parse_problem("items = 3\nphi = 0.5")));
+}
+
+TEST_CASE("toulbar2 takes our elimination order, and its MPE is the mode") {
+  if (!has_toulbar2()) return;
+  const TestFolder folder;
+  const std::string network = folder.path() / "x.uai";
+  const std::string order = folder.path() / "x.order";
+  const std::string solution = folder.path() / "solution";
+  const Problem problem = parse_problem("items = 6\nphi = [0.2, 0.7, 0.5, 0.9, 0.3]\nevidence = '5>2, 6>3'");
+  export_problem(problem, {network, order}, {.compile = {.full = true}, .markov = true});
+  REQUIRE(runs({"toulbar2", network, evidence_path(network), "-B=1", "-O=" + order, "-w=" + solution}));
+  CHECK(decode(read_manifest(manifest_path(network)), solution).ranking ==
+        mode(problem.model, problem.evidence).ranking);
+}
+
+TEST_CASE("the pyAgrum lines that export prints give the marginals") {
+  const std::string python = environment("MALLOWNET_PYTHON", "python3");
+  if (!available("pyAgrum", runs({python, "-c", "import pyagrum"}))) return;
+  const TestFolder folder;
+  const Problem problem = odd_problem();
+  const auto network = folder.path() / "it's \"x\".bifxml";
+  export_problem(problem, {network}, {.compile = {.ranks = {3}, .pairs = {{0, 3}}}});
+  const ProgramRun run =
+      run_program({python, folder.write("lines.py", python_lines(Engine::pyagrum, network))}, 60);
+  REQUIRE_MESSAGE(run.succeeded(), run.errors);
+
+  const Marginals truth = marginals(problem.model, problem.evidence, {{0, 3}});
+  const auto require_printed = [&](const Query& query, std::span<const double> expected) {
+    const std::string label = query_name(query, problem.names) + " [";
+    std::istringstream numbers(run.output.substr(run.output.find(label)).substr(label.size()));
+    for (const double probability : expected) {
+      double printed = -1;
+      (numbers >> printed).ignore();
+      REQUIRE(printed == doctest::Approx(probability).epsilon(1e-9));
+    }
+  };
+  require_printed({0, 3}, truth.rank[1]);
+  require_printed({0, 0, 3}, truth.pairwise[0].subspan(1));
+  REQUIRE(require_agreement(Engine::pyagrum, example()));
+  REQUIRE(require_agreement(Engine::pyagrum, reversal()));
+}
+
+TEST_CASE("Weka reads our XMLBIF and gives the marginals") {
+  const std::string weka = "/usr/share/java/weka.jar";
+  if (!available("Weka with a JDK", std::filesystem::exists(weka) && runs({"javac", "-version"}))) return;
+  const TestFolder folder;
+  const Problem problem =
+      parse_problem("reference = ['R&D', '=b', '東京', 'd']\nphi = 0.5\nevidence = 'd > \"=b\"'");
+  const auto network = folder.path() / "x.xml";
+  export_problem(problem, {network}, {.compile = {.encoding = Encoding::selection, .ranks = {2}}});
+  const ProgramRun run =
+      run_program({"java", "-cp", weka, MALLOWNET_WEKA_DRIVER, network, evidence_path(network)}, 120);
+  REQUIRE_MESSAGE(run.succeeded(), run.errors);
+
+  const Manifest manifest = read_manifest(manifest_path(network));
+  const Solution solution = decode(manifest, folder.write("weka.MAR", run.output)).result.solution;
+  const Marginals truth = marginals(problem.model, problem.evidence, {{2}});
+  for (int rank = 0; rank < 4; ++rank)
+    CHECK(solution.marginals[manifest.queries[0].variable].at(rank) ==
+          doctest::Approx(truth.rank[0][rank]).epsilon(1e-9));
+}
+
+TEST_CASE("Merlin and pgmpy agree where they are installed") {
+  if (available("Merlin", require_agreement(Engine::merlin, example()), false))
+    REQUIRE(require_agreement(Engine::merlin, reversal()));
+  available("pgmpy", require_agreement(Engine::pgmpy, example()), false);
+}

@@ -119,7 +119,7 @@ void require_shallow(std::string_view text, std::string_view source) {
   constexpr int max_depth = 200;
   int depth = 0;
   for (const char c : text) {
-    if (c == ',' || c == '<' || c == '>' || c == ';' || c == '\n') depth = 0;
+    if (c == ',' || c == '<' || c == '>' || c == ';' || c == ')' || c == '\n') depth = 0;
     if ((c == '.' || c == '[' || c == '{') && ++depth > max_depth)
       throw LimitError(fmt::format("{}: nested past the limit of {} levels; no key needs more than a list",
                                    source, max_depth));

@@ -131,6 +131,8 @@ TEST_CASE("a tree may be as deep as it has leaves") {
   const Problem problem = parse_problem("tree = '" + tree + "'");
   CHECK(problem.model.size() == 100001);
   CHECK(format_tree(problem.model, problem.names) == tree);
+  const Problem mallows = parse_problem("items = 10000\nphi = 0.5");
+  check_round_trip(parse_problem("tree = '" + format_tree(mallows.model, mallows.names) + "'"));
 }
 
 }  // namespace

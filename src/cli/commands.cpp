@@ -10,8 +10,13 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(solve_command());
   commands.push_back(check_command());
   commands.push_back(decode_command());
+  commands.push_back(generate_command());
 
   // Answers about one problem
+  commands.push_back(prob_command());
+  commands.push_back(marginals_command());
+  commands.push_back(sample_command());
+  commands.push_back(mode_command());
 
   // Data sets
 

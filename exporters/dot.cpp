@@ -33,11 +33,11 @@ void write_network_dot(std::ostream& out, const Network& network) {
   out << dot_header(network.bayesian ? "digraph" : "graph", "network");
   for (std::size_t v = 0; v < observed.size(); ++v) {
     const Variable& variable = network.variables[v];
-    const std::string label = fmt::format(
-        "{}\n{}", variable.name,
-        observed[v] ? "observed" : fmt::format("{} state{}", variable.size, variable.size == 1 ? "" : "s"));
-    out << fmt::format("  v{} [label={}, tooltip={}{}];\n", v, dot_string(label),
-                       dot_string(variable.meaning),
+    std::string label =
+        fmt::format("{}, {} state{}", variable.name, variable.size, variable.size == 1 ? "" : "s");
+    if (observed[v]) label = fmt::format("{}, observed", variable.name);
+    if (!variable.meaning.empty()) label += '\n' + wrapped(variable.meaning);
+    out << fmt::format("  v{} [label={}{}];\n", v, dot_string(label),
                        observed[v] ? R"(, color="#b9770e", fillcolor="#fdebd0")" : "");
   }
   if (network.bayesian) {

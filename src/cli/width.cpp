@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -88,23 +89,32 @@ class WidthCommand : public Command {
 
     std::vector<Compiled> layouts(encodings.size());
     std::vector<WidthColumn> columns(encodings.size());
-    parallel_for(encodings.size(), [&](std::size_t e) {
+    const auto fill_column = [&](std::size_t e) {
       CompileOptions options = chosen;
       options.encoding = encodings[e];
-      columns[e].title = name_of(options.encoding);
       try {
         layouts[e] = compile(problem, options);
         columns[e].width = measure(layouts[e], 0.25);
       } catch (const LimitError&) {
         if (e == 0) throw;
       }
+    };
+    // Column 1 is insertion under auto, and the same network wherever auto picks nothing else.
+    const bool automatic = chosen.encoding == Encoding::automatic;
+    parallel_for(encodings.size(), [&](std::size_t e) {
+      columns[e].title = name_of(encodings[e]);
+      if (!automatic || e != 1) fill_column(e);
     });
+    const bool all_insertion = std::ranges::all_of(
+        layouts[0].blocks, [](const BlockSummary& block) { return block.encoding == Encoding::insertion; });
+    if (automatic && all_insertion) columns[1].width = columns[0].width;
+    if (automatic && !all_insertion) fill_column(1);
     write_outputs({layouts[0].network, *columns[0].width, &problem}, context);
 
-    const Compiled& sweep = layouts[chosen.encoding == Encoding::insertion ? 0 : 1];
+    const Compiled& sweep = layouts[all_insertion ? 0 : 1];
     if (context.json) return print_json(problem_json(columns, layouts[0], sweep, problem.names));
     print_widths(columns, true);
-    if (chosen.encoding == Encoding::automatic && !layouts[0].blocks.empty())
+    if (automatic && !layouts[0].blocks.empty())
       print("\nauto picks: {}\n", show_encodings(layouts[0].blocks));
     print_sweep(sweep, problem.names);
   }

@@ -75,9 +75,10 @@ std::pair<Fragment, Encoding> compile_subproblem(const Subproblem& sub) {
   if (options.encoding == Encoding::selection) {
     if (auto fragment = compile_selection(sub, options.max_entries, entries))
       return {std::move(*fragment), Encoding::selection};
-    throw LimitError(fmt::format("the selection network would have {} table entries, and the limit is {}",
-                                 entries == HUGE_VAL ? "too many" : "at least " + show_count(entries),
-                                 show_count(options.max_entries)));
+    throw LimitError(fmt::format(
+        "the selection network would have {} table entries; the limit is {}, and --max-entries raises it",
+        entries == HUGE_VAL ? "too many" : "at least " + show_count(entries),
+        show_count(options.max_entries)));
   }
   Candidate best = compile_insertion(sub);
   // A partial ranking gives isolated variables, and a chain cannot be narrower than that.

@@ -34,7 +34,7 @@ WidthReport quick_width(const Compiled& compiled, const Paths& outputs) {
   });
   WidthOptions options{.known_order = compiled.sweep_order};
   if (!keeps_an_order)
-    options.effort = std::min(options.effort, 2e-4 + 2e-9 * table_entries(compiled.network));
+    options.effort = std::min(options.effort, 5e-4 + 5e-10 * table_entries(compiled.network));
   return measure_width(compiled.network, options);
 }
 

@@ -28,15 +28,22 @@ struct Approximation {
   }
 };
 
-/// Runs exact work, and points to --approximate if it is refused.
+/// Runs work, and adds advice if it is refused.
 template <class Work>
-auto exactly(Work work) {
+auto advising(std::string_view advice, Work work) {
   try {
     return work();
   } catch (const LimitError& error) {
-    throw LimitError(std::string(error.what()) +
-                     "\n  --approximate gives an estimate with a standard error instead");
+    throw LimitError(std::string(error.what()).append("\n  ").append(advice));
   }
+}
+
+/// For exact work in a command that has --approximate.
+template <class Work>
+auto exactly(Work work) {
+  return advising(
+      "--memory raises the memory limit; --approximate gives an estimate with a standard error instead",
+      work);
 }
 
 }  // namespace mallownet::cli

@@ -1,3 +1,4 @@
+#include "cli/approximation.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/json.hpp"
@@ -11,7 +12,7 @@ class ModeCommand : public Command {
  public:
   Description describe() const override {
     return {"mode",
-            "A most probable ranking, given the evidence",
+            "Find a most probable ranking, given the evidence",
             "",
             {R"(mallownet mode --reference tuna,eel,squid,egg --phi 0.5 --evidence "egg > eel")"}};
   }
@@ -20,7 +21,8 @@ class ModeCommand : public Command {
 
   Status run(const Context& context) override {
     const Problem problem = input_.load();
-    const Mode best = mode(problem.model, problem.evidence, context.resources);
+    const Mode best = advising("--memory raises the memory limit",
+                               [&] { return mode(problem.model, problem.evidence, context.resources); });
     std::vector<std::string> names;
     for (const Item item : best.ranking) names.push_back(problem.names[item]);
     if (context.json)

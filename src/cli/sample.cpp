@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "cli/approximation.hpp"
 #include "cli/commands.hpp"
 #include "cli/destination.hpp"
 #include "cli/problem_input.hpp"
@@ -27,7 +28,7 @@ class Sample : public Command {
  public:
   Description describe() const override {
     return {"sample",
-            "Exact draws from the posterior",
+            "Draw rankings from the posterior, exactly",
             "The draws are independent. Without evidence they come from the model itself.",
             {R"(mallownet sample --items 6 --phi 0.7 --evidence "5 > 2" -n 3 --seed 7)",
              "mallownet sample --items 10 --norm-phi 0.5 -n 1000 -o votes.soc"}};
@@ -46,8 +47,9 @@ class Sample : public Command {
     if (count_ == 0) throw InputError("--count: expected 1 or more");
     const std::string format = destination_.choose_format(context);
     const Problem problem = input_.load();
-    const std::vector<Ranking> rankings =
-        sample(problem.model, problem.evidence, count_, seed_, context.resources);
+    const std::vector<Ranking> rankings = advising("--memory raises the memory limit", [&] {
+      return sample(problem.model, problem.evidence, count_, seed_, context.resources);
+    });
     destination_.write(context, [&](std::ostream& out) {
       if (format == "json")
         write_json(out, rankings, problem.names);

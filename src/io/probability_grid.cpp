@@ -18,14 +18,15 @@ constexpr double margin = 16;
 constexpr double title_height = 28;
 constexpr double letter_width = 7.2;
 constexpr double line_height = 13;
-constexpr double legend_height = 40;
+constexpr double legend_height = 36;
+constexpr double swatch_width = 40;
 constexpr double cell_with_number = 32;
 
-// White through teal to dark blue. The square root keeps the small probabilities of a long ranking visible.
-std::string colour(double probability) {
+// White through teal to dark blue. The square root keeps small probabilities visible.
+std::string colour(double share) {
   constexpr double stops[][3] = {
       {255, 255, 255}, {190, 228, 214}, {84, 178, 190}, {38, 106, 168}, {16, 36, 92}};
-  const double place = std::sqrt(std::clamp(probability, 0.0, 1.0)) * 4;
+  const double place = std::sqrt(std::clamp(share, 0.0, 1.0)) * 4;
   const int below = std::min(3, static_cast<int>(place));
   const auto channel = [&](int c) {
     return std::lround(std::lerp(stops[below][c], stops[below + 1][c], place - below));
@@ -39,6 +40,14 @@ double widest(std::span<const std::string> labels) {
   return width * letter_width;
 }
 
+// A long ranking has only small probabilities, so the scale ends at the first round number above them.
+double darkest_of(const ProbabilityGrid& grid) {
+  const double largest = std::ranges::max(grid.values.cells());
+  for (const double round : {0.01, 0.02, 0.05, 0.1, 0.2, 0.5})
+    if (largest <= round && grid.key == "rank") return round;
+  return 1;
+}
+
 class Panel {
  public:
   Panel(const ProbabilityGrid& grid, double top)
@@ -46,20 +55,23 @@ class Panel {
         cell_width_(cell_size(grid.columns.size())),
         cell_height_(cell_size(grid.rows.size())),
         labels_upright_(widest(grid.columns) <= std::max(cell_width_, 4 * letter_width)),
+        darkest_(darkest_of(grid)),
         title_top_(top),
         left_(margin + widest(grid.rows) + 6),
         top_(top + title_height + (labels_upright_ ? line_height : widest(grid.columns)) + 6) {}
 
   double right() const {
-    return std::max(x(grid_.values.columns()), margin + 8.0 * display_width(grid_.title));
+    return std::max(
+        {x(grid_.values.columns()), left_ + 6 * swatch_width, margin + 8.5 * display_width(grid_.title)});
   }
-  double bottom() const { return y(grid_.values.rows()) + margin; }
+  double bottom() const { return y(grid_.values.rows()) + legend_height + margin; }
 
   void draw(std::ostream& out) const {
     out << fmt::format(R"(<text x="{}" y="{}" font-size="14" font-weight="bold">{}</text>)"
                        "\n",
                        margin, title_top_ + 14, xml_escaped(grid_.title));
     draw_labels(out);
+    draw_legend(out);
     for (int r = 0; r < grid_.values.rows(); ++r)
       for (int c = 0; c < grid_.values.columns(); ++c) draw_cell(out, r, c);
     out << fmt::format(R"(<rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" fill="none" stroke="#999"/>)"
@@ -86,7 +98,7 @@ class Panel {
       out << fmt::format(R"(<text x="{:g}" y="{:g}" text-anchor="end">{}</text>)"
                          "\n",
                          left_ - 6, y(r + 0.5) + 4, xml_escaped(grid_.rows[r]));
-    const int step = label_step((labels_upright_ ? widest(grid_.columns) : line_height) / cell_width_);
+    const int step = label_step((labels_upright_ ? widest(grid_.columns) + 6 : line_height) / cell_width_);
     for (int c = step - 1; c < grid_.values.columns(); c += step)
       out << fmt::format(R"svg(<text transform="translate({:g} {:g}){}>{}</text>)svg"
                          "\n",
@@ -95,9 +107,22 @@ class Panel {
                          xml_escaped(grid_.columns[c]));
   }
 
+  void draw_legend(std::ostream& out) const {
+    const double top = y(grid_.values.rows()) + 10;
+    double left = left_;
+    for (const double share : {0.0, 0.1, 0.2, 0.5, 0.8, 1.0}) {
+      out << fmt::format(R"(<rect x="{:g}" y="{:g}" width="{}" height="10" fill="{}" stroke="#999"/>)"
+                         R"(<text x="{:g}" y="{:g}" font-size="10" text-anchor="middle">{:g}</text>)"
+                         "\n",
+                         left, top, swatch_width, colour(share), left + swatch_width / 2, top + 22,
+                         share * darkest_);
+      left += swatch_width;
+    }
+  }
+
   void draw_cell(std::ostream& out, int r, int c) const {
     const double value = grid_.values[r][c];
-    const std::string fill = grid_.has_cell(r, c) ? colour(value) : "#e4e4e4";
+    const std::string fill = grid_.has_cell(r, c) ? colour(value / darkest_) : "#e4e4e4";
     if (fill == "#ffffff") return;
     out << fmt::format(R"(<rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" fill="{}"/>)"
                        "\n",
@@ -106,29 +131,18 @@ class Panel {
       out << fmt::format(
           R"(<text x="{:g}" y="{:g}" font-size="10" text-anchor="middle" fill="{}">{:.2f}</text>)"
           "\n",
-          x(c + 0.5), y(r + 0.5) + 3.5, value > 0.36 ? "white" : "black", value);
+          x(c + 0.5), y(r + 0.5) + 3.5, value / darkest_ > 0.36 ? "white" : "black", value);
   }
 
   const ProbabilityGrid& grid_;
   double cell_width_;
   double cell_height_;
   bool labels_upright_;
+  double darkest_;
   double title_top_;
   double left_;
   double top_;
 };
-
-void draw_legend(std::ostream& out, double top) {
-  double left = margin;
-  for (const double value : {0.0, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1.0}) {
-    out << fmt::format(
-        R"(<rect x="{0}" y="{1:g}" width="32" height="10" fill="{2}" stroke="#999" stroke-width="0.5"/>)"
-        R"(<text x="{3}" y="{4:g}" font-size="10" text-anchor="middle">{5}</text>)"
-        "\n",
-        left, top, colour(value), left + 16, top + 22, value);
-    left += 32;
-  }
-}
 
 }  // namespace
 
@@ -163,7 +177,7 @@ void require_drawable(double cells) {
 
 void write_heat_map(std::ostream& out, std::span<const ProbabilityGrid> grids) {
   std::vector<Panel> panels;
-  double right = margin + 8 * 32;
+  double right = 0;
   double bottom = margin;
   for (const ProbabilityGrid& grid : grids) {
     const Panel& panel = panels.emplace_back(grid, bottom);
@@ -176,9 +190,9 @@ void write_heat_map(std::ostream& out, std::span<const ProbabilityGrid> grids) {
       "\n"
       R"(<rect width="100%" height="100%" fill="white"/>)"
       "\n",
-      right + margin, bottom + legend_height);
+      right + margin, bottom);
   for (const Panel& panel : panels) panel.draw(out);
-  draw_legend(out, bottom);
+
   out << "</svg>\n";
 }
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "compile/odds.hpp"
+#include "plan/odds.hpp"
 #include "compile/steps.hpp"
 
 namespace mallownet {

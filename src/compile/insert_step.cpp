@@ -5,7 +5,7 @@
 #include <climits>
 #include <optional>
 
-#include "compile/odds.hpp"
+#include "plan/odds.hpp"
 #include "compile/steps.hpp"
 
 // An insertion asks one question at a time. Does the item land where the evidence allows? Does it land at or

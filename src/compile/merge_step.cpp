@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "compile/odds.hpp"
+#include "plan/odds.hpp"
 #include "compile/steps.hpp"
 #include "numeric/q_numbers.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "compile/odds.hpp"
+#include "plan/odds.hpp"
 #include "compile/steps.hpp"
 
 // A run moves each tracked position down by the number of its items that land above it. Given that number for

@@ -5,7 +5,6 @@
 #include "plan/parts.hpp"
 #include "plan/pieces.hpp"
 #include "ranking/graded.hpp"
-#include "support/parallel.hpp"
 #include "sweep/choice.hpp"
 #include "sweep/insertion.hpp"
 #include "sweep/selection.hpp"
@@ -60,13 +59,8 @@ std::vector<Ranking> draw(const Model& model, const PartialOrder& evidence, cons
     return draws_job(pieces[p], {request.count, Random(request.seed, p).bits(), request.likeliest}, limit);
   });
   Meter meter(work.cost, resources);
-  std::vector<Ranking> rankings = work.jobs[0].run(meter);
-  for (std::size_t p = 1; p < pieces.size(); ++p) {
-    const std::vector<Ranking> orders = work.jobs[p].run(meter);
-    for_each_share(request.count, 0, [&](std::size_t begin, std::size_t end, Random&) {
-      for (std::size_t d = begin; d < end; ++d) reorder(rankings[d], pieces[p].items, orders[d]);
-    });
-  }
+  std::vector<Ranking> rankings;
+  for (std::size_t p = 0; p < pieces.size(); ++p) reorder_all(rankings, pieces[p].items, work.jobs[p].run(meter));
   return rankings;
 }
 

@@ -40,23 +40,27 @@ void for_each_share(std::size_t draws, std::uint64_t seed,
   });
 }
 
-void reorder(Ranking& ranking, const Group& items, const Ranking& order) {
-  const bool is_interval = items.back() - items.front() + 1 == std::ssize(items);
-  auto next = order.begin();
-  for (Item& item : ranking)
-    if (item >= items.front() && item <= items.back() &&
-        (is_interval || std::ranges::binary_search(items, item)))
-      item = items[*next++];
+void reorder_all(std::vector<Ranking>& rankings, const Group& items, std::vector<Ranking> orders) {
+  if (rankings.empty()) return rankings.swap(orders);
+  std::vector<char> is_member(rankings[0].size());
+  for (const Item item : items) is_member[item] = 1;
+  for_each_share(rankings.size(), 0, [&](std::size_t begin, std::size_t end, Random&) {
+    for (std::size_t draw = begin; draw < end; ++draw) {
+      auto next = orders[draw].begin();
+      for (Item& item : rankings[draw])
+        if (is_member[item] != 0) item = items[*next++];
+    }
+  });
 }
 
 void redraw_interval(const Model& model, Item first, Item last, const DrawRequest& request,
                      std::vector<Ranking>& rankings) {
   const Group items = items_between(first, last);
   const Chain prior{items_between(0, last - first)};
-  const auto orders = request.likeliest ? prior
+  auto orders = request.likeliest ? prior
                                         : graded_sample(model.restricted_to(items), prior, rankings.size(),
                                                         Random(~request.seed, first).bits());
-  for (std::size_t draw = 0; draw < rankings.size(); ++draw) reorder(rankings[draw], items, orders[draw]);
+  reorder_all(rankings, items, std::move(orders));
 }
 
 }  // namespace mallownet

@@ -1,8 +1,10 @@
 #include "sweep/marginal_tables.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "numeric/vectorised.hpp"
+#include "plan/parts.hpp"
 #include "ranking/graded.hpp"
 
 namespace mallownet {
@@ -36,6 +38,14 @@ void copy_pairs(Marginals& outer, const std::vector<int>& rows, const Marginals&
 }
 
 }  // namespace
+
+MarginalQuery with_items_listed(MarginalQuery query, int items) {
+  if (query.items.empty()) query.items = items_between(0, items - 1);
+  std::ranges::sort(query.items);
+  query.items.erase(std::unique(query.items.begin(), query.items.end()), query.items.end());
+  if (query.items.front() < 0 || query.items.back() >= items) throw std::invalid_argument("no such item");
+  return query;
+}
 
 Marginals blank_marginals(const Model& model, const MarginalQuery& query) {
   const std::size_t rows = query.items.size();

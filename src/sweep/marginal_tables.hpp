@@ -5,6 +5,9 @@
 // Working with tables of marginals. Every query here lists its items, ascending.
 namespace mallownet {
 
+/// The same query with its items listed once each, ascending.
+MarginalQuery with_items_listed(MarginalQuery query, int items);
+
 Marginals blank_marginals(const Model& model, const MarginalQuery& query);
 
 /// Records the probability that two rows' items are in the opposite order to the reference.

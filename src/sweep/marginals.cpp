@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <stdexcept>
+#include <utility>
 
 #include "plan/parts.hpp"
 #include "plan/pieces.hpp"
@@ -90,19 +90,15 @@ Marginals order_statistics(const Model& model, const std::vector<Group>& blocks,
 
 class MarginalsPlan {
  public:
-  MarginalsPlan(const Model& model, const PartialOrder& evidence, MarginalQuery query,
-                const Resources& resources)
+  MarginalsPlan(const Model& model, const PartialOrder& evidence, const MarginalQuery& query, const Resources& resources)
       : pieces_(split_into_pieces(model, evidence, Nesting::forbidden)), parts_(pieces_.size()) {
-    if (query.items.empty()) query.items = pieces_[0].items;
-    sort_and_merge(query.items);
-    if (query.items.front() < 0 || query.items.back() >= model.size())
-      throw std::invalid_argument("no such item");
-    parts_[0].asked = parts_[0].computed = query;
+    parts_[0].asked = parts_[0].computed = with_items_listed(query, model.size());
     for (std::size_t p = 1; p < pieces_.size(); ++p) hand_down(p);
 
     double bytes = 0;
     for (std::size_t p = 0; p < pieces_.size(); ++p) {
-      sort_and_merge(parts_[p].computed.items);
+      if (parts_[p].asked.items.empty()) continue;
+parts_[p].computed = with_items_listed(parts_[p].computed, pieces_[p].model.size());
       const double rows = parts_[p].computed.items.size();
       bytes += 2 * rows * (parts_[p].computed.rank * pieces_[p].model.size() + query.pairwise * rows) *
                sizeof(double);
@@ -127,10 +123,7 @@ class MarginalsPlan {
     Marginals answer;
   };
 
-  static void sort_and_merge(Group& items) {
-    std::ranges::sort(items);
-    items.erase(std::unique(items.begin(), items.end()), items.end());
-  }
+  
 
   void hand_down(std::size_t p) {
     const Piece& piece = pieces_[p];

@@ -1,4 +1,4 @@
-#include "compile/odds.hpp"
+#include "plan/odds.hpp"
 
 #include "numeric/q_numbers.hpp"
 

@@ -88,7 +88,7 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
     content = network_file(problem, compiled, resources);
     if (options.markov) content.network.bayesian = false;
     if (options.rescale)
-      summary.log_scale = rescale(content.network, rough_log_probability(problem, resources));
+      summary.log_scale = rescale(content.network, [&] { return rough_log_probability(problem, resources); });
     content.manifest.log_scale = summary.log_scale;
   }
   for (const auto& path : outputs) {

@@ -164,7 +164,8 @@ class Checker {
         given_ ? NetworkFile{given_->network, {}} : network_file(problem_, compiled_, resources_);
     if (given_) content.manifest.log_scale = given_->log_scale();
     if (rescaled && content.network.bayesian)
-      content.manifest.log_scale += rescale(content.network, reference_ - content.manifest.log_scale);
+      content.manifest.log_scale +=
+          rescale(content.network, [&] { return reference_ - content.manifest.log_scale; });
     OutputFiles files;
     stage_network(files, file.path, content, resources_);
     files.commit();

@@ -94,6 +94,9 @@ TEST_CASE("the pyAgrum lines that export prints give the marginals") {
   require_printed({0, 0, 3}, truth.pairwise[0].subspan(1));
   REQUIRE(require_agreement(Engine::pyagrum, example()));
   REQUIRE(require_agreement(Engine::pyagrum, reversal()));
+  // Parts of such unequal probability that one constant, spread evenly, would leave the range of a double.
+  const Problem ratings = generate_problem("ratings", 150, 5, 1);
+  REQUIRE(require_agreement(Engine::pyagrum, {ratings.names, Model::mallows(150, 3), ratings.evidence}));
 }
 
 TEST_CASE("Weka reads our XMLBIF and gives the marginals") {

@@ -7,6 +7,7 @@
 #include "ranking/graded.hpp"
 #include "sweep/choice.hpp"
 #include "sweep/insertion.hpp"
+#include "sweep/priced.hpp"
 #include "sweep/selection.hpp"
 
 namespace mallownet {
@@ -25,6 +26,13 @@ Job<double> probability_job(const Piece& piece, const Cost& limit) {
                           {[&](const Cost& left) { return selection_probability(model, relations, left); },
                            [&](const Cost& left) { return insertion_probability(model, relations, left); }},
                           model.size());
+}
+
+double run_all(const Worklist<double>& work, const Resources& resources) {
+  Meter meter(work.cost, resources);
+  double sum = 0;
+  for (const Job<double>& job : work.jobs) sum += job.run(meter);
+  return std::min(sum, 0.0);
 }
 
 Job<std::vector<Ranking>> draws_job(const Piece& piece, const DrawRequest& request, const Cost& limit) {
@@ -72,11 +80,15 @@ Cost probability_cost(const Model& model, const PartialOrder& evidence, const Re
 
 double log_probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
   const std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);
+  return run_all(probability_jobs(pieces, resources), resources);
+}
+
+Priced price_probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  const std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);
   const Worklist<double> work = probability_jobs(pieces, resources);
-  Meter meter(work.cost, resources);
-  double sum = 0;
-  for (const Job<double>& job : work.jobs) sum += job.run(meter);
-  return std::min(sum, 0.0);
+  if (!fits(work.cost, {std::min(resources.seconds, 1e-3), resources.memory_bytes / 1000}))
+    return {work.cost, {}};
+  return {work.cost, run_all(work, resources)};
 }
 
 std::vector<Ranking> sample(const Model& model, const PartialOrder& evidence, std::size_t count,

@@ -1,0 +1,101 @@
+#include "learn/candidate.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace mallownet {
+
+Ranking reference_order(int items) {
+  Ranking order(items);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+std::vector<Item> places_in(const Ranking& order) {
+  std::vector<Item> places(order.size());
+  for (int place = 0; place < std::ssize(order); ++place) places[order[place]] = place;
+  return places;
+}
+
+std::vector<double> thetas_of(const Model& model) {
+  std::vector<double> thetas;
+  for (const Model::Node& node : model.nodes())
+    if (thetas.empty() || model.family() != Family::mallows) thetas.push_back(node.theta);
+  return thetas;
+}
+
+Model with_thetas(const Model& model, std::span<const double> thetas) {
+  if (thetas.empty()) return model;
+  if (model.family() == Family::mallows) return Model::mallows(model.size(), thetas.front());
+  if (model.family() == Family::generalized_mallows) return Model::generalized_mallows(thetas);
+  std::vector<Model::Node> nodes(model.nodes().begin(), model.nodes().end());
+  for (std::size_t k = 0; k < nodes.size(); ++k) nodes[k].theta = thetas[k];
+  return Model::tree(std::move(nodes));
+}
+
+bool has_same_shape(const Model& a, const Model& b) {
+  return std::ranges::equal(a.nodes(), b.nodes(), [](const Model::Node& x, const Model::Node& y) {
+    return x.first == y.first && x.last == y.last;
+  });
+}
+
+Model as_family(const Model& model, Family family) {
+  if (family == model.family()) return model;
+  const Model tree = Model::tree({model.nodes().begin(), model.nodes().end()});
+  return family == Family::tree ? tree : Model::generalized_mallows(thetas_of(tree));
+}
+
+std::vector<double> inversions_by_theta(const Model& model, const Ranking& order, const Matrix& counts) {
+  std::vector<double> sums(thetas_of(model).size());
+  for (int k = 0; k + 1 < model.size(); ++k) {
+    double sum = 0;
+    for (int b = k + 1; b <= model.node(k).last; ++b)
+      for (int a = model.node(k).first; a <= k; ++a) sum += counts[order[b]][order[a]];
+    sums[model.family() == Family::mallows ? 0 : k] += sum;
+  }
+  return sums;
+}
+
+std::vector<NodeFit> fit_thetas(const Objective& objective, const Ranking& order, const Model& shape) {
+  const std::vector<double> inversions = inversions_by_theta(shape, order, objective.beats());
+  if (inversions.empty()) return {};
+  if (shape.family() == Family::mallows) return {objective.fit_mallows(inversions.front())};
+
+  std::vector<NodeFit> fits(inversions.size());
+  std::vector<SetPointer> sets(inversions.size());
+  TieCounter counter(objective.statistics());
+  Item first = 0;  // The counter holds the places first..last.
+  Item last = -1;
+  for (const int k : shape.bottom_up()) {
+    const Model::Node& node = shape.node(k);
+    while (last < node.last) counter.add(order[++last]);
+    while (first > node.first) counter.add(order[--first]);
+    while (last > node.last) counter.remove(order[last--]);
+    while (first < node.first) counter.remove(order[first++]);
+    sets[k] = objective.summarise(counter.histogram());
+    const SetPointer left = node.left == Model::leaf ? nullptr : std::move(sets[node.left]);
+    const SetPointer right = node.right == Model::leaf ? nullptr : std::move(sets[node.right]);
+    fits[k] = objective.fit_node(*sets[k], left ? *left : objective.single(),
+                                 right ? *right : objective.single(), inversions[k]);
+  }
+  return fits;
+}
+
+Candidate fit_parameters(const Objective& objective, Ranking order, const Model& shape) {
+  std::vector<double> thetas;
+  double log_likelihood = 0;
+  for (const NodeFit& node : fit_thetas(objective, order, shape)) {
+    thetas.push_back(node.theta);
+    log_likelihood += node.log_likelihood;
+  }
+  return {std::move(order), with_thetas(shape, thetas), log_likelihood};
+}
+
+void move_item(Ranking& order, int from, int to) {
+  const auto at = [&](int place) { return order.begin() + place; };
+  if (from < to) std::rotate(at(from), at(from + 1), at(to + 1));
+  if (to < from) std::rotate(at(to), at(from), at(from + 1));
+}
+
+}  // namespace mallownet

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "learn/objective.hpp"
+#include "mallownet/model.hpp"
+
+namespace mallownet {
+
+/// A model over the data's items: its item i is the data's order[i].
+struct Candidate {
+  Ranking order;
+  Model model;
+  double log_likelihood = 0;
+};
+
+/// 0, 1, ..., items - 1.
+Ranking reference_order(int items);
+
+/// For each of the data's items, its place in `order`.
+std::vector<Item> places_in(const Ranking& order);
+
+/// One theta under Mallows, and else one for each node.
+std::vector<double> thetas_of(const Model& model);
+Model with_thetas(const Model& model, std::span<const double> thetas);
+
+bool has_same_shape(const Model& a, const Model& b);
+
+/// The same model as a member of its own family or a wider one.
+Model as_family(const Model& model, Family family);
+
+/// The sums of counts[b][a] over the places a < b that each theta prices, with items as `order` numbers them.
+std::vector<double> inversions_by_theta(const Model& model, const Ranking& order, const Matrix& counts);
+
+/// The best value of each theta, for this order and the family and shape of `shape`.
+std::vector<NodeFit> fit_thetas(const Objective& objective, const Ranking& order, const Model& shape);
+Candidate fit_parameters(const Objective& objective, Ranking order, const Model& shape);
+
+/// A subtree that a dynamic program chose. It is known by an id of the program's own.
+struct Branching {
+  int left;
+  int right;
+  int left_size;
+  double theta;
+};
+
+/// Builds the tree that branch(id) describes from the top. item_of(id) names a leaf.
+template <class Branch, class ItemOf>
+Candidate unfold(int items, int root, double log_likelihood, Branch branch, ItemOf item_of) {
+  struct Subtree {
+    int id;
+    Item first;
+    Item last;
+  };
+  Ranking order(items);
+  std::vector<Model::Node> nodes(items - 1);
+  for (std::vector<Subtree> open{{root, 0, items - 1}}; !open.empty();) {
+    const Subtree subtree = open.back();
+    open.pop_back();
+    if (subtree.first == subtree.last) {
+      order[subtree.first] = item_of(subtree.id);
+      continue;
+    }
+    const Branching branching = branch(subtree.id);
+    const int k = subtree.first + branching.left_size - 1;
+    nodes[k] = {subtree.first, subtree.last, branching.theta};
+    open.push_back({branching.left, subtree.first, k});
+    open.push_back({branching.right, k + 1, subtree.last});
+  }
+  return {std::move(order), Model::tree(std::move(nodes)), log_likelihood};
+}
+
+/// Moves the item at place `from` to place `to`.
+void move_item(Ranking& order, int from, int to);
+
+}  // namespace mallownet

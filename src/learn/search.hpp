@@ -1,0 +1,28 @@
+#pragma once
+
+#include "learn/candidate.hpp"
+#include "learn/deadline.hpp"
+#include "mallownet/fit.hpp"
+#include "mallownet/inference.hpp"
+
+namespace mallownet {
+
+struct SearchOptions {
+  Family family;
+  bool keeps_order = false;
+  bool keeps_shape = false;
+  Cost budget{};  ///< Predicted work, on one thread.
+  std::uint64_t seed = 1;
+};
+
+struct SearchResult {
+  Candidate best;
+  FitOutcome outcome;
+};
+
+/// The best structure that the budget finds, and never one that is worse than that of `start`, which is a
+/// model of the family. The optimum where that is in reach, and else SASearch.
+SearchResult search_structure(const Objective& objective, const Candidate& start,
+                              const SearchOptions& options, const Deadline& deadline);
+
+}  // namespace mallownet

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "mallownet/dataset.hpp"
+#include "mallownet/matrix.hpp"
+
+namespace mallownet {
+
+/// All that the likelihood needs to know of partial rankings: the pairwise counts, and which sets of items
+/// were tied how often.
+struct Statistics {
+  struct Grade {
+    Group items;  ///< At least two.
+    double voters;
+  };
+
+  int items() const { return beats.rows(); }
+
+  double voters = 0;
+  Matrix beats;  ///< beats[a][b] voters rank a above b.
+  std::vector<Grade> ties{};
+};
+
+/// None unless every row is a partial ranking.
+std::optional<Statistics> reduce(const Dataset& data);
+
+/// result[a][b] voters say that a beats b, in so many words or by transitivity.
+Matrix implied_comparisons(const Dataset& data);
+
+/// Items by the share of their comparisons that they win.
+Ranking borda_order(const Matrix& beats);
+
+/// For a set of items that changes one item at a time: how many grades hold n of its items, for each n.
+/// A change costs one step for each grade that lists the item. A grade of over half the items, such as the
+/// end of a top-k list, lists those that it lacks.
+class TieCounter {
+ public:
+  explicit TieCounter(const Statistics& statistics);
+
+  void clear();
+  void add(Item item) { change(item, +1); }
+  void remove(Item item) { change(item, -1); }
+
+  /// Indexed by n = 0..size of the set. It lasts until the next call.
+  std::span<const double> histogram();
+
+  /// The steps that adding every item takes.
+  static double steps(const Statistics& statistics);
+
+ private:
+  struct Listing {
+    int first_bin;  // Of `bins_`, which counts the items held, and after those the items lacked.
+    int bin;
+    double voters;
+  };
+
+  void change(Item item, int sign);
+
+  std::vector<std::vector<int>> listings_of_;
+  std::vector<Listing> listings_;
+  std::vector<double> bins_;
+  std::vector<double> histogram_;
+  int size_ = 0;
+};
+
+}  // namespace mallownet

@@ -1,0 +1,77 @@
+#include "mallownet/score.hpp"
+
+#include <doctest/doctest.h>
+
+#include <atomic>
+
+#include "learn/rows.hpp"
+#include "learn/surveys.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/fit.hpp"
+
+using namespace mallownet;
+using namespace mallownet::brute_force;
+using doctest::Approx;
+
+TEST_CASE("score equals enumeration, row by row and with counts") {
+  Random random(1);
+  const Model model = random_tree(6, random, [&] { return random.uniform(); });
+  Dataset data = surveys::ask(model, identity(6), 60, random, [](const Ranking& ranking, Random& own) {
+    return own.below(2) == 0 ? surveys::ratings(ranking, own)
+                             : surveys::subsets(1 + own.below(3), 2)(ranking, own);
+  });
+  data.rows[3].count = 1000;
+  data.rows.push_back(data.rows[3]);
+
+  const Score result = score(model, data);
+  CHECK(result.log_likelihood ==
+        Approx(surveys::enumerated_log_likelihood(model, identity(6), data)).epsilon(1e-12));
+  CHECK(result.observations == 2059);
+  CHECK(result.standard_error == 0);
+  for (std::size_t r = 0; r < data.rows.size(); ++r)
+    CHECK(result.rows[r].log_probability ==
+          Approx(posterior(model, data.rows[r].order).log_probability).epsilon(1e-12));
+  CHECK(DistinctRows(data).kind_of_row.back() == DistinctRows(data).kind_of_row[3]);
+}
+
+TEST_CASE("a row out of reach is named by its line, and estimated only on request") {
+  Random random(2);
+  const Model model = Model::mallows(90, 0.05);
+  Dataset data = surveys::ask(model, identity(90), 2, random, surveys::top(3));
+  data.rows.push_back(surveys::ask(model, identity(90), 1, random, surveys::subsets(70, 2)).rows.front());
+  data.rows.back().line = 17;
+
+  const auto message = [](const auto& work) -> std::string {
+    try {
+      work();
+    } catch (const LimitError& error) {
+      return error.what();
+    }
+    return "";
+  };
+  const Resources little{.memory_bytes = 1e8, .seconds = 5};
+  for (const std::string& text :
+       {message([&] { score(model, data, {}, little); }), message([&] { fit(data, {}, little); })}) {
+    CHECK(text.find("survey:17:") != std::string::npos);
+    CHECK(text.find("survey:1:") == std::string::npos);
+  }
+  const Score estimate = score(model, data, {EstimateOptions{.effort = 0.02}}, little);
+  CHECK(estimate.estimated_rows == 1);
+  CHECK(estimate.rows[0].standard_error == 0);
+  CHECK(estimate.standard_error > 0);
+  CHECK(estimate.standard_error == estimate.rows[2].standard_error);
+}
+
+TEST_CASE("rows that do not fit in memory together run one at a time") {
+  const std::vector<Cost> costs(200, Cost{1, 600});
+  std::atomic<int> running = 0;
+  std::atomic<int> overlaps = 0;
+  std::vector<double> results(costs.size());
+  run_rows(costs, {.memory_bytes = 1000}, [&](std::size_t i) {
+    overlaps += ++running > 1;
+    results[i] = posterior(Model::mallows(4, 1), PartialOrder(4)).rank[0][0];
+    --running;
+  });
+  CHECK(overlaps == 0);
+  CHECK(std::ranges::count(results, 0) == 0);
+}

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <string>
+
+#include "mallownet/dataset.hpp"
+#include "ranking/brute_force.hpp"
+#include "ranking/graded.hpp"
+
+// Data sets in which each voter draws a ranking from a model and tells part of it.
+namespace mallownet::surveys {
+
+inline Dataset of_rows(int items, const std::vector<std::vector<Chain>>& rows) {
+  Dataset data{"survey", {}, {}};
+  for (Item item = 0; item < items; ++item) data.names.push_back(std::to_string(item));
+  for (const std::vector<Chain>& chains : rows)
+    data.rows.push_back({PartialOrder(items, chains), 1, "", static_cast<int>(data.rows.size()) + 1});
+  return data;
+}
+
+/// The model's item i is called names[i], so that no fit can lean on the numbering.
+template <class Tell>
+Dataset ask(const Model& model, const Ranking& names, int voters, Random& random, Tell tell) {
+  std::vector<std::vector<Chain>> rows;
+  for (Ranking& ranking :
+       graded_sample(model, {brute_force::identity(model.size())}, voters, random.bits())) {
+    for (Item& item : ranking) item = names[item];
+    rows.push_back(tell(ranking, random));
+  }
+  return of_rows(model.size(), rows);
+}
+
+inline auto top(int k) {
+  return [k](const Ranking& ranking, Random&) {
+    Chain chain;
+    for (int r = 0; r < k; ++r) chain.push_back({ranking[r]});
+    chain.emplace_back(ranking.begin() + k, ranking.end());
+    return std::vector<Chain>{chain};
+  };
+}
+
+inline std::vector<Chain> ratings(const Ranking& ranking, Random& random) {
+  Chain chain(1);
+  for (const Item item : ranking) {
+    if (random.below(2) == 0) chain.emplace_back();
+    chain.back().push_back(item);
+  }
+  return {chain};
+}
+
+/// `count` rankings of `size` random items each. With a size of 2 it is a pairwise survey.
+inline auto subsets(int count, int size) {
+  return [count, size](const Ranking& ranking, Random& random) {
+    std::vector<Chain> chains(count);
+    for (Chain& chain : chains) {
+      Ranking ranks = brute_force::shuffled(static_cast<int>(ranking.size()), random);
+      std::sort(ranks.begin(), ranks.begin() + size);
+      for (int i = 0; i < size; ++i) chain.push_back({ranking[ranks[i]]});
+    }
+    return chains;
+  };
+}
+
+/// The data over the items of a model whose item i is the data's order[i].
+inline Dataset in_order(Dataset data, const Ranking& order) {
+  for (Row& row : data.rows) row.order = row.order.relabelled(brute_force::ranks_of(order), row.order.size());
+  return data;
+}
+
+inline Ranking order_of(const std::vector<std::string>& names) {
+  Ranking order;
+  for (const std::string& name : names) order.push_back(std::stoi(name));
+  return order;
+}
+
+/// By listing every ranking once.
+inline double enumerated_log_likelihood(const Model& model, const Ranking& order, const Dataset& data) {
+  std::vector<double> mass(data.rows.size());
+  double total = 0;
+  Ranking ranking = brute_force::identity(model.size());
+  do {
+    const double weight = std::exp(-brute_force::penalty(model, ranking));
+    total += weight;
+    Ranking named = ranking;
+    for (Item& item : named) item = order[item];
+    for (std::size_t r = 0; r < mass.size(); ++r)
+      mass[r] += weight * brute_force::obeys(named, data.rows[r].order);
+  } while (std::ranges::next_permutation(ranking).found);
+  double sum = 0;
+  for (std::size_t r = 0; r < mass.size(); ++r)
+    sum += static_cast<double>(data.rows[r].count) * std::log(mass[r] / total);
+  return sum;
+}
+
+}  // namespace mallownet::surveys

@@ -19,6 +19,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(mode_command());
 
   // Data sets
+  commands.push_back(score_command());
+  commands.push_back(fit_command());
 
   return commands;
 }

@@ -76,6 +76,9 @@ Status run(int count, char** words) {
   } catch (const std::bad_alloc&) {
     return fail(Status::past_limit, "out of memory; set --memory to what this process may use");
   } catch (const std::exception& error) {
+    // TBB has no type of its own for this.
+    if (std::string_view(error.what()).starts_with("pthread_create"))
+      return fail(Status::past_limit, "no room to start a thread; give --threads 1");
     return fail(Status::internal_error, fmt::format("internal error: {}", error.what()));
   }
 }

@@ -10,6 +10,7 @@
 #include "io/names.hpp"
 #include "io/probability_grid.hpp"
 #include "mallownet/inference.hpp"
+#include "support/units.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -33,12 +34,26 @@ void write_tables(std::ostream& out, std::span<const ProbabilityGrid> grids) {
   }
 }
 
+// An estimate is no cure for an answer that is itself too large. Tables and JSON are held as text too.
+void require_room(const MarginalQuery& query, double items, std::string_view format,
+                  const Resources& resources) {
+  const double rows = query.items.empty() ? items : static_cast<double>(query.items.size());
+  const double rank_cells = query.rank ? rows * items : 0;
+  const double pairwise_cells = query.pairwise ? rows * rows : 0;
+  if (format == "svg") require_drawable(std::max(rank_cells, pairwise_cells));
+  const double bytes = (rank_cells + pairwise_cells) * (format == "csv" ? 8 : 64);
+  if (bytes > resources.memory_bytes)
+    throw LimitError(
+        fmt::format("the answer would take {}, and --memory allows {}; name some items with --item",
+                    show_bytes(bytes), show_bytes(resources.memory_bytes)));
+}
+
 class MarginalsCommand : public Command {
  public:
   Description describe() const override {
     return {
         "marginals",
-        "The posterior probability of each rank and each comparison",
+        "Compute the posterior probability of each rank and comparison",
         "Items are in reference order, and rank 1 is best.",
         {R"(mallownet marginals --items 5 --phi 0.5 --evidence "1>4, 3>2")",
          R"(mallownet marginals --items 40 --phi 0.9 --evidence "30>8>21" --item 8,9 --kind rank -o ranks.svg)"}};
@@ -50,15 +65,14 @@ class MarginalsCommand : public Command {
     options.value("--kind", "NAME", kind_, "Which marginals to compute (default both)").choices = {
         "rank", "pairwise", "both"};
     destination_.declare(options, "table is the default, and svg a heat map");
+    approximation_.declare(options);
   }
 
   Status run(const Context& context) override {
     const std::string format = destination_.choose_format(context);
     const Problem problem = input_.load();
     const MarginalQuery query{named_items(problem), kind_ != "pairwise", kind_ != "rank"};
-    const double items = problem.model.size();
-    const double rows = query.items.empty() ? items : static_cast<double>(query.items.size());
-    if (format == "svg") require_drawable(rows * (query.rank ? items : rows));
+    require_room(query, problem.model.size(), format, context.resources);
 
     const std::vector<ProbabilityGrid> grids = to_grids(compute(problem, query, context), problem, query);
     destination_.write(context, [&](std::ostream& out) {
@@ -91,6 +105,9 @@ class MarginalsCommand : public Command {
 
   EstimatedMarginals compute(const Problem& problem, const MarginalQuery& query,
                              const Context& context) const {
+    if (approximation_.wanted)
+      return estimate_marginals(problem.model, problem.evidence, query, approximation_.settings,
+                                context.resources);
     return {exactly([&] { return marginals(problem.model, problem.evidence, query, context.resources); }),
             {}};
   }

@@ -17,7 +17,7 @@ class Prob : public Command {
  public:
   Description describe() const override {
     return {"prob",
-            "The probability of the evidence",
+            "Compute the probability of the evidence",
             "It is exact unless you ask for an estimate. Logarithms are natural.",
             {R"(mallownet prob --items 5 --phi 0.5 --evidence "1>4, 3>2")",
              R"(mallownet prob --items 20 --phi 0.8 --evidence "9>2" --given "9>5, 7>1")"}};
@@ -26,6 +26,7 @@ class Prob : public Command {
   void declare(Options& options) override {
     input_.declare(options);
     options.value("--given", "TEXT", given_, "Condition on this other evidence");
+    approximation_.declare(options);
   }
 
   Status run(const Context& context) override {
@@ -37,9 +38,13 @@ class Prob : public Command {
   }
 
  private:
-  Estimate evaluate(const Model& model, const PartialOrder& order, std::uint64_t /*stream*/,
+  Estimate evaluate(const Model& model, const PartialOrder& order, std::uint64_t stream,
                     const Context& context) const {
-    return {exactly([&] { return log_probability(model, order, context.resources); }), 0};
+    if (!approximation_.wanted)
+      return {exactly([&] { return log_probability(model, order, context.resources); }), 0};
+    EstimateOptions settings = approximation_.settings;
+    settings.seed ^= stream << 63;
+    return estimate_log_probability(model, order, settings, context.resources);
   }
 
   // P(evidence and given) / P(given). Two estimates take different seeds, so their errors are independent.

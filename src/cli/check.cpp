@@ -76,6 +76,9 @@ class CheckCommand : public Command {
   bool names(std::string_view engine) const { return std::ranges::count(engines_, engine) > 0; }
 
   Status run(const Context& context) override {
+    if (!network_path_.empty() && network_.shape_the_network())
+      throw InputError(
+          "--network is taken as it stands, so --encoding, --rank, --pair and --full cannot apply");
     const Problem problem = problem_.load();
     options_.compile = network_.resolve(problem.names);
     options_.network = network_path_;

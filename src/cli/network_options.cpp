@@ -56,6 +56,10 @@ CompileOptions NetworkOptions::resolve(std::span<const std::string> names) const
   return options;
 }
 
+bool NetworkOptions::shape_the_network() const {
+  return options_.encoding != Encoding::automatic || options_.full || !ranks_.empty() || !pairs_.empty();
+}
+
 void declare_encoding(Options& options, Encoding& target, std::string help) {
   options.choice("--encoding", target, encodings(), std::move(help));
 }

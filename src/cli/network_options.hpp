@@ -17,6 +17,8 @@ class NetworkOptions {
   void declare(Options& options);
   /// With the queries' items looked up among `names`.
   CompileOptions resolve(std::span<const std::string> names) const;
+  /// Whether they ask for a layout, which a network that is already in a file cannot take.
+  bool shape_the_network() const;
 
  private:
   CompileOptions options_;

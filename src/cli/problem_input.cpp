@@ -104,6 +104,11 @@ bool ProblemInput::is_dataset() const {
   return !path_.empty() && (!model_path_.empty() || voter_ || row_ || has_dataset_extension(path_));
 }
 
+bool ProblemInput::has_flags() const {
+  return items_ || reference_ || tree_ || phi_ || theta_ || norm_phi_ || !evidence_.empty() ||
+         !model_path_.empty();
+}
+
 bool ProblemInput::is_population() const { return is_dataset() && !voter_ && !row_; }
 
 Problem ProblemInput::load_with_flags(const std::string& file) const {

@@ -32,6 +32,9 @@ class ProblemInput {
   /// Whether it is a data set with no voter picked. `load` refuses that, and `load_population` reads it.
   bool is_population() const;
 
+  /// Whether a flag states a model or evidence.
+  bool has_flags() const;
+
   Problem load() const;
   /// Under --voter or --row it holds that row alone.
   Population load_population() const;

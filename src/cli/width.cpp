@@ -72,6 +72,9 @@ class WidthCommand : public Command {
   }
 
   void report_file(const Context& context) const {
+    if (problem_.has_flags() || network_.shape_the_network())
+      throw InputError(
+          fmt::format("{} is taken as it stands, so a problem's options cannot apply", problem_.path()));
     const Network network = load_network(problem_.path(), evidence_path_, context.resources).network;
     const WidthReport width = measure_width(network, search_);
     write_outputs({network, width, nullptr}, context);

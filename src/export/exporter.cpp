@@ -24,7 +24,11 @@ bool any_holds_tables(const Paths& outputs) {
 
 /// A scale needs only the order of magnitude, and the manifest records it exactly.
 double rough_log_probability(const Problem& problem, const Resources& resources) {
-  return log_probability(problem.model, problem.evidence, {resources.memory_bytes});
+  const Resources quiet{resources.memory_bytes};
+  const Cost cost = probability_cost(problem.model, problem.evidence, quiet);
+  if (cost.seconds < 1 && cost.memory_bytes <= quiet.memory_bytes)
+    return log_probability(problem.model, problem.evidence, quiet);
+  return estimate_log_probability(problem.model, problem.evidence, {.effort = 0.3}, quiet).log_probability;
 }
 
 /// Restarts may take a small share of the time that the tables will.

@@ -14,6 +14,7 @@ namespace {
 void count_tables(const Network& network, WidthReport& report) {
   constexpr double shortest_entry = 2;  // "0 "
   constexpr double longest_entry = 24;  // "1.2345678901234567e-100 "
+  constexpr double header_bytes = 32;
   const double number_bytes = std::log10(1.0 + static_cast<double>(network.variables.size())) + 1;
   double numbers = 0;
   for (const Factor& factor : network.factors) {
@@ -24,7 +25,8 @@ void count_tables(const Network& network, WidthReport& report) {
   report.table_entries = table_entries(network);
   report.largest_table = largest_table(network);
   report.least_file_bytes = shortest_entry * (numbers + report.table_entries);
-  report.most_file_bytes = (number_bytes + 4) * numbers + longest_entry * report.table_entries;
+  report.most_file_bytes =
+      header_bytes + std::ceil(number_bytes + 4) * numbers + longest_entry * report.table_entries;
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ void solve_file(benchmark::State& state, Task task, std::optional<Engine> engine
 }
 
 void solvable_sizes(benchmark::internal::Benchmark* benchmark) {
-  benchmark->Args({30, 5})->Args({50, 4})->Unit(benchmark::kMillisecond)->UseRealTime();
+  benchmark->Args({30, 7})->Args({80, 5})->Unit(benchmark::kMillisecond)->UseRealTime();
 }
 BENCHMARK_CAPTURE(solve_file, PR, Task::probability, std::nullopt)->Apply(solvable_sizes);
 BENCHMARK_CAPTURE(solve_file, MAR, Task::marginals, std::nullopt)->Apply(solvable_sizes);

@@ -83,6 +83,7 @@ TEST_CASE("width gives one treewidth for a problem, its network and its graph") 
       CHECK(of_file.at(key) == of_problem.at(key));
   }
   CHECK(holds(shell.output("mallownet width " + problem), "9 > 2"));
+  shell.check_refusal("mallownet width x.uai --evidence '1>2'", 2, "as it stands");
 }
 
 TEST_CASE("the Hasse diagram drops implied comparisons, and names stay text in it") {

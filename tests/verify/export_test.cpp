@@ -56,6 +56,15 @@ TEST_CASE("a rescaled file's total is near 1, and the manifest restores the rest
   CHECK(decoded.result.solution.log_probability == near(reversal_log_probability()));
 }
 
+TEST_CASE("the predicted file size encloses the real one") {
+  const TestFolder folder;
+  for (const Problem& problem : {example(), reversal(), odd_problem(), parse_problem("items = 1\nphi = 1")}) {
+    const ExportSummary summary = export_problem(problem, {folder.path() / "x.uai"});
+    CHECK(summary.width.least_file_bytes <= folder.read("x.uai").size());
+    CHECK(summary.width.most_file_bytes >= folder.read("x.uai").size());
+  }
+}
+
 TEST_CASE("a failed export leaves earlier files as they were") {
   const TestFolder folder;
   const auto path = folder.write("x.uai", "earlier");

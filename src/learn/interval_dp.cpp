@@ -104,9 +104,9 @@ Cost struct_by_dp_cost(const Objective& objective, int widest) {
 }
 
 int widest_within(const Objective& objective, const Cost& budget) {
-  const double seconds = budget.seconds + 2 * struct_by_dp_cost(objective, 1).seconds;
+  const double seconds = std::max(budget.seconds, struct_by_dp_cost(objective, 32).seconds);
   int widest = objective.items();
-  for (; widest > 4; widest -= 1 + widest / 16) {
+  for (; widest > 4; --widest) {
     const Cost cost = struct_by_dp_cost(objective, widest);
     if (cost.seconds <= seconds && cost.memory_bytes <= budget.memory_bytes) break;
   }

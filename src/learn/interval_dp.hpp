@@ -19,7 +19,7 @@ Candidate struct_by_dp(const Objective& objective, const Ranking& order, const I
 
 Cost struct_by_dp_cost(const Objective& objective, int widest);
 
-/// The largest `widest` that the budget allows, though never so small that fixed costs dominate.
+/// The largest `widest` that the budget allows, though only a lack of memory takes it below 32.
 int widest_within(const Objective& objective, const Cost& budget);
 
 }  // namespace mallownet

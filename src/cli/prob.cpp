@@ -68,10 +68,13 @@ class Prob : public Command {
     const double value = answer.log_probability + 0.0;  // -0 + 0 is 0.
     if (!approximation_.wanted)
       return print("   {0} = {1}\nln {0} = {2:.14g}\n", event, show_probability(value), value);
+    // Two digits of the standard error are worth showing.
+    const int digits =
+        static_cast<int>(std::clamp(1 - std::floor(std::log10(answer.standard_error)), 2.0, 12.0));
     print("Estimate ({})\n", approximation_.label());
-    print("   {} ~ {}, standard error {:.2g}%\n", event, show_probability(value, 5),
+    print("   {} ~ {}, standard error {:.2g}%\n", event, show_probability(value, digits),
           100 * answer.standard_error);
-    print("ln {} ~ {:.5f}, standard error {:.2g}\n", event, value, answer.standard_error);
+    print("ln {} ~ {:.{}f}, standard error {:.2g}\n", event, value, digits, answer.standard_error);
   }
 
   void report_json(const Estimate& answer) const {

@@ -89,10 +89,7 @@ class OutlineFinder {
   Layout evident_layout() const {
     if (near_top(is_pairs_header)) return Layout::pairs;
     const Record* header = near_top([&](const Record& record) { return names_places(record); });
-    if (header && std::ranges::all_of(below(*header), [](const Record& row) {
-          return is_text(row[row.used_size() - 1]) && !is_mostly_numbers(row);
-        }))
-      return Layout::orders;
+    if (header && std::ranges::none_of(below(*header), is_mostly_numbers)) return Layout::orders;
     Place{source_}.fail(
         "the file does not say what its cells hold. Give one of:\n"
         "  --layout ranks    a column is an item, and a cell its rank (1 is best)\n"

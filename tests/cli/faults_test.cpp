@@ -1,0 +1,130 @@
+// Limits, and what the world does to a program: a full disk, a closed pipe, Ctrl-C.
+#include <unistd.h>
+
+#include <csignal>
+
+#include "cli/shell.hpp"
+
+namespace mallownet::testing {
+namespace {
+
+using Files = std::set<std::string>;
+
+const std::string many_draws = "mallownet sample --items 50 --phi 0.8 -n 20000";
+const std::string hard_problem =
+    " --items 200 --phi 0.9 --evidence \"$(for i in {1..40}; do echo \"$((i * 2)) > $((201 - i * 37 % "
+    "100))\"; done)\"";
+
+// ASan reserves terabytes of address space.
+#ifdef MALLOWNET_SANITIZED
+const std::string confined = "timeout 60 ";
+#else
+const std::string confined = "ulimit -v 1000000; timeout 20 ";
+#endif
+
+TEST_CASE("past a limit comes a quick refusal") {
+  const Shell shell;
+  const auto check_limit = [&](const std::string& words, const std::string& cause) {
+    shell.check_refusal(confined + "mallownet " + words, 3, cause);
+  };
+  check_limit("prob --items 2000000000 --phi 0.5", "limit of 1,000,000");
+  check_limit("prob" + hard_problem, "--approximate");
+  check_limit("marginals" + hard_problem, "--approximate");
+  check_limit("mode" + hard_problem, "--memory");
+  check_limit("sample --items 1000 --phi 0.5 -n 1e12", "--memory");
+  check_limit("marginals --items 100000 --phi 0.5", "--memory");
+  check_limit("marginals --items 2000 --phi 0.5 -o big.svg", "heat map");
+  check_limit("export --encoding paper -o big.uai" + hard_problem, "--max-entries");
+  check_limit("generate pairs --items 300 --size 100 --count 1000 -o suite", "--max-entries");
+  CHECK(shell.files().empty());
+
+  shell.output(
+      "truncate -s 2G huge.toml huge.csv; { echo '# NUMBER ALTERNATIVES: 100000'; yes '1: 1' | head -1000 || "
+      ":; } > wide.soi");
+  check_limit("prob huge.toml", "limit of 100 MB");
+  check_limit("fit huge.csv --family mallows", "limit of 500 MB");
+  check_limit("fit wide.soi --unlisted last --family mallows", "mentions");
+  shell.write("deep.toml", "tree = '" + std::string(3'000'000, '(') + "'");
+  check_limit("prob deep.toml", "limit of 1,000,000");
+  shell.write("nested.toml", "items = " + std::string(100'000, '['));
+  check_limit("prob nested.toml", "200 levels");
+  shell.output("printf 'a.%.0s' {1..100000} > dotted.toml; echo 'a = 1' >> dotted.toml");
+  check_limit("prob dotted.toml", "200 levels");
+}
+
+TEST_CASE("large problems within the limits are answered") {
+  const Shell shell;
+  CHECK(
+      shell.output(confined + "mallownet prob --items 100000 --phi 1 --evidence '7 > *'").find("= 1e-05\n") !=
+      std::string::npos);
+  shell.output(
+      R"sh({ printf 'evidence = "5 > *"\ntree = "'; printf '(%.0s' {1..10000}; printf 0; printf ',%s)0' {1..10000}; echo '"'; } > deep.toml)sh");
+  CHECK(shell.output(confined + "mallownet prob deep.toml").find("= 9.99900009") != std::string::npos);
+}
+
+TEST_CASE("a full disk leaves earlier files as they were") {
+  const Shell shell;
+  shell.write("kept.csv", "before");
+  shell.check_refusal("ulimit -f 64; " + many_draws + " -o kept.csv", 3, "cannot write kept.csv");
+  shell.check_refusal("ulimit -f 4; mallownet generate pairs --items 40 --size 6 -o suite", 3,
+                      "cannot write suite/");
+  CHECK(shell.files() == Files{"kept.csv"});
+  CHECK(shell.read("kept.csv") == "before");
+  shell.check_refusal(many_draws + " > /dev/full", 3, "No space left on device");
+  shell.check_refusal("mallownet prob --items 2 --phi 1 > /dev/full", 3, "No space left on device");
+}
+
+TEST_CASE("an unwritable folder is named") {
+  const Shell shell;
+  shell.check_refusal(many_draws + " -o nowhere/draws.csv", 2,
+                      "cannot write nowhere/draws.csv: No such file");
+  const std::string as_user = geteuid() == 0 ? "setpriv --bounding-set -dac_override " : "";
+  shell.check_refusal("mkdir -m 555 locked; " + as_user + many_draws + " -o locked/draws.csv", 2,
+                      "Permission denied");
+}
+
+TEST_CASE("an output never replaces an input") {
+  const Shell shell;
+  const std::string data = shell.output("cp \"$samples\"/comparisons.csv .; cat comparisons.csv");
+  shell.check_refusal(
+      "mallownet sample comparisons.csv --model \"$samples\"/sushi-model.toml --row 1 -o ./comparisons.csv",
+      2, "it is an input");
+  CHECK(shell.read("comparisons.csv") == data);
+}
+
+TEST_CASE("a closed pipe ends the program quietly") {
+  const Transcript transcript = Shell().run(many_draws + " | head -n 1");
+  CHECK(transcript.status == 128 + SIGPIPE);
+  CHECK(transcript.err.empty());
+}
+
+TEST_CASE("long work draws a progress bar on a terminal, and Ctrl-C stops it") {
+  const Shell shell;
+  shell.write("work",
+              "exec env --default-signal=INT mallownet prob --approximate --effort 100" + hard_problem);
+  // script gives the program a terminal. Ctrl-C is typed into it once the bar is there.
+  const Transcript transcript = shell.run(R"sh(
+    { until grep -qs ' left' screen || ((SECONDS > 60)); do sleep 0.05; done; printf '\003'; } |
+      script --quiet --flush --return screen --command 'exec bash work')sh");
+  CHECK(transcript.status == 128 + SIGINT);
+  CHECK(transcript.out.find(" left") != std::string::npos);
+  CHECK(transcript.out.find("Estimate") == std::string::npos);
+}
+
+TEST_CASE("Ctrl-C leaves no partial file") {
+  const Shell shell;
+  shell.write("kept.uai", "before");
+  // The first network is staged, and the program then waits for a reader of the pipe.
+  const Transcript transcript = shell.run(R"sh(
+    mkfifo pipe.gr
+    env --default-signal=INT mallownet export "$samples"/pairs.toml -o kept.uai pipe.gr &
+    until compgen -G '.mallownet-*' >/dev/null || ((SECONDS > 60)); do sleep 0.01; done
+    kill -INT $!
+    wait $!)sh");
+  CHECK(transcript.status == 128 + SIGINT);
+  CHECK(shell.files() == Files{"kept.uai", "pipe.gr"});
+  CHECK(shell.read("kept.uai") == "before");
+}
+
+}  // namespace
+}  // namespace mallownet::testing

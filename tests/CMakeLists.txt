@@ -21,7 +21,8 @@ target_compile_definitions(verify_test PRIVATE
 if(TARGET cli_test)
   add_dependencies(cli_test mallownet_program)
   target_compile_definitions(cli_test PRIVATE MALLOWNET_PROGRAM_FOLDER="$<TARGET_FILE_DIR:mallownet_program>"
-                                              MALLOWNET_SAMPLES="${PROJECT_SOURCE_DIR}/samples")
+                                              MALLOWNET_SAMPLES="${PROJECT_SOURCE_DIR}/samples"
+                                              $<$<BOOL:${MALLOWNET_SANITIZE}>:MALLOWNET_SANITIZED>)
 endif()
 
 # One program for each benchmarks/*_benchmark.cpp. The target `benchmarks` builds them all.
@@ -36,6 +37,8 @@ if(benchmark_FOUND)
     target_link_libraries(${name} PRIVATE mallownet mallownet_internals benchmark::benchmark_main)
     add_dependencies(benchmarks ${name})
   endforeach()
+  add_dependencies(commands_benchmark mallownet_program)
+  target_compile_definitions(commands_benchmark PRIVATE MALLOWNET_PROGRAM="$<TARGET_FILE:mallownet_program>")
 endif()
 
 if(MALLOWNET_FUZZERS)

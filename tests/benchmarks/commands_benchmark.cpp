@@ -1,0 +1,175 @@
+// Every command as a whole process and as a library call, on a small and a large input, and the installed
+// outside solvers on the networks that `solve` gets. MALLOWNET_SEED repeats an earlier run's inputs.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "fixtures/test_folder.hpp"
+#include "mallownet/check.hpp"
+#include "mallownet/dataset_file.hpp"
+#include "mallownet/estimate.hpp"
+#include "mallownet/fit.hpp"
+#include "mallownet/formats.hpp"
+#include "mallownet/generate.hpp"
+#include "mallownet/manifest.hpp"
+#include "mallownet/problem_file.hpp"
+#include "mallownet/score.hpp"
+#include "mallownet/suite.hpp"
+#include "support/process.hpp"
+#include "verify/engines.hpp"
+
+namespace mallownet {
+namespace {
+
+struct Shape {
+  std::string family;
+  int items;
+  int size;
+};
+
+struct Scale {
+  std::string name;
+  Shape sweep;    // For the direct answers.
+  Shape network;  // For what goes through a file.
+  int draws;
+  int data_items;
+};
+
+// Runs `work` under the clock. What it throws is reported in the table.
+void add(const std::string& name, const std::function<void()>& work) {
+  const auto run = [work](benchmark::State& state) {
+    try {
+      for ([[maybe_unused]] auto turn : state) work();
+    } catch (const std::exception& error) {
+      state.SkipWithError(error.what());
+    }
+  };
+  benchmark::RegisterBenchmark(name.c_str(), run)->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
+void run_command(std::vector<std::string> words) {
+  words.insert(words.begin(), MALLOWNET_PROGRAM);
+  if (const ProgramRun run = run_program(words, 300); !run.succeeded())
+    throw std::runtime_error(run.failure());
+}
+
+class Inputs {
+ public:
+  Inputs(Scale scale, std::uint64_t seed)
+      : scale_(std::move(scale)),
+        seed_(seed),
+        sweep_(draw(scale_.sweep)),
+        network_(draw(scale_.network)),
+        model_(parse_problem(fmt::format("items = {}\nnorm_phi = 0.5", scale_.data_items))) {
+    folder_.write("sweep.toml", format_problem(sweep_));
+    folder_.write("network.toml", format_problem(network_));
+    folder_.write("model.toml", format_problem(model_));
+    export_problem(network_, {file("given.uai"), file("given.bifxml")}, {.compile = {.ranks = {0}}});
+    std::ofstream result(file("given.MAR"));
+    write_result(result, {Task::marginals, solve(load_network(file("given.uai")).network, Task::marginals)});
+    std::ofstream data(file("data.soc"));
+    write_preflib(data, sample(model_.model, PartialOrder(scale_.data_items), scale_.draws, seed),
+                  model_.names);
+  }
+
+  void add_answers() const {
+    const std::string problem = file("sweep.toml");
+    const Model& model = sweep_.model;
+    const PartialOrder& evidence = sweep_.evidence;
+    add_both("prob", {"prob", problem}, [&] { log_probability(model, evidence); });
+    add_both("estimate", {"prob", problem, "--approximate", "--effort", "0.2"},
+             [&] { estimate_log_probability(model, evidence, {.effort = 0.2}); });
+    add_both("marginals", {"marginals", problem, "--json"}, [&] { marginals(model, evidence); });
+    add_both("mode", {"mode", problem}, [&] { mode(model, evidence); });
+    add_both("sample", {"sample", problem, "-n", std::to_string(scale_.draws), "-o", file("draws.csv")},
+             [&] { sample(model, evidence, scale_.draws, 1); });
+  }
+
+  void add_networks() const {
+    const std::string problem = file("network.toml");
+    add_both("export", {"export", problem, "-o", file("out.uai")},
+             [&] { export_problem(network_, {file("out.uai")}); });
+    add_both("width", {"width", problem}, [&] { measure_width(compile(network_).network); });
+    add_both("check", {"check", problem}, [&] { check(network_); });
+    add_both("solve", {"solve", file("given.uai")}, [&] { solve(load_network(file("given.uai")).network); });
+    for (const Engine engine : {Engine::toulbar2, Engine::merlin, Engine::pyagrum, Engine::pgmpy})
+      add_solver(engine);
+    add_both("decode", {"decode", file("given.uai.json"), file("given.MAR")}, [&] {
+      std::ifstream result(file("given.MAR"));
+      read_result(result, "given.MAR", read_manifest(file("given.uai.json")).outline);
+    });
+    const auto& [family, items, size] = scale_.network;
+    add_both("generate",
+             {"generate", family, "--items", std::to_string(items), "--size", std::to_string(size), "--seed",
+              std::to_string(seed_), "-o", file("suite")},
+             [&] {
+               write_suite(file("suite"),
+                           {scale_.network.family, scale_.network.items, scale_.network.size, 1, seed_});
+             });
+  }
+
+  void add_data_sets() const {
+    const std::string data = file("data.soc");
+    add_both("score", {"score", data, "--model", file("model.toml")},
+             [=, this] { score(model_.model, read_dataset_for(model_, data)); });
+    add_both("fit_mallows", {"fit", data, "--family", "mallows"}, [=] { fit(read_dataset(data)); });
+    add_both("fit_tree", {"fit", data, "--family", "tree"},
+             [=] { fit(read_dataset(data), {.family = Family::tree}); });
+  }
+
+ private:
+  Problem draw(const Shape& shape) const {
+    return generate_problem(shape.family, shape.items, shape.size, seed_);
+  }
+  std::string file(const std::string& name) const { return folder_.path() / name; }
+
+  void add_both(const std::string& name, const std::vector<std::string>& words,
+                const std::function<void()>& call) const {
+    add(fmt::format("{}/{}/process", name, scale_.name), [words] { run_command(words); });
+    add(fmt::format("{}/{}/library", name, scale_.name), call);
+  }
+
+  void add_solver(Engine engine) const {
+    add(fmt::format("solve/{}/{}", scale_.name, name_of(engine)), [=, this] {
+      const Finding finding = ask_engine(
+          engine, file(traits_of(engine).format == Format::uai ? "given.uai" : "given.bifxml"), 0, 60);
+      if (finding.outcome == Outcome::missing) throw std::runtime_error("not installed");
+      if (!finding.log_probability) throw std::runtime_error(finding.note);
+    });
+  }
+
+  testing::TestFolder folder_;
+  Scale scale_;
+  std::uint64_t seed_;
+  Problem sweep_;
+  Problem network_;
+  Problem model_;
+};
+
+}  // namespace
+}  // namespace mallownet
+
+int main(int count, char** words) try {
+  using namespace mallownet;
+  benchmark::Initialize(&count, words);
+  const char* given_seed = std::getenv("MALLOWNET_SEED");
+  const std::uint64_t seed = given_seed ? std::stoull(given_seed) : std::random_device()();
+  benchmark::AddCustomContext("MALLOWNET_SEED", std::to_string(seed));
+
+  const Inputs small({"small", {"pairs", 12, 3}, {"pairs", 12, 3}, 100, 6}, seed);
+  const Inputs large({"large", {"subranking", 100, 10}, {"subranking", 70, 6}, 100'000, 14}, seed);
+  add("start_up/process", [] { run_command({"--version"}); });
+  for (const Inputs* inputs : {&small, &large}) {
+    inputs->add_answers();
+    inputs->add_networks();
+    inputs->add_data_sets();
+  }
+  benchmark::RunSpecifiedBenchmarks();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

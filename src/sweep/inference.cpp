@@ -51,6 +51,13 @@ Job<std::vector<Ranking>> draws_job(const Piece& piece, const DrawRequest& reque
       model.size());
 }
 
+bool is_one_whole_chain(const PartialOrder& order) {
+  if (order.chains().size() != 1) return false;
+  int named = 0;
+  for (const Group& group : order.chains().front()) named += static_cast<int>(group.size());
+  return named == order.size();
+}
+
 Worklist<double> probability_jobs(const std::vector<Piece>& pieces, const Resources& resources) {
   return plan_jobs<double>(pieces.size(), resources, 0, [&](std::size_t p, const Cost& limit) {
     return probability_job(pieces[p], limit);
@@ -84,6 +91,9 @@ double log_probability(const Model& model, const PartialOrder& evidence, const R
 }
 
 Priced price_probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  if (is_one_whole_chain(evidence))  // As most rows of a data set are. Splitting would cost more than solving.
+    return {{model.size() * seconds_per_graded_item, 0},
+            std::min(0.0, graded_log_probability(model, evidence.chains().front()))};
   const std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);
   const Worklist<double> work = probability_jobs(pieces, resources);
   if (!fits(work.cost, {std::min(resources.seconds, 1e-3), resources.memory_bytes / 1000}))

@@ -9,7 +9,11 @@ namespace mallownet {
 void TableRow::add_in_proportion(int first, std::span<const Wide> weights) const {
   const Wide total = std::accumulate(weights.begin(), weights.end(), Wide{});
   if (total == Wide{}) return add(first, 1);
-  for (const Wide weight : weights) add(first++, static_cast<double>(weight / total));
+  const Wide share = Wide(1) / total;
+ for (const Wide weight : weights) {
+ if (weight > Wide{}) add(first, weight == total ? 1 : static_cast<double>(weight * share));
+ ++first;
+}
 }
 
 Fragment::RowCounter::RowCounter(const Parents& parents) {

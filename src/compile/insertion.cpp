@@ -128,9 +128,7 @@ double peak_states(const Plan& plan) {
 }
 
 // One plan for each way of tracking that comes out differently.
-std::vector<Plan> plans_for(const Model& model, const Relations& relations, const PlanOptions& options,
-                            const StepCost& cost) {
-  const Plan steps = schedule(model, relations, options, cost);
+std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const PlanOptions& options) {
   std::vector<Plan> plans;
   std::set<std::vector<Item>> seen;
   for (const Tracking tracking : {Tracking::by_past, Tracking::by_future, Tracking::each_item}) {
@@ -141,9 +139,8 @@ std::vector<Plan> plans_for(const Model& model, const Relations& relations, cons
       for (const Step& step : branch)
         for (const Bound& bound : step.bounds) tracked.push_back(bound.item);
     std::ranges::sort(tracked);
-    const bool merges_nothing = tracked.empty() || tracked[0] >= 0;
+
     if (seen.insert(std::move(tracked)).second) plans.push_back(std::move(plan));
-    if (merges_nothing && tracking == Tracking::by_future && plans.size() == 1) break;
   }
   return plans;
 }
@@ -170,25 +167,24 @@ Candidate compile_insertion(const Subproblem& sub) {
   const Model& model = sub.problem.model;
   const Relations relations(sub.problem.evidence, queried_items(sub.options), sub.problem.evidence.series());
   const PlanOptions options = plan_options(sub.options, true);
-  std::vector<Plan> plans = plans_for(model, relations, options, cells_of_step);
-  const auto is_hopeless = [](const Plan& plan) { return peak_states(plan) > hopeless_cells; };
-  if (std::ranges::all_of(plans, is_hopeless)) plans = plans_for(model, relations, options, entries_of_step);
+  Schedule steps = schedule(model, relations, options, cells_of_step);
+  if (steps.cost > 1e3 * hopeless_cells) steps = schedule(model, relations, options, entries_of_step);
 
   Candidate best;
-  for (const Plan& plan : plans) {
+  for (const Plan& plan : plans_for(steps.plan, relations, options)) {
     std::set<double> seen;
-    for (const bool counts_runs : {true, false})
-      for (double largest_table = is_hopeless(plan) ? 0 : 3e7;;
-           largest_table = largest_table > 1e3 ? largest_table / 30 : 0) {
-        const Style style{false, sub.options.full, largest_table, counts_runs};
-        Fragment fragment = PlanCompiler(sub, relations, plan, style).run();
-        const bool is_quadratic = largest_table == 0;
-        largest_table = std::min(largest_table, 15 * fragment.largest_table());  // So the next differs.
-        if (seen.insert(fragment.entries()).second)
-          best.improve(std::move(fragment), sub.options.max_entries);
-        if (relations.linked.empty()) return best;
-        if (is_quadratic) break;
-      }
+    const auto try_style = [&](double largest_table, bool counts_runs) {
+      Fragment fragment =
+          PlanCompiler(sub, relations, plan, {false, sub.options.full, largest_table, counts_runs}).run();
+      const double largest = fragment.largest_table();
+      if (seen.insert(fragment.entries()).second) best.improve(std::move(fragment), sub.options.max_entries);
+      return largest;
+    };
+    if (!relations.linked.empty() && peak_states(plan) < hopeless_cells)
+      for (const bool counts_runs : {true, false})
+        for (double limit = 3e7; limit > 100;)
+          limit = std::min(limit / 30, try_style(limit, counts_runs) / 2);
+    try_style(0, false);
   }
   return best;
 }
@@ -196,7 +192,7 @@ Candidate compile_insertion(const Subproblem& sub) {
 Fragment compile_as_published(const Subproblem& sub) {
   const Relations relations(sub.problem.evidence, queried_items(sub.options));
   const PlanOptions options = plan_options(sub.options, false);
-  const Plan plan = with_bounds(schedule(sub.problem.model, relations, options, {}), relations, options,
+  const Plan plan = with_bounds(schedule(sub.problem.model, relations, options, {}).plan, relations, options,
                                 Tracking::each_item);
   const Style style{.published = true, .keeps_slots = sub.options.full};
   return PlanCompiler(sub, relations, plan, style).run();

@@ -6,6 +6,7 @@
 
 #include "compile/encodings.hpp"
 #include "numeric/q_numbers.hpp"
+#include "numeric/q_table.hpp"
 #include "plan/ideals.hpp"
 
 // A chain with one variable for each rank, whose states are the sets of items that can fill the ranks so far.
@@ -19,7 +20,7 @@ class Levels {
         lattice_(std::move(lattice)),
         sets_{lattice_.words()},
         ideals_(model_.size() + 1),
-        top_down_(model_.bottom_up()) {
+        top_down_(model_.bottom_up()), q_(model_.size() > 1 ? model_.node(0).theta : 0, model_.size()) {
     std::ranges::reverse(top_down_);
     lattice_.walk(sets_, [&](const Ideal& ideal, int picked) {
       ideals_[picked].insert(ideals_[picked].end(), ideal.picked, ideal.addable + sets_.words());
@@ -56,16 +57,21 @@ class Levels {
     std::vector<int> left_before(model_.size() + 1);
     for (Item item = 0; item < model_.size(); ++item)
       left_before[item + 1] = left_before[item] + !has(level, state, item);
-    std::vector<Wide> at_node(model_.size(), Wide(1));
-    std::vector<Wide> at_item(model_.size(), Wide(1));
+    std::vector<Wide> at_node(model_.size(), q_.power[0]);
+    std::vector<Wide> at_item = at_node;
     for (const int k : top_down_) {
       const Model::Node& node = model_.node(k);
       const int l = left_before[k + 1] - left_before[node.first];
       const int r = left_before[node.last + 1] - left_before[k + 1];
-      const Wide share = l + r == 0 ? Wide{} : at_node[k] / q_number(l + r, node.theta);
-      (node.left == Model::leaf ? at_item[k] : at_node[node.left]) = share * q_number(l, node.theta);
-      (node.right == Model::leaf ? at_item[k + 1] : at_node[node.right]) =
-          share * Wide::exp(-node.theta * l) * q_number(r, node.theta);
+      Wide& left = node.left == Model::leaf ? at_item[k] : at_node[node.left];
+      Wide& right = node.right == Model::leaf ? at_item[k + 1] : at_node[node.right];
+      left = l > 0 ? at_node[k] : Wide{};
+      right = r > 0 ? at_node[k] : Wide{};
+      if (l == 0 || r == 0) continue;
+      const bool tabled = node.theta == q_.theta;
+      const auto number = [&](int n) { return tabled ? q_.number[n] : Wide(q_number(n, node.theta)); };
+      left *= number(l) / number(l + r);
+      right *= (tabled ? q_.power[l] : Wide::exp(-node.theta * l)) * number(r) / number(l + r);
     }
     return at_item;
   }
@@ -75,6 +81,7 @@ class Levels {
   SetOps<0> sets_;
   std::vector<std::vector<Word>> ideals_;  // By level: each state's picked and addable sets, ascending.
   std::vector<int> top_down_;
+QTable<Wide> q_;  // Of the first node, and so of all under Mallows.
 };
 
 Wide total_of(const std::vector<std::pair<int, Wide>>& successors) {

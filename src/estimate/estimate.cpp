@@ -84,7 +84,8 @@ class PieceEstimator {
     constexpr double most_promises = 2e7;
     constexpr std::size_t most_linked = 500;
     if (relations_.linked.size() > most_linked) return std::nullopt;
-    const Plan plan = plan_sweep(model_, relations_, {});
+    Tally unlimited({HUGE_VAL, HUGE_VAL});
+const Plan plan = plan_sweep(model_, relations_, {}, unlimited);
     double promises = 0;
     for (const Step& step : plan[0]) promises += 1.0 * step.count * step.size * step.bounds.size();
     if (plan.size() > 1 || promises > most_promises) return std::nullopt;

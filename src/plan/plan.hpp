@@ -81,9 +81,14 @@ struct Frontier {
 /// The cost of arriving at a frontier in a list of `size` items, or of adding a free item to it.
 using StepCost = std::function<double(const Frontier&, int size, bool is_free)>;
 
-/// Orders the steps, to the least total cost, and leaves their bounds empty.
-Plan schedule(const Model& model, const Relations& relations, const PlanOptions& options,
-              const StepCost& cost);
+struct Schedule {
+  Plan plan;        ///< With empty bounds.
+  double cost = 0;  ///< Of the regions in which there was a choice.
+};
+
+/// Orders the steps, to the least total cost.
+Schedule schedule(const Model& model, const Relations& relations, const PlanOptions& options,
+                  const StepCost& cost);
 
 enum class Tracking {
   each_item,  ///< Every item has its own position.

@@ -27,14 +27,14 @@ class Scheduler {
   Scheduler(const Model& model, const Relations& relations, const PlanOptions& options, const StepCost& cost)
       : model_(model), relations_(relations), options_(options), cost_(cost), branch_of_(model.size(), -1) {}
 
-  Plan run() && {
+  Schedule run() && {
     std::vector<bool> inside_region(model_.size());
     for (const Model::Node& node : model_.nodes())
       for (const int child : {node.left, node.right})
         if (child != Model::leaf && model_.node(child).theta == node.theta) inside_region[child] = true;
     for (const int node : model_.bottom_up())
       if (!inside_region[node]) schedule_region(node);
-    if (branches_.empty()) return {{step_for(unit_of_leaf(0), Side::right, Model::leaf)}};
+    if (branches_.empty()) return {Plan{Branch{step_for(unit_of_leaf(0), Side::right, Model::leaf)}}};
 
     // A branch grows after those that it merges are complete, so the longest-lived comes last.
     std::vector<int> order(branches_.size());
@@ -47,7 +47,7 @@ class Scheduler {
       for (Step& step : plan.emplace_back(std::move(branches_[b])))
         if (step.branch >= 0) step.branch = place[step.branch];
     }
-    return plan;
+    return {std::move(plan), total_cost_};
   }
 
  private:
@@ -101,7 +101,7 @@ class Scheduler {
     finished_at_[branch] = ++regions_done_;
   }
 
-  std::vector<int> order_of(const std::vector<Unit>& units) const {
+  std::vector<int> order_of(const std::vector<Unit>& units) {
     const int count = static_cast<int>(units.size());
     if (count > 2 && options_.reduced && !relations_.linked.empty()) return cheapest_order(units);
     // A merge costs least when the list that it brings tracks least, and a run when it comes first.
@@ -120,8 +120,8 @@ class Scheduler {
 
   // A dynamic program over intervals of parts. A part is one unit, or several where that keeps planning
   // quick.
-  std::vector<int> cheapest_order(const std::vector<Unit>& units) const {
-    const int affordable = std::clamp(static_cast<int>(std::sqrt(1.2e6 / relations_.linked.size())), 16, 300);
+  std::vector<int> cheapest_order(const std::vector<Unit>& units) {
+    const int affordable = std::clamp(static_cast<int>(std::sqrt(4e5 / relations_.linked.size())), 16, 300);
     const int parts = std::min(static_cast<int>(units.size()), affordable);
     const auto first_unit = [&](int part) { return static_cast<int>(units.size() * part / parts); };
     std::vector<Item> cuts(parts + 1, units.back().first + units.back().count);
@@ -151,6 +151,8 @@ class Scheduler {
                              grown(first + 1, last, first, Side::left), {}, &Growth::cost);
       }
 
+    total_cost_ += best[parts - 1].cost;
+
     std::vector<int> order;  // Backwards.
     for (int first = 0, last = parts - 1; first <= last;) {
       if (best[first * parts + last].last_added == Side::left) {
@@ -173,12 +175,13 @@ class Scheduler {
   std::vector<int> branch_of_;    // By the top node of a region.
   std::vector<int> finished_at_;  // By branch.
   int regions_done_ = 0;
+  double total_cost_ = 0;
 };
 
 }  // namespace
 
-Plan schedule(const Model& model, const Relations& relations, const PlanOptions& options,
-              const StepCost& cost) {
+Schedule schedule(const Model& model, const Relations& relations, const PlanOptions& options,
+                  const StepCost& cost) {
   return Scheduler(model, relations, options, cost).run();
 }
 

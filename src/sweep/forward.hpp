@@ -1,8 +1,9 @@
 #pragma once
 
-#include <boost/align/aligned_allocator.hpp>
+
 #include <vector>
 
+#include "support/large_pages.hpp"
 #include "sweep/job.hpp"
 #include "sweep/program.hpp"
 #include "sweep/slot_weights.hpp"
@@ -11,7 +12,7 @@ namespace mallownet {
 
 /// The cells of a LayerLayout. Any beyond it are stale, but finite.
 template <class S>
-using Layer = std::vector<S, boost::alignment::aligned_allocator<S, 64>>;
+using Layer = std::vector<S, LargePages<S>>;
 
 /// Applies stages to layers. One serves one thread of control. S is double, Wide or Best.
 template <class S>

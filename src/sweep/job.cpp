@@ -16,7 +16,7 @@ Meter::Meter(const Cost& cost, const Resources& resources) : resources_(resource
   if (fits(cost, {resources.seconds, resources.memory_bytes})) return;
   if (!std::isfinite(cost.seconds)) throw LimitError("the exact answer has too many states to count");
   throw LimitError(
-      fmt::format("the exact answer needs at least {} and {} of memory; the limits are {} and {}",
+      fmt::format("the exact answer is predicted to take {} and {} of memory, or more; the limits are {} and {}",
                   show_seconds(cost.seconds), show_bytes(cost.memory_bytes), show_seconds(resources.seconds),
                   show_bytes(resources.memory_bytes)));
 }

@@ -5,6 +5,7 @@
 #include "numeric/q_table.hpp"
 #include "numeric/vectorised.hpp"
 #include "plan/ideals.hpp"
+#include "support/large_pages.hpp"
 #include "sweep/edge_queues.hpp"
 
 namespace mallownet {
@@ -102,7 +103,7 @@ class LatticeSweep {
     });
   }
 
-  const std::vector<S>& values() const { return values_; }
+  std::span<const S> values() const { return values_; }
   Ideal ideal(std::size_t index) const {
     const Word* picked = &ideals_[index * 3 * sets_.words()];
     return {picked, picked + sets_.words(), picked + 2 * sets_.words()};
@@ -121,8 +122,8 @@ class LatticeSweep {
   std::vector<Node> nodes_;
   std::vector<Word> left_items_;  // A set for each node.
   std::vector<int> lowest_node_;  // By bit.
-  std::vector<Word> ideals_;
-  std::vector<S> values_;
+  std::vector<Word, LargePages<Word>> ideals_;
+ std::vector<S, LargePages<S>> values_;
 };
 
 }  // namespace mallownet

@@ -32,7 +32,7 @@ Job<Marginals> sweep_job(const Piece& piece, const MarginalQuery& query, const C
       {[&](const Cost& left) { return selection_marginals(model, *relations, query, left); },
        [&](const Cost& left) {
          Job<Marginals> shared = insertion_marginals(model, *relations, query, left);
-         return shared.run ? shared : marginals_by_repeated_sweeps(model, piece.evidence, query, left);
+         return shared.run || std::isfinite(shared.cost.seconds) ? shared : marginals_by_repeated_sweeps(model, piece.evidence, query, left);
        }},
       model.size());
   return {job.cost, [relations, run = std::move(job.run)](Meter& meter) {

@@ -78,9 +78,19 @@ Stage Tally::stage(std::shared_ptr<const Transition> transition, const Step& ste
   return stage;
 }
 
+bool Tally::rules_out(double estimated_cells, int steps) {
+  constexpr double doubt = 100;
+  if (estimated_cells * seconds_per_pass <= doubt * limit_.seconds) return false;
+  seconds_ = estimated_cells * seconds_per_pass;
+  peak_cells_ = estimated_cells / steps;
+  return true;
+}
+
+// While it is cheap, pricing goes on past the limit of memory, so that a refusal can say how much is needed.
 bool Tally::can_go_on(const Patterns& sources) {
-  if (widest_ >= max_marks || moves_ + sources.size() * (widest_ / 2.0) > most_moves) seconds_ = HUGE_VAL;
-  return fits(cost(), limit_);
+  const bool too_many = widest_ >= max_marks || moves_ + sources.size() * (widest_ / 2.0) > most_moves;
+ if (too_many && fits(cost(), limit_)) seconds_ = HUGE_VAL;
+  return fits(cost(), {limit_.seconds, moves_ < most_moves / 40 ? HUGE_VAL : limit_.memory_bytes}) && !too_many;
 }
 
 Cost Tally::cost() const {
@@ -94,18 +104,18 @@ Patterns opening_patterns() {
   return patterns;
 }
 
-Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options) {
-  Plan plan = schedule(model, relations, options, [](const Frontier& frontier, int, bool) {
-    return frontier.tuples / frontier.orderings;
-  });
-  const Tracking tracking = plan.size() > 1 ? Tracking::by_past : Tracking::by_future;
-  return with_bounds(std::move(plan), relations, options, tracking);
+Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally) {
+  Schedule steps = schedule(model, relations, options,
+                            [](const Frontier& frontier, int, bool) { return frontier.tuples / frontier.orderings; });
+  if (tally.rules_out(steps.cost, model.size())) return {};
+  const Tracking tracking = steps.plan.size() > 1 ? Tracking::by_past : Tracking::by_future;
+  return with_bounds(std::move(steps.plan), relations, options, tracking);
 }
 
 std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
                                             const PlanOptions& options, const Cost& limit) {
-  auto program = std::make_shared<Program>(
-      Program{.plan = plan_sweep(model, relations, options), .tally = Tally(limit)});
+  auto program = std::make_shared<Program>(Program{Tally(limit)});
+  program->plan = plan_sweep(model, relations, options, program->tally);
   for (const Branch& branch : program->plan)
     if (!add_branch(*program, branch)) break;
   return program;

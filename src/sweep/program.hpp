@@ -28,6 +28,8 @@ class Tally {
   /// Its transition is new unless it `repeats` that of the stage before.
   Stage stage(std::shared_ptr<const Transition> transition, const Step& step, int offset,
               bool repeats = false);
+  /// Whether the planner's estimate is so far past the limit that it may stand as the cost.
+ bool rules_out(double estimated_cells, int steps);
   /// Whether the work so far fits, and so would a transition from `sources`.
   bool can_go_on(const Patterns& sources);
 
@@ -49,14 +51,16 @@ class Tally {
 
 /// A plan, spelled out as stages. A branch's opening run tracks nothing, and has none.
 struct Program {
-  Plan plan;
+  Tally tally;  ///< If its cost is past the limit, the rest may be incomplete.
+Plan plan{};
+
   std::vector<std::vector<Stage>> branches{};
   std::vector<Patterns> ends{};  ///< By branch.
-  Tally tally;  ///< If its cost is past the limit, that is a lower bound and the stages are incomplete.
+  
 };
 
-/// The plan that is cheapest to sweep directly.
-Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options);
+/// The plan that is cheapest to sweep directly, or none if `tally` rules it out.
+Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally);
 
 std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
                                             const PlanOptions& options, const Cost& limit);

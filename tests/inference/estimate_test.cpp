@@ -38,7 +38,8 @@ TEST_CASE("both samplers are unbiased") {
     const Relations relations(order);
     const double truth = enumerated_log_probability(model, order);
     CHECK(score_of(GrowingSampler(model, relations), truth, random) < 4.5);
-    if (const Plan plan = plan_sweep(model, relations, {}); plan.size() == 1) {
+    Tally unlimited({HUGE_VAL, HUGE_VAL});
+if (const Plan plan = plan_sweep(model, relations, {}, unlimited); plan.size() == 1) {
       const BeamSampler beam(model, plan[0]);
       CHECK(score_of(beam, truth, random) < 4.5);
       CHECK(beam.run(100'000, random) == doctest::Approx(truth).epsilon(1e-12));

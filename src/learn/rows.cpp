@@ -108,18 +108,22 @@ std::vector<Priced> require_within_reach(const Dataset& data, const DistinctRows
                                          const std::function<Priced(const PartialOrder&)>& price,
                                          const Resources& resources) {
   constexpr int most_named = 10;
+  constexpr std::size_t most_in_batch = 2048;
   std::vector<Priced> rows(distinct.size());
   std::string named;
   int count = 0;
   // A hopeless row is slow to price, so batches start small and stop once enough rows can be named.
   std::size_t priced = 0;
   while (priced < rows.size() && count < most_named) {
-    const std::size_t batch = std::min(rows.size() - priced, priced + most_named);
+    if (resources.progress)
+      resources.progress(static_cast<double>(priced) / static_cast<double>(rows.size()));
+    const std::size_t batch = std::min({rows.size() - priced, priced + most_named, most_in_batch});
     parallel_for(batch, [&](std::size_t i) { rows[priced + i] = price(distinct.rows[priced + i]->order); });
     for (const std::size_t end = priced + batch; priced < end; ++priced)
       if (!is_within(rows[priced].cost, resources) && count++ < most_named)
         named += describe(data, *distinct.rows[priced], rows[priced].cost);
   }
+  if (resources.progress) resources.progress(1);
   if (count > most_named || priced < rows.size()) named += "\n  Later rows are not listed.";
   if (count > 0)
     throw LimitError(fmt::format("these rows are beyond exact reach, where the limits are {} and {}:{}",

@@ -32,10 +32,11 @@ Score score(const Model& model, const Dataset& data, const ScoreOptions& options
   }
 
   std::vector<double> errors(distinct.size());
+  const Resources& each = distinct.size() == 1 ? resources : quiet;  // A lone row reports its own progress.
   solve_rest(rows, resources, [&](std::size_t i) {
-    if (!is_estimated[i]) return log_probability(model, distinct.rows[i]->order, quiet);
+    if (!is_estimated[i]) return log_probability(model, distinct.rows[i]->order, each);
     const EstimateOptions own{Random(options.approximate->seed, i).bits(), options.approximate->effort};
-    const Estimate estimate = estimate_log_probability(model, distinct.rows[i]->order, own, quiet);
+    const Estimate estimate = estimate_log_probability(model, distinct.rows[i]->order, own, each);
     errors[i] = estimate.standard_error;
     return estimate.log_probability;
   });

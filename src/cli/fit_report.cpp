@@ -199,6 +199,10 @@ std::vector<std::string> fit_caveats(const Fit& fit) {
   for (const auto& [a, b] : fit.interchangeable)
     parts.push_back(format_name(fit.model.names[a]) + " and " + format_name(fit.model.names[b]));
   if (!parts.empty()) caveats.push_back("the data do not identify the order of " + first_few(parts));
+  if (std::ranges::any_of(fit.parameters, [](const Parameter& p) {
+        return p.status == interior && std::isnan(p.standard_error);
+      }))
+    caveats.emplace_back("standard errors are left out, since the limits did not allow for them");
   if (fit.em) add_em_caveats(*fit.em, caveats);
   return caveats;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bitset>
 #include <ostream>
 
@@ -32,21 +33,22 @@ void write_hasse_diagram(std::ostream& out, const Problem& problem) {
   for (Item item : named) out << fmt::format("  i{} [label={}];\n", item, dot_string(problem.names[item]));
 
   const OrderGraph graph(problem.evidence);
-  const std::vector<int> best_first = graph.sorted();
+  std::vector<int> worst_first = graph.sorted();
+  std::ranges::reverse(worst_first);
   std::vector<ItemSet> beaten(named.size());
-  for (auto winner = best_first.rbegin(); winner != best_first.rend(); ++winner) {
-    if (!graph.is_item(*winner) || node_of[*winner] < 0) continue;
+  for (int winner : worst_first) {
+    if (!graph.is_item(winner) || node_of[winner] < 0) continue;
     ItemSet stated;
     ItemSet implied;
-    for (int gate : graph.after(*winner))
+    for (int gate : graph.after(winner))
       for (Item loser : graph.after(gate))
         if (!stated[node_of[loser]]) {
           stated.set(node_of[loser]);
           implied |= beaten[node_of[loser]];
         }
     for (std::size_t node = 0; node < named.size(); ++node)
-      if (stated[node] && !implied[node]) out << fmt::format("  i{} -> i{};\n", *winner, named[node]);
-    beaten[node_of[*winner]] = stated | implied;
+      if (stated[node] && !implied[node]) out << fmt::format("  i{} -> i{};\n", winner, named[node]);
+    beaten[node_of[winner]] = stated | implied;
   }
   out << "}\n";
 }

@@ -73,7 +73,8 @@ class ManifestReader {
   Manifest read(const nlohmann::json& json) {
     if (!json.is_object() || json.value("format", "") != format_name_in_file)
       fail("this is not a manifest that mallownet export wrote");
-    if (json.at("version") > format_version) fail("this manifest is from a later release of mallownet");
+    if (integer(json.at("version"), "the version", 1, INT_MAX) > format_version)
+      fail("this manifest is from a later release of mallownet");
     json.at("items").get_to(manifest_.items);
     json.at("problem").get_to(manifest_.problem);
     json.at("log_scale").get_to(manifest_.log_scale);

@@ -193,10 +193,10 @@ class Contraction {
 
   static std::vector<std::size_t> block_offsets(const Table<Scalar>& table, std::span<const Axis> inner) {
     std::vector<std::size_t> offsets{0};
-    for (auto axis = inner.rbegin(); axis != inner.rend(); ++axis) {
-      const std::size_t stride = table.stride_of(axis->variable);
+    for (std::size_t a = inner.size(); a-- > 0;) {
+      const std::size_t stride = table.stride_of(inner[a].variable);
       const std::size_t faster = offsets.size();
-      offsets.resize(faster * axis->size);
+      offsets.resize(faster * inner[a].size);
       for (std::size_t i = faster; i < offsets.size(); ++i) offsets[i] = offsets[i - faster] + stride;
     }
     return offsets;

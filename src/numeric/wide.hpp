@@ -41,7 +41,7 @@ class Wide {
   Wide& operator/=(Wide other) { return *this = *this / other; }
   Wide& operator+=(Wide other) { return *this = *this + other; }
 
-  auto operator<=>(const Wide&) const = default;
+  auto operator<=>(const Wide&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 
  private:
   static constexpr std::int64_t least_exponent = INT64_MIN / 4;

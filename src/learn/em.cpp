@@ -41,6 +41,10 @@ Dataset with_pairs_grouped(Dataset data) {
   return data;
 }
 
+bool has_same_structure(const Candidate& a, const Candidate& b) {
+  return a.order == b.order && has_same_shape(a.model, b.model);
+}
+
 class Em {
  public:
   Em(const Dataset& data, const Matrix& beats, const FitOptions& options, const Resources& resources,
@@ -71,9 +75,14 @@ class Em {
  private:
   Family family() const { return ascent_.best().model.family(); }
 
+  // A gain that is not worth another E step. A lone theta is cheap to finish without one.
+  double tolerance() {
+    return family() == Family::mallows ? 0.2 : ascent_.summary().sampled_rows > 0 ? 0.05 : 0.005;
+  }
+
   void climb() {
     iterate();
-    while (move_structure() && iterate() > 0.01) continue;
+    while (move_structure() && iterate() > tolerance()) continue;
   }
 
   bool move_structure() {
@@ -95,10 +104,9 @@ class Em {
     while (std::optional<Expectation> expectation = expect_at_best()) {
       const Candidate from = ascent_.best();
       maximise(*expectation, from);
-      if (ascent_.best().order == from.order && has_same_shape(ascent_.best().model, from.model))
+      if (has_same_structure(ascent_.best(), from))
         search_line(ascent_, from, scoring_step(expectation->scores, ascent_.rows().voters));
-      const double tolerance = expectation->sampled_rows > 0 ? 0.05 : 0.005;
-      if (ascent_.best().log_likelihood < from.log_likelihood + tolerance) break;
+      if (ascent_.best().log_likelihood < from.log_likelihood + tolerance()) break;
     }
     return ascent_.best().log_likelihood - start;
   }
@@ -110,6 +118,8 @@ class Em {
                                  Cost{options_.time_limit / 400, resources_.memory_bytes}, random_.bits()};
       const Candidate next =
           search_structure(Objective(expectation.amplified(factor)), from, search, deadline_).best;
+      if (factor > 1 && has_same_structure(next, ascent_.best()))
+        continue;  // The line search does that better.
       if (ascent_.offer(next.order, next.model) <= 0) return;
     }
   }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
 
-#include "estimate/beam_sampler.hpp"
+#include "estimate/insertion_beam.hpp"
 #include "estimate/growing_sampler.hpp"
+#include "estimate/selection_beam.hpp"
 #include "mallownet/error.hpp"
 #include "plan/parts.hpp"
 #include "plan/pieces.hpp"
@@ -28,11 +28,16 @@ constexpr double cores = 2;        // That an effort of one second assumes.
 constexpr double least_particles = 8;
 constexpr int max_items = 20'000;  // In a piece. A particle's work is quadratic.
 
-// A share of memory that does not depend on the thread count, since the result must not.
-template <class Sampler>
-std::size_t particles_for(const Sampler& sampler, double seconds, const Resources& resources) {
-  const double most = std::min(seconds / sampler.seconds_per_particle(), resources.memory_bytes / runs / sampler.bytes_per_particle());
-  return static_cast<std::size_t>(std::max(most, least_particles));
+// One run that takes about so many seconds.
+using Sampler = std::function<double(double seconds, Random&)>;
+
+// Each run gets a fixed share of the memory, since the result must not depend on the thread count.
+template <class Method>
+Sampler sampler_for(Method method, const Resources& resources) {
+  return [method = std::move(method), bytes = resources.memory_bytes / runs](double seconds, Random& random) {
+    const double most = std::min(seconds / method.seconds_per_particle(), bytes / method.bytes_per_particle());
+    return method.run(static_cast<std::size_t>(std::max(most, least_particles)), random);
+  };
 }
 
 struct Spread {
@@ -61,45 +66,64 @@ Estimate pool(std::vector<double> logs) {
 class PieceEstimator {
  public:
   PieceEstimator(const Piece& piece, std::uint64_t seed, const Resources& resources, Meter& meter)
-      : model_(piece.model), relations_(piece.evidence), seed_(seed), resources_(resources), meter_(meter) {}
+      : model_(piece.model), evidence_(piece.evidence), relations_(piece.evidence), seed_(seed), resources_(resources), meter_(meter) {}
 
   Estimate run(double seconds) {
     constexpr int pilots = 4;
-    constexpr double pilot_share = 0.1;
-    const GrowingSampler growing(model_, relations_);
-    const std::optional<BeamSampler> beam = affordable_beam(seconds / runs);
-    if (!beam) return pool(repeat(growing, runs, seconds));
+    constexpr double pilot_share = 0.07;
+    const double pilot_seconds = pilot_share * seconds / pilots;
+ // With no time to sample well, the exact sweep may still be in reach.
+ if (least_particles * GrowingSampler(model_, relations_).seconds_per_particle() > pilot_seconds) {
+   const Resources share{resources_.memory_bytes, seconds};
+   if (fits(probability_cost(model_, evidence_, share), {seconds, share.memory_bytes / 2})) return {log_probability(model_, evidence_, share), 0};
+ }
+ const std::vector<Sampler> samplers = affordable_samplers(pilot_seconds);
+    if (samplers.size() == 1) return pool(repeat(samplers[0], runs, seconds));
     // The logarithm of an unbiased estimate falls short by more as it varies more, so the higher is the better.
-    const auto merit = [&](const auto& sampler) {
+    std::vector<double> merits;
+    for (const Sampler& sampler : samplers) {
       const Spread spread = spread_of(repeat(sampler, pilots, pilot_share * seconds));
-      return spread.mean - 3 * spread.deviation;
-    };
-    const double beam_merit = merit(*beam);
-    const double rest = (1 - 2 * pilot_share) * seconds;
-    return pool(beam_merit > merit(growing) ? repeat(*beam, runs, rest) : repeat(growing, runs, rest));
+      merits.push_back(spread.mean - 4 * spread.deviation);
+    }
+    const Sampler& best = samplers[std::ranges::max_element(merits) - merits.begin()];
+    return pool(repeat(best, runs, (1 - samplers.size() * pilot_share) * seconds));
   }
 
  private:
-  std::optional<BeamSampler> affordable_beam(double seconds) const {
-    constexpr double most_promises = 2e7;
-    constexpr std::size_t most_linked = 500;
-    if (relations_.linked.size() > most_linked) return std::nullopt;
-    Tally unlimited({HUGE_VAL, HUGE_VAL});
-const Plan plan = plan_sweep(model_, relations_, {}, unlimited);
-    double promises = 0;
-    for (const Step& step : plan[0]) promises += 1.0 * step.count * step.size * step.bounds.size();
-    if (plan.size() > 1 || promises > most_promises) return std::nullopt;
-    BeamSampler beam(model_, plan[0]);
-    return least_particles * beam.seconds_per_particle() < seconds ? std::optional(std::move(beam)) : std::nullopt;
+  std::vector<Sampler> affordable_samplers(double seconds) {
+    const GrowingSampler growing(model_, relations_);
+    std::vector<Sampler> samplers{sampler_for(growing, resources_)};
+    const auto offer = [&](auto method) {
+      if (least_particles * method.seconds_per_particle() < seconds) samplers.push_back(sampler_for(std::move(method), resources_));
+    };
+    if (const Plan plan = plan_for_beam(); plan.size() == 1) offer(InsertionBeam(model_, plan[0]));
+    constexpr std::size_t rough_draws = 64;
+    if (model_.size() <= SelectionBeam::max_items && rough_draws * growing.seconds_per_particle() < seconds) {
+      std::vector<Ranking> draws;
+      Random random(seed_, streams_++);
+      growing.run(rough_draws, random, &draws);
+      offer(SelectionBeam(model_, relations_, draws));
+    }
+    return samplers;
   }
 
-  template <class Sampler>
+  // None if its lookahead would be large.
+  Plan plan_for_beam() const {
+    constexpr double most_promises = 2e7;
+    constexpr std::size_t most_linked = 500;
+    if (relations_.linked.size() > most_linked) return {};
+    Tally unlimited({HUGE_VAL, HUGE_VAL});
+    Plan plan = plan_sweep(model_, relations_, {}, unlimited);
+    double promises = 0;
+    for (const Step& step : plan[0]) promises += 1.0 * step.count * (step.size + step.count) * step.bounds.size();
+    return promises > most_promises ? Plan() : std::move(plan);
+  }
+
   std::vector<double> repeat(const Sampler& sampler, int count, double seconds) {
     std::vector<double> logs(count);
-    const std::size_t particles = particles_for(sampler, seconds / count, resources_);
     parallel_for(count, [&](std::size_t run) {
       Random random(seed_, streams_ + run);
-      logs[run] = sampler.run(particles, random);
+      logs[run] = sampler(seconds / count, random);
       meter_.advance(seconds / count);
     });
     streams_ += count;
@@ -107,7 +131,8 @@ const Plan plan = plan_sweep(model_, relations_, {}, unlimited);
   }
 
   const Model& model_;
-  Relations relations_;
+  const PartialOrder& evidence_;
+Relations relations_;
   std::uint64_t seed_;
   std::uint64_t streams_ = 0;
   const Resources& resources_;

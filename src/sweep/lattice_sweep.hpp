@@ -70,15 +70,15 @@ class LatticeSweep {
     S total{};
     vectorised([&] {
       std::size_t seen = 0;
-      S sum = from_log<S>(0);
+      const S one = from_log<S>(0);
       priced_.lattice.walk(sets_, [&](const Ideal& ideal, int picked) {
-        if (picked > 0) sum = S{};
+        S sum = picked == 0 ? one : S{};
         sets_.for_each(ideal.removable, [&](int bit) { sum += queues.pop(bit); });
         sets_.for_each(ideal.addable, [&](int bit) { queues.push(bit, sum * weight(bit, ideal.picked)); });
-        keep(ideal, sum);
+        keep(ideal, total = sum);
         if (++seen % report_every == 0) meter_.advance(report_every * priced_.seconds_per_ideal);
       });
-      total = sum;
+      
     });
     return total;
   }

@@ -2,8 +2,9 @@
 
 #include <doctest/doctest.h>
 
-#include "estimate/beam_sampler.hpp"
+#include "estimate/insertion_beam.hpp"
 #include "estimate/growing_sampler.hpp"
+#include "estimate/selection_beam.hpp"
 #include "inference/random_problems.hpp"
 #include "mallownet/generate.hpp"
 #include "sweep/program.hpp"
@@ -28,7 +29,7 @@ double score_of(const Sampler& sampler, double truth, Random& random) {
   return std::abs(sum) / (std::sqrt(squares) + 1e-8);
 }
 
-TEST_CASE("both samplers are unbiased") {
+TEST_CASE("all three samplers are unbiased") {
   Random random(31);
   for (int trial = 0; trial < 60; ++trial) {
     CAPTURE(trial);
@@ -38,9 +39,12 @@ TEST_CASE("both samplers are unbiased") {
     const Relations relations(order);
     const double truth = enumerated_log_probability(model, order);
     CHECK(score_of(GrowingSampler(model, relations), truth, random) < 4.5);
-    Tally unlimited({HUGE_VAL, HUGE_VAL});
+    const SelectionBeam selection(model, relations, sample(model, order, 5, trial));
+ CHECK(score_of(selection, truth, random) < 4.5);
+ CHECK(selection.run(100, random) == doctest::Approx(truth).epsilon(1e-12));
+ Tally unlimited({HUGE_VAL, HUGE_VAL});
 if (const Plan plan = plan_sweep(model, relations, {}, unlimited); plan.size() == 1) {
-      const BeamSampler beam(model, plan[0]);
+      const InsertionBeam beam(model, plan[0]);
       CHECK(score_of(beam, truth, random) < 4.5);
       CHECK(beam.run(100'000, random) == doctest::Approx(truth).epsilon(1e-12));
     }

@@ -108,12 +108,10 @@ PlanOptions plan_options(const CompileOptions& options, bool reduced) {
 }
 
 // A shift's clique holds the old positions and one new one. A run beside a single position is one table.
-double cells_of_step(const Frontier& frontier, int size, bool is_free) {
+// Hopeless steps outweigh all others, and cost in proportion to their entries.
+double cost_of_step(const Frontier& frontier, int size, bool is_free) {
+  if (frontier.tuples > hopeless_cells) return hopeless_cells * frontier.width * size * size;
   return frontier.width == 1 && is_free ? 0 : 2.0 * frontier.width * frontier.tuples * size;
-}
-
-double entries_of_step(const Frontier& frontier, int size, bool) {
-  return 1.0 * frontier.width * size * size;
 }
 
 double peak_states(const Plan& plan) {
@@ -167,8 +165,7 @@ Candidate compile_insertion(const Subproblem& sub) {
   const Model& model = sub.problem.model;
   const Relations relations(sub.problem.evidence, queried_items(sub.options), sub.problem.evidence.series());
   const PlanOptions options = plan_options(sub.options, true);
-  Schedule steps = schedule(model, relations, options, cells_of_step);
-  if (steps.cost > 1e3 * hopeless_cells) steps = schedule(model, relations, options, entries_of_step);
+  const Schedule steps = schedule(model, relations, options, cost_of_step);
 
   Candidate best;
   for (const Plan& plan : plans_for(steps.plan, relations, options)) {

@@ -89,8 +89,9 @@ bool Tally::rules_out(double estimated_cells, int steps) {
 // While it is cheap, pricing goes on past the limit of memory, so that a refusal can say how much is needed.
 bool Tally::can_go_on(const Patterns& sources) {
   const bool too_many = widest_ >= max_marks || moves_ + sources.size() * (widest_ / 2.0) > most_moves;
- if (too_many && fits(cost(), limit_)) seconds_ = HUGE_VAL;
-  return fits(cost(), {limit_.seconds, moves_ < most_moves / 40 ? HUGE_VAL : limit_.memory_bytes}) && !too_many;
+  if (too_many && fits(cost(), limit_)) seconds_ = HUGE_VAL;
+  return fits(cost(), {limit_.seconds, moves_ < most_moves / 40 ? HUGE_VAL : limit_.memory_bytes}) &&
+         !too_many;
 }
 
 Cost Tally::cost() const {
@@ -105,20 +106,26 @@ Patterns opening_patterns() {
 }
 
 Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally) {
-  Schedule steps = schedule(model, relations, options,
-                            [](const Frontier& frontier, int, bool) { return frontier.tuples / frontier.orderings; });
+  Schedule steps = schedule(model, relations, options, [](const Frontier& frontier, int, bool) {
+    return frontier.tuples / frontier.orderings;
+  });
   if (tally.rules_out(steps.cost, model.size())) return {};
   const Tracking tracking = steps.plan.size() > 1 ? Tracking::by_past : Tracking::by_future;
   return with_bounds(std::move(steps.plan), relations, options, tracking);
 }
 
-std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
-                                            const PlanOptions& options, const Cost& limit) {
-  auto program = std::make_shared<Program>(Program{Tally(limit)});
-  program->plan = plan_sweep(model, relations, options, program->tally);
+std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally) {
+  auto program = std::make_shared<Program>(Program{tally, std::move(plan)});
   for (const Branch& branch : program->plan)
     if (!add_branch(*program, branch)) break;
   return program;
+}
+
+std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
+                                            const PlanOptions& options, const Cost& limit) {
+  Tally tally(limit);
+  Plan plan = plan_sweep(model, relations, options, tally);
+  return make_program(std::move(plan), tally);
 }
 
 }  // namespace mallownet

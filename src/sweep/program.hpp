@@ -29,7 +29,7 @@ class Tally {
   Stage stage(std::shared_ptr<const Transition> transition, const Step& step, int offset,
               bool repeats = false);
   /// Whether the planner's estimate is so far past the limit that it may stand as the cost.
- bool rules_out(double estimated_cells, int steps);
+  bool rules_out(double estimated_cells, int steps);
   /// Whether the work so far fits, and so would a transition from `sources`.
   bool can_go_on(const Patterns& sources);
 
@@ -52,16 +52,16 @@ class Tally {
 /// A plan, spelled out as stages. A branch's opening run tracks nothing, and has none.
 struct Program {
   Tally tally;  ///< If its cost is past the limit, the rest may be incomplete.
-Plan plan{};
+  Plan plan{};
 
   std::vector<std::vector<Stage>> branches{};
   std::vector<Patterns> ends{};  ///< By branch.
-  
 };
 
 /// The plan that is cheapest to sweep directly, or none if `tally` rules it out.
 Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally);
 
+std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally);
 std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
                                             const PlanOptions& options, const Cost& limit);
 

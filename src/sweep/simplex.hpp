@@ -13,7 +13,7 @@ namespace mallownet {
 constexpr int max_marks = 24;
 constexpr int lanes = 4;
 
-constexpr int padded(int length) { return (length + lanes - 1) / lanes * lanes; }
+constexpr int padded(int length) { return (length + lanes - 1) & -lanes; }
 
 /// The marks' positions, and after them the list's size.
 struct Positions {

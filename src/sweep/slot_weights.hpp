@@ -37,14 +37,26 @@ class SlotWeights {
     return side_ == Side::left ? begin + passed : end - 1 - passed;
   }
 
-  // By the position p of the first mark, in a row that ends where the second mark is:
-  // range(0, p) = before()[p], and range(p + 1, end) = head()[p + 1] * between(end)[p] * tail(end).
-  const S* before() const { return before_.data(); }
-  const S* head() const { return head_; }
-  const S* between(int end) const { return &numbers_falling_[capacity_ - end + 1]; }
-  S tail(int end) const { return tail_[end - 1] * scale_; }
-  /// 1 within the row and 0 in its padding.
-  const S* inside(int end) const { return &ones_[capacity_ + lanes - end]; }
+  /// The tables, for a row that ends at `end` and the position p in it.
+  struct Rows {
+    const S* head;
+    const S* number;
+    const S* tail;
+    S scale;
+    const S* before;   ///< before[p] = range(0, p)
+    const S* between;  ///< between[p - end] = [end - p - 1]
+    const S* inside;   ///< inside[p - end] is 1 within the row, and 0 in its padding.
+  };
+
+  Rows rows() const {
+    return {head_,
+            q_.number.data(),
+            tail_,
+            scale_,
+            before_.data(),
+            &numbers_falling_[capacity_ + 1],
+            &ones_[capacity_ + lanes]};
+  }
 
  private:
   void tabulate(double theta, int capacity) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "numeric/vectorised.hpp"
 #include "support/parallel.hpp"
 #include "sweep/slot_weights.hpp"
@@ -61,7 +63,7 @@ struct Stencil {
   }
 
  private:
-  struct Term {  // Of a gap after the second, whose weight is the same along a row.
+  struct Term {  // Of a gap after the third, whose weight is the same all over a plane.
     const S* plane;
     S weight;
   };
@@ -71,11 +73,11 @@ struct Stencil {
 
   // A plane fixes all marks but the first two. Those below `moving` run through every placement.
   void fill_planes(Positions p, int moving) const {
-    std::array<Term, max_marks + 2> terms;
+    std::array<Term, max_marks> terms;
     do {
       const S* shifted = from + simplex.sum(p, 2, p.width, 0, -1);
       S* plane = to.cells + simplex.sum(p, 2, p.width);
-      int count = 0;
+      std::size_t count = 0;
       if (!overwrite) terms[count++] = {plane, from_log<S>(0)};
       std::size_t unshifted = 0;
       for (int gap = 3; gap <= last_gap; ++gap) {
@@ -83,29 +85,42 @@ struct Stencil {
         if (gap >= first_gap && p.gap_begin(gap) < p.at[gap])
           terms[count++] = {shifted + unshifted, weights.range(p.gap_begin(gap), p.at[gap]) * factor};
       }
-      if (p.width == 1) return fill_row(plane, 0, to.size, shifted, {terms.data(), terms.data() + count});
-      for (int end = 1; end < p.at[2]; ++end) {
-        const bool has_gap = end + 1 < p.at[2];
-        if (has_gap) terms[count] = {shifted, weights.range(end + 1, p.at[2]) * factor_of(2)};
-        fill_row(plane, simplex.offset(1, end), end, shifted + simplex.offset(1, end - 1),
-                 {terms.data(), terms.data() + count + has_gap});
-      }
+      // The usual counts get unrolled loops, with their terms in registers.
+      const auto fill = [&](const auto& some) {
+        fill_plane(plane, shifted, p.width == 1 ? to.size : 1, p.width == 1 ? to.size + 1 : p.at[2], some);
+      };
+      if (count == 0) fill(std::array<Term, 0>{});
+      if (count == 1) fill(std::array{terms[0]});
+      if (count == 2) fill(std::array{terms[0], terms[1]});
+      if (count > 2) fill(std::span(terms).first(count));
     } while (p.advance(2, moving));
   }
 
-  void fill_row(S* plane, std::size_t row, int end, const S* shorter_row, std::span<const Term> terms) const {
-    const S* before = weights.before();
-    const S* inside = weights.inside(end);
-    const S* head = weights.head() + 1;
-    const S* between = weights.between(end);
+  // A row ends where the second mark is. Everything is copied into locals, which the stores cannot alias.
+  template <class Terms>
+  void fill_plane(S* plane, const S* shifted, int first_end, int third_mark, const Terms terms) const {
+    const typename SlotWeights<S>::Rows rows = weights.rows();
     const S first_factor = factor_of(0);
-    const S second_factor = weights.tail(end) * factor_of(1);
-    for (int x = 0; x < padded(end); x += Packet<S>::count) {
-      typename Packet<S>::Value sum =
-          at(before + x).value * at(inside + x).value * first_factor * at(shorter_row + x - 1).value +
-          at(head + x).value * at(between + x).value * second_factor * at(shorter_row + x).value;
-      for (const Term& term : terms) sum += at(term.plane + row + x).value * term.weight;
-      reinterpret_cast<Packet<S>*>(plane + row + x)->value = sum;
+    const S second_factor = factor_of(1) * rows.scale;
+    const S third_factor = to.width == 1 ? S{} : factor_of(2) * rows.tail[third_mark - 1] * rows.scale;
+    std::size_t row = 0;
+    std::size_t shorter_row = 0;
+    for (int end = first_end; end < third_mark; ++end) {
+      const S second = second_factor * rows.tail[end - 1];
+      const S third = third_factor * rows.head[end + 1] * rows.number[third_mark - end - 1];
+      const S* shorter = shifted + shorter_row;
+      const S* level = end + 1 < third_mark ? shifted + row : shorter;  // The last row has no third gap.
+      const int length = padded(end);
+      for (int x = 0; x < length; x += Packet<S>::count) {
+        typename Packet<S>::Value sum =
+            at(rows.before + x).value * at(rows.inside - end + x).value * first_factor *
+                at(shorter + x - 1).value +
+            at(rows.head + 1 + x).value * at(rows.between - end + x).value * second * at(shorter + x).value +
+            at(level + x).value * third;
+        for (const Term& term : terms) sum += at(term.plane + row + x).value * term.weight;
+        reinterpret_cast<Packet<S>*>(plane + row + x)->value = sum;
+      }
+      shorter_row = std::exchange(row, row + length);
     }
   }
 };

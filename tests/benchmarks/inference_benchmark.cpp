@@ -1,0 +1,146 @@
+// The planner and the direct sweeps, on one thread unless a name says otherwise.
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+
+#include "mallownet/compile.hpp"
+#include "mallownet/generate.hpp"
+#include "mallownet/score.hpp"
+#include "numeric/vectorised.hpp"
+#include "sweep/forward.hpp"
+
+using namespace mallownet;
+
+namespace {
+
+template <class Work>
+double seconds_of(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// The least that a free insertion could cost: Terms products for each cell of one long row.
+template <int Terms>
+void bare_stencil(const double* __restrict from, double* __restrict to, std::size_t cells) {
+  for (std::size_t cell = 0; cell < cells; ++cell) {
+    double sum = 0;
+    for (int term = 0; term < Terms; ++term) sum += from[cell + (term * term * term * term * 41)] / 8;
+    to[cell] = sum;
+  }
+}
+
+// The free insertions of a real sweep, in which Width positions are tracked in up to range(0) items.
+template <int Width>
+void free_insertions(benchmark::State& state) {
+  const ThreadLimit one(1);
+  const int items = static_cast<int>(state.range(0));
+  const Model model = Model::mallows(items + Width, 0.1);
+  std::vector<Chain> pairs;
+  for (Item item = 0; item < Width; ++item) pairs.push_back({{item}, {items + item}});
+  const Relations relations(PartialOrder(model.size(), pairs));
+  const PlanOptions options;
+  Plan left_to_right = schedule(model, relations, {.reduced = false}, {}).plan;
+  const auto program = make_program(
+      with_bounds(std::move(left_to_right), relations, options, Tracking::by_future), Tally({1e9, 1e12}));
+  const auto stages = std::span(program->branches[0]).first(items);
+
+  const Resources resources;
+  Meter meter({}, resources);
+  const Simplex simplex(model.size(), Width);
+  Forward<double> forward(model, simplex, meter);
+  std::array<Layer<double>, 2> layers;
+  for (auto& layer : layers) layer.resize(static_cast<std::size_t>(1.1 * stages.back().cells) + 20'000);
+  double ours = 0;
+  double bare = 0;
+  double states = 0;
+  for ([[maybe_unused]] auto round : state) {
+    layers[0][LayerLayout::margin] = 1;
+    for (const Stage& stage : stages) {
+      ours += seconds_of([&] { forward.apply(stage, layers[0], nullptr, layers[1]); });
+      std::swap(layers[0], layers[1]);
+    }
+    for (int size = Width; size <= items; ++size) {
+      std::size_t tuples = 1;
+      for (int position = 0; position < Width; ++position) tuples *= size - position;
+      states += tuples;
+      bare += seconds_of(
+          [&] { vectorised([&] { bare_stencil<Width + 1>(layers[0].data(), layers[1].data(), tuples); }); });
+      std::swap(layers[0], layers[1]);
+    }
+  }
+  state.counters["ns_per_state"] = 1e9 * ours / states;
+  state.counters["bare_ns_per_state"] = 1e9 * bare / states;
+  state.counters["ratio"] = ours / bare;
+}
+BENCHMARK(free_insertions<3>)->Arg(50)->Arg(100)->Unit(benchmark::kMillisecond);
+BENCHMARK(free_insertions<4>)->Arg(30)->Arg(60)->Unit(benchmark::kMillisecond);
+
+// Calls answer(problem) on a new draw of the family each round, with range(0) items and size range(1).
+template <class Answer>
+void over_draws(benchmark::State& state, const char* family, const Answer& answer) {
+  const ThreadLimit one(1);
+  std::uint64_t index = 0;
+  double slowest = 0;
+  for ([[maybe_unused]] auto round : state) {
+    const Problem problem = generate_problem(family, static_cast<int>(state.range(0)),
+                                             static_cast<int>(state.range(1)), 1, index++);
+    const double seconds = seconds_of([&] { benchmark::DoNotOptimize(answer(problem)); });
+    state.SetIterationTime(seconds);
+    slowest = std::max(slowest, seconds);
+  }
+  state.counters["slowest_ms"] = 1e3 * slowest;
+}
+
+void planning(benchmark::State& state, const char* family) {
+  over_draws(state, family, [](const Problem& problem) { return compile(problem); });
+}
+
+void probability(benchmark::State& state, const char* family) {
+  over_draws(state, family,
+             [](const Problem& problem) { return log_probability(problem.model, problem.evidence); });
+}
+
+void all_marginals(benchmark::State& state, const char* family) {
+  over_draws(state, family,
+             [](const Problem& problem) { return marginals(problem.model, problem.evidence); });
+}
+
+void thousand_draws(benchmark::State& state, const char* family) {
+  over_draws(state, family,
+             [](const Problem& problem) { return sample(problem.model, problem.evidence, 1000, 1); });
+}
+
+void twenty_draws(benchmark::internal::Benchmark* run) {
+  run->Iterations(20)->UseManualTime()->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK_CAPTURE(planning, pairs, "pairs")->Args({100, 5})->Args({100, 40})->Apply(twenty_draws);
+BENCHMARK_CAPTURE(planning, local, "local")->Args({100, 65})->Apply(twenty_draws);
+BENCHMARK_CAPTURE(planning, survey, "survey")->Args({100, 200})->Args({100, 1000})->Apply(twenty_draws);
+BENCHMARK_CAPTURE(planning, chains, "chains")->Args({100, 3})->Args({100, 10})->Apply(twenty_draws);
+BENCHMARK_CAPTURE(probability, pairs, "pairs")
+    ->Args({100, 4})
+    ->Args({50, 6})
+    ->Args({25, 12})
+    ->Apply(twenty_draws);
+BENCHMARK_CAPTURE(probability, survey, "survey")
+    ->Args({25, 15})
+    ->Args({25, 25})
+    ->Args({64, 210})
+    ->Apply(twenty_draws);
+BENCHMARK_CAPTURE(probability, ratings, "ratings")->Args({100'000, 5})->Apply(twenty_draws);
+BENCHMARK_CAPTURE(all_marginals, pairs, "pairs")->Args({100, 3})->Apply(twenty_draws);
+BENCHMARK_CAPTURE(thousand_draws, subranking, "subranking")->Args({100, 8})->Apply(twenty_draws);
+
+// range(0) voters who each rank a random 10 of 100 items.
+void survey_on_all_threads(benchmark::State& state) {
+  Dataset data{"survey", {}, {}};
+  data.names.resize(100);
+  for (int voter = 0; voter < state.range(0); ++voter)
+    data.rows.push_back({generate_problem("subranking", 100, 10, 1, voter).evidence});
+  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(score(Model::mallows(100, 0.1), data));
+}
+BENCHMARK(survey_on_all_threads)->Arg(5000)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+
+}  // namespace

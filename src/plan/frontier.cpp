@@ -77,7 +77,8 @@ FrontierEstimator::Shape FrontierEstimator::shape_of(int first, int last, Tracki
     std::erase_if(claims_, [](const Claim& claim) { return claim.members == 0; });
   }
   std::ranges::sort(claims_, {}, [](const Claim& claim) { return std::pair(claim.members, claim.item); });
-  claims_.erase(std::ranges::unique(claims_, {}, &Claim::members).begin(), claims_.end());
+  const auto same_members = [](const Claim& a, const Claim& b) { return a.members == b.members; };
+  claims_.erase(std::unique(claims_.begin(), claims_.end(), same_members), claims_.end());
 
   Shape shape;
   shape.fixed.reserve(claims_.size());

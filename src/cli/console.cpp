@@ -11,7 +11,6 @@
 #include <iostream>
 #include <mutex>
 #include <numbers>
-#include <optional>
 
 #include "support/output_files.hpp"
 #include "support/text.hpp"
@@ -26,9 +25,8 @@ class ProgressBar {
     const std::lock_guard lock(mutex_);
     if (share >= 1) return erase();
     const auto now = Clock::now();
-    if (!start_) start_ = drawn_at_ = now;
     share_ = std::max(share_, share);  // Threads report out of order.
-    const double elapsed = std::chrono::duration<double>(now - *start_).count();
+    const double elapsed = std::chrono::duration<double>(now - start_).count();
     if (elapsed < 1 || now - drawn_at_ < std::chrono::milliseconds(100)) return;
     drawn_at_ = now;
     is_drawn_ = true;
@@ -46,12 +44,12 @@ class ProgressBar {
 
   void erase() {
     if (is_drawn_.exchange(false)) std::fputs("\r\033[K", stderr);
-    start_.reset();
+    start_ = Clock::now();
     share_ = 0;
   }
 
   std::mutex mutex_;
-  std::optional<Clock::time_point> start_;
+  Clock::time_point start_ = Clock::now();
   Clock::time_point drawn_at_;
   double share_ = 0;
   std::atomic<bool> is_drawn_ = false;

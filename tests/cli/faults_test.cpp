@@ -101,7 +101,7 @@ TEST_CASE("a closed pipe ends the program quietly") {
 TEST_CASE("long work draws a progress bar on a terminal, and Ctrl-C stops it") {
   const Shell shell;
   shell.write("work",
-              "exec env --default-signal=INT mallownet prob --approximate --effort 100" + hard_problem);
+              "exec env --default-signal=INT mallownet prob --approximate --effort 10" + hard_problem);
   // script gives the program a terminal. Ctrl-C is typed into it once the bar is there.
   const Transcript transcript = shell.run(R"sh(
     { until grep -qs ' left' screen || ((SECONDS > 60)); do sleep 0.05; done; printf '\003'; } |

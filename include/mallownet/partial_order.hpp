@@ -26,6 +26,8 @@ class PartialOrder {
 
   /// Items a, b, ..., z with a > b > ... > z > a, or none. Inference needs an order without one.
   std::vector<Item> find_cycle() const;
+  /// Whether it is stated as a single chain that holds every item, as most rows of a data set are.
+  bool is_one_chain() const;
   /// The finest split of all items into groups such that each beats every item of the later ones.
   Chain series() const;
   /// The grades, best first, if the order is a partial ranking: one chain that holds every item.

@@ -80,7 +80,16 @@ std::pair<Fragment, Encoding> compile_subproblem(const Subproblem& sub) {
         entries == HUGE_VAL ? "too many" : "at least " + show_count(entries),
         show_count(options.max_entries)));
   }
-  Candidate best = compile_insertion(sub);
+  Candidate best;
+  try {
+    best = compile_insertion(sub);
+  } catch (const LimitError&) {  // Dense evidence can be too wide to lay out, and yet have few ideals.
+    auto chain = options.encoding == Encoding::automatic
+                     ? compile_selection(sub, options.max_entries, entries)
+                     : std::nullopt;
+    if (!chain) throw;
+    return {std::move(*chain), Encoding::selection};
+  }
   // A partial ranking gives isolated variables, and a chain cannot be narrower than that.
   const bool has_arcs =
       std::ranges::any_of(best.fragment.compiled.widths, [](SweepPoint point) { return point.width > 0; });

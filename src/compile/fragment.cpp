@@ -4,16 +4,18 @@
 
 #include <numeric>
 
+#include "mallownet/error.hpp"
+
 namespace mallownet {
 
 void TableRow::add_in_proportion(int first, std::span<const Wide> weights) const {
   const Wide total = std::accumulate(weights.begin(), weights.end(), Wide{});
   if (total == Wide{}) return add(first, 1);
   const Wide share = Wide(1) / total;
- for (const Wide weight : weights) {
- if (weight > Wide{}) add(first, weight == total ? 1 : static_cast<double>(weight * share));
- ++first;
-}
+  for (const Wide weight : weights) {
+    if (weight > Wide{}) add(first, weight == total ? 1 : static_cast<double>(weight * share));
+    ++first;
+  }
 }
 
 Fragment::RowCounter::RowCounter(const Parents& parents) {
@@ -45,6 +47,9 @@ Quantity Fragment::add_variable(Label label, int low, int size, const Parents& p
                                 std::function<void(std::span<double>)> fill) {
   Network& network = compiled.network;
   const int variable = static_cast<int>(network.variables.size());
+  constexpr int most_variables = 2'000'000;
+  if (variable == most_variables)
+    throw LimitError("one block of the network would have over 2,000,000 variables");
   const RowCounter counter(parents);
   entries_ += counter.rows() * size;
   largest_table_ = std::max(largest_table_, counter.rows() * size);

@@ -1,16 +1,22 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
 #include "compile/encodings.hpp"
 #include "compile/steps.hpp"
+#include "mallownet/error.hpp"
 #include "network/elimination.hpp"
 #include "plan/blocks.hpp"
+#include "support/units.hpp"
 
 namespace mallownet {
 namespace {
 
 // No solver works through more cells than this, so past it only a network's size counts.
 constexpr double hopeless_cells = 1e11;
+// Terabytes of text, in millions of tables.
+constexpr double most_entries_laid_out = 1e12;
 
 class PlanCompiler {
  public:
@@ -114,17 +120,6 @@ double cost_of_step(const Frontier& frontier, int size, bool is_free) {
   return frontier.width == 1 && is_free ? 0 : 2.0 * frontier.width * frontier.tuples * size;
 }
 
-double peak_states(const Plan& plan) {
-  double peak = 1;
-  for (const Branch& branch : plan)
-    for (const Step& step : branch) {
-      double states = 1;
-      for (const Bound& bound : step.bounds) states *= bound.high - bound.low + 1;
-      peak = std::max(peak, states);
-    }
-  return peak;
-}
-
 // One plan for each way of tracking that comes out differently.
 std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const PlanOptions& options) {
   std::vector<Plan> plans;
@@ -166,6 +161,10 @@ Candidate compile_insertion(const Subproblem& sub) {
   const Relations relations(sub.problem.evidence, queried_items(sub.options), sub.problem.evidence.series());
   const PlanOptions options = plan_options(sub.options, true);
   const Schedule steps = schedule(model, relations, options, cost_of_step);
+  if (const double entries = steps.cost / hopeless_cells; entries > most_entries_laid_out)
+    throw LimitError(
+        fmt::format("the insertion network would have over {} table entries, and none past {} is laid out",
+                    show_count(entries), show_count(most_entries_laid_out)));
 
   Candidate best;
   for (const Plan& plan : plans_for(steps.plan, relations, options)) {
@@ -177,7 +176,7 @@ Candidate compile_insertion(const Subproblem& sub) {
       if (seen.insert(fragment.entries()).second) best.improve(std::move(fragment), sub.options.max_entries);
       return largest;
     };
-    if (!relations.linked.empty() && peak_states(plan) < hopeless_cells)
+    if (!relations.linked.empty() && steps.cost < 1e3 * hopeless_cells)
       for (const bool counts_runs : {true, false})
         for (double limit = 3e7; limit > 100;)
           limit = std::min(limit / 30, try_style(limit, counts_runs) / 2);

@@ -5,20 +5,21 @@
 #include <algorithm>
 #include <numeric>
 
-#include "estimate/insertion_beam.hpp"
 #include "estimate/growing_sampler.hpp"
+#include "estimate/insertion_beam.hpp"
 #include "estimate/selection_beam.hpp"
 #include "mallownet/error.hpp"
 #include "plan/parts.hpp"
 #include "plan/pieces.hpp"
 #include "ranking/graded.hpp"
 #include "support/parallel.hpp"
-#include "sweep/job.hpp"
+#include "support/units.hpp"
+#include "sweep/assembly.hpp"
 #include "sweep/marginal_tables.hpp"
 #include "sweep/program.hpp"
 
-// Pieces with a closed form are exact. Each of the others is estimated by independent runs, whose spread gives the
-// standard error.
+// Pieces with a closed form are exact. Each of the others is estimated by independent runs, whose spread
+// gives the standard error.
 namespace mallownet {
 namespace {
 
@@ -35,7 +36,8 @@ using Sampler = std::function<double(double seconds, Random&)>;
 template <class Method>
 Sampler sampler_for(Method method, const Resources& resources) {
   return [method = std::move(method), bytes = resources.memory_bytes / runs](double seconds, Random& random) {
-    const double most = std::min(seconds / method.seconds_per_particle(), bytes / method.bytes_per_particle());
+    const double most =
+        std::min(seconds / method.seconds_per_particle(), bytes / method.bytes_per_particle());
     return method.run(static_cast<std::size_t>(std::max(most, least_particles)), random);
   };
 }
@@ -57,29 +59,37 @@ Estimate pool(std::vector<double> logs) {
   const double top = std::ranges::max(logs);
   for (double& value : logs) value = std::exp(value - top);
   const Spread plain = spread_of(logs);
-  // Runs that differ by orders of magnitude have missed the rare ones that carry the mean. If their logarithms
-  // are normal, they fall short by half their variance, and two standard errors must cover that.
-  const double error = std::max(student * plain.deviation / plain.mean / std::sqrt(runs), deviation * deviation / 4);
+  // Runs that differ by orders of magnitude have missed the rare ones that carry the mean. If their
+  // logarithms are normal, they fall short by half their variance, and two standard errors must cover that.
+  const double error =
+      std::max(student * plain.deviation / plain.mean / std::sqrt(runs), deviation * deviation / 4);
   return {top + std::log(plain.mean), error};
 }
 
 class PieceEstimator {
  public:
   PieceEstimator(const Piece& piece, std::uint64_t seed, const Resources& resources, Meter& meter)
-      : model_(piece.model), evidence_(piece.evidence), relations_(piece.evidence), seed_(seed), resources_(resources), meter_(meter) {}
+      : model_(piece.model),
+        evidence_(piece.evidence),
+        relations_(piece.evidence),
+        seed_(seed),
+        resources_(resources),
+        meter_(meter) {}
 
   Estimate run(double seconds) {
     constexpr int pilots = 4;
     constexpr double pilot_share = 0.07;
     const double pilot_seconds = pilot_share * seconds / pilots;
- // With no time to sample well, the exact sweep may still be in reach.
- if (least_particles * GrowingSampler(model_, relations_).seconds_per_particle() > pilot_seconds) {
-   const Resources share{resources_.memory_bytes, seconds};
-   if (fits(probability_cost(model_, evidence_, share), {seconds, share.memory_bytes / 2})) return {log_probability(model_, evidence_, share), 0};
- }
- const std::vector<Sampler> samplers = affordable_samplers(pilot_seconds);
+    // With no time to sample well, the exact sweep may still be in reach.
+    if (least_particles * GrowingSampler(model_, relations_).seconds_per_particle() > pilot_seconds) {
+      const Resources share{resources_.memory_bytes, seconds};
+      if (fits(probability_cost(model_, evidence_, share), {seconds, share.memory_bytes / 2}))
+        return {log_probability(model_, evidence_, share), 0};
+    }
+    const std::vector<Sampler> samplers = affordable_samplers(pilot_seconds);
     if (samplers.size() == 1) return pool(repeat(samplers[0], runs, seconds));
-    // The logarithm of an unbiased estimate falls short by more as it varies more, so the higher is the better.
+    // The logarithm of an unbiased estimate falls short by more as it varies more, so the higher is the
+    // better.
     std::vector<double> merits;
     for (const Sampler& sampler : samplers) {
       const Spread spread = spread_of(repeat(sampler, pilots, pilot_share * seconds));
@@ -94,7 +104,8 @@ class PieceEstimator {
     const GrowingSampler growing(model_, relations_);
     std::vector<Sampler> samplers{sampler_for(growing, resources_)};
     const auto offer = [&](auto method) {
-      if (least_particles * method.seconds_per_particle() < seconds) samplers.push_back(sampler_for(std::move(method), resources_));
+      if (least_particles * method.seconds_per_particle() < seconds)
+        samplers.push_back(sampler_for(std::move(method), resources_));
     };
     if (const Plan plan = plan_for_beam(); plan.size() == 1) offer(InsertionBeam(model_, plan[0]));
     constexpr std::size_t rough_draws = 64;
@@ -115,7 +126,8 @@ class PieceEstimator {
     Tally unlimited({HUGE_VAL, HUGE_VAL});
     Plan plan = plan_sweep(model_, relations_, {}, unlimited);
     double promises = 0;
-    for (const Step& step : plan[0]) promises += 1.0 * step.count * (step.size + step.count) * step.bounds.size();
+    for (const Step& step : plan[0])
+      promises += 1.0 * step.count * (step.size + step.count) * step.bounds.size();
     return promises > most_promises ? Plan() : std::move(plan);
   }
 
@@ -132,7 +144,7 @@ class PieceEstimator {
 
   const Model& model_;
   const PartialOrder& evidence_;
-Relations relations_;
+  Relations relations_;
   std::uint64_t seed_;
   std::uint64_t streams_ = 0;
   const Resources& resources_;
@@ -143,7 +155,9 @@ std::vector<Piece> pieces_to_estimate(const Model& model, const PartialOrder& ev
   std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);
   for (const Piece& piece : pieces)
     if (piece.needs_sweep() && piece.model.size() > max_items)
-      throw LimitError(fmt::format("the evidence ties {} items into one block, and an estimate takes at most {}", piece.model.size(), max_items));
+      throw LimitError(
+          fmt::format("the evidence ties {} items into one block, and an estimate takes at most {}",
+                      show_count(piece.model.size()), show_count(max_items)));
   return pieces;
 }
 
@@ -158,17 +172,20 @@ Marginals tally(const Model& model, const MarginalQuery& query, const std::vecto
     std::ranges::transform(query.items, ranks.begin(), [&](Item item) { return rank_of[item]; });
     for (int a = 0; a < result.rank.rows(); ++a) result.rank[a][ranks[a]] += share;
     for (int a = 0; a < result.pairwise.rows(); ++a)
-      std::ranges::transform(ranks, result.pairwise[a], result.pairwise[a].begin(), [&](int rank, double sum) { return sum + (rank > ranks[a] ? share : 0); });
+      std::ranges::transform(ranks, result.pairwise[a], result.pairwise[a].begin(),
+                             [&](int rank, double sum) { return sum + (rank > ranks[a] ? share : 0); });
   }
   return result;
 }
 
 }  // namespace
 
-Estimate estimate_log_probability(const Model& model, const PartialOrder& evidence, const EstimateOptions& options,
-                                  const Resources& resources) {
+Estimate estimate_log_probability(const Model& model, const PartialOrder& evidence,
+                                  const EstimateOptions& options, const Resources& resources) {
   const std::vector<Piece> pieces = pieces_to_estimate(model, evidence);
-  const auto claim = [](const Piece& piece) { return piece.needs_sweep() ? std::pow(piece.model.size(), 2) : 0; };
+  const auto claim = [](const Piece& piece) {
+    return piece.needs_sweep() ? std::pow(piece.model.size(), 2) : 0;
+  };
   double claims = 0;
   for (const Piece& piece : pieces) claims += claim(piece);
   const Resources untimed{resources.memory_bytes, HUGE_VAL, resources.progress};
@@ -177,32 +194,40 @@ Estimate estimate_log_probability(const Model& model, const PartialOrder& eviden
   Estimate total{0, 0};
   for (std::size_t p = 0; p < pieces.size(); ++p) {
     const Estimate part = pieces[p].needs_sweep()
-                              ? PieceEstimator(pieces[p], Random(options.seed, p).bits(), resources, meter).run(cores * options.effort * claim(pieces[p]) / claims)
+                              ? PieceEstimator(pieces[p], Random(options.seed, p).bits(), resources, meter)
+                                    .run(cores * options.effort * claim(pieces[p]) / claims)
                               : Estimate{graded_log_probability(pieces[p].model, pieces[p].grades), 0};
     const double rounding = pieces[p].needs_sweep() ? 1e-12 * (1 + std::abs(part.log_probability)) : 0;
-    total = {total.log_probability + part.log_probability, std::hypot(total.standard_error, part.standard_error, rounding)};
+    total = {total.log_probability + part.log_probability,
+             std::hypot(total.standard_error, part.standard_error, rounding)};
   }
   return total;
 }
 
-EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& evidence, const MarginalQuery& asked,
-                                      const EstimateOptions& options, const Resources& resources) {
+EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& evidence,
+                                      const MarginalQuery& asked, const EstimateOptions& options,
+                                      const Resources& resources) {
   const MarginalQuery query = with_items_listed(asked, model.size());
   const std::vector<Piece> pieces = pieces_to_estimate(model, evidence);
   const double rows = query.items.size();
   double seconds_per_draw = 30e-9 * model.size() + 0.3e-9 * query.pairwise * rows * rows;
   for (const Piece& piece : pieces)
-    if (piece.needs_sweep()) seconds_per_draw += 1.7 * GrowingSampler(piece.model, Relations(piece.evidence)).seconds_per_particle();
+    if (piece.needs_sweep())
+      seconds_per_draw += 1.7 * GrowingSampler(piece.model, Relations(piece.evidence)).seconds_per_particle();
   const double bytes_per_draw = 4.0 * model.size() * sizeof(Item) + 100;
   const double seconds = cores * options.effort / runs;
-  const auto draws = static_cast<std::size_t>(std::max(std::min(seconds / seconds_per_draw, resources.memory_bytes / 2 / runs / bytes_per_draw), least_particles));
+  const auto draws = static_cast<std::size_t>(
+      std::max(std::min(seconds / seconds_per_draw, resources.memory_bytes / 2 / runs / bytes_per_draw),
+               least_particles));
   const Resources untimed{resources.memory_bytes, HUGE_VAL, resources.progress};
-  Meter meter({runs * seconds, (runs + 2) * rows * (query.rank * model.size() + query.pairwise * rows) * sizeof(double)}, untimed);
+  Meter meter({runs * seconds,
+               (runs + 2) * rows * (query.rank * model.size() + query.pairwise * rows) * sizeof(double)},
+              untimed);
 
   std::vector<Marginals> tallies(runs);
   parallel_for(runs, [&](std::size_t run) {
     Random random(options.seed, run);
-    std::vector<Ranking> rankings;
+    Assembly assembly;
     for (const Piece& piece : pieces) {
       std::vector<Ranking> orders;
       if (piece.needs_sweep()) {
@@ -210,9 +235,9 @@ EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& ev
       } else {
         orders = graded_sample(piece.model, piece.grades, draws, random.bits());
       }
-      reorder_all(rankings, piece.items, std::move(orders));
+      assembly.reorder(piece.items, std::move(orders));
     }
-    tallies[run] = tally(model, query, rankings);
+    tallies[run] = tally(model, query, std::move(assembly).finish());
     meter.advance(seconds);
   });
 
@@ -220,7 +245,8 @@ EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& ev
   std::vector<double> values(runs);
   for (Matrix Marginals::*table : {&Marginals::rank, &Marginals::pairwise})
     for (std::size_t cell = 0; cell < (result.value.*table).cells().size(); ++cell) {
-      std::ranges::transform(tallies, values.begin(), [&](const Marginals& one) { return (one.*table).cells()[cell]; });
+      std::ranges::transform(tallies, values.begin(),
+                             [&](const Marginals& one) { return (one.*table).cells()[cell]; });
       const Spread spread = spread_of(values);
       (result.value.*table).cells()[cell] = std::min(spread.mean, 1.0);
       (result.standard_error.*table).cells()[cell] = student * spread.deviation / std::sqrt(runs);

@@ -32,12 +32,7 @@ struct Layers {
 // A cut holds if the items above it that beat nothing else there beat the whole next layer. No path is
 // short enough for that but the one through a single gate.
 Layers layers_of(const PartialOrder& order) {
-  if (order.chains().size() == 1) {  // As in most rows of a data set.
-    const Chain& chain = order.chains().front();
-    std::size_t named = 0;
-    for (const Group& group : chain) named += group.size();
-    if (std::cmp_equal(named, order.size())) return {chain, std::vector(chain.size() - 1, true)};
-  }
+  if (order.is_one_chain()) return {order.chains()[0], std::vector(order.chains()[0].size() - 1, true)};
   const OrderGraph graph(order);
   const std::vector<int> depth = depths(graph);
   Layers layers;
@@ -105,6 +100,13 @@ std::vector<Item> PartialOrder::find_cycle() const {
   std::ranges::reverse(cycle);
   std::rotate(cycle.begin(), std::ranges::min_element(cycle), cycle.end());
   return cycle;
+}
+
+bool PartialOrder::is_one_chain() const {
+  if (chains_.size() != 1) return false;
+  std::size_t named = 0;
+  for (const Group& group : chains_[0]) named += group.size();
+  return std::cmp_equal(named, items_);
 }
 
 Chain PartialOrder::series() const {

@@ -5,6 +5,7 @@
 #include "plan/parts.hpp"
 #include "plan/pieces.hpp"
 #include "ranking/graded.hpp"
+#include "sweep/assembly.hpp"
 #include "sweep/choice.hpp"
 #include "sweep/insertion.hpp"
 #include "sweep/priced.hpp"
@@ -51,13 +52,6 @@ Job<std::vector<Ranking>> draws_job(const Piece& piece, const DrawRequest& reque
       model.size());
 }
 
-bool is_one_whole_chain(const PartialOrder& order) {
-  if (order.chains().size() != 1) return false;
-  int named = 0;
-  for (const Group& group : order.chains().front()) named += static_cast<int>(group.size());
-  return named == order.size();
-}
-
 Worklist<double> probability_jobs(const std::vector<Piece>& pieces, const Resources& resources) {
   return plan_jobs<double>(pieces.size(), resources, 0, [&](std::size_t p, const Cost& limit) {
     return probability_job(pieces[p], limit);
@@ -67,16 +61,18 @@ Worklist<double> probability_jobs(const std::vector<Piece>& pieces, const Resour
 std::vector<Ranking> draw(const Model& model, const PartialOrder& evidence, const DrawRequest& request,
                           const Resources& resources) {
   const std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);
-  const double copies = pieces.size() == 1 && !pieces[0].needs_sweep() ? 1 : 3;  // A piece's, and its slots.
+  const double copies = pieces.size() == 1 && !pieces[0].needs_sweep()
+                            ? 1
+                            : 5;  // With a piece's, the ranks of both, and slots.
   const double bytes = copies * request.count * (model.size() * sizeof(Item) + 2 * sizeof(Ranking));
   const auto work = plan_jobs<
       std::vector<Ranking>>(pieces.size(), resources, bytes, [&](std::size_t p, const Cost& limit) {
     return draws_job(pieces[p], {request.count, Random(request.seed, p).bits(), request.likeliest}, limit);
   });
   Meter meter(work.cost, resources);
-  std::vector<Ranking> rankings;
-  for (std::size_t p = 0; p < pieces.size(); ++p) reorder_all(rankings, pieces[p].items, work.jobs[p].run(meter));
-  return rankings;
+  Assembly assembly;
+  for (std::size_t p = 0; p < pieces.size(); ++p) assembly.reorder(pieces[p].items, work.jobs[p].run(meter));
+  return std::move(assembly).finish();
 }
 
 }  // namespace
@@ -91,7 +87,7 @@ double log_probability(const Model& model, const PartialOrder& evidence, const R
 }
 
 Priced price_probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
-  if (is_one_whole_chain(evidence))  // As most rows of a data set are. Splitting would cost more than solving.
+  if (evidence.is_one_chain())  // As most rows of a data set are. Splitting would cost more than solving.
     return {{model.size() * seconds_per_graded_item, 0},
             std::min(0.0, graded_log_probability(model, evidence.chains().front()))};
   const std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plan/parts.hpp"
+#include "sweep/assembly.hpp"
 #include "sweep/insertion.hpp"
 #include "sweep/predecessors.hpp"
 
@@ -142,14 +143,14 @@ Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& r
                       request.count * model.size() * seconds_per_step_back,
                   tally.cost().memory_bytes + checkpoints * sizeof(double)};
   return {cost, [&model, program, request](Meter& meter) {
-            std::vector<Ranking> rankings = trace(model, *program, request, meter);
+            Assembly assembly(trace(model, *program, request, meter));
             // The sweep takes a run's items at its region's q, and an opening run's not at all.
             const bool one_theta = model.has_one_theta();
             for (const Branch& branch : program->plan)
               for (const Step& step : branch)
                 if (step.kind == Step::Kind::run && step.count > 1 && (step.size == 0 || !one_theta))
-                  redraw_interval(model, step.first, step.first + step.count - 1, request, rankings);
-            return rankings;
+                  assembly.redraw(model, step.first, step.first + step.count - 1, request);
+            return std::move(assembly).finish();
           }};
 }
 

@@ -49,12 +49,4 @@ struct DrawRequest {
 void for_each_share(std::size_t draws, std::uint64_t seed,
                     const std::function<void(std::size_t, std::size_t, Random&)>& task);
 
-/// Within each ranking, puts `items`, which ascend, into the order items[order[0]], items[order[1]], ... of the
-/// matching one of `orders`. If there are no rankings yet, the orders become them.
-void reorder_all(std::vector<Ranking>& rankings, const Group& items, std::vector<Ranking> orders);
-
-/// Gives a closed interval without evidence its own order in each ranking.
-void redraw_interval(const Model& model, Item first, Item last, const DrawRequest& request,
-                     std::vector<Ranking>& rankings);
-
 }  // namespace mallownet

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "sweep/assembly.hpp"
 #include "sweep/lattice_sweep.hpp"
 #include "sweep/selection.hpp"
 
@@ -67,11 +68,11 @@ Job<std::vector<Ranking>> selection_draws(const Model& model, const Relations& r
   const Cost cost{2 * priced->pass.seconds + request.count * model.size() * seconds_per_step_back,
                   priced->pass.memory_bytes + priced->kept_bytes};
   return {cost, [&model, priced, request](Meter& meter) {
-            auto rankings = with_set_ops(
-                priced->lattice, [&](auto sets) { return draw(model, *priced, sets, request, meter); });
+            Assembly assembly(with_set_ops(
+                priced->lattice, [&](auto sets) { return draw(model, *priced, sets, request, meter); }));
             for (const Interval& twins : priced->lattice.chained_twins())
-              redraw_interval(model, twins.first, twins.last, request, rankings);
-            return rankings;
+              assembly.redraw(model, twins.first, twins.last, request);
+            return std::move(assembly).finish();
           }};
 }
 

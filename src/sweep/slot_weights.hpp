@@ -16,7 +16,8 @@ class SlotWeights {
   /// The item is the next of a list that is being merged, of which `merged` are in already, if that is not
   /// -1.
   void set(double theta, Side side, int slots, int merged) {
-    if (theta != q_.theta || slots > capacity_) tabulate(theta, 2 * slots);
+    if (theta != q_.theta) tabulate(theta, slots);
+    if (slots > capacity_) tabulate(theta, 2 * slots);
     head_ = side == Side::left ? &rising_[capacity_ - std::max(merged, 0)] : ones_.data();
     tail_ = side == Side::left ? ones_.data() : &falling_[capacity_ - slots + 1];
     scale_ = q_.number[std::max(merged, 0) + 1] / q_.number[slots];

@@ -191,6 +191,18 @@ TEST_CASE("insertion networks stay polynomial far beyond exact reach") {
   CHECK_THROWS_AS(compile(generate_problem("pairs", 100, 40, 1), {Encoding::selection}), LimitError);
 }
 
+TEST_CASE("evidence too wide for insertion still gets its selection network") {
+  constexpr int items = 4000;
+  Random random(25);
+  const Ranking hidden = shuffled(items, random);
+  std::vector<Chain> pairs;  // A ranking in which only neighbours are in doubt.
+  for (int rank = 0; rank + 2 < items; ++rank)
+    pairs.push_back({{hidden[rank]}, {hidden[rank + 2], hidden[std::min(rank + 3, items - 1)]}});
+  const Problem problem = problem_of(Model::mallows(items, 0.001), PartialOrder(items, pairs));
+  CHECK_THROWS_AS(compile(problem, {Encoding::insertion}), LimitError);
+  CHECK(compile(problem).blocks.back().encoding == Encoding::selection);
+}
+
 TEST_CASE("underflow is refused only where it would change the answer") {
   const auto check = [](double theta, const Chain& chain) {
     const Problem problem = problem_of(Model::mallows(300, theta), PartialOrder(300, {chain}));

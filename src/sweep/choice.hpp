@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/relations.hpp"
 #include "sweep/job.hpp"
 
 namespace mallownet {
@@ -8,14 +9,14 @@ namespace mallownet {
 /// best so far has tightened, so that it can give up early.
 template <class Answer>
 Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>(const Cost&)>> makers,
-                     int items) {
-  const double seconds_to_plan = 1e-6 * items * items;
+                     const Relations& relations) {
+  const double seconds_to_plan = 30e-6 + 1.5e-6 * std::pow(relations.linked.size(), 2);
   const auto excess = [limit](const Cost& cost) {
     return std::max({1.0, cost.seconds / limit.seconds, cost.memory_bytes / limit.memory_bytes});
   };
   Job<Answer> best;
   for (const auto& make : makers) {
-    if (fits(best.cost, limit) && best.cost.seconds < std::min(seconds_to_plan, 1e-3)) break;
+    if (fits(best.cost, limit) && best.cost.seconds < std::min(seconds_to_plan, 5e-3)) break;
     Job<Answer> job = make(limit);
     const bool fitted = fits(best.cost, limit);
     if (fits(job.cost, limit) || (!fitted && excess(job.cost) < excess(best.cost))) best = std::move(job);

@@ -26,7 +26,7 @@ Job<double> probability_job(const Piece& piece, const Cost& limit) {
   return quickest<double>(limit,
                           {[&](const Cost& left) { return selection_probability(model, relations, left); },
                            [&](const Cost& left) { return insertion_probability(model, relations, left); }},
-                          model.size());
+                          relations);
 }
 
 double run_all(const Worklist<double>& work, const Resources& resources) {
@@ -49,7 +49,7 @@ Job<std::vector<Ranking>> draws_job(const Piece& piece, const DrawRequest& reque
       limit,
       {[&](const Cost& left) { return selection_draws(model, relations, request, left); },
        [&](const Cost& left) { return insertion_draws(model, relations, request, left); }},
-      model.size());
+      relations);
 }
 
 Worklist<double> probability_jobs(const std::vector<Piece>& pieces, const Resources& resources) {

@@ -32,9 +32,11 @@ Job<Marginals> sweep_job(const Piece& piece, const MarginalQuery& query, const C
       {[&](const Cost& left) { return selection_marginals(model, *relations, query, left); },
        [&](const Cost& left) {
          Job<Marginals> shared = insertion_marginals(model, *relations, query, left);
-         return shared.run || std::isfinite(shared.cost.seconds) ? shared : marginals_by_repeated_sweeps(model, piece.evidence, query, left);
+         return shared.run || std::isfinite(shared.cost.seconds)
+                    ? shared
+                    : marginals_by_repeated_sweeps(model, piece.evidence, query, left);
        }},
-      model.size());
+      *relations);
   return {job.cost, [relations, run = std::move(job.run)](Meter& meter) {
             Marginals result = run(meter);
             settle_pairs(result, *relations);
@@ -90,7 +92,8 @@ Marginals order_statistics(const Model& model, const std::vector<Group>& blocks,
 
 class MarginalsPlan {
  public:
-  MarginalsPlan(const Model& model, const PartialOrder& evidence, const MarginalQuery& query, const Resources& resources)
+  MarginalsPlan(const Model& model, const PartialOrder& evidence, const MarginalQuery& query,
+                const Resources& resources)
       : pieces_(split_into_pieces(model, evidence, Nesting::forbidden)), parts_(pieces_.size()) {
     parts_[0].asked = parts_[0].computed = with_items_listed(query, model.size());
     for (std::size_t p = 1; p < pieces_.size(); ++p) hand_down(p);
@@ -98,7 +101,7 @@ class MarginalsPlan {
     double bytes = 0;
     for (std::size_t p = 0; p < pieces_.size(); ++p) {
       if (parts_[p].asked.items.empty()) continue;
-parts_[p].computed = with_items_listed(parts_[p].computed, pieces_[p].model.size());
+      parts_[p].computed = with_items_listed(parts_[p].computed, pieces_[p].model.size());
       const double rows = parts_[p].computed.items.size();
       bytes += 2 * rows * (parts_[p].computed.rank * pieces_[p].model.size() + query.pairwise * rows) *
                sizeof(double);
@@ -122,8 +125,6 @@ parts_[p].computed = with_items_listed(parts_[p].computed, pieces_[p].model.size
     std::vector<std::size_t> children;
     Marginals answer;
   };
-
-  
 
   void hand_down(std::size_t p) {
     const Piece& piece = pieces_[p];

@@ -21,7 +21,7 @@ std::shared_ptr<const PricedLattice> price_lattice(const Model& model, const Rel
   for (const Interval& twins : lattice.chained_twins())
     log_normaliser -= log_total_weight(model.restricted_to(items_between(twins.first, twins.last)));
 
-  constexpr double seconds_per_edge = 2e-9;  // For each word, and each node that an item's weight passes.
+  constexpr double seconds_per_edge = 3e-9;  // For each word, and each node that an item's weight passes.
   double nodes_passed = model.size();
   if (!model.has_one_theta())
     for (int k = 0; k + 1 < model.size(); ++k) nodes_passed += (model.node(k).last - k) / 2.0;

@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
 #include <cfenv>
+#include <optional>
 
 #include "mallownet/compile.hpp"
 #include "mallownet/error.hpp"
-#include "mallownet/inference.hpp"
+#include "mallownet/estimate.hpp"
 #include "numeric/semiring.hpp"
 
 // An entry that underflows takes under 1e-308 from its block's probability, since every other entry is at
@@ -38,11 +39,20 @@ bool underflows(const Network& network, const std::vector<int>& factors) {
   return std::fetestexcept(FE_UNDERFLOW) != 0;
 }
 
-bool is_far_above_underflow(const Model& model, const PartialOrder& evidence, double seconds) {
+// Nothing if the sweep would take longer than `seconds`, or much memory.
+std::optional<double> quick_log_probability(const Model& model, const PartialOrder& evidence,
+                                            double seconds) {
   const Resources quick{.memory_bytes = 4e7, .seconds = seconds};
   const Cost cost = probability_cost(model, evidence, quick);
-  return cost.seconds <= quick.seconds && cost.memory_bytes <= quick.memory_bytes / 2 &&
-         log_probability(model, evidence, quick) > least_safe_log;
+  if (cost.seconds > quick.seconds || cost.memory_bytes > quick.memory_bytes / 2) return std::nullopt;
+  return log_probability(model, evidence, quick);
+}
+
+// By Markov's inequality, an unbiased estimate is e^70 times too high with probability under 1e-30.
+double log_lower_bound(const Model& model, const PartialOrder& evidence) {
+  if (const auto exact = quick_log_probability(model, evidence, 1)) return *exact;
+  return estimate_log_probability(model, evidence, {.effort = 0.2}, {.memory_bytes = 4e7}).log_probability -
+         70;
 }
 
 }  // namespace
@@ -59,10 +69,12 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
       if (bears[variable]) factors.push_back(variable), entries += entries_of(network, variable);
     const Model model = problem.model.restricted_to(block.items);
     const double seconds_to_fill = entries * seconds_per_entry;
-    if (seconds_to_fill > 1e-3 && is_far_above_underflow(model, block.evidence, seconds_to_fill)) continue;
-    if (!underflows(network, factors) || is_far_above_underflow(model, block.evidence, 1)) continue;
+    if (seconds_to_fill > 1e-3 &&
+        quick_log_probability(model, block.evidence, seconds_to_fill) > least_safe_log)
+      continue;
+    if (!underflows(network, factors) || log_lower_bound(model, block.evidence) > least_safe_log) continue;
     throw LimitError(fmt::format(
-        "the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 would carry "
+        "the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 could carry "
         "its "
         "probability, and a file would hold them as 0. `mallownet prob` gives the probability itself",
         problem.names[block.first], problem.names[block.last]));

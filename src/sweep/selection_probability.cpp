@@ -25,7 +25,8 @@ std::shared_ptr<const PricedLattice> price_lattice(const Model& model, const Rel
   double nodes_passed = model.size();
   if (!model.has_one_theta())
     for (int k = 0; k + 1 < model.size(); ++k) nodes_passed += (model.node(k).last - k) / 2.0;
-  const double ideals = lattice.estimate_ideals(limit.seconds / seconds_per_edge);
+  constexpr double far_past = 1e9;  // So that a refusal tells a near miss from a hopeless case.
+  const double ideals = lattice.estimate_ideals(far_past * limit.seconds / seconds_per_edge);
   const double edges = 2 + std::min<double>(std::log2(ideals) / 2, 1.0 * model.size() / lattice.height());
   const double seconds_per_ideal =
       edges * seconds_per_edge * (lattice.words() + 1) / 2 * (0.5 + nodes_passed / model.size());

@@ -121,6 +121,7 @@ class Fragment {
   }
 
   template <class Prepare>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the label is moved.
   Quantity add_table(Label label, int low, int high, const Parents& parents, Prepare prepare) {
     const int size = high - low + 1;
     return add_variable(std::move(label), low, size, parents, [=](std::span<double> table) {

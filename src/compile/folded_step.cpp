@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "plan/odds.hpp"
 #include "compile/steps.hpp"
+#include "plan/odds.hpp"
 
 namespace mallownet {
 namespace {

@@ -5,8 +5,8 @@
 #include <climits>
 #include <optional>
 
-#include "plan/odds.hpp"
 #include "compile/steps.hpp"
+#include "plan/odds.hpp"
 
 // An insertion asks one question at a time. Does the item land where the evidence allows? Does it land at or
 // above this tracked position, and that one? Which slot does it take? Each answer narrows the slots for the

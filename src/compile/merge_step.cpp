@@ -4,9 +4,9 @@
 #include <numeric>
 #include <utility>
 
-#include "plan/odds.hpp"
 #include "compile/steps.hpp"
 #include "numeric/q_numbers.hpp"
+#include "plan/odds.hpp"
 
 // Two lists are merged rank by rank. With l and r items left, the next comes from the left with probability
 // [l] / [l + r]. A tracked position starts as the rank in its own list, and gains one whenever the other list

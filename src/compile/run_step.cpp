@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "plan/odds.hpp"
 #include "compile/steps.hpp"
+#include "plan/odds.hpp"
 
 // A run moves each tracked position down by the number of its items that land above it. Given that number for
 // one position, the parts of the list on either side are interleaved independently.

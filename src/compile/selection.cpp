@@ -20,7 +20,8 @@ class Levels {
         lattice_(std::move(lattice)),
         sets_{lattice_.words()},
         ideals_(model_.size() + 1),
-        top_down_(model_.bottom_up()), q_(model_.size() > 1 ? model_.node(0).theta : 0, model_.size()) {
+        top_down_(model_.bottom_up()),
+        q_(model_.size() > 1 ? model_.node(0).theta : 0, model_.size()) {
     std::ranges::reverse(top_down_);
     lattice_.walk(sets_, [&](const Ideal& ideal, int picked) {
       ideals_[picked].insert(ideals_[picked].end(), ideal.picked, ideal.addable + sets_.words());
@@ -81,7 +82,7 @@ class Levels {
   SetOps<0> sets_;
   std::vector<std::vector<Word>> ideals_;  // By level: each state's picked and addable sets, ascending.
   std::vector<int> top_down_;
-QTable<Wide> q_;  // Of the first node, and so of all under Mallows.
+  QTable<Wide> q_;  // Of the first node, and so of all under Mallows.
 };
 
 Wide total_of(const std::vector<std::pair<int, Wide>>& successors) {

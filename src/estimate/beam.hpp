@@ -13,9 +13,9 @@ namespace mallownet {
 
 /// A random sample of the states of one layer of a sweep, with weights whose expectation is the exact layer.
 ///
-/// Every successor of every particle is added, and equal ones add up. Then the promising are kept as they are,
-/// and the rest at random with their weights raised to match (Fearnhead and Clifford 2003). So an estimate is
-/// unbiased, and tends to the exact answer as the particles cover the states that matter.
+/// Every successor of every particle is added, and equal ones add up. Then the promising are kept as they
+/// are, and the rest at random with their weights raised to match (Fearnhead and Clifford 2003). So an
+/// estimate is unbiased, and tends to the exact answer as the particles cover the states that matter.
 class Beam {
  public:
   using Key = std::span<const std::uint16_t>;
@@ -46,7 +46,8 @@ class Beam {
   Key key(std::size_t state) const { return Key(keys_).subspan(state * width_, width_); }
   Wide weight(std::size_t state) const { return weights_[state]; }
 
-  /// The states to go on with, about `particles` of them. `promise` guesses the logarithm of what lies ahead of each.
+  /// The states to go on with, about `particles` of them. `promise` guesses the logarithm of what lies ahead
+  /// of each.
   std::vector<std::size_t> thin(std::vector<double> promise, std::size_t particles, Random& random);
 
  private:

@@ -25,7 +25,11 @@ struct Standing {
   std::vector<std::int8_t> limit;  // -1 if the other must come before, and 1 if after.
 
   Standing(const Model& model, const Relations& relations, Item own)
-      : item(own), is_free(relations.index[own] < 0), gain(model.size()), factor(model.size()), limit(model.size()) {
+      : item(own),
+        is_free(relations.index[own] < 0),
+        gain(model.size()),
+        factor(model.size()),
+        limit(model.size()) {
     const auto fill = [&](Item first, Item last, double value) {
       std::fill(&gain[first], &gain[last] + 1, value);
       std::fill(&factor[first], &factor[last] + 1, from_log<S>(value));
@@ -34,12 +38,16 @@ struct Standing {
       fill(0, item, model.node(0).theta);
       fill(item, model.size() - 1, -model.node(0).theta);
     } else {
-      for (int k = item - 1; k >= 0; k = model.node(k).first - 1) fill(model.node(k).first, k, model.node(k).theta);
-      for (int k = item; k + 1 < model.size(); k = model.node(k).last) fill(k + 1, model.node(k).last, -model.node(k).theta);
+      for (int k = item - 1; k >= 0; k = model.node(k).first - 1)
+        fill(model.node(k).first, k, model.node(k).theta);
+      for (int k = item; k + 1 < model.size(); k = model.node(k).last)
+        fill(k + 1, model.node(k).last, -model.node(k).theta);
     }
     if (is_free) return;
-    for_each_bit(relations.winners[relations.index[item]].all, [&](int other) { limit[relations.linked[other]] = -1; });
-    for_each_bit(relations.losers[relations.index[item]].all, [&](int other) { limit[relations.linked[other]] = 1; });
+    for_each_bit(relations.winners[relations.index[item]].all,
+                 [&](int other) { limit[relations.linked[other]] = -1; });
+    for_each_bit(relations.losers[relations.index[item]].all,
+                 [&](int other) { limit[relations.linked[other]] = 1; });
   }
 };
 
@@ -49,24 +57,32 @@ template <class S>
 class GrowingSampler::Population {
  public:
   Population(const GrowingSampler& sampler, std::size_t particles, Random& random)
-      : sampler_(sampler), random_(random), stride_(sampler.model_.size()), lists_(particles * stride_), spare_(lists_.size()),
-        log_weights_(particles), totals_(stride_) {}
+      : sampler_(sampler),
+        random_(random),
+        stride_(sampler.model_.size()),
+        lists_(particles * stride_),
+        spare_(lists_.size()),
+        log_weights_(particles),
+        totals_(stride_) {}
 
   double run(std::vector<Ranking>* draws) {
     for (const Item item : sampler_.order_) {
       add(Standing<S>(sampler_.model_, sampler_.relations_, item));
       resample(size_ == stride_);
       for (int m = 0; m < (size_ < stride_ ? moves_per_item : draws ? stride_ : 0); ++m)
-        move(Standing<S>(sampler_.model_, sampler_.relations_, sampler_.order_[size_ < stride_ ? random_.below(size_) : m]));
+        move(Standing<S>(sampler_.model_, sampler_.relations_,
+                         sampler_.order_[size_ < stride_ ? random_.below(size_) : m]));
     }
-    for (std::size_t p = 0; draws && p < log_weights_.size(); ++p) draws->emplace_back(list(p), list(p) + size_);
+    for (std::size_t p = 0; draws && p < log_weights_.size(); ++p)
+      draws->emplace_back(list(p), list(p) + size_);
     return log_total_;
   }
 
  private:
   Entry* list(std::size_t particle) { return &lists_[particle * stride_]; }
 
-  // Puts the item into a list of `size` others, at a slot from `first` on. Returns the slots' weight relative to that one.
+  // Puts the item into a list of `size` others, at a slot from `first` on. Returns the slots' weight relative
+  // to that one.
   S insert(const Standing<S>& standing, Entry* entries, int size, int first) {
     S weight = from_log<S>(0);
     S total = totals_[0] = weight;
@@ -88,7 +104,8 @@ class GrowingSampler::Population {
   }
 
   void add(const Standing<S>& standing) {
-    for (int i = 0; i < size_; ++i) log_total_ -= std::max(standing.gain[sampler_.order_[i]], 0.0);  // At the top.
+    for (int i = 0; i < size_; ++i)
+      log_total_ -= std::max(standing.gain[sampler_.order_[i]], 0.0);  // At the top.
     for (std::size_t p = 0; p < log_weights_.size(); ++p) {
       const int first = first_slot(standing, list(p), size_);
       double passed = 0;
@@ -115,7 +132,9 @@ class GrowingSampler::Population {
     std::ranges::transform(log_weights_, weights_.begin(), [&](double w) { return std::exp(w - top); });
     const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
     const double mean = total / weights_.size();
-    if (!regardless && total * mean > enough * std::inner_product(weights_.begin(), weights_.end(), weights_.begin(), 0.0)) return;
+    if (!regardless &&
+        total * mean > enough * std::inner_product(weights_.begin(), weights_.end(), weights_.begin(), 0.0))
+      return;
 
     log_total_ += top + std::log(mean);
     double ahead = weights_[0] - random_.uniform() * mean;
@@ -142,20 +161,25 @@ class GrowingSampler::Population {
 GrowingSampler::GrowingSampler(const Model& model, const Relations& relations)
     : model_(model), relations_(relations), order_(items_between(0, model.size() - 1)) {
   // Multiples of the golden ratio leave no long stretch of the reference empty.
-  std::ranges::sort(order_, {}, [&](Item item) { return std::pair(relations.index[item] < 0, item * 0x9E3779B9U); });
+  std::ranges::sort(order_, {},
+                    [&](Item item) { return std::pair(relations.index[item] < 0, item * 0x9E3779B9U); });
 }
 
 double GrowingSampler::seconds_per_particle() const {
   return (1 + moves_per_item) * model_.size() * (35e-9 + 0.5e-9 * model_.size());
 }
 
-double GrowingSampler::bytes_per_particle() const { return 2.0 * (model_.size() * sizeof(Entry) + sizeof(double)); }
+double GrowingSampler::bytes_per_particle() const {
+  return 2.0 * (model_.size() * sizeof(Entry) + sizeof(double));
+}
 
 double GrowingSampler::run(std::size_t particles, Random& random, std::vector<Ranking>* draws) const {
   const double steepest = std::ranges::max(model_.nodes(), {}, &Model::Node::theta).theta;
-  const double log_total = -steepest * model_.size() > least_safe_log ? Population<double>(*this, particles, random).run(draws)
-                                                                      : Population<Wide>(*this, particles, random).run(draws);
-  return log_total + ranking_log_probability(model_, items_between(0, model_.size() - 1));  // Which has weight 1.
+  const double log_total = -steepest * model_.size() > least_safe_log
+                               ? Population<double>(*this, particles, random).run(draws)
+                               : Population<Wide>(*this, particles, random).run(draws);
+  return log_total +
+         ranking_log_probability(model_, items_between(0, model_.size() - 1));  // Which has weight 1.
 }
 
 }  // namespace mallownet

@@ -10,7 +10,9 @@ namespace {
 
 using Message = std::vector<Wide>;  // By position.
 
-void multiply(Message& into, const Message& by) { std::ranges::transform(into, by, into.begin(), std::multiplies()); }
+void multiply(Message& into, const Message& by) {
+  std::ranges::transform(into, by, into.begin(), std::multiplies());
+}
 
 std::vector<GuidedStep> item_by_item(const Model& model, const Branch& branch) {
   std::vector<GuidedStep> steps;

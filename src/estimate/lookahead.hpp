@@ -10,7 +10,8 @@ namespace mallownet {
 struct GuidedStep {
   Step step;
   double theta;
-  /// By new bound and position: ln P(the evidence still to come), up to a constant, if that bound were the only one.
+  /// By new bound and position: ln P(the evidence still to come), up to a constant, if that bound were the
+  /// only one.
   std::vector<std::vector<float>> promise{};
 };
 

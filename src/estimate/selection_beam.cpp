@@ -23,17 +23,21 @@ bool includes(Beam::Key set, Beam::Key part) {
 }
 
 // std::transform_reduce may reorder the sum, which lets it use vectors.
-double dot(std::span<const double> a, const std::vector<double>& b) { return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0); }
+double dot(std::span<const double> a, const std::vector<double>& b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 }  // namespace
 
-SelectionBeam::SelectionBeam(const Model& model, const Relations& relations, const std::vector<Ranking>& draws)
+SelectionBeam::SelectionBeam(const Model& model, const Relations& relations,
+                             const std::vector<Ranking>& draws)
     : model_(model),
       parents_(model.size(), std::vector<std::uint16_t>((model.size() + key_bits - 1) / key_bits)),
       penalty_(model.size(), model.size()),
       expected_penalty_(model.size(), model.size()) {
   for (const Item item : relations.linked)
-    for_each_bit(relations.winners[relations.index[item]].direct, [&](int winner) { flip(parents_[item], relations.linked[winner]); });
+    for_each_bit(relations.winners[relations.index[item]].direct,
+                 [&](int winner) { flip(parents_[item], relations.linked[winner]); });
   for (Item late = 0; late < model.size(); ++late)
     for (int k = late - 1; k >= 0; k = model.node(k).first - 1)
       std::fill(&penalty_[late][model.node(k).first], &penalty_[late][k] + 1, model.node(k).theta);
@@ -42,17 +46,21 @@ SelectionBeam::SelectionBeam(const Model& model, const Relations& relations, con
     std::vector<std::uint16_t> picked(parents_[0].size());
     for (auto winner = ranking.begin(); winner != ranking.end(); flip(picked, *winner++))
       for (auto loser = winner; loser != ranking.end(); ++loser) {
-        expected_penalty_[*loser][*winner] = expected_penalty_[*winner][*loser] += penalty_[*winner][*loser] / draws.size();
+        expected_penalty_[*loser][*winner] = expected_penalty_[*winner][*loser] +=
+            penalty_[*winner][*loser] / draws.size();
         choices_ += includes(picked, parents_[*loser]) ? 1.0 / draws.size() : 0;
       }
   }
 }
 
 double SelectionBeam::seconds_per_particle() const {
-  return choices_ * (45e-9 + 0.4e-9 * model_.size()) + model_.size() * model_.size() * (2e-9 + 0.1e-9 * parents_[0].size());
+  return choices_ * (45e-9 + 0.4e-9 * model_.size()) +
+         model_.size() * model_.size() * (2e-9 + 0.1e-9 * parents_[0].size());
 }
 
-double SelectionBeam::bytes_per_particle() const { return 4.0 * model_.size() * (2 * parents_[0].size() + 3 * sizeof(Wide)); }
+double SelectionBeam::bytes_per_particle() const {
+  return 4.0 * model_.size() * (2 * parents_[0].size() + 3 * sizeof(Wide));
+}
 
 double SelectionBeam::run(std::size_t particles, Random& random) const {
   const int size = model_.size();
@@ -70,7 +78,8 @@ double SelectionBeam::run(std::size_t particles, Random& random) const {
       picks.clear();
       for (const std::size_t state : beam.thin(promise, particles, random))
         for (Item item = 0; item < size; ++item)
-          if (!has(beam.key(state), item) && includes(beam.key(state), parents_[item])) picks.emplace_back(state, item);
+          if (!has(beam.key(state), item) && includes(beam.key(state), parents_[item]))
+            picks.emplace_back(state, item);
       next.reset(picked.size(), picks.size());
       std::size_t loaded = beam.size();
       for (const auto& [state, item] : picks) {
@@ -87,7 +96,8 @@ double SelectionBeam::run(std::size_t particles, Random& random) const {
     std::swap(beam, next);
     promise = std::move(next_promise);
   }
-  return log(beam.weight(0)) + ranking_log_probability(model_, items_between(0, size - 1));  // Which has weight 1.
+  return log(beam.weight(0)) +
+         ranking_log_probability(model_, items_between(0, size - 1));  // Which has weight 1.
 }
 
 }  // namespace mallownet

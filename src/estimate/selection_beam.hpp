@@ -10,8 +10,8 @@
 
 namespace mallownet {
 
-/// The selection sweep on a Beam, under any tree. A state's promise is the penalty that the inversions among its
-/// unpicked items are expected to bring, by their frequency in some rough posterior draws.
+/// The selection sweep on a Beam, under any tree. A state's promise is the penalty that the inversions among
+/// its unpicked items are expected to bring, by their frequency in some rough posterior draws.
 class SelectionBeam {
  public:
   static constexpr int max_items = 1000;
@@ -29,7 +29,7 @@ class SelectionBeam {
   std::vector<std::vector<std::uint16_t>> parents_;  // By item, as a set in the form of a key.
   Matrix penalty_;                                   // [a][b], paid if a beats b.
   Matrix expected_penalty_;                          // Of each pair, either way round.
-  double choices_ = 0;                               // The items that may be picked next, summed over the ranks.
+  double choices_ = 0;  // The items that may be picked next, summed over the ranks.
 };
 
 }  // namespace mallownet

@@ -15,7 +15,7 @@ CountOdds::CountOdds(const Interleaving& interleaving)
       factorial_(QTable<Wide>(interleaving.theta, interleaving.size + interleaving.count).number) {
   factorial_[0] = 1;
   for (std::size_t n = 1; n < factorial_.size(); ++n) factorial_[n] *= factorial_[n - 1];
- for (int n = 0; n <= interleaving.count; ++n) reciprocal_.push_back(Wide(1) / factorial_[n]);
+  for (int n = 0; n <= interleaving.count; ++n) reciprocal_.push_back(Wide(1) / factorial_[n]);
 }
 
 const std::vector<Wide>& CountOdds::above(int position, int size, int count) {
@@ -25,7 +25,8 @@ const std::vector<Wide>& CountOdds::above(int position, int size, int count) {
   Wide crossings = 1;
   for (int crossed = 0; crossed <= count; ++crossed, crossings *= crossing) {
     const int k = on_right ? crossed : count - crossed;
-    weights_[k] = (factorial_[position + k] * factorial_[size - 1 - position + count - k]) * (reciprocal_[k] * reciprocal_[count - k]) * crossings;
+    weights_[k] = (factorial_[position + k] * factorial_[size - 1 - position + count - k]) *
+                  (reciprocal_[k] * reciprocal_[count - k]) * crossings;
   }
   return weights_;
 }

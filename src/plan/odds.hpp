@@ -68,7 +68,7 @@ class CountOdds {
  private:
   Interleaving interleaving_;
   std::vector<Wide> factorial_;
-std::vector<Wide> reciprocal_;  // Of the factorials.
+  std::vector<Wide> reciprocal_;  // Of the factorials.
   std::vector<Wide> weights_;
 };
 

@@ -30,7 +30,9 @@ struct LargePages {
 
  private:
   static constexpr std::size_t page = std::size_t{2} << 20;
-  static std::align_val_t alignment(std::size_t count) { return std::align_val_t{count * sizeof(T) >= 2 * page ? page : 64}; }
+  static std::align_val_t alignment(std::size_t count) {
+    return std::align_val_t{count * sizeof(T) >= 2 * page ? page : 64};
+  }
 };
 
 }  // namespace mallownet

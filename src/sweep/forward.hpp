@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include <vector>
 
 #include "support/large_pages.hpp"

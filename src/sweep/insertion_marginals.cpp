@@ -170,8 +170,9 @@ class ProbePasses {
 Job<Marginals> insertion_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
                                    const Cost& limit) {
   Tally estimate(limit);
- const auto program = std::make_shared<ProbeProgram>(ProbeProgram{plan_sweep(model, relations, {.runs = false}, estimate)});
- if (program->plan.empty()) return {estimate.cost()};
+  const auto program =
+      std::make_shared<ProbeProgram>(ProbeProgram{plan_sweep(model, relations, {.runs = false}, estimate)});
+  if (program->plan.empty()) return {estimate.cost()};
   if (program->plan.size() > 1) return {};
   spell_out(*program, query, limit);
   return {program->cost, [&model, program, query](Meter& meter) {

@@ -78,7 +78,6 @@ class LatticeSweep {
         keep(ideal, total = sum);
         if (++seen % report_every == 0) meter_.advance(report_every * priced_.seconds_per_ideal);
       });
-      
     });
     return total;
   }
@@ -123,7 +122,7 @@ class LatticeSweep {
   std::vector<Word> left_items_;  // A set for each node.
   std::vector<int> lowest_node_;  // By bit.
   std::vector<Word, LargePages<Word>> ideals_;
- std::vector<S, LargePages<S>> values_;
+  std::vector<S, LargePages<S>> values_;
 };
 
 }  // namespace mallownet

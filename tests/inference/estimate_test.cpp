@@ -2,8 +2,8 @@
 
 #include <doctest/doctest.h>
 
-#include "estimate/insertion_beam.hpp"
 #include "estimate/growing_sampler.hpp"
+#include "estimate/insertion_beam.hpp"
 #include "estimate/selection_beam.hpp"
 #include "inference/random_problems.hpp"
 #include "mallownet/generate.hpp"
@@ -40,10 +40,10 @@ TEST_CASE("all three samplers are unbiased") {
     const double truth = enumerated_log_probability(model, order);
     CHECK(score_of(GrowingSampler(model, relations), truth, random) < 4.5);
     const SelectionBeam selection(model, relations, sample(model, order, 5, trial));
- CHECK(score_of(selection, truth, random) < 4.5);
- CHECK(selection.run(100, random) == doctest::Approx(truth).epsilon(1e-12));
- Tally unlimited({HUGE_VAL, HUGE_VAL});
-if (const Plan plan = plan_sweep(model, relations, {}, unlimited); plan.size() == 1) {
+    CHECK(score_of(selection, truth, random) < 4.5);
+    CHECK(selection.run(100, random) == doctest::Approx(truth).epsilon(1e-12));
+    Tally unlimited({HUGE_VAL, HUGE_VAL});
+    if (const Plan plan = plan_sweep(model, relations, {}, unlimited); plan.size() == 1) {
       const InsertionBeam beam(model, plan[0]);
       CHECK(score_of(beam, truth, random) < 4.5);
       CHECK(beam.run(100'000, random) == doctest::Approx(truth).epsilon(1e-12));
@@ -70,7 +70,8 @@ TEST_CASE("estimates hold where doubles would underflow") {
   const double truth = log_probability(model, order);
   Random random(32);
   CHECK(GrowingSampler(model, Relations(order)).run(2000, random) == doctest::Approx(truth).epsilon(1e-3));
-  CHECK(estimate_log_probability(model, order, {1, 0.02}).log_probability == doctest::Approx(truth).epsilon(1e-4));
+  CHECK(estimate_log_probability(model, order, {1, 0.02}).log_probability ==
+        doctest::Approx(truth).epsilon(1e-4));
 }
 
 TEST_CASE("estimated marginals lie within their standard errors, whatever the thread count") {
@@ -83,7 +84,8 @@ TEST_CASE("estimated marginals lie within their standard errors, whatever the th
   const EstimatedMarginals found = estimate(2);
   for (Matrix Marginals::*table : {&Marginals::rank, &Marginals::pairwise})
     for (std::size_t cell = 0; cell < (exact.*table).cells().size(); ++cell)
-      REQUIRE(std::abs((found.value.*table).cells()[cell] - (exact.*table).cells()[cell]) < 5 * (found.standard_error.*table).cells()[cell] + 1e-3);
+      REQUIRE(std::abs((found.value.*table).cells()[cell] - (exact.*table).cells()[cell]) <
+              5 * (found.standard_error.*table).cells()[cell] + 1e-3);
   CHECK(std::ranges::max(found.standard_error.pairwise.cells()) < 0.02);
   CHECK(std::ranges::equal(estimate(1).value.rank.cells(), found.value.rank.cells()));
 }

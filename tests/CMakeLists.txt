@@ -4,26 +4,24 @@ add_library(test_main OBJECT main.cpp)
 target_include_directories(test_main PUBLIC .)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(test_main PUBLIC $<$<CONFIG:Release>:-O1>)  # Tests take longer to build than to run.
 
 # One test program for each folder of *_test.cpp files.
 foreach(area ranking inference compile network io learn verify cli)
   file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
-  if(sources)
-    add_executable(${area}_test ${sources})
-    target_link_libraries(${area}_test PRIVATE test_main mallownet mallownet_internals)
-    add_test(NAME ${area} COMMAND ${area}_test)
-  endif()
+  add_executable(${area}_test ${sources})
+  target_link_libraries(${area}_test PRIVATE test_main mallownet mallownet_internals)
+  add_test(NAME ${area} COMMAND ${area}_test)
 endforeach()
+target_precompile_headers(cli_test PRIVATE ${common_headers} <nlohmann/json.hpp>)
 
 target_compile_definitions(verify_test PRIVATE
                            MALLOWNET_WEKA_DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/verify/Marginals.java")
 
-if(TARGET cli_test)
-  add_dependencies(cli_test mallownet_program)
-  target_compile_definitions(cli_test PRIVATE MALLOWNET_PROGRAM_FOLDER="$<TARGET_FILE_DIR:mallownet_program>"
-                                              MALLOWNET_SAMPLES="${PROJECT_SOURCE_DIR}/samples"
-                                              $<$<BOOL:${MALLOWNET_SANITIZE}>:MALLOWNET_SANITIZED>)
-endif()
+add_dependencies(cli_test mallownet_program)
+target_compile_definitions(cli_test PRIVATE MALLOWNET_PROGRAM_FOLDER="$<TARGET_FILE_DIR:mallownet_program>"
+                                            MALLOWNET_SAMPLES="${PROJECT_SOURCE_DIR}/samples"
+                                            $<$<BOOL:${MALLOWNET_SANITIZE}>:MALLOWNET_SANITIZED>)
 
 # One program for each benchmarks/*_benchmark.cpp. The target `benchmarks` builds them all.
 find_package(benchmark QUIET)

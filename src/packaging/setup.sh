@@ -43,5 +43,5 @@ build() {
 configure_sanitized() {
   install_packages "${build_packages[@]}" clang libclang-rt-dev lld
   CC=clang CXX=clang++ LDFLAGS=-fuse-ld=lld configure build-sanitized -DMALLOWNET_SANITIZE=ON -DMALLOWNET_FUZZERS=ON \
-    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS'
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-gline-tables-only -D_GLIBCXX_ASSERTIONS'
 }

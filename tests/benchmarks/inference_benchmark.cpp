@@ -36,8 +36,8 @@ void free_insertions(benchmark::State& state) {
   const ThreadLimit one(1);
   const int items = static_cast<int>(state.range(0));
   const Model model = Model::mallows(items + Width, 0.1);
-  std::vector<Chain> pairs;
-  for (Item item = 0; item < Width; ++item) pairs.push_back({{item}, {items + item}});
+  std::vector<Chain> pairs(Width);
+  for (Item item = 0; item < Width; ++item) pairs[item] = {{item}, {items + item}};
   const Relations relations(PartialOrder(model.size(), pairs));
   const PlanOptions options;
   Plan left_to_right = schedule(model, relations, {.reduced = false}, {}).plan;

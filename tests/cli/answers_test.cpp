@@ -71,7 +71,7 @@ TEST_CASE("an estimate is labelled in every output") {
   const Shell shell;
   const std::string options = " --approximate --effort 0.01" + example;
   for (const std::string command : {"prob", "marginals", "marginals --format csv", "marginals --format svg"})
-    CHECK(contains(lower_case(shell.output("mallownet " + command + options)), "estimate"));
+    CHECK(contains(lower_case(shell.output(fmt::format("mallownet {}{}", command, options))), "estimate"));
   CHECK(ask(shell, "marginals" + options).contains("rank_standard_error"));
   const json estimate = ask(shell, "prob" + options);
   CHECK(estimate["approximate"] == true);
@@ -101,7 +101,7 @@ TEST_CASE("odd names survive every output") {
       "mallownet sample odd.toml --format ranks -o ranks.csv");
   for (const std::string data : {"d.soc", "orders.csv", "ranks.csv --layout ranks"})
     for (const std::string family : {"mallows", "tree"}) {
-      shell.output("mallownet fit " + data + " --family " + family + " -o fitted.toml --reference " +
+      shell.output(fmt::format("mallownet fit {} --family {} -o fitted.toml --reference ", data, family) +
                    R"sh("$(sed -n 's/^reference = .\(.*\).$/\1/p' odd.toml)")sh");
       CHECK(ask(shell, "mode fitted.toml")["ranking"] == json(odd_names));
     }

@@ -211,8 +211,8 @@ TEST_CASE("underflow is refused only where it would change the answer") {
   CHECK_NOTHROW(check(5, {{0}, {150}, {299}}));
   CHECK_THROWS_AS(check(5, {{299}, {150}, {0}}), LimitError);
   // Beyond exact reach, and nearly certain.
-  std::vector<Chain> crossing;
-  for (Item item = 0; item < 8; ++item) crossing.push_back({{5 * item}, {40 + 5 * item}});
+  std::vector<Chain> crossing(8);
+  for (Item item = 0; item < 8; ++item) crossing[item] = {{5 * item}, {40 + 5 * item}};
   const Problem likely = problem_of(Model::mallows(80, 30), PartialOrder(80, crossing));
   CHECK_NOTHROW(require_no_harmful_underflow(likely, compile(likely)));
   // Far below 1e-308 in all, but no entry is.

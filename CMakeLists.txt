@@ -27,7 +27,7 @@ find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
-include(src/packaging/libcsv.cmake)
+include(src/packaging/plain_libraries.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp exporters/*.cpp)
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
@@ -44,7 +44,7 @@ add_library(mallownet::mallownet ALIAS mallownet)
 target_compile_features(mallownet PUBLIC cxx_std_20)
 target_include_directories(mallownet PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(mallownet PRIVATE $<BUILD_INTERFACE:mallownet_internals> fmt::fmt LibXml2::LibXml2
-                                        TBB::tbb tomlplusplus::tomlplusplus mallownet::libcsv)
+                                        TBB::tbb tomlplusplus::tomlplusplus mallownet::csv mallownet::utf8proc)
 
 add_executable(mallownet_program ${program_sources})
 set_target_properties(mallownet_program PROPERTIES OUTPUT_NAME mallownet)

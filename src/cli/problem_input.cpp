@@ -28,7 +28,7 @@ Dispersion parse_dispersion(Scale scale, const std::string& flag, std::string_vi
 }
 
 const Row& row_of_voter(const Dataset& data, const std::string& voter) {
-  const auto is_voter = [&](const Row& row) { return row.voter == voter; };
+  const auto is_voter = [&](const Row& row) { return row.voter == composed(voter); };
   const auto found = std::ranges::find_if(data.rows, is_voter);
   if (found == data.rows.end() || voter.empty()) {
     std::vector<std::string> voters;
@@ -113,15 +113,15 @@ bool ProblemInput::is_population() const { return is_dataset() && !voter_ && !ro
 
 Problem ProblemInput::load_with_flags(const std::string& file) const {
   ProblemKeys flags;
-  for (const auto* text : {&reference_, &tree_})
-    if (*text) require_utf8(**text, "the command line");
+
   if (items_) {
     const auto count = to_number(trimmed(*items_));
     if (!count) throw InputError("--items: expected a number; give names with --reference");
     flags.set(Structure{*count, {"--items"}});
   }
-  if (reference_) flags.set(Structure{parse_names(*reference_, "--reference"), {"--reference"}});
-  if (tree_) flags.set(Structure{*tree_, {"--tree"}});
+  if (reference_)
+    flags.set(Structure{parse_names(as_text(*reference_, "--reference"), "--reference"), {"--reference"}});
+  if (tree_) flags.set(Structure{as_text(*tree_, "--tree"), {"--tree"}});
   if (phi_) flags.set(parse_dispersion(Scale::phi, "--phi", *phi_));
   if (theta_) flags.set(parse_dispersion(Scale::theta, "--theta", *theta_));
   if (norm_phi_) flags.set(parse_dispersion(Scale::norm_phi, "--norm-phi", *norm_phi_));

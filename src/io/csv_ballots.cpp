@@ -171,8 +171,7 @@ void warn_of_near_twins(const std::vector<std::string>& names, std::string_view 
 }  // namespace
 
 Ballots parse_csv_ballots(std::string_view text, std::string_view source, const DatasetOptions& options) {
-  require_utf8(text, source);
-  const CsvTable table(text, source);
+  const CsvTable table(as_text(text, source), source);
   const std::string file(source);
   Ballots ballots = SheetReader(find_sheet(table, file, options), file).read();
   if (!ballots.numbered) warn_of_near_twins(ballots.names, "items", file, options);

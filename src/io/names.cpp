@@ -17,7 +17,8 @@ NameIndex::NameIndex(std::span<const std::string> names) : names_(names) {
 }
 
 Item NameIndex::find(std::string_view name) const {
-  const auto found = items_.find(name);
+  auto found = items_.find(name);
+  if (found == items_.end()) found = items_.find(composed(name).value_or(""));  // As a flag may spell it.
   return found == items_.end() ? -1 : found->second;
 }
 

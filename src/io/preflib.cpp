@@ -185,8 +185,7 @@ class PreflibParser {
 }  // namespace
 
 Ballots parse_preflib(std::string_view text, std::string_view source, const DatasetOptions& options) {
-  require_utf8(text, source);
-  return PreflibParser(text, source, options).parse();
+  return PreflibParser(as_text(text, source), source, options).parse();
 }
 
 }  // namespace mallownet

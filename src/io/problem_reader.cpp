@@ -139,8 +139,7 @@ toml::table parse_toml(std::string_view text, std::string_view source) {
 }  // namespace
 
 ProblemKeys parse_problem_keys(std::string_view toml, std::string_view source) {
-  require_utf8(toml, source);
-  const toml::table table = parse_toml(toml, source);
+  const toml::table table = parse_toml(as_text(toml, source), source);
   KeyReader reader(source);
   if (const toml::node* format = table.get("format")) reader.check_format(*format);
 

@@ -19,7 +19,7 @@ install(FILES ${PROJECT_BINARY_DIR}/mallownet.bash RENAME mallownet
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mallownet)
 write_basic_package_version_file(mallownet-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT mallownet NAMESPACE mallownet:: FILE mallownet-targets.cmake DESTINATION ${package_folder})
-install(FILES ${CMAKE_CURRENT_LIST_DIR}/mallownet-config.cmake ${CMAKE_CURRENT_LIST_DIR}/libcsv.cmake
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/mallownet-config.cmake ${CMAKE_CURRENT_LIST_DIR}/plain_libraries.cmake
               ${PROJECT_BINARY_DIR}/mallownet-config-version.cmake DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB)
@@ -28,6 +28,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, libcsv-dev, libfmt-dev, libtbb-dev, libtomlplusplus-dev, libxml2-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, libcsv-dev, libfmt-dev, libtbb-dev, libtomlplusplus-dev, libutf8proc-dev, libxml2-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS toulbar2)
 include(CPack)

@@ -1,7 +1,6 @@
 #include "support/input_file.hpp"
 
 #include <fmt/core.h>
-#include <libxml/xmlstring.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -10,6 +9,7 @@
 #include <memory>
 
 #include "mallownet/error.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace mallownet {
@@ -42,20 +42,18 @@ std::string read_file(const std::filesystem::path& path, double max_bytes) {
   return text;
 }
 
-void require_utf8(std::string_view text, std::string_view source) {
-  for (std::size_t at = 0; at < text.size();) {
-    const auto* bytes = reinterpret_cast<const unsigned char*>(&text[at]);
-    int length = 1;
-    int code = *bytes;
-    if (code >= 0x80) {
-      length = static_cast<int>(std::min<std::size_t>(4, text.size() - at));
-      code = *bytes >= 0xC2 ? xmlGetUTF8Char(bytes, &length) : -1;
-    }
-    if (code <= 0)
-      throw InputError(fmt::format("{}:{}: this is not UTF-8 text; save the file as UTF-8", source,
-                                   1 + std::count(text.begin(), text.begin() + at, '\n')));
-    at += length;
+std::string as_text(std::string_view bytes, std::string_view source) {
+  std::string text;
+  text.reserve(bytes.size());
+  for (std::size_t at = 0, number = 1; at < bytes.size(); ++number) {
+    const std::string_view line = bytes.substr(at, std::min(bytes.find('\n', at), bytes.size()) + 1 - at);
+    const auto line_text = line.find('\0') == line.npos ? composed(line) : std::nullopt;
+    if (!line_text)
+      throw InputError(fmt::format("{}:{}: this is not UTF-8 text; save the file as UTF-8", source, number));
+    text += *line_text;
+    at += line.size();
   }
+  return text;
 }
 
 }  // namespace mallownet

@@ -10,7 +10,8 @@ namespace mallownet {
 /// if it is longer than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, double max_bytes = 1e9);
 
-/// Throws InputError, which names the line, unless the text is UTF-8 without a null character.
-void require_utf8(std::string_view text, std::string_view source);
+/// The bytes with their accents composed. Throws InputError, which names the line, unless they are UTF-8
+/// without a null character.
+std::string as_text(std::string_view bytes, std::string_view source);
 
 }  // namespace mallownet

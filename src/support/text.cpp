@@ -1,12 +1,15 @@
 #include "support/text.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <charconv>
 #include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <cwchar>
+#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -51,6 +54,17 @@ std::string_view trimmed(std::string_view text) {
   while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space)))
     text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
   return text;
+}
+
+std::optional<std::string> composed(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return std::string(text);
+  utf8proc_uint8_t* result = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                 &result, UTF8PROC_COMPOSE);
+  const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
+  if (size == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
+  if (size < 0) return std::nullopt;
+  return std::string(reinterpret_cast<const char*>(result), size);
 }
 
 std::string lower_case(std::string_view text) {

@@ -12,6 +12,9 @@ inline bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || 
 
 std::string_view trimmed(std::string_view text);
 
+/// In Unicode's form NFC, so that an accent is the same however it was typed. Nothing unless it is UTF-8.
+std::optional<std::string> composed(std::string_view text);
+
 /// Only ASCII letters change.
 std::string lower_case(std::string_view text);
 

@@ -42,6 +42,13 @@ void check_forms(std::initializer_list<const char*> forms, const DatasetOptions&
   }
 }
 
+TEST_CASE("an accent is the same whether or not it is a character of its own") {
+  const Dataset data =
+      read("d.csv", "voter,winner,loser\nZo\u00eb,caf\u00e9,tea\nZoe\u0308,milk,cafe\u0301\n");
+  CHECK(data.rows.size() == 1);
+  CHECK(data.names.size() == 3);
+}
+
 const std::string header =
     "# NUMBER ALTERNATIVES: 3\n# ALTERNATIVE NAME 1: a\n# ALTERNATIVE NAME 2: http://b\n# ALTERNATIVE NAME "
     "3: c\n";

@@ -54,14 +54,15 @@ target_link_libraries(mallownet_program PRIVATE mallownet mallownet_internals)
 
 set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <span>
                    <string> <vector> <fmt/core.h>)
-target_precompile_headers(mallownet PRIVATE ${common_headers})
 target_precompile_headers(mallownet_program PRIVATE ${common_headers})
 
 if(MALLOWNET_SANITIZE)
   # Instrumented code is slow to optimise, so only the folders with the inner loops are.
   set(hot_sources ${library_sources})
   list(FILTER hot_sources INCLUDE REGEX "/src/(estimate|learn|network|plan|ranking|sweep)/[^/]*$")
-  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O1)
+else()
+  target_precompile_headers(mallownet PRIVATE ${common_headers})
 endif()
 
 if(MALLOWNET_FUZZERS)

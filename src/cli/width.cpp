@@ -58,7 +58,7 @@ class WidthCommand : public Command {
     return Status::done;
   }
 
-  void write_outputs(const Structure& structure, const Context& context) const {
+  void write_outputs(const NetworkStructure& structure, const Context& context) const {
     OutputFiles files(context.inputs);
     for (const std::string& path : outputs_)
       files.write(path,

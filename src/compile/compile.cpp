@@ -80,7 +80,7 @@ std::pair<Fragment, Encoding> compile_subproblem(const Subproblem& sub) {
         entries == HUGE_VAL ? "too many" : "at least " + show_count(entries),
         show_count(options.max_entries)));
   }
-  Candidate best;
+  PricedFragment best;
   try {
     best = compile_insertion(sub);
   } catch (const LimitError&) {  // Dense evidence can be too wide to lay out, and yet have few ideals.

@@ -13,7 +13,7 @@ struct Subproblem {
 };
 
 /// A fragment, and what it would cost an outside solver: its entries and the cells of its junction tree.
-struct Candidate {
+struct PricedFragment {
   Fragment fragment;
   double cost = HUGE_VAL;
 
@@ -23,7 +23,7 @@ struct Candidate {
 };
 
 /// The cheapest of the layouts that the insertion compiler tries.
-Candidate compile_insertion(const Subproblem& sub);
+PricedFragment compile_insertion(const Subproblem& sub);
 
 Fragment compile_as_published(const Subproblem& sub);
 

@@ -140,7 +140,7 @@ std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const
 
 }  // namespace
 
-bool Candidate::improve(Fragment other, double max_entries) {
+bool PricedFragment::improve(Fragment other, double max_entries) {
   const bool is_first = cost == HUGE_VAL;
   const bool fits = other.entries() <= max_entries;
   const bool fitted = !is_first && fragment.entries() <= max_entries;
@@ -156,7 +156,7 @@ bool Candidate::improve(Fragment other, double max_entries) {
   return true;
 }
 
-Candidate compile_insertion(const Subproblem& sub) {
+PricedFragment compile_insertion(const Subproblem& sub) {
   const Model& model = sub.problem.model;
   const Relations relations(sub.problem.evidence, queried_items(sub.options), sub.problem.evidence.series());
   const PlanOptions options = plan_options(sub.options, true);
@@ -166,7 +166,7 @@ Candidate compile_insertion(const Subproblem& sub) {
         fmt::format("the insertion network would have over {} table entries, and none past {} is laid out",
                     show_count(entries), show_count(most_entries_laid_out)));
 
-  Candidate best;
+  PricedFragment best;
   for (const Plan& plan : plans_for(steps.plan, relations, options)) {
     std::set<double> seen;
     const auto try_style = [&](double largest_table, bool counts_runs) {

@@ -100,7 +100,7 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
     if (holds_tables(format)) {
       std::ranges::move(stage_network(files, path, content, resources), std::back_inserter(summary.files));
     } else {
-      const Structure structure{compiled.network, summary.width, &problem};
+      const NetworkStructure structure{compiled.network, summary.width, &problem};
       summary.files.push_back({path, files.write(path, [&](std::ostream& out) {
                                  write_structure(out, format, options.drawing, structure);
                                })});

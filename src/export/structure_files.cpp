@@ -11,7 +11,7 @@
 namespace mallownet {
 namespace {
 
-void write_drawing(std::ostream& out, Drawing drawing, const Structure& structure) {
+void write_drawing(std::ostream& out, Drawing drawing, const NetworkStructure& structure) {
   const auto& [network, width, problem] = structure;
   switch (drawing) {
     case Drawing::network:
@@ -34,7 +34,7 @@ Format output_format(const std::filesystem::path& path) {
                   path.string()));
 }
 
-void write_structure(std::ostream& out, Format format, Drawing drawing, const Structure& structure) {
+void write_structure(std::ostream& out, Format format, Drawing drawing, const NetworkStructure& structure) {
   const auto& [network, width, problem] = structure;
   if (format == Format::pace_graph) write_pace_graph(out, network);
   if (format == Format::pace_decomposition)

@@ -1,4 +1,6 @@
 // prob, marginals, sample and mode, as a user runs them.
+#include <fmt/core.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 

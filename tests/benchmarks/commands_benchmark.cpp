@@ -161,7 +161,7 @@ int main(int count, char** words) try {
   benchmark::AddCustomContext("MALLOWNET_SEED", std::to_string(seed));
 
   const Inputs small({"small", {"pairs", 12, 3}, {"pairs", 12, 3}, 100, 6}, seed);
-  const Inputs large({"large", {"subranking", 80, 8}, {"subranking", 70, 6}, 100'000, 14}, seed);
+  const Inputs large({"large", {"chains", 60, 5}, {"chains", 45, 3}, 100'000, 14}, seed);
   add("start_up/process", [] { run_command({"--version"}); });
   for (const Inputs* inputs : {&small, &large}) {
     inputs->add_answers();

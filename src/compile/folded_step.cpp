@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "compile/steps.hpp"
 #include "plan/odds.hpp"
 
@@ -24,12 +22,24 @@ class FoldedRows {
  public:
   explicit FoldedRows(const Fold& fold) : fold_(fold), counts_(fold.run), odds_(fold.insertion) {}
 
+  Wide holds(int start) {
+    const Slots open = fold_.insertion.open;
+    Wide allowed;
+    Wide total;
+    for (int position = start; const Wide count : counts_.above(start)) {
+      allowed += count *
+                 odds_.of(fold_.above == Outcome::forbidden ? open.from(position + 1) : open.up_to(position));
+      total += count;
+      ++position;
+    }
+    return allowed / total;
+  }
+
+  // Up to a constant.
   const std::vector<Wide>& joint(int start) {
     const std::vector<Wide>& counts = counts_.above(start);
-    const Wide total = std::accumulate(counts.begin(), counts.end(), Wide{});
     const auto chance = [&](int position) {
-      return position < start || position - start >= std::ssize(counts) ? Wide{}
-                                                                        : counts[position - start] / total;
+      return position < start || position - start >= std::ssize(counts) ? Wide{} : counts[position - start];
     };
     const Slots open = fold_.insertion.open;
     joint_.assign(fold_.insertion.size + 1, Wide{});
@@ -95,12 +105,7 @@ std::vector<Quantity> compile_folded(const StepContext& context, const Step& run
         fmt::format("{} lands where the evidence allows, after {} free items", context.names[insert.first],
                     run.count),
         {start},
-        [fold] {
-          return [rows = FoldedRows(fold)](Values values) mutable {
-            const std::vector<Wide>& joint = rows.joint(values[0]);
-            return std::accumulate(joint.begin(), joint.end(), Wide{});
-          };
-        },
+        [fold] { return [rows = FoldedRows(fold)](Values values) mutable { return rows.holds(values[0]); }; },
         positions.empty());
   return positions;
 }

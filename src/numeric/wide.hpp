@@ -12,10 +12,9 @@ namespace mallownet {
 class Wide {
  public:
   Wide() = default;
-  Wide(double value) {  // Implicit, so that one template serves both scalars.
-    int exponent = 0;
-    const double mantissa = std::frexp(value, &exponent);
-    *this = Wide(mantissa, exponent);
+  Wide(double value) {        // Implicit, so that one template serves both scalars.
+    constexpr int lift = 64;  // Makes a subnormal number normal.
+    *this = value < 1 ? Wide(value * two_to_the(lift), -lift) : Wide(value, 0);
   }
 
   static Wide exp(double logarithm) {

@@ -6,18 +6,13 @@
 #include "mallownet/compile.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/estimate.hpp"
+#include "network/tables.hpp"
 #include "numeric/semiring.hpp"
 
 // An entry that underflows takes under 1e-308 from its block's probability, since every other entry is at
 // most 1. That is harmless if the probability is far above it.
 namespace mallownet {
 namespace {
-
-double entries_of(const Network& network, int factor) {
-  double entries = 1;
-  for (const int variable : network.factors[factor].scope) entries *= network.variables[variable].size;
-  return entries;
-}
 
 // The observed variables and their ancestors. The other tables sum to 1 and drop out.
 std::vector<bool> bearing_on_evidence(const Network& network) {
@@ -32,10 +27,7 @@ std::vector<bool> bearing_on_evidence(const Network& network) {
 bool underflows(const Network& network, const std::vector<int>& factors) {
   std::vector<double> table;
   std::feclearexcept(FE_UNDERFLOW);
-  for (const int factor : factors) {
-    table.assign(static_cast<std::size_t>(entries_of(network, factor)), 0);
-    network.factors[factor].fill(table);
-  }
+  for (const int factor : factors) fill_table(network, network.factors[factor], table);
   return std::fetestexcept(FE_UNDERFLOW) != 0;
 }
 
@@ -66,7 +58,8 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
     std::vector<int> factors;
     double entries = 0;
     for (; variable < block.end_variable; ++variable)
-      if (bears[variable]) factors.push_back(variable), entries += entries_of(network, variable);
+      if (bears[variable])
+        factors.push_back(variable), entries += cell_count(network, network.factors[variable].scope);
     const Model model = problem.model.restricted_to(block.items);
     const double seconds_to_fill = entries * seconds_per_entry;
     if (seconds_to_fill > 1e-3 &&
@@ -75,8 +68,7 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
     if (!underflows(network, factors) || log_lower_bound(model, block.evidence) > least_safe_log) continue;
     throw LimitError(fmt::format(
         "the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 could carry "
-        "its "
-        "probability, and a file would hold them as 0. `mallownet prob` gives the probability itself",
+        "its probability, and a file would hold them as 0. `mallownet prob` gives the probability itself",
         problem.names[block.first], problem.names[block.last]));
   }
 }

@@ -27,10 +27,10 @@ find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
-include(src/packaging/plain_libraries.cmake)
+include(.packaging/plain_libraries.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp exporters/*.cpp)
-file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(REMOVE_ITEM library_sources ${program_sources})
 
 # What code inside the project sees, and its users do not.
@@ -53,13 +53,13 @@ target_include_directories(mallownet_program SYSTEM PRIVATE ${CLI11_INCLUDE_DIR}
 target_link_libraries(mallownet_program PRIVATE mallownet mallownet_internals)
 
 set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <span>
-                   <string> <vector> <fmt/core.h>)
+                   <string> <vector> <fmt/format.h>)
 target_precompile_headers(mallownet_program PRIVATE ${common_headers})
 
 if(MALLOWNET_SANITIZE)
   # Instrumented code is slow to optimise, so only the folders with the inner loops are.
   set(hot_sources ${library_sources})
-  list(FILTER hot_sources INCLUDE REGEX "/src/(estimate|learn|network|plan|ranking|sweep)/[^/]*$")
+  list(FILTER hot_sources INCLUDE REGEX "/src/(estimate|learn|network|plan|query|ranking|sweep)/")
   set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O1)
 else()
   target_precompile_headers(mallownet PRIVATE ${common_headers})
@@ -72,7 +72,7 @@ if(MALLOWNET_FUZZERS)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-  include(src/packaging/install.cmake)
+  include(.packaging/install.cmake)
 endif()
 
 if(MALLOWNET_TESTS)

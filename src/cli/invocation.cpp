@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <thread>
 
-#include "cli/arguments.hpp"
-#include "cli/console.hpp"
 #include "cli/manual.hpp"
+#include "cli/options/arguments.hpp"
+#include "cli/reports/console.hpp"
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"

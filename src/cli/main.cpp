@@ -2,10 +2,10 @@
 #include <cstdio>
 #include <new>
 
-#include "cli/commands.hpp"
-#include "cli/console.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/invocation.hpp"
 #include "cli/manual.hpp"
+#include "cli/reports/console.hpp"
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
 #include "support/transient_path.hpp"

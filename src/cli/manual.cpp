@@ -1,11 +1,11 @@
 #include "cli/manual.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/invocation.hpp"
 #include "support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/command.hpp"
+#include "cli/commands/command.hpp"
 
 // Everything that describes the program, made from the commands' own declarations.
 namespace mallownet::cli {

@@ -1,6 +1,6 @@
 #include "mallownet/compile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -8,8 +8,8 @@
 
 #include "compile/encodings.hpp"
 #include "mallownet/error.hpp"
-#include "plan/parts.hpp"
 #include "plan/pieces.hpp"
+#include "ranking/groups.hpp"
 #include "support/units.hpp"
 
 namespace mallownet {

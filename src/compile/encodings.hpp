@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "compile/fragment.hpp"
+#include "compile/network_builder.hpp"
 
 namespace mallownet {
 

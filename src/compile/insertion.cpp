@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -7,7 +7,7 @@
 #include "compile/steps.hpp"
 #include "mallownet/error.hpp"
 #include "network/elimination.hpp"
-#include "plan/blocks.hpp"
+#include "plan/independence.hpp"
 #include "support/units.hpp"
 
 namespace mallownet {

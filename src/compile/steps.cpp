@@ -1,6 +1,6 @@
 #include "compile/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mallownet {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "compile/fragment.hpp"
+#include "compile/network_builder.hpp"
 #include "plan/plan.hpp"
 
 // Each kind of step as tables.

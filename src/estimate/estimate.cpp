@@ -1,6 +1,6 @@
 #include "mallownet/estimate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -9,14 +9,14 @@
 #include "estimate/insertion_beam.hpp"
 #include "estimate/selection_beam.hpp"
 #include "mallownet/error.hpp"
-#include "plan/parts.hpp"
 #include "plan/pieces.hpp"
+#include "ranking/assembly.hpp"
 #include "ranking/graded.hpp"
-#include "support/parallel.hpp"
+#include "ranking/groups.hpp"
+#include "ranking/marginal_tables.hpp"
 #include "support/units.hpp"
-#include "sweep/assembly.hpp"
-#include "sweep/marginal_tables.hpp"
-#include "sweep/program.hpp"
+#include "sweep/insertion/program.hpp"
+#include "work/parallel.hpp"
 
 // Pieces with a closed form are exact. Each of the others is estimated by independent runs, whose spread
 // gives the standard error.

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "numeric/semiring.hpp"
-#include "plan/parts.hpp"
 #include "ranking/graded.hpp"
+#include "ranking/groups.hpp"
 
 namespace mallownet {
 namespace {

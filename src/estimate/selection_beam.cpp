@@ -5,8 +5,8 @@
 
 #include "estimate/beam.hpp"
 #include "numeric/vectorised.hpp"
-#include "plan/parts.hpp"
 #include "ranking/graded.hpp"
+#include "ranking/groups.hpp"
 
 namespace mallownet {
 namespace {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 #include <numeric>
 #include <set>
 
-#include "io/evidence.hpp"
 #include "io/names.hpp"
+#include "io/problems/evidence.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/generate.hpp"
 #include "numeric/random.hpp"

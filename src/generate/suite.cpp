@@ -1,12 +1,12 @@
 #include "mallownet/suite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>
 #include <set>
 
-#include "export/exporter.hpp"
+#include "exporters/exporter.hpp"
 #include "io/lines.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/generate.hpp"

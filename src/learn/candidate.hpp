@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "learn/objective.hpp"
+#include "learn/direct/objective.hpp"
 #include "mallownet/model.hpp"
 
 namespace mallownet {

@@ -1,6 +1,6 @@
 #include "learn/holdout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

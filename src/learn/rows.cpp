@@ -1,6 +1,6 @@
 #include "learn/rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -9,8 +9,8 @@
 #include <unordered_map>
 
 #include "mallownet/error.hpp"
-#include "support/parallel.hpp"
 #include "support/units.hpp"
+#include "work/parallel.hpp"
 
 namespace mallownet {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "mallownet/dataset.hpp"
-#include "sweep/priced.hpp"
+#include "query/priced.hpp"
 
 // Running inference over the rows of a data set.
 namespace mallownet {

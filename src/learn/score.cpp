@@ -5,7 +5,7 @@
 
 #include "learn/rows.hpp"
 #include "numeric/random.hpp"
-#include "support/parallel.hpp"
+#include "work/parallel.hpp"
 
 namespace mallownet {
 

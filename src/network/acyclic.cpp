@@ -1,6 +1,6 @@
 #include "network/acyclic.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mallownet/error.hpp"
 

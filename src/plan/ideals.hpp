@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "plan/blocks.hpp"
+#include "plan/independence.hpp"
 #include "plan/relations.hpp"
 
 // The selection sweep builds a ranking from the top. Its state is the set of items picked so far, an ideal of

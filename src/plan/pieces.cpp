@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "plan/parts.hpp"
+#include "ranking/groups.hpp"
 
 namespace mallownet {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "plan/blocks.hpp"
+#include "plan/independence.hpp"
 
 namespace mallownet {
 

@@ -1,12 +1,12 @@
 #include "plan/relations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "mallownet/error.hpp"
-#include "plan/parts.hpp"
+#include "ranking/groups.hpp"
 #include "ranking/order_graph.hpp"
 #include "support/units.hpp"
 

@@ -8,7 +8,7 @@
 #include "numeric/random.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/node_counts.hpp"
-#include "support/parallel.hpp"
+#include "work/parallel.hpp"
 
 // A node hands its ranks down to its children. If each left item in turn takes the j-th free rank with
 // probability proportional to q^j, the set that they take has probability q^inversions / C(l, r), and so has

@@ -1,6 +1,6 @@
 #include "support/graphviz.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

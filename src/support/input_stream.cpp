@@ -1,6 +1,6 @@
 #include "support/input_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

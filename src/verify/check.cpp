@@ -1,6 +1,6 @@
 #include "mallownet/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
@@ -8,8 +8,8 @@
 #include <map>
 #include <numeric>
 
-#include "export/exporter.hpp"
-#include "export/rescale.hpp"
+#include "exporters/exporter.hpp"
+#include "exporters/rescale.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/manifest.hpp"

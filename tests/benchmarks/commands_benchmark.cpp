@@ -1,7 +1,7 @@
 // Every command as a whole process and as a library call, on a small and a large input, and the installed
 // outside solvers on the networks that `solve` gets. MALLOWNET_SEED repeats an earlier run's inputs.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <fstream>

@@ -7,7 +7,7 @@
 #include "mallownet/generate.hpp"
 #include "mallownet/score.hpp"
 #include "numeric/vectorised.hpp"
-#include "sweep/forward.hpp"
+#include "sweep/insertion/forward.hpp"
 
 using namespace mallownet;
 

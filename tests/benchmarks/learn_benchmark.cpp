@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "learn/interval_dp.hpp"
+#include "learn/direct/interval_dp.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/fit.hpp"
 #include "mallownet/score.hpp"

@@ -2,8 +2,8 @@
 # Plots what networks cost beside the published construction: the median of nine problems at each size.
 # Usage: tests/benchmarks/network_cost.sh > docs/network-cost.svg
 set -euo pipefail
-# shellcheck source=src/packaging/setup.sh
-source "$(dirname "$0")/../../src/packaging/setup.sh"
+# shellcheck source=.packaging/setup.sh
+source "$(dirname "$0")/../../.packaging/setup.sh"
 
 install_packages "${build_packages[@]}" gnuplot-nox jq
 configure build

@@ -1,5 +1,5 @@
 // prob, marginals, sample and mode, as a user runs them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>

@@ -7,8 +7,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "io/ballots.hpp"
-#include "io/newick.hpp"
+#include "io/datasets/ballots.hpp"
+#include "io/problems/newick.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
 #include "mallownet/problem_file.hpp"

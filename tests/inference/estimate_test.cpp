@@ -7,7 +7,7 @@
 #include "estimate/selection_beam.hpp"
 #include "inference/random_problems.hpp"
 #include "mallownet/generate.hpp"
-#include "sweep/program.hpp"
+#include "sweep/insertion/program.hpp"
 #include "verify/enumerate.hpp"
 
 namespace mallownet {

@@ -2,9 +2,9 @@
 
 #include "inference/random_problems.hpp"
 #include "mallownet/error.hpp"
-#include "sweep/insertion.hpp"
-#include "sweep/selection.hpp"
-#include "sweep/tree_marginals.hpp"
+#include "query/tree_marginals.hpp"
+#include "sweep/insertion/insertion.hpp"
+#include "sweep/selection/selection.hpp"
 #include "verify/enumerate.hpp"
 
 // Each sweep by itself, on whole problems. The public calls would take the selection sweep for most of these.

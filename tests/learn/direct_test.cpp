@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "learn/interval_dp.hpp"
-#include "learn/search.hpp"
+#include "learn/direct/interval_dp.hpp"
+#include "learn/direct/search.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/fit.hpp"

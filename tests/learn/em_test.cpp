@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "learn/expectation.hpp"
-#include "learn/search.hpp"
+#include "learn/direct/search.hpp"
+#include "learn/em/expectation.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/fit.hpp"

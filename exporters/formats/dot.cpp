@@ -1,0 +1,72 @@
+// Drawings of a network and of its junction tree.
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "mallownet/formats.hpp"
+#include "network/moral_graph.hpp"
+#include "network/tables.hpp"
+#include "support/graphviz.hpp"
+#include "support/units.hpp"
+
+namespace mallownet {
+namespace {
+
+/// Breaks lines at spaces, so that boxes stay narrow.
+std::string wrapped(std::string text) {
+  constexpr std::size_t width = 28;
+  for (std::size_t line = 0; line + width < text.size();) {
+    std::size_t space = text.rfind(' ', line + width);
+    if (space == std::string::npos || space < line) space = text.find(' ', line);
+    if (space == std::string::npos) break;
+    text[space] = '\n';
+    line = space + 1;
+  }
+  return text;
+}
+
+}  // namespace
+
+void write_network_dot(std::ostream& out, const Network& network) {
+  std::vector<bool> observed(network.variables.size());
+  for (const Observation& observation : network.observations) observed[observation.variable] = true;
+  out << dot_header(network.bayesian ? "digraph" : "graph", "network");
+  for (std::size_t v = 0; v < observed.size(); ++v) {
+    const Variable& variable = network.variables[v];
+    std::string label =
+        fmt::format("{}, {} state{}", variable.name, variable.size, variable.size == 1 ? "" : "s");
+    if (observed[v]) label = fmt::format("{}, observed", variable.name);
+    if (!variable.meaning.empty()) label += '\n' + wrapped(variable.meaning);
+    out << fmt::format("  v{} [label={}{}];\n", v, dot_string(label),
+                       observed[v] ? R"(, color="#b9770e", fillcolor="#fdebd0")" : "");
+  }
+  if (network.bayesian) {
+    for (const Factor& factor : network.factors)
+      for (int parent : std::span(factor.scope).first(factor.scope.size() - 1))
+        out << fmt::format("  v{} -> v{};\n", parent, factor.scope.back());
+  } else {
+    const MoralGraph graph = moral_graph({false, network.variables, network.factors, {}});
+    for (int a = 0; a < num_vertices(graph); ++a)
+      for (int b : boost::make_iterator_range(adjacent_vertices(a, graph)))
+        if (a < b) out << fmt::format("  v{} -- v{};\n", graph[a].variable, graph[b].variable);
+  }
+  out << "}\n";
+}
+
+void write_junction_tree_dot(std::ostream& out, const Network& network, const TreeDecomposition& tree) {
+  double largest = 0;
+  for (const auto& bag : tree.bags) largest = std::max(largest, cell_count(network, bag));
+  out << dot_header("graph", "junction_tree");
+  for (std::size_t b = 0; b < tree.bags.size(); ++b) {
+    std::string names;
+    for (int v : tree.bags[b]) names.append(names.empty() ? "" : ", ").append(network.variables[v].name);
+    const double cells = cell_count(network, tree.bags[b]);
+    out << fmt::format("  b{} [label={}{}];\n", b,
+                       dot_string(fmt::format("{}\n{} cells", wrapped(names), show_count(cells))),
+                       cells == largest ? R"(, color="#b03a2e", fillcolor="#fadbd8")" : "");
+  }
+  for (const auto& [a, b] : tree.edges) out << fmt::format("  b{} -- b{};\n", a, b);
+  out << "}\n";
+}
+
+}  // namespace mallownet

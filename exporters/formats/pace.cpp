@@ -1,0 +1,85 @@
+// The graph and tree-decomposition formats of the PACE challenge, and elimination orders.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "exporters/formats/words.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/formats.hpp"
+#include "network/moral_graph.hpp"
+#include "network/tables.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr std::int64_t most_vertices = 2'000'000;
+
+void skip_comments(Words& words) {
+  while (words.text().starts_with('c')) words.skip_line();
+}
+
+}  // namespace
+
+void write_pace_graph(std::ostream& out, const Network& network) {
+  const MoralGraph graph = moral_graph(network);
+  out << fmt::format("p tw {} {}\n", num_vertices(graph), num_edges(graph) / 2);
+  for (int a = 0; a < num_vertices(graph); ++a)
+    for (int b : boost::make_iterator_range(adjacent_vertices(a, graph)))
+      if (a < b) out << fmt::format("{} {}\n", a + 1, b + 1);
+}
+
+Network read_pace_graph(std::istream& in, std::string_view source) {
+  Words words(in, source);
+  skip_comments(words);
+  if (words.next() != "p" || words.next() != "tw")
+    words.fail("a PACE graph starts with \"p tw VERTICES EDGES\"");
+  const auto vertices = words.integer("a number of vertices", 0, INT64_MAX);
+  if (vertices > most_vertices)
+    throw LimitError(fmt::format("{}: the graph has {} vertices, and the limit is {}", words.place(),
+                                 show_count(static_cast<double>(vertices)), show_count(most_vertices)));
+
+  Network network;
+  network.bayesian = false;
+  for (auto edges = words.integer("a number of edges", 0, INT64_MAX); edges > 0; --edges) {
+    skip_comments(words);
+    const int a = static_cast<int>(words.integer("a vertex", 1, vertices)) - 1;
+    const int b = static_cast<int>(words.integer("a vertex", 1, vertices)) - 1;
+    if (a != b) network.factors.push_back(table_of_ones({a, b}));
+  }
+  skip_comments(words);
+  if (const std::string_view extra = words.next(); !extra.empty())
+    words.fail(fmt::format("{} follows the last edge that the header counts", excerpt(extra)));
+  for (int v = 1; v <= vertices; ++v) network.variables.push_back({std::to_string(v), 2});
+  return network;
+}
+
+void write_pace_decomposition(std::ostream& out, const Network& network, const TreeDecomposition& tree) {
+  std::vector<int> vertex_of = fixed_states(network);
+  int vertices = 0;
+  for (int& entry : vertex_of) entry = entry == hidden ? ++vertices : 0;
+  std::size_t largest = 0;
+  for (const auto& bag : tree.bags) largest = std::max(largest, bag.size());
+
+  out << fmt::format("s td {} {} {}\n", tree.bags.size(), largest, vertices);
+  for (std::size_t b = 0; b < tree.bags.size(); ++b) {
+    std::vector<int> bag = tree.bags[b];
+    for (int& member : bag) member = vertex_of[member];
+    out << fmt::format("b {} {}\n", b + 1, fmt::join(bag, " "));
+  }
+  for (const auto& [a, b] : tree.edges) out << fmt::format("{} {}\n", a + 1, b + 1);
+}
+
+void write_elimination_order(std::ostream& out, const Network& network, std::span<const int> order) {
+  std::vector<bool> listed(network.variables.size());
+  for (int variable : order) listed[variable] = true;
+  std::vector<int> all;
+  for (int v = 0; v < std::ssize(listed); ++v)
+    if (!listed[v]) all.push_back(v);
+  all.insert(all.end(), order.begin(), order.end());
+  out << fmt::format("{}\n", fmt::join(all, " "));
+}
+
+}  // namespace mallownet

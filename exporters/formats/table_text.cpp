@@ -1,0 +1,112 @@
+#include "exporters/formats/table_text.hpp"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "exporters/formats/words.hpp"
+#include "mallownet/error.hpp"
+#include "network/tables.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+
+TableWriter::TableWriter(const Network& network, const Resources& resources, Sink sink)
+    : network_(network),
+      resources_(resources),
+      sink_(std::move(sink)),
+      all_entries_(table_entries(network)),
+      text_(1 << 16, ' ') {}
+
+void TableWriter::write(const Factor& factor) {
+  fill_table(network_, factor, table_);
+  const int row_size = factor.scope.empty() ? 1 : network_.variables[factor.scope.back()].size;
+  char* const start = text_.data();
+  const char* const nearly_full = start + text_.size() - 32;
+  char* out = start;
+  int column = 0;
+  for (const double entry : table_) {
+    if (entry == 0) {
+      *out++ = '0';
+    } else if (entry == 1) {
+      *out++ = '1';
+    } else {
+      out = fmt::format_to(out, FMT_COMPILE("{}"), entry);
+    }
+    if (++column == row_size) column = 0;
+    *out++ = column == 0 ? '\n' : ' ';
+    if (out > nearly_full) sink_({start, std::exchange(out, start)});
+  }
+  sink_({start, out});
+  written_entries_ += static_cast<double>(table_.size());
+  if (resources_.progress) resources_.progress(written_entries_ / all_entries_);
+}
+
+std::size_t TableReader::read(std::string_view text, std::size_t entries) {
+  constexpr std::string_view zeros = "0 0 0 0 0 0 0 0 ";
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  while (at != end && size_ < entries && fault_.empty()) {
+    if (end - at >= std::ssize(zeros) && entries - size_ >= zeros.size() / 2 &&
+        std::memcmp(at, zeros.data(), zeros.size()) == 0) {
+      at += zeros.size();
+      size_ += zeros.size() / 2;
+    } else if (is_blank(*at)) {
+      ++at;
+    } else if ((*at == '0' || *at == '1') && end - at > 2 && is_blank(at[1])) {
+      if (*at == '1') keep(1);
+      ++size_;
+      at += 2;
+    } else {
+      at = read_number(at, end);
+    }
+  }
+  return at - text.data();
+}
+
+const char* TableReader::read_number(const char* word, const char* end) {
+  double value = 0;
+  const auto [stop, error] = std::from_chars(word + (*word == '+' ? 1 : 0), end, value);
+  if (error == std::errc() && (stop == end || is_blank(*stop)) && value >= 0 && value < HUGE_VAL) {
+    if (value > 0) keep(value);
+    ++size_;
+    return stop;
+  }
+  const char* cause = "is not a finite number";
+  if (error == std::errc::result_out_of_range) cause = "is beyond the range of a double";
+  if (value < 0) cause = "is negative";
+  fault_ = fmt::format("the entry {} {}", excerpt({word, std::find_if(word, end, is_blank)}), cause);
+  return word;
+}
+
+void TableReader::keep(double value) {
+  if (runs_.empty() || runs_.back().end != size_) {
+    runs_.push_back({size_, size_});
+    bytes_left_ -= sizeof(Run);
+  }
+  ++runs_.back().end;
+  values_.push_back(value);
+  if ((bytes_left_ -= sizeof(value)) < 0)
+    throw LimitError("the network's tables alone need more memory than --memory allows");
+}
+
+std::function<void(std::span<double>)> TableReader::finish() {
+  // Copies are exactly as large as they need to be, and the buffers serve the next table.
+  const auto stored =
+      std::make_shared<const std::pair<std::vector<Run>, std::vector<double>>>(runs_, values_);
+  runs_.clear();
+  values_.clear();
+  size_ = 0;
+  return [stored](std::span<double> table) {
+    const double* value = stored->second.data();
+    for (const Run& run : stored->first)
+      for (std::size_t i = run.start; i < run.end; ++i) table[i] = *value++;
+  };
+}
+
+}  // namespace mallownet

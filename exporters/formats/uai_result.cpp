@@ -1,0 +1,168 @@
+// Results in the format of the UAI competitions, and in the variants of it that solvers write.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
+#include <ostream>
+#include <utility>
+
+#include "exporters/formats/words.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/formats.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+namespace {
+
+std::optional<Task> task_named(std::string_view word) {
+  const std::string name = lower_case(word);
+  if (name == "pr") return Task::probability;
+  if (name == "mar") return Task::marginals;
+  if (name == "mpe" || name == "map") return Task::most_probable;
+  return std::nullopt;
+}
+
+std::optional<double> to_logarithm(std::string_view word) {
+  return lower_case(word) == "-inf" ? -HUGE_VAL : to_number(word);
+}
+
+[[noreturn]] void fail(std::string_view source, std::string_view message) {
+  throw InputError(fmt::format("{}: {}", source, message));
+}
+
+/// toulbar2 prints its PR among other things, as "lower <= Log(Z) <= upper".
+double read_toulbar2_log(Words& words) {
+  std::string before;
+  std::string last;
+  std::optional<double> value;
+  for (std::string word(words.next()); !word.empty(); word = words.next()) {
+    if (word == "Log(Z)" && last == "<=" && words.next() == "<=") {
+      value = to_logarithm(words.next());
+      if (value != to_logarithm(before)) words.fail("toulbar2 gave only bounds on Log(Z)");
+    }
+    before = std::exchange(last, word);
+  }
+  if (!value)
+    words.fail("expected a result that starts with PR, MAR or MPE, or the output of toulbar2 -logz");
+  return *value;
+}
+
+/// The numbers under each heading. A file without one is a bare assignment, as toulbar2 -w writes it.
+std::map<Task, std::vector<double>> read_parts(Words& words) {
+  std::map<Task, std::vector<double>> parts;
+  Task part = Task::most_probable;
+  for (std::string_view word = words.next(); !word.empty(); word = words.next()) {
+    if (const auto task = task_named(word)) {
+      parts[part = *task].clear();
+    } else if (word == "-BEGIN-") {  // An anytime solver's next and better answer.
+      parts[part].clear();
+    } else if (word == "STATUS") {  // Merlin's, with a line of prose.
+      words.next();
+      words.skip_line();
+    } else if (const auto number = to_logarithm(word)) {
+      parts[part].push_back(*number);
+    } else if (part == Task::marginals && word.ends_with("nan")) {  // Harmless in Merlin's PR files.
+      parts[part].push_back(NAN);
+    } else if (!word.starts_with('(')) {  // Merlin repeats a PR as "(2.8e-01)".
+      words.fail(fmt::format("expected a number, but found {}", excerpt(word)));
+    }
+  }
+  return parts;
+}
+
+/// Drops the counts of samples and of variables, where they are, from before the `expected` numbers.
+std::span<const double> body_of(std::span<const double> numbers, std::size_t expected, const Network& network,
+                                std::string_view source) {
+  if (numbers.size() == expected + 2 && numbers[0] == 1) numbers = numbers.subspan(1);
+  if (numbers.size() == expected + 1 && numbers[0] == static_cast<double>(network.variables.size()))
+    numbers = numbers.subspan(1);
+  if (numbers.size() != expected)
+    fail(source, fmt::format("a result for this network of {} variables has {} numbers, but this has {}",
+                             network.variables.size(), expected + 1, numbers.size()));
+  return numbers;
+}
+
+double probability_of(std::span<const double> numbers, std::optional<LogBase> base, std::string_view source) {
+  if (numbers.size() == 2 && numbers[0] == 1) numbers = numbers.subspan(1);
+  if (numbers.size() != 1) fail(source, fmt::format("a PR is one number, but this has {}", numbers.size()));
+  if (!base)
+    fail(source,
+         "a PR does not say which logarithm it holds; pass --log 10 (the UAI competitions, "
+         "mallownet solve) or --log e (Merlin)");
+  return numbers[0] * (base == LogBase::ten ? std::numbers::ln10 : 1);
+}
+
+std::vector<std::vector<double>> marginals_of(std::span<const double> numbers, const Network& network,
+                                              std::string_view source) {
+  std::size_t expected = 0;
+  for (const Variable& variable : network.variables) expected += std::size_t{1} + variable.size;
+  numbers = body_of(numbers, expected, network, source);
+  std::vector<std::vector<double>> marginals;
+  for (const Variable& variable : network.variables) {
+    const std::span<const double> row = numbers.subspan(1, variable.size);
+    const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+    if (numbers[0] != variable.size || !(std::abs(sum - 1) < 0.05) || std::ranges::min(row) < 0)
+      fail(source, fmt::format("the marginal of variable {} is not a distribution over its {} states",
+                               marginals.size(), variable.size));
+    marginals.emplace_back(row.begin(), row.end());
+    numbers = numbers.subspan(1 + row.size());
+  }
+  return marginals;
+}
+
+std::vector<int> assignment_of(std::span<const double> numbers, const Network& network,
+                               std::string_view source) {
+  std::vector<int> assignment;
+  for (const double state : body_of(numbers, network.variables.size(), network, source)) {
+    if (state < 0 || state >= network.variables[assignment.size()].size || state != std::floor(state))
+      fail(source, fmt::format("variable {} has no state {}", assignment.size(), state));
+    assignment.push_back(static_cast<int>(state));
+  }
+  return assignment;
+}
+
+}  // namespace
+
+void write_result(std::ostream& out, const Result& result) {
+  const auto& [log_probability, marginals, assignment] = result.solution;
+  switch (result.task) {
+    case Task::probability:
+      out << fmt::format("PR\n{}\n", log_probability / std::numbers::ln10);
+      break;
+    case Task::marginals:
+      out << fmt::format("MAR\n{}", marginals.size());
+      for (const auto& row : marginals) out << fmt::format(" {} {}", row.size(), fmt::join(row, " "));
+      out << '\n';
+      break;
+    case Task::most_probable:
+      out << fmt::format("MPE\n{} {}\n", assignment.size(), fmt::join(assignment, " "));
+  }
+}
+
+Result read_result(std::istream& in, std::string_view source, const Network& network,
+                   const ResultOptions& options) {
+  Words words(in, source);
+  const std::string_view text = words.text();
+  const std::string_view first = text.substr(0, std::ranges::find_if(text, is_blank) - text.begin());
+  if (!task_named(first) && !to_integer(first)) return {Task::probability, {read_toulbar2_log(words)}};
+
+  const auto parts = read_parts(words);
+  std::optional<Task> task = options.task;
+  if (!task && parts.size() == 1) task = parts.begin()->first;
+  if (!task) task = task_named(source.substr(source.rfind('.') + 1));
+  if (!task) fail(source, "the file holds several results; pick one with --task");
+  if (!parts.contains(*task)) fail(source, "the file holds no result for that task");
+
+  Result result{*task, {}};
+  const std::vector<double>& numbers = parts.at(*task);
+  if (task == Task::probability)
+    result.solution.log_probability = probability_of(numbers, options.base, source);
+  if (task == Task::marginals) result.solution.marginals = marginals_of(numbers, network, source);
+  if (task == Task::most_probable) result.solution.assignment = assignment_of(numbers, network, source);
+  return result;
+}
+
+}  // namespace mallownet

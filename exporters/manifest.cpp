@@ -1,0 +1,201 @@
+// The manifest as JSON. docs/manifest.md is its specification. A reader ignores keys that it does not know,
+// so the version rises only when a key changes its meaning.
+#include "mallownet/manifest.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "io/names.hpp"
+#include "mallownet/error.hpp"
+#include "network/tables.hpp"
+#include "support/input_file.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr std::string_view format_name_in_file = "mallownet manifest";
+constexpr int format_version = 1;
+constexpr std::array<std::string_view, 4> placement_kinds{"open", "insert", "interleave", "select"};
+
+/// Writes `"key": [` and a line for each value, so that the file reads well and is never held whole.
+template <class Values, class Show>
+void write_lines(std::ostream& out, std::string_view key, std::string_view brackets, const Values& values,
+                 Show show) {
+  out << fmt::format(",\n  \"{}\": {}", key, brackets[0]);
+  const char* separator = "\n    ";
+  for (const auto& value : values) out << std::exchange(separator, ",\n    ") << show(value);
+  out << (values.empty() ? "" : "\n  ") << brackets[1];
+}
+
+std::string show_strings(std::span<const std::string> strings) {
+  std::string text = "[";
+  for (const std::string& string : strings)
+    text.append(text.size() > 1 ? ", " : "") += string_literal(string);
+  return text + ']';
+}
+
+std::string show_variable(const Variable& variable) {
+  std::string text = fmt::format(R"({{"name": {}, "size": {}, "meaning": {})", string_literal(variable.name),
+                                 variable.size, string_literal(variable.meaning));
+  if (!variable.states.empty()) text += fmt::format(R"(, "states": {})", show_strings(variable.states));
+  return text + '}';
+}
+
+std::string show_query(const Query& query) {
+  const std::string rival = query.rival < 0 ? "" : fmt::format(R"(, "rival": {})", query.rival);
+  return fmt::format(R"({{"variable": {}, "item": {}{}}})", query.variable, query.item, rival);
+}
+
+std::string show_placement(const Placement& placement) {
+  std::string text = fmt::format(R"({{"do": "{}", "item": {}, "readings": [)",
+                                 placement_kinds[static_cast<int>(placement.kind)], placement.item);
+  const char* separator = "";
+  for (const auto& [variable, offset] : placement.readings)
+    text += fmt::format("{}[{}, {}]", std::exchange(separator, ", "), variable, offset);
+  text += R"(], "sets": [)";
+  separator = "";
+  for (const auto& set : placement.sets)
+    text += fmt::format("{}[{}]", std::exchange(separator, ", "), fmt::join(set, ", "));
+  return text + "]}";
+}
+
+/// Checks every index, so that what uses a manifest need not.
+class ManifestReader {
+ public:
+  explicit ManifestReader(std::string_view source) : source_(source) {}
+
+  Manifest read(const nlohmann::json& json) {
+    if (!json.is_object() || json.value("format", "") != format_name_in_file)
+      fail("this is not a manifest that mallownet export wrote");
+    if (integer(json.at("version"), "the version", 1, INT_MAX) > format_version)
+      fail("this manifest is from a later release of mallownet");
+    json.at("items").get_to(manifest_.items);
+    json.at("problem").get_to(manifest_.problem);
+    json.at("log_scale").get_to(manifest_.log_scale);
+    for (const auto& variable : json.at("variables")) read_variable(variable);
+    read_evidence(json.at("evidence"));
+    for (const auto& query : json.at("query_variables")) read_query(query);
+    for (const auto& placement : json.at("placements")) read_placement(placement);
+    return std::move(manifest_);
+  }
+
+  [[noreturn]] void fail(std::string_view message) const {
+    throw InputError(fmt::format("{}: {}", source_, message));
+  }
+
+ private:
+  int integer(const nlohmann::json& json, std::string_view what, std::ptrdiff_t least,
+              std::ptrdiff_t end) const {
+    if (!json.is_number_integer() || json.get<double>() < least || json.get<double>() >= end)
+      fail(fmt::format("{} is not a whole number from {} to {}", what, least, end - 1));
+    return json.get<int>();
+  }
+  Item item(const nlohmann::json& json, int least = 0) const {
+    return integer(json, "an item", least, std::ssize(manifest_.items));
+  }
+  int variable(const nlohmann::json& json, int least = 0) const {
+    return integer(json, "a variable", least, std::ssize(manifest_.outline.variables));
+  }
+
+  void read_variable(const nlohmann::json& json) {
+    Variable read{json.at("name"), integer(json.at("size"), "a size", 1, INT_MAX),
+                  json.value("states", std::vector<std::string>()), json.at("meaning")};
+    if (!read.states.empty() && std::ssize(read.states) != read.size)
+      fail(fmt::format("the states of {} do not match its size", excerpt(read.name)));
+    manifest_.outline.variables.push_back(std::move(read));
+  }
+
+  void read_evidence(const nlohmann::json& json) {
+    Network& outline = manifest_.outline;
+    for (int v = 0; v < std::ssize(outline.variables); ++v) {
+      const Variable& observed = outline.variables[v];
+      if (!json.contains(observed.name)) continue;
+      const std::string name = json.at(observed.name);
+      std::int64_t state = std::ranges::find(observed.states, name) - observed.states.begin();
+      if (observed.states.empty())
+        state = name.starts_with('s') ? to_integer(name.substr(1)).value_or(-1) : -1;
+      if (state < 0 || state >= observed.size)
+        fail(fmt::format("{} has no state {}", excerpt(observed.name), excerpt(name)));
+      outline.observations.push_back({v, static_cast<int>(state)});
+    }
+    if (outline.observations.size() != json.size()) fail("the evidence names an unknown variable");
+  }
+
+  void read_query(const nlohmann::json& json) {
+    const Query query{variable(json.at("variable")), item(json.at("item")),
+                      json.contains("rival") ? item(json.at("rival")) : -1};
+    manifest_.queries.push_back(query);
+  }
+
+  void read_placement(const nlohmann::json& json) {
+    const auto kind = std::ranges::find(placement_kinds, json.at("do").get<std::string>());
+    if (kind == placement_kinds.end()) fail("a placement is of an unknown kind");
+    Placement placement{static_cast<Placement::Kind>(kind - placement_kinds.begin())};
+    placement.item = item(json.at("item"), placement.kind == Placement::Kind::insert ? 0 : -1);
+    const std::ptrdiff_t items = std::ssize(manifest_.items);
+    for (const auto& reading : json.at("readings"))
+      placement.readings.push_back(
+          {variable(reading.at(0), -1), integer(reading.at(1), "an offset", -items, items + 1)});
+    if (placement.kind != Placement::Kind::open && placement.readings.empty())
+      fail("a placement has no reading");
+    for (const auto& set : json.at("sets")) {
+      std::vector<Item>& members = placement.sets.emplace_back();
+      for (const auto& member : set) members.push_back(item(member));
+    }
+    manifest_.placements.push_back(std::move(placement));
+  }
+
+  std::string_view source_;
+  Manifest manifest_;
+};
+
+}  // namespace
+
+std::string query_name(const Query& query, std::span<const std::string> items) {
+  const std::string item = format_name(items[query.item]);
+  return query.rival < 0 ? fmt::format("rank({})", item)
+                         : fmt::format("{} > {}", item, format_name(items[query.rival]));
+}
+
+void write_manifest(std::ostream& out, const Manifest& manifest) {
+  const std::vector<Variable>& variables = manifest.outline.variables;
+  const auto member = [](std::string_view key, std::string_view value) {
+    return fmt::format("{}: {}", string_literal(key), string_literal(value));
+  };
+  out << fmt::format("{{\n  {},\n  \"version\": {},\n  {},\n  \"items\": {},\n  \"log_scale\": {}",
+                     member("format", format_name_in_file), format_version,
+                     member("problem", manifest.problem), show_strings(manifest.items), manifest.log_scale);
+  write_lines(out, "evidence", "{}", manifest.outline.observations, [&](const Observation& observation) {
+    const Variable& variable = variables[observation.variable];
+    return member(variable.name, state_name(variable, observation.state));
+  });
+  write_lines(out, "queries", "{}", manifest.queries, [&](const Query& query) {
+    return member(query_name(query, manifest.items), variables[query.variable].name);
+  });
+  write_lines(out, "query_variables", "[]", manifest.queries, show_query);
+  write_lines(out, "variables", "[]", variables, show_variable);
+  write_lines(out, "placements", "[]", manifest.placements, show_placement);
+  out << "\n}\n";
+}
+
+Manifest parse_manifest(std::string_view json, std::string_view source) {
+  ManifestReader reader(source);
+  try {
+    return reader.read(nlohmann::json::parse(json));
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view message = error.what();  // "[json.exception.kind] cause"
+    reader.fail(fmt::format("this is not a whole manifest: {}", message.substr(message.find(' ') + 1, 200)));
+  }
+}
+
+Manifest read_manifest(const std::filesystem::path& path) {
+  return parse_manifest(read_file(path), path.string());
+}
+
+}  // namespace mallownet

@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include <cfenv>
+#include <optional>
+
+#include "mallownet/compile.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/estimate.hpp"
+#include "network/tables.hpp"
+#include "numeric/semiring.hpp"
+
+// An entry that underflows takes under 1e-308 from its block's probability, since every other entry is at
+// most 1. That is harmless if the probability is far above it.
+namespace mallownet {
+namespace {
+
+// The observed variables and their ancestors. The other tables sum to 1 and drop out.
+std::vector<bool> bearing_on_evidence(const Network& network) {
+  std::vector<bool> bears(network.variables.size());
+  for (const Observation& observation : network.observations) bears[observation.variable] = true;
+  for (std::size_t v = bears.size(); v-- > 0;)
+    if (bears[v])
+      for (const int parent : network.factors[v].scope) bears[parent] = true;
+  return bears;
+}
+
+bool underflows(const Network& network, const std::vector<int>& factors) {
+  std::vector<double> table;
+  std::feclearexcept(FE_UNDERFLOW);
+  for (const int factor : factors) fill_table(network, network.factors[factor], table);
+  return std::fetestexcept(FE_UNDERFLOW) != 0;
+}
+
+// Nothing if the sweep would take longer than `seconds`, or much memory.
+std::optional<double> quick_log_probability(const Model& model, const PartialOrder& evidence,
+                                            double seconds) {
+  const Resources quick{.memory_bytes = 4e7, .seconds = seconds};
+  const Cost cost = probability_cost(model, evidence, quick);
+  if (cost.seconds > quick.seconds || cost.memory_bytes > quick.memory_bytes / 2) return std::nullopt;
+  return log_probability(model, evidence, quick);
+}
+
+// By Markov's inequality, an unbiased estimate is e^70 times too high with probability under 1e-30.
+double log_lower_bound(const Model& model, const PartialOrder& evidence) {
+  if (const auto exact = quick_log_probability(model, evidence, 1)) return *exact;
+  return estimate_log_probability(model, evidence, {.effort = 0.2}, {.memory_bytes = 4e7}).log_probability -
+         70;
+}
+
+}  // namespace
+
+void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled) {
+  constexpr double seconds_per_entry = 10e-9;
+  const Network& network = compiled.network;
+  const std::vector<bool> bears = bearing_on_evidence(network);
+  int variable = 0;
+  for (const BlockSummary& block : compiled.blocks) {
+    std::vector<int> factors;
+    double entries = 0;
+    for (; variable < block.end_variable; ++variable)
+      if (bears[variable])
+        factors.push_back(variable), entries += cell_count(network, network.factors[variable].scope);
+    const Model model = problem.model.restricted_to(block.items);
+    const double seconds_to_fill = entries * seconds_per_entry;
+    if (seconds_to_fill > 1e-3 &&
+        quick_log_probability(model, block.evidence, seconds_to_fill) > least_safe_log)
+      continue;
+    if (!underflows(network, factors) || log_lower_bound(model, block.evidence) > least_safe_log) continue;
+    throw LimitError(fmt::format(
+        "the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 could carry "
+        "its probability, and a file would hold them as 0. `mallownet prob` gives the probability itself",
+        problem.names[block.first], problem.names[block.last]));
+  }
+}
+
+}  // namespace mallownet

@@ -1,0 +1,156 @@
+#include "mallownet/export.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options/network_options.hpp"
+#include "cli/options/problem_input.hpp"
+#include "cli/reports/console.hpp"
+#include "cli/reports/json.hpp"
+#include "cli/reports/width_report.hpp"
+#include "mallownet/error.hpp"
+#include "support/process.hpp"
+#include "support/units.hpp"
+#include "verify/engines.hpp"
+
+namespace mallownet::cli {
+namespace {
+
+Json summary_json(const ExportSummary& summary) {
+  Json files = Json::array();
+  for (const auto& [path, bytes] : summary.files)
+    files.push(Json::object({{"path", path.string()}, {"bytes", bytes}}));
+  return width_json(summary.width)
+      .add("encoding", show_encodings(summary.blocks))
+      .add("log_scale", summary.log_scale)
+      .add("files", files);
+}
+
+void print_command(std::vector<std::string> words) {
+  for (std::string& word : words) word = shell_word(word);
+  cli::print("  {}\n", fmt::join(words, " "));
+}
+
+void print_summary(const ExportSummary& summary) {
+  std::vector<std::string> files;
+  for (const auto& [path, bytes] : summary.files)
+    files.push_back(fmt::format("{} ({})", path.string(), show_bytes(bytes)));
+  const WidthReport& width = summary.width;
+  cli::print("Wrote {}\n", fmt::join(files, ", "));
+  print("{} variables, {} table entries, treewidth {}, {} junction-tree cells; encoding: {}\n",
+        show_count(width.variables), show_count(width.table_entries), show_treewidth(width),
+        show_count(width.junction_tree_cells), show_encodings(summary.blocks));
+  if (summary.log_scale != 0)
+    print("Rescaled: add {} to a solver's ln P, as solve and decode do\n", summary.log_scale);
+}
+
+void print_rows_summary(std::span<const ExportSummary> summaries) {
+  double bytes = 0;
+  double entries = 0;
+  int width = 0;
+  for (const ExportSummary& summary : summaries) {
+    for (const WrittenFile& file : summary.files) bytes += file.bytes;
+    entries += summary.width.table_entries;
+    width = std::max(width, summary.width.treewidth_upper);
+  }
+  print("Wrote {} to {}, with what belongs beside each ({})\n", summaries.front().files.front().path.string(),
+        summaries.back().files.front().path.string(), show_bytes(bytes));
+  print("{} networks, {} table entries in all, treewidth at most {}\n",
+        show_count(static_cast<double>(summaries.size())), show_count(entries), width);
+}
+
+class ExportCommand : public Command {
+  Description describe() const override {
+    return {
+        "export",
+        "Write the problem as a Bayesian network for outside solvers",
+        "The extension picks the format: .uai, or .bifxml, .xmlbif or .xml for XMLBIF, each with an evidence "
+        "file and a manifest beside it; .gr and .td for the moral graph and its tree decomposition; .order "
+        "for an elimination order; .dot and .svg for a drawing. A whole data set gives a network for each "
+        "row.",
+        {R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" -o example.uai)",
+         R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 --pair 1,2 -o example.bifxml)"}};
+  }
+
+  void declare(Options& options) override {
+    problem_.declare(options);
+    network_.declare(options);
+    options.value("-o,--output", "FILE", outputs_, "The files to write").required().list();
+    options.flag("--markov", options_.markov, "Write UAI under the MARKOV header, as toulbar2 1.3 needs");
+    options.flag("--rescale", options_.rescale,
+                 "Move a constant into the manifest, for solvers that underflow");
+    declare_drawing(options, options_.drawing);
+    options.choice("--lines", python_, {{"pyagrum", Engine::pyagrum}, {"pgmpy", Engine::pgmpy}},
+                   "Whose Python lines to print for an XMLBIF file (default: pyagrum)");
+  }
+
+  Status run(const Context& context) override {
+    if (options_.rescale && python_ == Engine::pgmpy)
+      throw InputError("pgmpy refuses rows that do not sum to 1, so --lines pgmpy cannot go with --rescale");
+    options_.inputs = context.inputs;
+    const std::vector<std::filesystem::path> outputs(outputs_.begin(), outputs_.end());
+    if (problem_.is_population()) {
+      const auto [model, data] = problem_.load_population();
+      options_.compile = network_.resolve(model.names);
+      report_rows(export_rows(model, data, outputs, options_, context.resources), data, context.json);
+    } else {
+      const Problem problem = problem_.load();
+      options_.compile = network_.resolve(problem.names);
+      report(export_problem(problem, outputs, options_, context.resources), context.json);
+    }
+    return Status::done;
+  }
+
+  void report(const ExportSummary& summary, bool json) const {
+    if (json) return print_json(summary_json(summary));
+    print_summary(summary);
+    print_how_to_solve(summary);
+  }
+
+  void report_rows(std::span<const ExportSummary> summaries, const Dataset& data, bool json) const {
+    if (json) {
+      Json rows = Json::array();
+      for (std::size_t r = 0; r < summaries.size(); ++r)
+        rows.push(summary_json(summaries[r])
+                      .add("row", r + 1)
+                      .add("voter", data.rows[r].voter)
+                      .add("count", data.rows[r].count));
+      return print_json(Json::object({{"rows", rows}}));
+    }
+    if (summaries.empty()) return print("The data set has no rows, so nothing was written\n");
+    print_rows_summary(summaries);
+    print_how_to_solve(summaries.front());
+  }
+
+  void print_how_to_solve(const ExportSummary& summary) const {
+    for (const auto& [path, bytes] : summary.files) {
+      const std::optional<Format> format = format_of(path);
+      if (format != Format::uai && format != Format::xmlbif) continue;
+      print("\nSolve it with\n");
+      print_command({"mallownet", "solve", path});
+      if (format == Format::uai) {
+        print_command(solver_command(Engine::toulbar2, path));
+        print("pyAgrum and pgmpy misread UAI files without an error. Export a .bifxml file for them.\n");
+      } else {
+        print(
+            "or with these lines of Python. XMLBIF cannot hold the evidence, so they take it from the "
+            "manifest.\n\n{}",
+            python_lines(python_, path));
+      }
+    }
+  }
+
+  ProblemInput problem_;
+  NetworkOptions network_;
+  ExportOptions options_;
+  std::vector<std::string> outputs_;
+  Engine python_ = Engine::pyagrum;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> export_command() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace mallownet::cli

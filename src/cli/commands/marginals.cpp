@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <ostream>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options/approximation.hpp"
+#include "cli/options/destination.hpp"
+#include "cli/options/problem_input.hpp"
+#include "cli/reports/console.hpp"
+#include "cli/reports/json.hpp"
+#include "io/names.hpp"
+#include "io/results/probability_grid.hpp"
+#include "mallownet/inference.hpp"
+#include "support/units.hpp"
+
+namespace mallownet::cli {
+namespace {
+
+std::string table_cell(const ProbabilityGrid& grid, int row, int column) {
+  const double value = grid.values[row][column];
+  if (!grid.has_cell(row, column)) return "-";
+  if (grid.is_estimate()) return fmt::format("{:.4f}±{:.4f}", value, grid.errors[row][column]);
+  return value == 0 ? "0" : fmt::format("{:.4f}", value);
+}
+
+void write_tables(std::ostream& out, std::span<const ProbabilityGrid> grids) {
+  for (const ProbabilityGrid& grid : grids) {
+    std::vector<std::vector<std::string>> rows{{""}};
+    rows.front().insert(rows.front().end(), grid.columns.begin(), grid.columns.end());
+    for (int r = 0; r < grid.values.rows(); ++r) {
+      rows.push_back({grid.rows[r]});
+      for (int c = 0; c < grid.values.columns(); ++c) rows.back().push_back(table_cell(grid, r, c));
+    }
+    out << (&grid == grids.data() ? "" : "\n") << grid.title << '\n' << format_table(rows);
+  }
+}
+
+// An estimate is no cure for an answer that is itself too large. Tables and JSON are held as text too.
+void require_room(const MarginalQuery& query, double items, std::string_view format,
+                  const Resources& resources) {
+  const double rows = query.items.empty() ? items : static_cast<double>(query.items.size());
+  const double rank_cells = query.rank ? rows * items : 0;
+  const double pairwise_cells = query.pairwise ? rows * rows : 0;
+  if (format == "svg") require_drawable(std::max(rank_cells, pairwise_cells));
+  const double bytes = (rank_cells + pairwise_cells) * (format == "csv" ? 8 : 64);
+  if (bytes > resources.memory_bytes)
+    throw LimitError(
+        fmt::format("the answer would take {}, and --memory allows {}; name some items with --item",
+                    show_bytes(bytes), show_bytes(resources.memory_bytes)));
+}
+
+class MarginalsCommand : public Command {
+ public:
+  Description describe() const override {
+    return {
+        "marginals",
+        "Compute the posterior probability of each rank and comparison",
+        "Items are in reference order, and rank 1 is best.",
+        {R"(mallownet marginals --items 5 --phi 0.5 --evidence "1>4, 3>2")",
+         R"(mallownet marginals --items 40 --phi 0.9 --evidence "30>8>21" --item 8,9 --kind rank -o ranks.svg)"}};
+  }
+
+  void declare(Options& options) override {
+    input_.declare(options);
+    options.value("--item", "A,B,...", item_lists_, "Only these items (default: all). It may be repeated");
+    options.value("--kind", "NAME", kind_, "Which marginals to compute (default both)").choices = {
+        "rank", "pairwise", "both"};
+    destination_.declare(options, "table is the default, and svg a heat map");
+    approximation_.declare(options);
+  }
+
+  Status run(const Context& context) override {
+    const std::string format = destination_.choose_format(context);
+    const Problem problem = input_.load();
+    const MarginalQuery query{named_items(problem), kind_ != "pairwise", kind_ != "rank"};
+    require_room(query, problem.model.size(), format, context.resources);
+
+    const std::vector<ProbabilityGrid> grids = to_grids(compute(problem, query, context), problem, query);
+    destination_.write(context, [&](std::ostream& out) {
+      if (format == "json")
+        out << to_json(grids).text() << '\n';
+      else if (format == "csv")
+        write_grids_csv(out, grids);
+      else if (format == "svg")
+        write_heat_map(out, grids);
+      else
+        write_tables(out, grids);
+    });
+    return Status::done;
+  }
+
+ private:
+  // A value is one name if there is such an item, and else a list.
+  std::vector<Item> named_items(const Problem& problem) const {
+    if (item_lists_.empty()) return {};
+    const NameIndex index(problem.names);
+    std::vector<Item> items;
+    for (const std::string& list : item_lists_)
+      for (const std::string& name : index.find(list) >= 0 ? std::vector{list} : parse_names(list, "--item"))
+        items.push_back(index.at(name, "--item"));
+    if (items.empty()) throw InputError("--item: expected an item");
+    std::ranges::sort(items);
+    items.erase(std::unique(items.begin(), items.end()), items.end());
+    return items;
+  }
+
+  EstimatedMarginals compute(const Problem& problem, const MarginalQuery& query,
+                             const Context& context) const {
+    if (approximation_.wanted)
+      return estimate_marginals(problem.model, problem.evidence, query, approximation_.settings,
+                                context.resources);
+    return {exactly([&] { return marginals(problem.model, problem.evidence, query, context.resources); }),
+            {}};
+  }
+
+  std::vector<ProbabilityGrid> to_grids(EstimatedMarginals answer, const Problem& problem,
+                                        const MarginalQuery& query) const {
+    std::vector<std::string> names;
+    for (const Item item : answer.value.items) names.push_back(problem.names[item]);
+    const auto title = [&](std::string_view event) {
+      return approximation_.wanted ? fmt::format("Estimate of P({}), by {}", event, approximation_.label())
+                                   : fmt::format("P({})", event);
+    };
+    std::vector<ProbabilityGrid> grids;
+    if (query.rank)
+      grids.push_back({"rank", title("item has rank"), names, numerals(problem.model.size()),
+                       std::move(answer.value.rank), std::move(answer.standard_error.rank)});
+    if (query.pairwise)
+      grids.push_back({"pairwise", title("row beats column"), names, names, std::move(answer.value.pairwise),
+                       std::move(answer.standard_error.pairwise)});
+    return grids;
+  }
+
+  Json to_json(std::span<const ProbabilityGrid> grids) const {
+    Json json =
+        Json::object({{"items", Json::array(grids.front().rows)}, {"approximate", approximation_.wanted}});
+    if (approximation_.wanted) json.add("seed", approximation_.settings.seed);
+    for (const ProbabilityGrid& grid : grids) {
+      json.add(grid.key, grid.values);
+      if (grid.is_estimate()) json.add(grid.key + "_standard_error", grid.errors);
+    }
+    return json;
+  }
+
+  ProblemInput input_;
+  std::vector<std::string> item_lists_;
+  std::string kind_ = "both";
+  Destination destination_{{{"table", ".txt"}, {"csv", ".csv"}, {"json", ".json"}, {"svg", ".svg"}}};
+  Approximation approximation_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> marginals_command() { return std::make_unique<MarginalsCommand>(); }
+
+}  // namespace mallownet::cli

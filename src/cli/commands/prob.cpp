@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <cmath>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options/approximation.hpp"
+#include "cli/options/problem_input.hpp"
+#include "cli/reports/console.hpp"
+#include "cli/reports/json.hpp"
+#include "io/names.hpp"
+#include "io/problems/evidence.hpp"
+#include "mallownet/inference.hpp"
+
+namespace mallownet::cli {
+namespace {
+
+class Prob : public Command {
+ public:
+  Description describe() const override {
+    return {"prob",
+            "Compute the probability of the evidence",
+            "It is exact unless you ask for an estimate. Logarithms are natural.",
+            {R"(mallownet prob --items 5 --phi 0.5 --evidence "1>4, 3>2")",
+             R"(mallownet prob --items 20 --phi 0.8 --evidence "9>2" --given "9>5, 7>1")"}};
+  }
+
+  void declare(Options& options) override {
+    input_.declare(options);
+    options.value("--given", "TEXT", given_, "Condition on this other evidence");
+    approximation_.declare(options);
+  }
+
+  Status run(const Context& context) override {
+    const Problem problem = input_.load();
+    const Estimate answer = given_.empty() ? evaluate(problem.model, problem.evidence, 0, context)
+                                           : evaluate_conditional(problem, context);
+    context.json ? report_json(answer) : report(answer);
+    return Status::done;
+  }
+
+ private:
+  Estimate evaluate(const Model& model, const PartialOrder& order, std::uint64_t stream,
+                    const Context& context) const {
+    if (!approximation_.wanted)
+      return {exactly([&] { return log_probability(model, order, context.resources); }), 0};
+    EstimateOptions settings = approximation_.settings;
+    settings.seed ^= stream << 63;
+    return estimate_log_probability(model, order, settings, context.resources);
+  }
+
+  // P(evidence and given) / P(given). Two estimates take different seeds, so their errors are independent.
+  Estimate evaluate_conditional(const Problem& problem, const Context& context) const {
+    std::vector<Passage> passages;
+    for (const std::string& text : given_) passages.push_back({text, {"--given"}});
+    const PartialOrder given = parse_evidence(passages, problem.names);
+    const PartialOrder both = problem.evidence.joined(given);
+    if (const auto cycle = both.find_cycle(); !cycle.empty()) {
+      note("the evidence is impossible under --given: " + format_cycle(cycle, problem.names));
+      return {-HUGE_VAL, 0};
+    }
+    const Estimate joint = evaluate(problem.model, both, 0, context);
+    const Estimate condition = evaluate(problem.model, given, 1, context);
+    return {std::min(0.0, joint.log_probability - condition.log_probability),
+            std::hypot(joint.standard_error, condition.standard_error)};
+  }
+
+  void report(const Estimate& answer) const {
+    const std::string_view event = given_.empty() ? "P(evidence)" : "P(evidence | given)";
+    const double value = answer.log_probability + 0.0;  // -0 + 0 is 0.
+    if (!approximation_.wanted)
+      return print("   {0} = {1}\nln {0} = {2:.14g}\n", event, show_probability(value), value);
+    // Two digits of the standard error are worth showing.
+    const int digits =
+        static_cast<int>(std::clamp(1 - std::floor(std::log10(answer.standard_error)), 2.0, 12.0));
+    print("Estimate ({})\n", approximation_.label());
+    print("   {} ~ {}, standard error {:.2g}%\n", event, show_probability(value, digits),
+          100 * answer.standard_error);
+    print("ln {} ~ {:.{}f}, standard error {:.2g}\n", event, value, digits, answer.standard_error);
+  }
+
+  void report_json(const Estimate& answer) const {
+    Json json = Json::object({{"log_probability", answer.log_probability},
+                              {"probability", std::exp(answer.log_probability)},
+                              {"approximate", approximation_.wanted}});
+    if (approximation_.wanted)
+      json.add("standard_error", answer.standard_error).add("seed", approximation_.settings.seed);
+    print_json(json);
+  }
+
+  ProblemInput input_;
+  std::vector<std::string> given_;
+  Approximation approximation_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> prob_command() { return std::make_unique<Prob>(); }
+
+}  // namespace mallownet::cli

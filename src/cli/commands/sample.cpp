@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <ostream>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options/approximation.hpp"
+#include "cli/options/destination.hpp"
+#include "cli/options/problem_input.hpp"
+#include "io/results/list_writer.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/inference.hpp"
+#include "support/text.hpp"
+
+namespace mallownet::cli {
+namespace {
+
+void write_json(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
+  std::vector<std::string> literals(names.size());
+  std::ranges::transform(names, literals.begin(), string_literal);
+  out << "{\"rankings\": [";
+  ListWriter writer(out, literals, ", ");
+  for (const Ranking& ranking : rankings)
+    writer.write(&ranking == rankings.data() ? "[" : ", [", ranking, "]");
+  writer.flush();
+  out << "]}\n";
+}
+
+class Sample : public Command {
+ public:
+  Description describe() const override {
+    return {"sample",
+            "Draw rankings from the posterior, exactly",
+            "The draws are independent. Without evidence they come from the model itself.",
+            {R"(mallownet sample --items 6 --phi 0.7 --evidence "5 > 2" -n 3 --seed 7)",
+             "mallownet sample --items 10 --norm-phi 0.5 -n 1000 -o votes.soc"}};
+  }
+
+  void declare(Options& options) override {
+    input_.declare(options);
+    options.value("-n,--count", "N", count_, "How many rankings to draw (default 1)");
+    options.value("--seed", "S", seed_, "The seed (default 1)");
+    destination_.declare(options,
+                         "csv lists items best first, and is the default. ranks is CSV with a column for "
+                         "each item. preflib is a .soc file");
+  }
+
+  Status run(const Context& context) override {
+    if (count_ == 0) throw InputError("--count: expected 1 or more");
+    const std::string format = destination_.choose_format(context);
+    const Problem problem = input_.load();
+    const std::vector<Ranking> rankings = advising("--memory raises the memory limit", [&] {
+      return sample(problem.model, problem.evidence, count_, seed_, context.resources);
+    });
+    destination_.write(context, [&](std::ostream& out) {
+      if (format == "json")
+        write_json(out, rankings, problem.names);
+      else if (format == "preflib")
+        write_preflib(out, rankings, problem.names);
+      else
+        write_csv(out, rankings, problem.names, format == "ranks" ? Layout::ranks : Layout::orders);
+    });
+    return Status::done;
+  }
+
+ private:
+  ProblemInput input_;
+  std::uint64_t count_ = 1;
+  std::uint64_t seed_ = 1;
+  Destination destination_{{{"csv", ".csv"}, {"ranks", ".csv"}, {"preflib", ".soc"}, {"json", ".json"}}};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> sample_command() { return std::make_unique<Sample>(); }
+
+}  // namespace mallownet::cli

@@ -1,0 +1,64 @@
+#include <cmath>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options/network_options.hpp"
+#include "cli/reports/console.hpp"
+#include "cli/reports/network_answer.hpp"
+#include "mallownet/error.hpp"
+
+namespace mallownet::cli {
+namespace {
+
+class SolveCommand : public Command {
+  Description describe() const override {
+    return {"solve",
+            "Solve a UAI or XMLBIF network exactly, on a junction tree",
+            "It takes any program's files. NETWORK.evid and the manifest NETWORK.json are picked up where "
+            "they exist.",
+            {R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 -o example.uai)",
+             "mallownet solve example.uai", "mallownet solve example.uai --task MAR"}};
+  }
+
+  void declare(Options& options) override {
+    options.positional("NETWORK", path_, "A .uai, .bifxml, .xmlbif or .xml file").required().input();
+    options.value("--observe", "FILE", evidence_path_, "A UAI evidence file, in place of NETWORK.evid")
+        .input();
+    declare_task(options, task_, "P(evidence), all marginals, or a most probable assignment (default: PR)");
+    options.flag("--uai", as_uai_,
+                 "Print the UAI result format, with PR in log10 and for the file as it stands");
+  }
+
+  Status run(const Context& context) override {
+    if (as_uai_ && context.json) throw InputError("--uai and --json are two formats; pick one");
+    const LoadedNetwork loaded = load_network(path_, evidence_path_, context.resources);
+    const Task task = task_.value_or(Task::probability);
+    Result result{task, solve(loaded.network, task, context.resources)};
+    const bool impossible = result.solution.log_probability == -HUGE_VAL;
+    if (impossible) note("the evidence is impossible: its probability is 0");
+
+    if (as_uai_) {
+      if (impossible) result.task = Task::probability;
+      if (result.task == Task::probability && loaded.log_scale() != 0)
+        note("the network is rescaled; decode restores the constant");
+      print_stream([&](std::ostream& out) { write_result(out, result); });
+      return Status::done;
+    }
+    result.solution.log_probability += loaded.log_scale();
+    NetworkAnswer answer{loaded.network, loaded.manifest ? &*loaded.manifest : nullptr, result, true};
+    if (loaded.manifest && !loaded.manifest->placements.empty() && !result.solution.assignment.empty())
+      answer.ranking = replay(loaded.manifest->placements, result.solution.assignment);
+    print_answer(answer, context.json);
+    return Status::done;
+  }
+
+  std::string path_;
+  std::string evidence_path_;
+  std::optional<Task> task_;
+  bool as_uai_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> solve_command() { return std::make_unique<SolveCommand>(); }
+
+}  // namespace mallownet::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/options/options.hpp"
+#include "mallownet/dataset_file.hpp"
+#include "mallownet/problem.hpp"
+
+namespace mallownet::cli {
+
+/// Declares --unlisted and --layout, for read_dataset.
+void declare_dataset_options(Options& options, DatasetOptions& target);
+
+/// A data set over a model's items.
+struct Population {
+  Problem model;  ///< Has no evidence.
+  Dataset data;
+};
+
+/// The PROBLEM argument: a file, flags, both, or DATA --model FILE with --voter or --row.
+class ProblemInput {
+ public:
+  /// Declare it before the command's own options. The help says what the positional argument may be.
+  void declare(Options& options, std::string help = "A problem file, or a data set with --model");
+  /// For a command that only takes whole data sets: DATA and its model, without --evidence.
+  void declare_population(Options& options);
+
+  /// The positional argument. Empty if the problem is all flags.
+  const std::string& path() const { return path_; }
+  /// Whether it is a data set with no voter picked. `load` refuses that, and `load_population` reads it.
+  bool is_population() const;
+
+  /// Whether a flag states a model or evidence.
+  bool has_flags() const;
+
+  Problem load() const;
+  /// Under --voter or --row it holds that row alone.
+  Population load_population() const;
+
+ private:
+  void declare_model(Options& options);
+  bool is_dataset() const;
+  Problem load_with_flags(const std::string& file) const;
+
+  std::string path_;
+  std::string model_path_;
+  std::optional<std::string> items_, reference_, tree_, phi_, theta_, norm_phi_, voter_;
+  std::vector<std::string> evidence_;
+  std::optional<int> row_;
+  DatasetOptions dataset_options_;
+};
+
+}  // namespace mallownet::cli

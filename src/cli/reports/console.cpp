@@ -1,0 +1,141 @@
+#include "cli/reports/console.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <iostream>
+#include <mutex>
+#include <numbers>
+
+#include "support/output_files.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mallownet::cli {
+namespace {
+
+class ProgressBar {
+ public:
+  void show(double share) {
+    const std::lock_guard lock(mutex_);
+    if (share >= 1) return erase();
+    const auto now = Clock::now();
+    share_ = std::max(share_, share);  // Threads report out of order.
+    const double elapsed = std::chrono::duration<double>(now - start_).count();
+    if (elapsed < 1 || now - drawn_at_ < std::chrono::milliseconds(100)) return;
+    drawn_at_ = now;
+    is_drawn_ = true;
+    const std::string left =
+        share_ > 0 ? show_seconds(std::ceil(elapsed * (1 - share_) / share_)) + " left" : "";
+    const std::string bar(static_cast<std::size_t>(share_ * 30), '#');
+    std::fputs(fmt::format("\r[{:.<30}] {:3.0f}%  {}\033[K", bar, std::floor(share_ * 100), left).c_str(),
+               stderr);
+  }
+
+  bool is_drawn() const { return is_drawn_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void erase() {
+    if (is_drawn_.exchange(false)) std::fputs("\r\033[K", stderr);
+    start_ = Clock::now();
+    share_ = 0;
+  }
+
+  std::mutex mutex_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point drawn_at_;
+  double share_ = 0;
+  std::atomic<bool> is_drawn_ = false;
+};
+
+ProgressBar progress_bar;
+
+[[noreturn]] void output_failed() { throw_write_error("to standard output", errno); }
+
+}  // namespace
+
+void show_progress(double share) {
+  static const bool on_terminal = isatty(STDERR_FILENO);
+  if (on_terminal) progress_bar.show(share);
+}
+
+void leave_progress_line() noexcept {
+  if (progress_bar.is_drawn()) std::ignore = write(STDERR_FILENO, "\n", 1);
+}
+
+bool output_is_terminal() {
+  static const bool on_terminal = isatty(STDOUT_FILENO);
+  return on_terminal;
+}
+
+void print_text(std::string_view text) {
+  if (output_is_terminal()) show_progress(1);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) output_failed();
+}
+
+void print_stream(const std::function<void(std::ostream&)>& writer) {
+  if (output_is_terminal()) show_progress(1);
+  std::ostream out(std::cout.rdbuf());
+  out.exceptions(std::ios::badbit);
+  try {
+    writer(out);
+  } catch (const std::ios::failure&) {
+    output_failed();
+  }
+}
+
+void flush_output() {
+  show_progress(1);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout)) output_failed();
+}
+
+void note(std::string_view message) {
+  show_progress(1);
+  std::fflush(stdout);
+  std::fprintf(stderr, "mallownet: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+std::string format_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+  std::vector<int> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], display_width(row[c]));
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t c = 0; c < row.size(); ++c) {
+      const std::size_t padding = widths[c] - display_width(row[c]);
+      const std::size_t before = alignment[std::min(c, alignment.size() - 1)] == 'r' ? padding : 0;
+      line.append(before, ' ').append(row[c]).append(padding - before + 2, ' ');
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    table.append(line).push_back('\n');
+  }
+  return table;
+}
+
+void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+  print_text(format_table(rows, alignment));
+}
+
+std::string show_probability(double log_probability, int digits) {
+  if (std::abs(log_probability) < 700 || !std::isfinite(log_probability))
+    return fmt::format("{:.{}g}", std::exp(log_probability), digits);
+  // The logarithm's whole part uses up some of a double's digits.
+  const double decimal = log_probability / std::numbers::ln10;
+  digits = std::clamp(14 - static_cast<int>(std::log10(std::abs(decimal))), 1, digits);
+  double exponent = std::floor(decimal);
+  std::string mantissa = fmt::format("{:.{}g}", std::pow(10.0, decimal - exponent), digits);
+  if (mantissa == "10" || mantissa == "1e+01") mantissa.assign(1, '1'), ++exponent;
+  return fmt::format("{}e{:+.0f}", mantissa, exponent);
+}
+
+}  // namespace mallownet::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Results go to standard output, and everything else to standard error.
+namespace mallownet::cli {
+
+void print_text(std::string_view text);
+
+template <class... Args>
+void print(fmt::format_string<Args...> format, Args&&... args) {
+  print_text(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Hands standard output to a writer that takes a stream.
+void print_stream(const std::function<void(std::ostream&)>& writer);
+
+/// Throws if anything that was printed could not be written.
+void flush_output();
+
+/// "mallownet: message", on standard error.
+void note(std::string_view message);
+
+/// Draws a bar with the time left, on a terminal, once work has taken a second. Any thread may call it.
+/// A share of 1 erases the bar, and the next call starts a new one.
+void show_progress(double share);
+
+/// For a signal handler: moves below the bar, if one is drawn.
+void leave_progress_line() noexcept;
+
+bool output_is_terminal();
+
+/// Columns two spaces apart. `alignment` has an l or an r for each column, and its last letter repeats.
+std::string format_table(const std::vector<std::vector<std::string>>& rows,
+                         std::string_view alignment = "lr");
+void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment = "lr");
+
+/// exp(log_probability), even far below the range of a double: "3.2e-18084".
+std::string show_probability(double log_probability, int digits = 12);
+
+}  // namespace mallownet::cli

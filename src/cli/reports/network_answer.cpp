@@ -1,0 +1,94 @@
+#include "cli/reports/network_answer.hpp"
+
+#include <cmath>
+
+#include "cli/reports/console.hpp"
+#include "cli/reports/json.hpp"
+#include "io/names.hpp"
+#include "network/tables.hpp"
+
+namespace mallownet::cli {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::span<const Query> answered_queries(const NetworkAnswer& answer) {
+  if (answer.manifest == nullptr || answer.result.solution.marginals.empty()) return {};
+  return answer.manifest->queries;
+}
+
+Json answer_json(const NetworkAnswer& answer) {
+  const auto& [log_probability, marginals, assignment] = answer.result.solution;
+  Json json = Json::object();
+  if (answer.has_probability)
+    json.add("log_probability", log_probability).add("probability", std::exp(log_probability));
+  if (answer.result.task == Task::probability) return json;
+
+  Json names = Json::array();
+  for (const Variable& variable : answer.network.variables) names.push(variable.name);
+  json.add("variables", names);
+  if (answer.result.task == Task::most_probable) {
+    json.add("assignment", Json::array(assignment));
+    Json ranking = Json::array();
+    for (Item item : answer.ranking) ranking.push(answer.manifest->items[item]);
+    return answer.ranking.empty() ? json : json.add("ranking", ranking);
+  }
+  Json rows = Json::array();
+  for (const auto& row : marginals) rows.push(Json::array(row));
+  Json queries = Json::object();
+  for (const Query& query : answered_queries(answer)) {
+    const std::vector<double>& row = marginals[query.variable];
+    queries.add(query_name(query, answer.manifest->items), query.rival < 0 ? Json::array(row) : Json(row[0]));
+  }
+  return json.add("marginals", rows).add("queries", queries);
+}
+
+void print_queries(const NetworkAnswer& answer) {
+  for (const Query& query : answered_queries(answer)) {
+    const std::vector<double>& row = answer.result.solution.marginals[query.variable];
+    const std::string name = query_name(query, answer.manifest->items);
+    if (query.rival >= 0) print("P({}) = {:.9g}\n", name, row[0]);
+    for (std::size_t rank = 0; query.rival < 0 && rank < row.size(); ++rank)
+      print("P({} = {}) = {:.9g}\n", name, rank + 1, row[rank]);
+  }
+}
+
+void print_ranking(const Ranking& ranking, std::span<const std::string> names) {
+  for (Item item : ranking) print("{}{}", format_name(names[item]), item == ranking.back() ? "\n" : " > ");
+}
+
+void print_variables(const NetworkAnswer& answer) {
+  const auto& [log_probability, marginals, assignment] = answer.result.solution;
+  Rows rows;
+  for (std::size_t v = 0; v < answer.network.variables.size(); ++v) {
+    const Variable& variable = answer.network.variables[v];
+    std::string states = assignment.empty() ? "" : state_name(variable, assignment[v]);
+    for (int s = 0; assignment.empty() && s < variable.size; ++s)
+      states += fmt::format("{}{}: {:.6g}", s > 0 ? "  " : "", state_name(variable, s), marginals[v][s]);
+    rows.push_back({variable.name, states});
+  }
+  print_table(rows, "l");
+}
+
+}  // namespace
+
+void print_answer(const NetworkAnswer& answer, bool json) {
+  const auto& [task, solution] = answer.result;
+  const bool impossible = answer.has_probability && solution.log_probability == -HUGE_VAL;
+  if (json) return print_json(answer_json(answer));
+
+  if (answer.has_probability) {
+    const char* event = task == Task::most_probable && !impossible ? "assignment" : "evidence";
+    print("P({0}) = {1}\nln P({0}) = {2:.15g}\n", event, show_probability(solution.log_probability),
+          solution.log_probability);
+  }
+  if (task == Task::probability || impossible) return;
+  if (!answer.ranking.empty()) return print_ranking(answer.ranking, answer.manifest->items);
+  if (!answered_queries(answer).empty()) return print_queries(answer);
+  if (answer.manifest != nullptr)
+    note(task == Task::marginals ? "for marginals in item names, export with --rank or --pair"
+                                 : "this network sums over rankings; for the mode, export with --full");
+  print_variables(answer);
+}
+
+}  // namespace mallownet::cli

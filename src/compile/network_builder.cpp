@@ -1,0 +1,97 @@
+#include "compile/network_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "mallownet/error.hpp"
+
+namespace mallownet {
+
+void TableRow::add_in_proportion(int first, std::span<const Wide> weights) const {
+  const Wide total = std::accumulate(weights.begin(), weights.end(), Wide{});
+  if (total == Wide{}) return add(first, 1);
+  const Wide share = Wide(1) / total;
+  for (const Wide weight : weights) {
+    if (weight > Wide{}) add(first, weight == total ? 1 : static_cast<double>(weight * share));
+    ++first;
+  }
+}
+
+Fragment::RowCounter::RowCounter(const Parents& parents) {
+  for (const Quantity& parent : parents) {
+    const auto digit = static_cast<int>(std::ranges::find(scope_, parent.variable) - scope_.begin());
+    if (!parent.is_constant() && digit == std::ssize(scope_))
+      scope_.push_back(parent.variable), sizes_.push_back(parent.size);
+    digit_.push_back(parent.is_constant() ? -1 : digit);
+    values_.push_back(parent.low);
+  }
+  states_.resize(scope_.size());
+}
+
+double Fragment::RowCounter::rows() const {
+  return std::accumulate(sizes_.begin(), sizes_.end(), 1.0, std::multiplies());
+}
+
+void Fragment::RowCounter::advance() {
+  for (int digit = static_cast<int>(scope_.size()) - 1; digit >= 0; --digit) {
+    const int change = states_[digit] + 1 < sizes_[digit] ? 1 : -states_[digit];
+    states_[digit] += change;
+    for (std::size_t parent = 0; parent < values_.size(); ++parent)
+      values_[parent] += digit_[parent] == digit ? change : 0;
+    if (change > 0) return;
+  }
+}
+
+Quantity Fragment::add_variable(Label label, int low, int size, const Parents& parents,
+                                std::function<void(std::span<double>)> fill) {
+  Network& network = compiled.network;
+  const int variable = static_cast<int>(network.variables.size());
+  constexpr int most_variables = 2'000'000;
+  if (variable == most_variables)
+    throw LimitError("one block of the network would have over 2,000,000 variables");
+  const RowCounter counter(parents);
+  entries_ += counter.rows() * size;
+  largest_table_ = std::max(largest_table_, counter.rows() * size);
+  if (low != 0) label.meaning += fmt::format("; state s stands for s + {}", low);
+  network.variables.push_back({label.kind, size, {}, std::move(label.meaning)});
+  network.factors.push_back({counter.scope(), std::move(fill)});
+  network.factors.back().scope.push_back(variable);
+  return {variable, low, size};
+}
+
+void Fragment::observe(Quantity check) {
+  compiled.network.variables[check.variable].states = {"holds", "fails"};
+  compiled.network.observations.push_back({check.variable, 0});
+}
+
+void Fragment::require_order(std::string meaning, Quantity early, Quantity late) {
+  require(std::move(meaning), {early, late},
+          [] { return [](Values values) { return values[0] < values[1]; }; });
+}
+
+void Fragment::add_rank_query(Item item, const std::string& name, Quantity rank, int items) {
+  const Quantity query = add_table({"rank", "the final rank of " + name}, 0, items - 1, {rank},
+                                   certainly([](Values values) { return values[0]; }));
+  for (int r = 1; r <= items; ++r) compiled.network.variables.back().states.push_back(fmt::format("r{}", r));
+  compiled.queries.push_back({query.variable, item});
+}
+
+void Fragment::add_pair_query(Item item, Item rival, const std::vector<std::string>& names, Quantity first,
+                              Quantity second) {
+  const Quantity query =
+      compute({"pair", fmt::format("whether {} beats {}", names[item], names[rival])}, 0, 1, {first, second},
+              [](Values values) { return values[0] < values[1] ? 0 : 1; });
+  compiled.network.variables.back().states = {"yes", "no"};
+  compiled.queries.push_back({query.variable, item, rival});
+}
+
+double joint_states(const Parents& quantities) {
+  double states = 1;
+  for (auto at = quantities.begin(); at != quantities.end(); ++at)
+    if (std::ranges::find(quantities.begin(), at, at->variable, &Quantity::variable) == at)
+      states *= at->size;
+  return states;
+}
+
+}  // namespace mallownet

@@ -1,0 +1,64 @@
+#include "io/problems/dispersion.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace mallownet {
+namespace {
+
+// 1/(e^x - 1) - 1/x, by its series where the difference would cancel.
+double regular_part(double x) {
+  if (x > 0.05) return 1 / std::expm1(x) - 1 / x;
+  return -0.5 + x / 12 * (1 - x * x / 60 * (1 - x * x / 42));
+}
+
+// The mean of k in 0..slots-1 under the weights exp(-theta k).
+double mean_displacement(int slots, double theta) {
+  if (theta > 1) return 1 / std::expm1(theta) - slots / std::expm1(slots * theta);
+  return regular_part(theta) - slots * regular_part(slots * theta);
+}
+
+// The theta at which stages with `fewest` to `most` slots stray `share` as far as uniform ones do.
+double theta_of_share(double share, int fewest, int most) {
+  if (share == 1 || most < fewest) return 0;
+  const double target = share * (fewest + most - 2) * (most - fewest + 1) / 4;
+  double low = 0;
+  double high = 750;
+  for (double middle = 1; low < middle && middle < high; middle = (low + high) / 2) {
+    double mean = 0;
+    for (int slots = fewest; slots <= most; ++slots) mean += mean_displacement(slots, middle);
+    (mean > target ? low : high) = middle;
+  }
+  return high;
+}
+
+double to_theta(const Dispersion& dispersion, double value, int fewest_slots, int most_slots) {
+  if (dispersion.scale == Scale::theta) {
+    if (!(value >= 0 && value <= max_theta))
+      dispersion.place.fail(fmt::format("theta is {}, but must be from 0 to {}", value, max_theta));
+    return std::abs(value);
+  }
+  if (!(value > 0 && value <= 1))
+    dispersion.place.fail(fmt::format("{} is {}, but must be in (0, 1]", key_of(dispersion.scale), value));
+  return dispersion.scale == Scale::phi ? std::abs(std::log(value))
+                                        : theta_of_share(value, fewest_slots, most_slots);
+}
+
+}  // namespace
+
+std::string_view key_of(Scale scale) {
+  return scale == Scale::phi ? "phi" : scale == Scale::theta ? "theta" : "norm_phi";
+}
+
+Model Dispersion::to_model(int items) const {
+  if (!is_list) return Model::mallows(items, to_theta(*this, values.front(), 2, items));
+  if (std::ssize(values) != items - 1)
+    place.fail(fmt::format("{} has {} values, but {} items need one value or a list of {}", key_of(scale),
+                           values.size(), items, items - 1));
+  std::vector<double> thetas(values.size());
+  for (int j = 0; j < items - 1; ++j) thetas[j] = to_theta(*this, values[j], items - j, items - j);
+  return Model::generalized_mallows(thetas);
+}
+
+}  // namespace mallownet

@@ -1,0 +1,165 @@
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "io/names.hpp"
+#include "io/problems/problem_keys.hpp"
+#include "mallownet/problem_file.hpp"
+#include "support/input_file.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+namespace {
+
+class KeyReader {
+ public:
+  explicit KeyReader(std::string_view source) { keys_.source = source; }
+
+  void read(std::string_view spelling, const toml::node& node) {
+    const std::string key = lower_case(spelling);
+    if (key == "format") return;
+    if (key == "items") return keys_.set(Structure{item_count(node), place_of(node)});
+    if (key == "reference") return keys_.set(Structure{names(node), place_of(node)});
+    if (key == "tree") return read_tree(node);
+    if (key == "evidence") return read_evidence(node);
+    for (const Scale scale : {Scale::phi, Scale::theta, Scale::norm_phi})
+      if (key == key_of(scale)) return read_dispersion(scale, node);
+
+    const std::vector<std::string> known{"reference", "items", "phi",      "theta",
+                                         "norm_phi",  "tree",  "evidence", "format"};
+    const std::string near = suggestion(key, known);
+    place_of(node).fail(fmt::format("unknown key {}{}", excerpt(spelling),
+                                    near.empty() ? "; the keys are " + joined(known, ", ") : near));
+  }
+
+  void check_format(const toml::node& node) const {
+    const auto version = node.value_exact<std::int64_t>();
+    if (!version || *version < 1) place_of(node).fail("format must be a version number, such as 1");
+    if (*version > problem_format)
+      place_of(node).fail(fmt::format("format {} is from a later release; this one reads up to format {}",
+                                      *version, problem_format));
+  }
+
+  ProblemKeys finish() { return std::move(keys_); }
+
+ private:
+  Place place_of(const toml::node& node) const {
+    return {keys_.source, static_cast<int>(node.source().begin.line)};
+  }
+
+  // A single value stands for a list of one.
+  static std::vector<const toml::node*> elements(const toml::node& node) {
+    if (!node.is_array()) return {&node};
+    std::vector<const toml::node*> list;
+    for (const toml::node& element : *node.as_array()) list.push_back(&element);
+    return list;
+  }
+
+  double number(const toml::node& node, std::string_view complaint) const {
+    if (node.is_integer()) return static_cast<double>(node.as_integer()->get());
+    if (!node.is_floating_point()) place_of(node).fail(complaint);
+    return node.as_floating_point()->get();
+  }
+
+  double item_count(const toml::node& node) const {
+    return number(node, "items must be a number; give names as reference = [\"a\", \"b\"]");
+  }
+
+  // Lines are counted back from the string's end, since TOML drops a line break after the opening quotes.
+  Passage passage(const toml::node& node, std::string_view key) const {
+    if (!node.is_string()) place_of(node).fail(fmt::format("{} must be text in quotes", key));
+    Passage passage{node.as_string()->get(), place_of(node)};
+    const int last_line = static_cast<int>(node.source().end.line);
+    const int first_line = last_line - static_cast<int>(std::ranges::count(passage.text, '\n'));
+    passage.spans_lines = first_line >= passage.place.line;
+    if (passage.spans_lines) passage.place.line = first_line;
+    return passage;
+  }
+
+  std::vector<std::string> names(const toml::node& node) const {
+    if (node.is_string()) return parse_names(node.as_string()->get(), place_of(node).text());
+    if (!node.is_array()) place_of(node).fail("reference must be a list of names; give a count as items = 5");
+    std::vector<std::string> list;
+    for (const toml::node& name : *node.as_array()) {
+      if (name.is_integer())
+        list.push_back(std::to_string(name.as_integer()->get()));
+      else if (name.is_string())
+        list.emplace_back(trimmed(name.as_string()->get()));
+      else
+        place_of(name).fail("an item's name must be text in quotes");
+    }
+    if (const Item repeat = NameIndex(list).first_repeat(); repeat >= 0)
+      require_good_names(list, place_of((*node.as_array())[repeat]));  // Throws, with the repeat's own line.
+    return list;
+  }
+
+  void read_tree(const toml::node& node) {
+    Passage tree = passage(node, "tree");
+    keys_.set(Structure{std::move(tree.text), tree.place, tree.spans_lines});
+  }
+
+  void read_evidence(const toml::node& node) {
+    for (const toml::node* element : elements(node)) keys_.evidence.push_back(passage(*element, "evidence"));
+  }
+
+  void read_dispersion(Scale scale, const toml::node& node) {
+    Dispersion dispersion{scale, {}, node.is_array(), place_of(node)};
+    const std::string complaint =
+        fmt::format("{} must be a number without quotes, or a list of them", key_of(scale));
+    for (const toml::node* element : elements(node)) dispersion.values.push_back(number(*element, complaint));
+    keys_.set(std::move(dispersion));
+  }
+
+  ProblemKeys keys_;
+};
+
+// toml++ recurses once for each part of a dotted key, without a limit of its own.
+void require_shallow(std::string_view text, std::string_view source) {
+  constexpr int max_depth = 200;
+  int depth = 0;
+  for (const char c : text) {
+    if (c == ',' || c == '<' || c == '>' || c == ';' || c == ')' || c == '\n') depth = 0;
+    if ((c == '.' || c == '[' || c == '{') && ++depth > max_depth)
+      throw LimitError(fmt::format("{}: nested past the limit of {} levels; no key needs more than a list",
+                                   source, max_depth));
+  }
+}
+
+toml::table parse_toml(std::string_view text, std::string_view source) {
+  require_shallow(text, source);
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    Place{std::string(source), static_cast<int>(error.source().begin.line)}.fail(
+        fmt::format("not valid TOML: {}", error.description()));
+  }
+}
+
+}  // namespace
+
+ProblemKeys parse_problem_keys(std::string_view toml, std::string_view source) {
+  const toml::table table = parse_toml(as_text(toml, source), source);
+  KeyReader reader(source);
+  if (const toml::node* format = table.get("format")) reader.check_format(*format);
+
+  // In the file's order, so that of two rivals the later one is blamed.
+  std::vector<std::pair<std::string_view, const toml::node*>> entries;
+  for (const auto& [key, node] : table) entries.emplace_back(key.str(), &node);
+  std::ranges::sort(entries, {}, [](const auto& entry) { return entry.second->source().begin.line; });
+  for (const auto& [key, node] : entries) reader.read(key, *node);
+  return reader.finish();
+}
+
+ProblemKeys read_problem_keys(const std::filesystem::path& path) {
+  constexpr double max_bytes = 1e8;
+  return parse_problem_keys(read_file(path, max_bytes), path.string());
+}
+
+Problem parse_problem(std::string_view toml, std::string_view source) {
+  return parse_problem_keys(toml, source).to_problem();
+}
+
+Problem read_problem(const std::filesystem::path& path) { return read_problem_keys(path).to_problem(); }
+
+}  // namespace mallownet

@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/problems/evidence.hpp"
+#include "io/problems/problem_keys.hpp"
+#include "mallownet/problem_file.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+namespace {
+
+// On one line if it fits, and else an element a line.
+std::string toml_list(const std::vector<std::string>& elements) {
+  const std::string line = joined(elements, ", ");
+  return line.size() <= 80 ? fmt::format("[{}]", line)
+                           : fmt::format("[\n  {},\n]", joined(elements, ",\n  "));
+}
+
+std::string short_phi(double theta) { return fmt::format("{:.6g}", std::exp(-theta)); }
+
+bool has_short_phi(const Model::Node& node) {
+  return -std::log(to_number(short_phi(node.theta)).value_or(0)) == node.theta;
+}
+
+// As phi where a few digits of it give theta exactly.
+std::string dispersion_line(const Model& model) {
+  const bool is_list = model.family() == Family::generalized_mallows;
+  if (model.size() == 1) return is_list ? "phi = []\n" : "phi = 1\n";
+  const auto nodes = is_list ? model.nodes() : model.nodes().first(1);
+  const bool as_phi = std::ranges::all_of(nodes, has_short_phi);
+  std::vector<std::string> values;
+  for (const Model::Node& node : nodes)
+    values.push_back(as_phi ? short_phi(node.theta) : fmt::format("{}", node.theta));
+  if (is_list) return fmt::format("{} = {}\n", as_phi ? "phi" : "theta", toml_list(values));
+  if (as_phi) return fmt::format("phi = {}\n", values.front());
+  return fmt::format("theta = {}  # phi = {}\n", values.front(), short_phi(nodes.front().theta));
+}
+
+std::string model_lines(const Problem& problem) {
+  if (problem.model.family() == Family::tree)
+    return fmt::format("tree = {}\n", string_literal(format_tree(problem.model, problem.names)));
+  if (problem.numbered)
+    return fmt::format("items = {}\n{}", problem.names.size(), dispersion_line(problem.model));
+  std::vector<std::string> names(problem.names.size());
+  std::ranges::transform(problem.names, names.begin(), string_literal);
+  return fmt::format("reference = {}\n{}", toml_list(names), dispersion_line(problem.model));
+}
+
+}  // namespace
+
+std::string format_problem(const Problem& problem) {
+  std::string text = fmt::format("format = {}\n{}", problem_format, model_lines(problem));
+  std::vector<std::string> statements;
+  for (const Chain& chain : problem.evidence.chains())
+    statements.push_back(string_literal(format_statement(chain, problem.names)));
+  if (!statements.empty()) text += fmt::format("evidence = {}\n", toml_list(statements));
+  return text;
+}
+
+}  // namespace mallownet

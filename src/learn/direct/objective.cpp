@@ -1,0 +1,171 @@
+#include "learn/direct/objective.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "mallownet/fit.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr int grid_points = std::tuple_size_v<Profile>;
+
+template <std::size_t size>
+void add_scaled(std::array<double, size>& sum, double factor, const std::array<double, size>& terms) {
+  for (std::size_t g = 0; g < size; ++g) sum[g] += factor * terms[g];
+}
+
+// By halves, which vectorises where a running maximum does not.
+template <std::size_t size>
+double largest(const std::array<double, size>& values) {
+  if constexpr (size == 1) {
+    return values[0];
+  } else {
+    std::array<double, size / 2> half;
+    for (std::size_t g = 0; g < size / 2; ++g) half[g] = std::max(values[g], values[g + size / 2]);
+    return largest(half);
+  }
+}
+
+Profile ceilings(const Profile& grid, const ItemSet& whole, const Split& split) {
+  Profile values;
+  for (int g = 0; g < grid_points; ++g)
+    values[g] =
+        whole.ceiling[g] - split.left->ceiling[g] - split.right->ceiling[g] - grid[g] * split.inversions;
+  return values;
+}
+
+}  // namespace
+
+// f'' >= -voters Var(inversions), and that variance falls as theta rises. So within a step h of the grid, f
+// exceeds its better end by at most voters Var h^2 / 8. The variance of a node is that of Mallows on S, less
+// those on L and R, so this slack adds up over sets just as G does.
+Objective::Objective(Statistics statistics)
+    : statistics_(std::move(statistics)), log_factorials_(items() + 1), slack_(items() + 1) {
+  const int m = items();
+  const double pace = std::asinh(max_fitted_theta * m) / (grid_points - 1);
+  for (int g = 0; g < grid_points; ++g) grid_[g] = std::sinh(pace * g) / m;
+  grid_.back() = max_fitted_theta;
+  for (int g = 0; g < grid_points; ++g) {
+    const double step = std::sinh(pace * (g + 1)) / m - grid_[g];
+    Geometric here(grid_[g]);
+    Geometric before(grid_[std::max(g - 1, 0)]);
+    for (int n = 2; n <= m; ++n) {
+      here.grow();
+      before.grow();
+      log_factorials_[n][g] = log_factorials_[n - 1][g] + std::log(here.sum());
+      slack_[n][g] = slack_[n - 1][g] + statistics_.voters * before.variance() * step * step / 8;
+    }
+  }
+  for (int g = 0; g + 1 < grid_points; ++g) tabulate_step(grid_[g], grid_[g + 1]);
+  for (int size = 0; size <= m; ++size) untied_.push_back(make_set(size, {}));
+  std::vector<double> histogram(m + 1);
+  for (const Statistics::Grade& grade : statistics_.ties) histogram[grade.items.size()] += grade.voters;
+  all_ = summarise(histogram);
+}
+
+void Objective::tabulate_step(double low, double high) {
+  Detail& thetas = fine_grid_.emplace_back();
+  std::vector<Detail>& log_factorials = fine_log_factorials_.emplace_back(items() + 1);
+  for (int i = 0; i <= fine_steps; ++i) {
+    thetas[i] = std::lerp(low, high, static_cast<double>(i) / fine_steps);
+    Geometric geometric(thetas[i]);
+    for (int n = 2; n <= items(); ++n) {
+      geometric.grow();
+      log_factorials[n][i] = log_factorials[n - 1][i] + std::log(geometric.sum());
+    }
+  }
+}
+
+SetPointer Objective::summarise(std::span<const double> histogram) const {
+  const int size = static_cast<int>(histogram.size()) - 1;
+  std::vector<ItemSet::Term> terms;
+  for (int n = 2; n <= size; ++n) {
+    if (histogram[n] == 0) continue;
+    if (terms.empty()) terms.reserve(std::min(size + 2 - n, 32));
+    terms.push_back({n, histogram[n]});
+  }
+  return terms.empty() ? untied_[size] : make_set(size, std::move(terms));
+}
+
+SetPointer Objective::make_set(int size, std::vector<ItemSet::Term> terms) const {
+  if (size > 1) terms.push_back({size, -statistics_.voters});
+  Profile ceiling = slack_[size];
+  for (const auto [n, weight] : terms) add_scaled(ceiling, weight, log_factorials_[n]);
+  return std::make_shared<const ItemSet>(ItemSet{size, std::move(terms), ceiling});
+}
+
+int Objective::best_grid_point(std::span<const double> weights, double inversions) const {
+  Profile values{};
+  add_scaled(values, -inversions, grid_);
+  for (std::size_t n = 2; n < weights.size(); ++n)
+    if (weights[n] != 0) add_scaled(values, weights[n], log_factorials_[n]);
+  return static_cast<int>(std::ranges::max_element(values) - values.begin());
+}
+
+NodeFit Objective::fit_node(const ItemSet& whole, const ItemSet& left, const ItemSet& right,
+                            double inversions) const {
+  std::vector<double> weights(whole.size + 1);
+  for (const auto [n, weight] : whole.terms) weights[n] += weight;
+  for (const ItemSet* side : {&left, &right})
+    for (const auto [n, weight] : side->terms) weights[n] -= weight;
+  if (inversions <= 0) {
+    if (std::ranges::count(weights, 0) == std::ssize(weights)) return {.is_identified = false};
+    return {max_fitted_theta, value_at(max_fitted_theta, weights, 0)};
+  }
+
+  const int g = best_grid_point(weights, inversions);
+  return find_peak(weights, inversions, grid_[std::max(g - 1, 0)], grid_[g],
+                   grid_[std::min(g + 1, grid_points - 1)]);
+}
+
+double Objective::slack(const ItemSet& whole, const Split& split, int g) const {
+  return slack_[whole.size][g] - slack_[split.left->size][g] - slack_[split.right->size][g];
+}
+
+// Looks closer at the steps of the grid where the split could pass `floor`. Lowers the split's ceiling, and
+// returns a value that it does reach.
+double Objective::tighten(const ItemSet& whole, Split& split, double floor) const {
+  const Profile coarse = ceilings(grid_, whole, split);
+  double reached = -HUGE_VAL;
+  split.ceiling = floor;
+  for (int g = 0; g + 1 < grid_points; ++g) {
+    if (std::max(coarse[g], coarse[g + 1]) + split.below <= floor) continue;
+    const std::vector<Detail>& log_factorials = fine_log_factorials_[g];
+    Detail values{};
+    add_scaled(values, -split.inversions, fine_grid_[g]);
+    for (const auto [n, weight] : whole.terms) add_scaled(values, weight, log_factorials[n]);
+    for (const ItemSet* side : {split.left, split.right})
+      for (const auto [n, weight] : side->terms) add_scaled(values, -weight, log_factorials[n]);
+    const double value = largest(values) + split.below;
+    reached = std::max(reached, value);
+    split.ceiling = std::max(split.ceiling, value + slack(whole, split, g + 1) / (fine_steps * fine_steps));
+  }
+  return reached;
+}
+
+BestSplit Objective::best_split(const ItemSet& whole, std::span<Split> splits) const {
+  const auto put_highest_first = [&] {
+    std::swap(splits.front(), *std::ranges::max_element(splits, {}, &Split::ceiling));
+  };
+  for (Split& split : splits) split.ceiling = largest(ceilings(grid_, whole, split)) + split.below;
+  put_highest_first();
+  Profile reached = ceilings(grid_, whole, splits.front());
+  for (int g = 0; g < grid_points; ++g) reached[g] -= slack(whole, splits.front(), g);
+  double floor = largest(reached) + splits.front().below - 1e-6;
+  for (Split& split : splits)
+    if (split.ceiling > floor) floor = std::max(floor, tighten(whole, split, floor));
+  put_highest_first();
+
+  BestSplit best{0, 0, -HUGE_VAL};
+  for (const Split& split : splits) {
+    if (split.ceiling < best.log_likelihood + 1e-8) continue;
+    const NodeFit node = fit_node(whole, *split.left, *split.right, split.inversions);
+    // Items that are always tied fit as well in a certain order as in none. This hair's breadth picks none.
+    const double total = node.log_likelihood + split.below + (node.is_identified ? 0 : 1e-7);
+    if (total > best.log_likelihood) best = {split.id, node.theta, total};
+  }
+  return best;
+}
+
+}  // namespace mallownet

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "learn/direct/node_likelihood.hpp"
+#include "learn/direct/statistics.hpp"
+
+// The log-likelihood of partial rankings, node by node. Let h_S(n) count the grades that hold n items of the
+// set S, and G_S(theta) = sum_n h_S(n) ln [n]! - voters ln [|S|]!. A node that splits S into L and R, with V
+// inversions over all voters, contributes
+//
+//     f(theta) = -theta V + G_S(theta) - G_L(theta) - G_R(theta).
+//
+// f need not be concave, so its peak is bracketed on a grid before Newton's method refines it.
+namespace mallownet {
+
+/// A function of theta, on the grid.
+using Profile = std::array<double, 64>;
+
+struct ItemSet {
+  struct Term {
+    int n;
+    double weight;
+  };
+
+  int size;
+  std::vector<Term> terms;  ///< G_S = sum of weight * ln [n]!
+  Profile ceiling;          ///< G_S, plus its share of what f can gain between grid points.
+};
+
+using SetPointer = std::shared_ptr<const ItemSet>;
+
+/// One way to split a set.
+struct Split {
+  const ItemSet* left;
+  const ItemSet* right;
+  double inversions;
+  double below;  ///< The log-likelihood of the two subtrees.
+  int id;        ///< The caller's own.
+  double ceiling = 0;
+};
+
+struct BestSplit {
+  int id = 0;
+  double theta = 0;
+  double log_likelihood = 0;  ///< Of the whole subtree.
+};
+
+class Objective {
+ public:
+  explicit Objective(Statistics statistics);
+
+  const Statistics& statistics() const { return statistics_; }
+  int items() const { return statistics_.items(); }
+  const Matrix& beats() const { return statistics_.beats; }
+
+  /// From h_S(0), ..., h_S(|S|). Sets of one size without ties share a summary.
+  SetPointer summarise(std::span<const double> histogram) const;
+  const ItemSet& single() const { return *untied_[1]; }
+
+  NodeFit fit_node(const ItemSet& whole, const ItemSet& left, const ItemSet& right, double inversions) const;
+  /// Under one theta the nodes' terms telescope to those of the set of all items.
+  NodeFit fit_mallows(double distance) const { return fit_node(*all_, single(), single(), distance); }
+  /// Exact, though it solves only the splits whose ceiling is above the best so far.
+  BestSplit best_split(const ItemSet& whole, std::span<Split> splits) const;
+
+ private:
+  static constexpr int fine_steps = 7;
+  using Detail = std::array<double, fine_steps + 1>;  // A function of theta, within one step of the grid.
+
+  void tabulate_step(double low, double high);
+  SetPointer make_set(int size, std::vector<ItemSet::Term> terms) const;
+  int best_grid_point(std::span<const double> weights, double inversions) const;
+  double slack(const ItemSet& whole, const Split& split, int g) const;
+  double tighten(const ItemSet& whole, Split& split, double floor) const;
+
+  Statistics statistics_;
+  Profile grid_{};
+  std::vector<Profile> log_factorials_;
+  std::vector<Profile> slack_;
+  std::vector<Detail> fine_grid_;
+  std::vector<std::vector<Detail>> fine_log_factorials_;
+  std::vector<SetPointer> untied_;
+  SetPointer all_;
+};
+
+}  // namespace mallownet

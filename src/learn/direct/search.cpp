@@ -1,0 +1,131 @@
+#include "learn/direct/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "learn/direct/interval_dp.hpp"
+#include "learn/direct/kemeny.hpp"
+#include "learn/direct/proposals.hpp"
+#include "learn/direct/subset_dp.hpp"
+#include "work/parallel.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr int proposals_per_round = 4;
+
+// Holds the best model so far, so that the clock can stop any step.
+class Search {
+ public:
+  Search(const Objective& objective, const Candidate& start, const SearchOptions& options,
+         const Deadline& deadline)
+      : objective_(objective),
+        options_(options),
+        deadline_(deadline),
+        random_(options.seed),
+        best_(fit_parameters(objective, start.order, start.model)) {}
+
+  const Candidate& best() const { return best_; }
+
+  FitOutcome run() {
+    if (options_.keeps_shape) return FitOutcome::optimal;
+    if (options_.keeps_order) return options_.family == Family::tree ? shape_tree() : FitOutcome::optimal;
+    const Cost one_step{options_.budget.seconds / 600, options_.budget.memory_bytes / proposals_per_round};
+    const Proposals proposals(objective_, options_.family, one_step, deadline_);
+    Ranking order = best_.order;
+    descend_by_insertions(proposals.margins(), order, deadline_);
+    offer(fit_parameters(objective_, order, best_.model));
+    if (options_.family == Family::mallows) return search_centre(proposals);
+
+    offer(proposals.improve(best_.order, random_));
+    if (auto optimum = best_over_subsets(objective_, options_.family, options_.budget, deadline_)) {
+      offer(std::move(*optimum));
+      return FitOutcome::optimal;
+    }
+    return anneal(proposals);
+  }
+
+ private:
+  // Returns whether it gains more than rounding.
+  bool offer(Candidate candidate) {
+    const double gain = candidate.log_likelihood - best_.log_likelihood;
+    if (gain > 0) best_ = std::move(candidate);
+    return gain > tolerance();
+  }
+
+  double tolerance() const { return 1e-6 - 1e-12 * best_.log_likelihood; }
+
+  FitOutcome shape_tree() {
+    const int widest = widest_within(objective_, options_.budget);
+    offer(struct_by_dp(objective_, best_.order, {.widest = widest}, deadline_));
+    return widest == objective_.items() ? FitOutcome::optimal : FitOutcome::out_of_work;
+  }
+
+  FitOutcome search_centre(const Proposals& proposals) {
+    const auto solve = [&] {
+      Ranking order = best_.order;
+      const bool is_solved = solve_pieces(proposals.margins(), order, options_.budget, deadline_);
+      offer(fit_parameters(objective_, order, best_.model));
+      return is_solved;
+    };
+    if (solve()) return FitOutcome::optimal;
+    const double before = best_.log_likelihood;
+    const FitOutcome outcome = anneal(proposals);
+    return best_.log_likelihood > before && solve() ? FitOutcome::optimal : outcome;
+  }
+
+  // The best of a few proposals. Many lead back to the current model, and would hide every step downhill.
+  std::optional<Candidate> propose(const Proposals& proposals, const Candidate& current) {
+    std::vector found(proposals_per_round, current);
+    const std::uint64_t seed = random_.bits();
+    parallel_for(found.size(), [&](std::size_t p) {
+      Random random(seed, p);
+      found[p] = proposals.improve(
+          p == 0 ? proposals.rearrange(current, random) : proposals.draw(current, random), random);
+    });
+    std::erase_if(found, [&](const Candidate& candidate) {
+      return candidate.order == current.order &&
+             candidate.log_likelihood < current.log_likelihood + tolerance();
+    });
+    if (found.empty()) return std::nullopt;
+    return *std::ranges::max_element(found, {}, &Candidate::log_likelihood);
+  }
+
+  // SASearch (Meek and Meila).
+  FitOutcome anneal(const Proposals& proposals) {
+    const double rounds = options_.budget.seconds / (proposals_per_round * proposals.improve_seconds());
+    const int patience = (options_.family == Family::mallows ? 20 : 2) * objective_.items();
+    const double temperature = std::sqrt(objective_.statistics().voters) / 10;
+    Candidate current = best_;
+    for (int round = 1, last_gain = 0; round <= rounds; ++round) {
+      if (std::optional<Candidate> next = propose(proposals, current)) {
+        if (offer(*next)) last_gain = round;
+        if (random_.uniform() < std::exp((next->log_likelihood - current.log_likelihood) / temperature))
+          current = std::move(*next);
+      }
+      if (round - last_gain >= patience) return FitOutcome::converged;
+    }
+    return FitOutcome::out_of_work;
+  }
+
+  const Objective& objective_;
+  const SearchOptions& options_;
+  const Deadline& deadline_;
+  Random random_;
+  Candidate best_;
+};
+
+}  // namespace
+
+SearchResult search_structure(const Objective& objective, const Candidate& start,
+                              const SearchOptions& options, const Deadline& deadline) {
+  Search search(objective, start, options, deadline);
+  try {
+    const FitOutcome outcome = search.run();
+    return {search.best(), outcome};
+  } catch (const OutOfTime&) {
+    return {search.best(), FitOutcome::out_of_time};
+  }
+}
+
+}  // namespace mallownet

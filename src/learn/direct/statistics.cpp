@@ -1,0 +1,115 @@
+#include "learn/direct/statistics.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "ranking/order_graph.hpp"
+
+namespace mallownet {
+
+std::optional<Statistics> reduce(const Dataset& data) {
+  const std::size_t m = data.names.size();
+  Statistics statistics{0, Matrix(m, m)};
+  std::map<Group, double> ties;
+  std::vector<double> worse(m);  // The row's count, at the items below the grade in hand.
+  for (const Row& row : data.rows) {
+    const std::optional<Chain> grades = row.order.grades();
+    if (!grades) return std::nullopt;
+    const auto voters = static_cast<double>(row.count);
+    statistics.voters += voters;
+    std::ranges::fill(worse, voters);
+    for (const Group& grade : *grades) {
+      if (grade.size() > 1) ties[grade] += voters;
+      if (&grade == &grades->back()) break;
+      for (const Item item : grade) worse[item] = 0;
+      for (const Item item : grade)
+        std::ranges::transform(statistics.beats[item], worse, statistics.beats[item].begin(), std::plus());
+    }
+  }
+  for (const auto& [items, voters] : ties) statistics.ties.push_back({items, voters});
+  return statistics;
+}
+
+Matrix implied_comparisons(const Dataset& data) {
+  Matrix beats(data.names.size(), data.names.size());
+  std::vector<int> open;
+  for (const Row& row : data.rows) {
+    const OrderGraph graph(row.order);
+    std::vector<Item> reached_from(graph.size(), -1);
+    for (Item winner = 0; winner < beats.rows(); ++winner)
+      for (open.assign(1, winner); !open.empty();) {
+        const int vertex = open.back();
+        open.pop_back();
+        for (const int next : graph.after(vertex)) {
+          if (std::exchange(reached_from[next], winner) == winner) continue;
+          if (graph.is_item(next)) beats[winner][next] += static_cast<double>(row.count);
+          open.push_back(next);
+        }
+      }
+  }
+  return beats;
+}
+
+Ranking borda_order(const Matrix& beats) {
+  std::vector<double> wins(beats.rows());
+  std::vector<double> losses(beats.rows());
+  for (Item a = 0; a < beats.rows(); ++a)
+    for (Item b = 0; b < beats.rows(); ++b) {
+      wins[a] += beats[a][b];
+      losses[b] += beats[a][b];
+    }
+  Ranking order(beats.rows());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](Item a) { return (wins[a] + 1) / (losses[a] + 1); });
+  return order;
+}
+
+TieCounter::TieCounter(const Statistics& statistics)
+    : listings_of_(statistics.items()), bins_(2 * (statistics.items() + 1)) {
+  const int m = statistics.items();
+  Group all(m);
+  std::iota(all.begin(), all.end(), 0);
+  Group lacked;
+  for (const auto& [items, voters] : statistics.ties) {
+    const bool is_large = 2 * std::ssize(items) > m;
+    lacked.clear();
+    if (is_large) std::ranges::set_difference(all, items, std::back_inserter(lacked));
+    for (const Item item : is_large ? lacked : items)
+      listings_of_[item].push_back(static_cast<int>(listings_.size()));
+    listings_.push_back({is_large ? m + 1 : 0, 0, voters});
+  }
+  clear();
+}
+
+void TieCounter::clear() {
+  size_ = 0;
+  std::ranges::fill(bins_, 0);
+  for (Listing& listing : listings_) bins_[listing.bin = listing.first_bin] += listing.voters;
+}
+
+void TieCounter::change(Item item, int sign) {
+  size_ += sign;
+  for (const int l : listings_of_[item]) {
+    Listing& listing = listings_[l];
+    bins_[listing.bin] -= listing.voters;
+    bins_[listing.bin += sign] += listing.voters;
+  }
+}
+
+std::span<const double> TieCounter::histogram() {
+  histogram_.resize(size_ + 1);
+  for (int n = 0; n <= size_; ++n) histogram_[n] = bins_[n] + bins_[bins_.size() / 2 + size_ - n];
+  return histogram_;
+}
+
+double TieCounter::steps(const Statistics& statistics) {
+  double steps = 0;
+  for (const Statistics::Grade& grade : statistics.ties)
+    steps += 1 + std::min<double>(grade.items.size(), statistics.items() - grade.items.size());
+  return steps;
+}
+
+}  // namespace mallownet

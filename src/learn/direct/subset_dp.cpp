@@ -1,0 +1,150 @@
+#include "learn/direct/subset_dp.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "work/parallel.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr int most_items = 22;
+
+using Set = unsigned;
+
+Cost subset_cost(const Objective& objective, Family family) {
+  const int m = objective.items();
+  const double sets = std::exp2(m);
+  const double splits = family == Family::tree ? std::pow(3, m) / 2 : m * sets / 2;
+  const double set_bytes = objective.statistics().ties.empty() ? 0 : sizeof(ItemSet) + 24.0 * m;
+  return {150e-9 * splits + 2e-6 * sets, sets * (60 + set_bytes)};
+}
+
+// histograms[S][n] = h_S(n). Before the pass for an item, its bit says whether a grade holds it, and after,
+// whether S does.
+Matrix subset_histograms(const Statistics& statistics) {
+  const int m = statistics.items();
+  Matrix histograms(Set{1} << m, m + 1);
+  for (const auto& [items, voters] : statistics.ties) {
+    Set grade = 0;
+    for (const Item item : items) grade |= Set{1} << item;
+    histograms[grade][0] += voters;
+  }
+  for (int item = 0; item < m; ++item)
+    for (Set set = 0; set < Set{1} << m; ++set) {
+      if ((set >> item & 1) != 0) continue;
+      const std::span<double> without = histograms[set];
+      const std::span<double> with = histograms[set | Set{1} << item];
+      for (int n = item + 1; n >= 0; --n) {
+        const double lacking = without[n];
+        without[n] += with[n];
+        with[n] = lacking + (n > 0 ? with[n - 1] : 0);
+      }
+    }
+  return histograms;
+}
+
+class SubsetProgram {
+ public:
+  SubsetProgram(const Objective& objective, Family family)
+      : objective_(objective), family_(family), subsets_(Set{1} << objective.items()) {
+    if (!objective.statistics().ties.empty()) histograms_ = subset_histograms(objective.statistics());
+  }
+
+  // Needs all the smaller subsets.
+  void solve(Set set, std::vector<Split>& splits) {
+    static constexpr std::array<double, most_items + 1> no_ties{};
+    Subset& subset = subsets_[set];
+    const std::span<const double> histogram =
+        histograms_.rows() > 0 ? histograms_[set] : std::span<const double>(no_ties);
+    subset.items = objective_.summarise(histogram.first(std::popcount(set) + 1));
+    if (std::has_single_bit(set)) return;
+    splits.clear();
+    family_ == Family::tree ? list_all_splits(set, splits) : list_first_items(set, splits);
+    subset.best = objective_.best_split(*subset.items, splits);
+  }
+
+  Candidate result() const {
+    const auto branch = [&](int set) {
+      const BestSplit& best = subsets_[set].best;
+      return Branching{best.id, set ^ best.id, std::popcount<Set>(best.id), best.theta};
+    };
+    Candidate tree =
+        unfold(objective_.items(), static_cast<int>(subsets_.size()) - 1, subsets_.back().best.log_likelihood,
+               branch, [](Set set) { return std::countr_zero(set); });
+    if (family_ != Family::tree) tree.model = Model::generalized_mallows(thetas_of(tree.model));
+    return tree;
+  }
+
+ private:
+  struct Subset {
+    SetPointer items;
+    double comparisons = 0;  // Within the set, either way round.
+    BestSplit best;          // Its id is the left side.
+  };
+
+  double wins(Set winners, Item loser) const {
+    double sum = 0;
+    for (; winners != 0; winners &= winners - 1) sum += objective_.beats()[std::countr_zero(winners)][loser];
+    return sum;
+  }
+
+  Split split(Set left, Set right, double inversions) const {
+    return {subsets_[left].items.get(), subsets_[right].items.get(), inversions,
+            subsets_[left].best.log_likelihood + subsets_[right].best.log_likelihood, static_cast<int>(left)};
+  }
+
+  void list_first_items(Set set, std::vector<Split>& splits) const {
+    for (Set rest = set; rest != 0; rest &= rest - 1) {
+      const Set first = rest & -rest;
+      splits.push_back(split(first, set ^ first, wins(set, std::countr_zero(first))));
+    }
+  }
+
+  // The losses of a side to the whole set, less the comparisons within the side, are those to the other side.
+  void list_all_splits(Set set, std::vector<Split>& splits) {
+    std::array<double, most_items> losses{};
+    for (Set rest = set; rest != 0; rest &= rest - 1)
+      subsets_[set].comparisons += losses[std::countr_zero(rest)] = wins(set, std::countr_zero(rest));
+    const Set choices = set & (set - 1);
+    for (Set side = choices; side != 0; side = (side - 1) & choices) {
+      const Set other = set ^ side;
+      double lost = -subsets_[side].comparisons;
+      for (Set rest = side; rest != 0; rest &= rest - 1) lost += losses[std::countr_zero(rest)];
+      const double won =
+          subsets_[set].comparisons - subsets_[side].comparisons - subsets_[other].comparisons - lost;
+      splits.push_back(lost < won ? split(side, other, lost) : split(other, side, won));
+    }
+  }
+
+  const Objective& objective_;
+  Family family_;
+  std::vector<Subset> subsets_;
+  Matrix histograms_;
+};
+
+}  // namespace
+
+std::optional<Candidate> best_over_subsets(const Objective& objective, Family family, const Cost& budget,
+                                           const Deadline& deadline) {
+  const int m = objective.items();
+  const Cost cost = subset_cost(objective, family);
+  if (m > most_items || cost.seconds > budget.seconds || cost.memory_bytes > budget.memory_bytes)
+    return std::nullopt;
+
+  SubsetProgram program(objective, family);
+  const Set sets = Set{1} << m;
+  const Set share = 1024;
+  for (int size = 1; size <= m; ++size)
+    parallel_for((sets + share - 1) / share, [&](std::size_t s) {
+      deadline.check();
+      std::vector<Split> splits;
+      for (Set set = s * share; set < std::min<Set>(sets, (s + 1) * share); ++set)
+        if (std::popcount(set) == size) program.solve(set, splits);
+    });
+  return program.result();
+}
+
+}  // namespace mallownet

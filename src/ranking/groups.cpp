@@ -1,0 +1,56 @@
+#include "ranking/groups.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace mallownet {
+
+std::vector<bool> named_items(const PartialOrder& order) {
+  std::vector<bool> named(order.size());
+  for (const Chain& chain : order.chains())
+    for (const Group& group : chain)
+      for (const Item item : group) named[item] = true;
+  return named;
+}
+
+std::vector<int> group_of_each(int items, const std::vector<Group>& groups) {
+  std::vector<int> group_of(items, -1);
+  for (std::size_t g = 0; g < groups.size(); ++g)
+    for (const Item item : groups[g]) group_of[item] = static_cast<int>(g);
+  return group_of;
+}
+
+std::vector<std::vector<Chain>> chains_by_part(const PartialOrder& order, const std::vector<int>& part_of,
+                                               std::size_t parts) {
+  std::vector<std::vector<Chain>> result(parts);
+  std::vector<const Chain*> last_chain(parts);
+  std::vector<const Group*> last_group(parts);
+  for (const Chain& chain : order.chains())
+    for (const Group& group : chain)
+      for (const Item item : group) {
+        const int part = part_of[item];
+        if (part < 0) continue;
+        if (std::exchange(last_chain[part], &chain) != &chain) result[part].emplace_back();
+        if (std::exchange(last_group[part], &group) != &group) result[part].back().emplace_back();
+        result[part].back().back().push_back(item);
+      }
+  for (auto& chains : result) std::erase_if(chains, [](const Chain& chain) { return chain.size() < 2; });
+  return result;
+}
+
+PartialOrder order_over(const Group& items, std::vector<Chain> chains) {
+  for (Chain& chain : chains)
+    for (Group& group : chain)
+      for (Item& item : group)
+        item = static_cast<Item>(std::ranges::lower_bound(items, item) - items.begin());
+  return PartialOrder(static_cast<int>(items.size()), std::move(chains));
+}
+
+Group items_between(Item first, Item last) {
+  Group items(last - first + 1);
+  std::iota(items.begin(), items.end(), first);
+  return items;
+}
+
+}  // namespace mallownet

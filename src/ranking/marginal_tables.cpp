@@ -1,0 +1,123 @@
+#include "ranking/marginal_tables.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "numeric/vectorised.hpp"
+#include "ranking/graded.hpp"
+#include "ranking/groups.hpp"
+
+namespace mallownet {
+namespace {
+
+// result[i] = the sum over j of weights[i][j] * table[rows[j]].
+Matrix mixed_rows(const Matrix& weights, const Matrix& table, const std::vector<int>& rows) {
+  Matrix result(weights.rows(), table.columns());
+  vectorised([&] {
+    for (int i = 0; i < result.rows(); ++i)
+      for (int j = 0; j < weights.columns(); ++j) {
+        const double weight = weights[i][j];
+        const double* from = table[rows[j]].data();
+        double* to = result[i].data();
+        for (int column = 0, end = weight > 0 ? table.columns() : 0; column < end; ++column)
+          to[column] += weight * from[column];
+      }
+  });
+  return result;
+}
+
+std::vector<int> rows_of_inner(const Marginals& outer, const Group& members, const Marginals& inner) {
+  Group items;
+  for (const Item item : inner.items) items.push_back(members[item]);
+  return rows_of(outer, items);
+}
+
+void copy_pairs(Marginals& outer, const std::vector<int>& rows, const Marginals& inner) {
+  for (int i = 0; i < inner.pairwise.rows(); ++i)
+    for (int j = 0; j < inner.pairwise.rows(); ++j) outer.pairwise[rows[i]][rows[j]] = inner.pairwise[i][j];
+}
+
+}  // namespace
+
+MarginalQuery with_items_listed(MarginalQuery query, int items) {
+  if (query.items.empty()) query.items = items_between(0, items - 1);
+  std::ranges::sort(query.items);
+  query.items.erase(std::unique(query.items.begin(), query.items.end()), query.items.end());
+  if (query.items.front() < 0 || query.items.back() >= items) throw std::invalid_argument("no such item");
+  return query;
+}
+
+Marginals blank_marginals(const Model& model, const MarginalQuery& query) {
+  const std::size_t rows = query.items.size();
+  return {query.items, query.rank ? Matrix(rows, model.size()) : Matrix(),
+          query.pairwise ? Matrix(rows, rows) : Matrix()};
+}
+
+void set_inversion(Marginals& marginals, int row, int other_row, double probability) {
+  const auto [early, late] = std::minmax(row, other_row);
+  marginals.pairwise[late][early] = std::min(probability, 1.0);
+  marginals.pairwise[early][late] = 1 - marginals.pairwise[late][early];
+}
+
+Marginals graded_marginals(const Model& model, const Chain& grades, const MarginalQuery& query) {
+  return {query.items, query.rank ? graded_ranks(model, grades, query.items) : Matrix(),
+          query.pairwise ? graded_pairwise(model, grades, query.items) : Matrix()};
+}
+
+std::vector<int> rows_of(const Marginals& marginals, const Group& items) {
+  std::vector<int> rows;
+  rows.reserve(items.size());
+  for (const Item item : items)
+    rows.push_back(
+        static_cast<int>(std::ranges::lower_bound(marginals.items, item) - marginals.items.begin()));
+  return rows;
+}
+
+Marginals selected(Marginals marginals, const MarginalQuery& query) {
+  if (!query.rank) marginals.rank = {};
+  if (marginals.items == query.items) return marginals;
+  const std::vector<int> rows = rows_of(marginals, query.items);
+  const std::size_t count = rows.size();
+  Marginals result{query.items, query.rank ? Matrix(count, marginals.rank.columns()) : Matrix(),
+                   query.pairwise ? Matrix(count, count) : Matrix()};
+  for (int i = 0; i < result.rank.rows(); ++i)
+    std::ranges::copy(marginals.rank[rows[i]], result.rank[i].begin());
+  for (int i = 0; i < result.pairwise.rows(); ++i)
+    for (std::size_t j = 0; j < count; ++j) result.pairwise[i][j] = marginals.pairwise[rows[i]][rows[j]];
+  return result;
+}
+
+void spread(Marginals& outer, const Group& members, const Marginals& inner) {
+  const std::vector<int> places = rows_of(outer, members);
+  const std::vector<int> rows = rows_of_inner(outer, members, inner);
+  if (outer.rank.rows() > 0) {
+    const Matrix ranks = mixed_rows(inner.rank, outer.rank, places);
+    for (int i = 0; i < ranks.rows(); ++i) std::ranges::copy(ranks[i], outer.rank[rows[i]].begin());
+  }
+  if (outer.pairwise.rows() == 0) return;
+
+  const int size = outer.pairwise.rows();
+  Matrix columns(places.size(), size);
+  std::vector<int> in_order(places.size());
+  for (int j = 0; j < columns.rows(); ++j) {
+    in_order[j] = j;
+    for (int other = 0; other < size; ++other) columns[j][other] = outer.pairwise[other][places[j]];
+  }
+  const Matrix wins = mixed_rows(inner.rank, outer.pairwise, places);
+  const Matrix losses = mixed_rows(inner.rank, columns, in_order);
+  for (int i = 0; i < wins.rows(); ++i)
+    for (int other = 0; other < size; ++other) {
+      outer.pairwise[rows[i]][other] = wins[i][other];
+      outer.pairwise[other][rows[i]] = losses[i][other];
+    }
+  copy_pairs(outer, rows, inner);
+}
+
+void overwrite_grade(Marginals& outer, const Group& members, int first_rank, const Marginals& inner) {
+  const std::vector<int> rows = rows_of_inner(outer, members, inner);
+  for (int i = 0; i < inner.rank.rows(); ++i)
+    std::ranges::copy(inner.rank[i], outer.rank[rows[i]].begin() + first_rank);
+  copy_pairs(outer, rows, inner);
+}
+
+}  // namespace mallownet

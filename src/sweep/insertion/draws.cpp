@@ -1,0 +1,157 @@
+#include <algorithm>
+
+#include "ranking/assembly.hpp"
+#include "ranking/groups.hpp"
+#include "sweep/insertion/insertion.hpp"
+#include "sweep/insertion/predecessors.hpp"
+
+// A draw walks back from the last layer, picking each way in by its weight; the mode takes the heaviest. The
+// slots that it passes, replayed forwards, give the ranking.
+namespace mallownet {
+namespace {
+
+constexpr double seconds_per_step_back = 100e-9;
+
+template <class S>
+class Traceback {
+ public:
+  Traceback(const Model& model, const Program& program, const DrawRequest& request, Meter& meter)
+      : program_(program),
+        request_(request),
+        meter_(meter),
+        simplex_(model.size(), program.tally.widest()),
+        forward_(model, simplex_, meter),
+        ends_(forward_.ends_of(program)) {}
+
+  double log_total() const { return log(ends_.back()[LayerLayout::margin]); }
+
+  std::vector<Ranking> run() {
+    const std::size_t branches = program_.branches.size();
+    cells_.assign(branches, std::vector(request_.count, LayerLayout::margin));
+    slots_.resize(branches);
+    const double spare =
+        meter_.memory_bytes() / sizeof(S) - program_.tally.cost().memory_bytes / sizeof(double);
+    for (branch_ = branches; branch_-- > 0;) {
+      slots_[branch_].resize(program_.branches[branch_].size() * request_.count);
+      walk_back(program_.branches[branch_], Forward<S>::opening_layer(), spare / 2);
+    }
+    std::vector<Ranking> rankings(request_.count);
+    for_each_share(request_.count, 0, [&](std::size_t begin, std::size_t end, Random&) {
+      for (std::size_t draw = begin; draw < end; ++draw) rankings[draw] = replay(draw);
+    });
+    return rankings;
+  }
+
+ private:
+  // Keeps every layer if they fit in `room` cells, and otherwise the middle one as a checkpoint.
+  void walk_back(std::span<const Stage> stages, Layer<S> start, double room) {
+    if (stages.empty()) return;
+    double cells = 0;
+    for (const Stage& stage : stages) cells += stage.cells;
+    if (cells > room && stages.size() > 1) {
+      const std::size_t half = stages.size() / 2;
+      walk_back(stages.subspan(half), forward_.through(stages.first(half), start, ends_),
+                room - stages[half - 1].cells);
+      return walk_back(stages.first(half), std::move(start), room);
+    }
+    std::vector<Layer<S>> layers(stages.size());
+    layers[0] = std::move(start);
+    for (std::size_t s = 1; s < stages.size(); ++s)
+      forward_.apply(stages[s - 1], layers[s - 1], merged_by(stages[s - 1], ends_), layers[s]);
+    for (std::size_t s = stages.size(); s-- > 0; layers.pop_back()) step_back(stages[s], layers[s]);
+  }
+
+  void step_back(const Stage& stage, const Layer<S>& before) {
+    const SlotWeights<S>& weights = forward_.weights_for(stage);
+    std::vector<std::size_t>& cells = cells_[branch_];
+    int* slots = &slots_[branch_][(&stage - program_.branches[branch_].data()) * request_.count];
+    for_each_share(request_.count, Random(request_.seed, ++steps_).bits(),
+                   [&](std::size_t begin, std::size_t end, Random& random) {
+                     std::vector<std::pair<std::size_t, std::size_t>>
+                         by_cell;  // Draws in one cell share its list of ways in.
+                     for (std::size_t draw = begin; draw < end; ++draw)
+                       by_cell.emplace_back(cells[draw], draw);
+                     std::ranges::sort(by_cell);
+                     Predecessors<S> predecessors(stage, simplex_, weights, merged_by(stage, ends_));
+                     std::vector<S> totals;
+                     for (auto next = by_cell.begin(); next != by_cell.end();) {
+                       const std::size_t cell = next->first;
+                       const auto& arrivals = predecessors.of(cell);
+                       totals.clear();
+                       for (S total{}; const Arrival<S>& arrival : arrivals)
+                         totals.push_back(total += before[arrival.source] * arrival.weight);
+                       for (; next != by_cell.end() && next->first == cell; ++next) {
+                         const Arrival<S>& arrival = arrivals[pick<S>(totals, random)];
+                         cells[next->second] = arrival.source;
+                         slots[next->second] = weights.pick_slot(arrival.begin, arrival.end, random);
+                         if (arrival.factor != 0) cells_[stage.step->branch][next->second] = arrival.factor;
+                       }
+                     }
+                   });
+    meter_.advance(request_.count * seconds_per_step_back);
+  }
+
+  Ranking replay(std::size_t draw) const {
+    std::vector<Ranking> lists(program_.branches.size());
+    for (std::size_t b = 0; b < lists.size(); ++b) {
+      const Step& opening = program_.plan[b].front();
+      if (opening.kind == Step::Kind::run)
+        lists[b] = items_between(opening.first, opening.first + opening.count - 1);
+      lists[b].reserve(program_.plan[b].back().size + program_.plan[b].back().count);
+      for (std::size_t s = 0; s < program_.branches[b].size(); ++s) {
+        const Stage& stage = program_.branches[b][s];
+        const Step& step = *stage.step;
+        const Item item =
+            step.branch >= 0
+                ? lists[step.branch][stage.offset]
+                : step.first + (step.side == Side::right ? stage.offset : step.count - 1 - stage.offset);
+        lists[b].insert(lists[b].begin() + slots_[b][s * request_.count + draw], item);
+      }
+    }
+    return std::move(lists.back());
+  }
+
+  const Program& program_;
+  const DrawRequest& request_;
+  Meter& meter_;
+  Simplex simplex_;
+  Forward<S> forward_;
+  std::vector<Layer<S>> ends_;
+  std::vector<std::vector<std::size_t>> cells_;  // By branch and draw: how far back the walk is.
+  std::vector<std::vector<int>> slots_;          // By branch, then by stage and draw.
+  std::size_t branch_ = 0;
+  std::uint64_t steps_ = 0;
+};
+
+std::vector<Ranking> trace(const Model& model, const Program& program, const DrawRequest& request,
+                           Meter& meter) {
+  if (request.likeliest) return Traceback<Best>(model, program, request, meter).run();
+  if (Traceback<double> plain(model, program, request, meter);
+      plain.log_total() > least_safe_log_for(program.plan))
+    return plain.run();
+  return Traceback<Wide>(model, program, request, meter).run();
+}
+
+}  // namespace
+
+Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& relations,
+                                          const DrawRequest& request, const Cost& limit) {
+  const auto program = make_program(model, relations, {}, limit);
+  const Tally& tally = program->tally;
+  const double checkpoints = std::min(tally.total_cells(), tally.peak_cells() * std::log2(model.size()) / 2);
+  const Cost cost{tally.cost().seconds * (request.likeliest ? 8 : 3) +
+                      request.count * model.size() * seconds_per_step_back,
+                  tally.cost().memory_bytes + checkpoints * sizeof(double)};
+  return {cost, [&model, program, request](Meter& meter) {
+            Assembly assembly(trace(model, *program, request, meter));
+            // The sweep takes a run's items at its region's q, and an opening run's not at all.
+            const bool one_theta = model.has_one_theta();
+            for (const Branch& branch : program->plan)
+              for (const Step& step : branch)
+                if (step.kind == Step::Kind::run && step.count > 1 && (step.size == 0 || !one_theta))
+                  assembly.redraw(model, step.first, step.first + step.count - 1, request);
+            return std::move(assembly).finish();
+          }};
+}
+
+}  // namespace mallownet

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "support/large_pages.hpp"
+#include "sweep/insertion/program.hpp"
+#include "sweep/insertion/slot_weights.hpp"
+#include "work/job.hpp"
+
+namespace mallownet {
+
+/// The cells of a LayerLayout. Any beyond it are stale, but finite.
+template <class S>
+using Layer = std::vector<S, LargePages<S>>;
+
+/// Applies stages to layers. One serves one thread of control. S is double, Wide or Best.
+template <class S>
+class Forward {
+ public:
+  Forward(const Model& model, const Simplex& simplex, Meter& meter)
+      : model_(model), simplex_(simplex), meter_(meter) {}
+
+  static Layer<S> opening_layer();
+
+  /// `merged` is the last layer of the branch that the stage merges, if any.
+  void apply(const Stage& stage, const Layer<S>& from, const Layer<S>* merged, Layer<S>& to);
+
+  /// The layer after `stages`. `ends` are the last layers of earlier branches.
+  Layer<S> through(std::span<const Stage> stages, Layer<S> layer, const std::vector<Layer<S>>& ends);
+
+  /// The last layer of every branch.
+  std::vector<Layer<S>> ends_of(const Program& program);
+
+  const SlotWeights<S>& weights_for(const Stage& stage);
+
+ private:
+  const Model& model_;
+  const Simplex& simplex_;
+  Meter& meter_;
+  SlotWeights<S> weights_;
+};
+
+/// The layer that a stage multiplies by, or null.
+template <class S>
+const Layer<S>* merged_by(const Stage& stage, const std::vector<Layer<S>>& ends) {
+  return stage.step->branch < 0 ? nullptr : &ends[stage.step->branch];
+}
+
+/// The least logarithm of an answer that a pass in doubles gets right.
+double least_safe_log_for(const Plan& plan);
+
+}  // namespace mallownet

@@ -1,0 +1,89 @@
+#include "sweep/insertion/patterns.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace mallownet {
+
+int Patterns::number_of(const Pattern& pattern) {
+  const auto [entry, is_new] = numbers_.try_emplace(pattern, size());
+  if (is_new) list_.push_back(pattern);
+  return entry->second;
+}
+
+std::vector<int> Patterns::widths() const {
+  std::vector<int> widths(list_.size());
+  std::ranges::transform(list_, widths.begin(), &Pattern::width);
+  return widths;
+}
+
+void place_bounds(const Step& step, const std::vector<int>& old_places, int item_place,
+                  std::vector<int>& places) {
+  places.clear();
+  for (const Bound& bound : step.bounds) {
+    int place = bound.takes_item ? item_place : old_places[bound.sources[0]];
+    for (const int source : bound.sources)
+      place = bound.worst ? std::max(place, old_places[source]) : std::min(place, old_places[source]);
+    places.push_back(place);
+  }
+}
+
+void TransitionBuilder::add(int source, int gap, const std::vector<int>& places, const std::vector<int>& tag,
+                            std::size_t factor) {
+  std::uint64_t used = 0;
+  std::uint32_t kept = 0;
+  for (const int place : places) {
+    if (place < 0) continue;
+    used |= std::uint64_t{1} << place;
+    if (place % 2 == 1) kept |= 1U << (place / 2);
+  }
+  pattern_.marks.clear();
+  for (const int place : places)
+    pattern_.marks.push_back(place < 0 ? -1 : std::popcount(used & ((std::uint64_t{1} << place) - 1)));
+  pattern_.tag = tag;
+  pattern_.width = std::popcount(used);
+
+  const Move move{source, targets_.number_of(pattern_), gap, gap, (used >> place_of_gap(gap) & 1) != 0, kept,
+                  factor};
+  const auto key = [](const Move& m) {
+    return std::tuple(m.source, m.target, m.marks_item, m.kept, m.factor);
+  };
+  if (!move.marks_item && !moves_.empty() && key(moves_.back()) == key(move) &&
+      moves_.back().last_gap + 1 == gap) {
+    moves_.back().last_gap = gap;
+  } else {
+    moves_.push_back(move);
+  }
+}
+
+Transition TransitionBuilder::finish() && {
+  std::ranges::stable_sort(moves_, {}, &Move::target);
+  std::vector<int> first_move(targets_.size() + 1);
+  for (const Move& move : moves_) ++first_move[move.target + 1];
+  std::partial_sum(first_move.begin(), first_move.end(), first_move.begin());
+  return {sources_.widths(), targets_.widths(), std::move(moves_), std::move(first_move)};
+}
+
+void add_insertion(TransitionBuilder& builder, const Patterns& sources, const Step& step, Probe probe) {
+  std::vector<int> old_places;
+  std::vector<int> places;
+  for (int source = 0; source < sources.size(); ++source) {
+    const std::vector<int>& marks = sources[source].marks;
+    const bool passes_probe = probe == Probe::finish;
+    int first_gap = passes_probe && step.side == Side::left ? marks.back() + 1 : 0;
+    int last_gap = passes_probe && step.side == Side::right ? marks.back() : sources[source].width;
+    for (const int bound : step.after) first_gap = std::max(first_gap, marks[bound] + 1);
+    for (const int bound : step.before) last_gap = std::min(last_gap, marks[bound]);
+    old_places.resize(marks.size());
+    std::ranges::transform(marks, old_places.begin(), place_of_mark);
+    for (int gap = first_gap; gap <= last_gap; ++gap) {
+      place_bounds(step, old_places, place_of_gap(gap), places);
+      if (probe == Probe::start) places.push_back(place_of_gap(gap));
+      if (probe == Probe::carry) places.push_back(old_places.back());
+      builder.add(source, gap, places);
+    }
+  }
+}
+
+}  // namespace mallownet

@@ -1,0 +1,131 @@
+#include "sweep/insertion/program.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "sweep/insertion/merge_moves.hpp"
+#include "work/job.hpp"
+
+namespace mallownet {
+namespace {
+
+// Measured on one core of a 2024 server, and rounded.
+constexpr double seconds_per_term = 0.15e-9;  // Of the stencil, for each cell.
+constexpr double seconds_per_pass = 1.2e-9;   // Of any other kernel, for each cell.
+constexpr double seconds_to_run_move = 60e-9;
+constexpr double seconds_to_make_move = 400e-9;
+constexpr double bytes_per_move = 100;
+constexpr double most_moves = 4e6;  // Keeps a refusal quick.
+
+double cells_of(int size, int width) {
+  double placements = 1;
+  for (int i = 0; i < width; ++i) placements = placements * (size - i) / (i + 1);
+  return placements * (1 + 1.5 * width / size) + 1;
+}
+
+bool add_branch(Program& program, const Branch& branch) {
+  std::vector<Stage>& stages = program.branches.emplace_back();
+  Patterns patterns = opening_patterns();
+  for (const Step& step : branch) {
+    if (step.size == 0 && step.kind == Step::Kind::run) continue;
+    std::optional<MergeMoves> merge;
+    if (step.kind == Step::Kind::merge) merge.emplace(step, patterns, program.ends[step.branch]);
+    for (int offset = 0; offset < step.count; ++offset) {
+      if (offset > 0 && !merge) {  // A run leaves the patterns as they are.
+        stages.push_back(program.tally.stage(stages.back().transition, step, offset, true));
+        continue;
+      }
+      if (!program.tally.can_go_on(patterns)) return false;
+      Patterns next;
+      TransitionBuilder builder(patterns, next);
+      if (merge) {
+        merge->add(builder, patterns, offset);
+      } else {
+        add_insertion(builder, patterns, step, Probe::none);
+      }
+      stages.push_back(
+          program.tally.stage(std::make_shared<Transition>(std::move(builder).finish()), step, offset));
+      patterns = std::move(next);
+    }
+  }
+  program.ends.push_back(std::move(patterns));
+  return program.tally.can_go_on(program.ends.back());
+}
+
+}  // namespace
+
+Stage Tally::stage(std::shared_ptr<const Transition> transition, const Step& step, int offset, bool repeats) {
+  Stage stage{std::move(transition), &step, offset};
+  const Transition& t = *stage.transition;
+  std::array<double, max_marks + 2> cells{};
+  for (const int width : t.target_widths) widest_ = std::max(widest_, width);
+  for (int width = 0; width <= std::min(widest_, stage.size() + 1); ++width)
+    cells[width] = cells_of(stage.size() + 1, width);
+  for (const int width : t.target_widths) stage.cells += cells[width];
+  for (const Move& move : t.moves) {
+    const int width = t.source_widths[move.source];
+    const bool drops = std::popcount(move.kept) < width;
+    const double largest = std::max(cells[width], cells[t.target_widths[move.target]]);
+    stage.seconds += seconds_to_run_move + largest * (move.marks_item || drops ? seconds_per_pass : 0) +
+                     largest * (move.marks_item ? 0 : (width + 1) * seconds_per_term);
+    if (drops) peak_scratch_ = std::max(peak_scratch_, cells[width]);
+  }
+  if (!repeats) moves_ += t.moves.size();
+  seconds_ += stage.seconds;
+  peak_cells_ = std::max(peak_cells_, stage.cells);
+  total_cells_ += stage.cells;
+  return stage;
+}
+
+bool Tally::rules_out(double estimated_cells, int steps) {
+  constexpr double doubt = 100;
+  if (estimated_cells * seconds_per_pass <= doubt * limit_.seconds) return false;
+  seconds_ = estimated_cells * seconds_per_pass;
+  peak_cells_ = estimated_cells / steps;
+  return true;
+}
+
+// While it is cheap, pricing goes on past the limit of memory, so that a refusal can say how much is needed.
+bool Tally::can_go_on(const Patterns& sources) {
+  const bool too_many = widest_ >= max_marks || moves_ + sources.size() * (widest_ / 2.0) > most_moves;
+  if (too_many && fits(cost(), limit_)) seconds_ = HUGE_VAL;
+  return fits(cost(), {limit_.seconds, moves_ < most_moves / 40 ? HUGE_VAL : limit_.memory_bytes}) &&
+         !too_many;
+}
+
+Cost Tally::cost() const {
+  return {seconds_ + moves_ * seconds_to_make_move,
+          2 * (peak_cells_ + peak_scratch_) * sizeof(double) + moves_ * bytes_per_move};
+}
+
+Patterns opening_patterns() {
+  Patterns patterns;
+  patterns.number_of({});
+  return patterns;
+}
+
+Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally) {
+  Schedule steps = schedule(model, relations, options, [](const Frontier& frontier, int, bool) {
+    return frontier.tuples / frontier.orderings;
+  });
+  if (tally.rules_out(steps.cost, model.size())) return {};
+  const Tracking tracking = steps.plan.size() > 1 ? Tracking::by_past : Tracking::by_future;
+  return with_bounds(std::move(steps.plan), relations, options, tracking);
+}
+
+std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally) {
+  auto program = std::make_shared<Program>(Program{tally, std::move(plan)});
+  for (const Branch& branch : program->plan)
+    if (!add_branch(*program, branch)) break;
+  return program;
+}
+
+std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
+                                            const PlanOptions& options, const Cost& limit) {
+  Tally tally(limit);
+  Plan plan = plan_sweep(model, relations, options, tally);
+  return make_program(std::move(plan), tally);
+}
+
+}  // namespace mallownet

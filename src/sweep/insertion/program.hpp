@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "mallownet/inference.hpp"
+#include "sweep/insertion/patterns.hpp"
+
+namespace mallownet {
+
+/// The insertion of one item, as a linear map from a layer of blocks to the next.
+struct Stage {
+  std::shared_ptr<const Transition> transition;
+  const Step* step;
+  int offset = 0;  ///< Among the step's items.
+  double seconds = 0;
+  double cells = 0;  ///< Of the layer that it makes.
+
+  int size() const { return step->size + offset; }
+  int merged() const { return step->kind == Step::Kind::merge ? offset : -1; }
+};
+
+/// Prices stages as they are made, so that hopeless work is given up early.
+class Tally {
+ public:
+  explicit Tally(const Cost& limit) : limit_(limit) {}
+
+  /// Its transition is new unless it `repeats` that of the stage before.
+  Stage stage(std::shared_ptr<const Transition> transition, const Step& step, int offset,
+              bool repeats = false);
+  /// Whether the planner's estimate is so far past the limit that it may stand as the cost.
+  bool rules_out(double estimated_cells, int steps);
+  /// Whether the work so far fits, and so would a transition from `sources`.
+  bool can_go_on(const Patterns& sources);
+
+  /// Of one forward pass in doubles.
+  Cost cost() const;
+  double peak_cells() const { return peak_cells_; }
+  double total_cells() const { return total_cells_; }
+  int widest() const { return widest_; }
+
+ private:
+  Cost limit_;
+  double seconds_ = 0;
+  double moves_ = 0;
+  double peak_cells_ = 0;
+  double peak_scratch_ = 0;
+  double total_cells_ = 0;
+  int widest_ = 0;
+};
+
+/// A plan, spelled out as stages. A branch's opening run tracks nothing, and has none.
+struct Program {
+  Tally tally;  ///< If its cost is past the limit, the rest may be incomplete.
+  Plan plan{};
+
+  std::vector<std::vector<Stage>> branches{};
+  std::vector<Patterns> ends{};  ///< By branch.
+};
+
+/// The plan that is cheapest to sweep directly, or none if `tally` rules it out.
+Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally);
+
+std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally);
+std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
+                                            const PlanOptions& options, const Cost& limit);
+
+/// Before the first item there is one block, without marks.
+Patterns opening_patterns();
+
+}  // namespace mallownet

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <utility>
+
+#include "numeric/vectorised.hpp"
+#include "sweep/insertion/slot_weights.hpp"
+#include "work/parallel.hpp"
+
+// Inserting an item that gets no mark: the innermost loop of the insertion sweep. The item lies in one of the
+// gaps between the marks, and has pushed the later marks down by one. So with P the new positions,
+//
+//     new[P] = sum over gaps g of  weight(slots in gap g) * old[P less one from mark g on].
+namespace mallownet {
+
+template <class S>
+struct Slab {
+  S* cells;
+  int size;
+  int width;
+};
+
+/// What the processor takes in one go, at any address.
+template <class S>
+struct Packet {
+  using Value = S;
+  static constexpr int count = 1;
+  S value;
+};
+
+template <>
+struct [[gnu::packed, gnu::may_alias]] Packet<double> {
+  using Value [[gnu::vector_size(lanes * sizeof(double))]] = double;
+  static constexpr int count = lanes;
+  Value value;
+};
+
+template <class S>
+struct Stencil {
+  const Simplex& simplex;
+  const SlotWeights<S>& weights;
+  const S* from;
+  Slab<S> to;
+  int first_gap;
+  int last_gap;
+  S factor;
+  bool overwrite;  ///< Otherwise it adds to `to`.
+
+  void run() const {
+    constexpr std::size_t worth_threads = 100'000;
+    const int top = to.width - 1;
+    if (to.width == 0) {
+      if (overwrite) std::fill_n(to.cells, lanes, S{});
+      to.cells[0] += from[0] * weights.range(0, to.size) * factor;
+    } else if (to.width < 3 || simplex.cells(to.size, to.width) < worth_threads) {
+      vectorised([&] { fill_planes(Positions::first(to.size, to.width), to.width); });
+    } else {
+      parallel_for(to.size - top, [&](std::size_t task) {
+        Positions p = Positions::first(to.size, to.width);
+        p.at[top] = to.size - 1 - static_cast<int>(task);
+        vectorised([&] { fill_planes(p, top); });
+      });
+    }
+  }
+
+ private:
+  struct Term {  // Of a gap after the third, whose weight is the same all over a plane.
+    const S* plane;
+    S weight;
+  };
+
+  static const Packet<S>& at(const S* cells) { return *reinterpret_cast<const Packet<S>*>(cells); }
+  S factor_of(int gap) const { return gap >= first_gap && gap <= last_gap ? factor : S{}; }
+
+  // A plane fixes all marks but the first two. Those below `moving` run through every placement.
+  void fill_planes(Positions p, int moving) const {
+    std::array<Term, max_marks> terms;
+    do {
+      const S* shifted = from + simplex.sum(p, 2, p.width, 0, -1);
+      S* plane = to.cells + simplex.sum(p, 2, p.width);
+      std::size_t count = 0;
+      if (!overwrite) terms[count++] = {plane, from_log<S>(0)};
+      std::size_t unshifted = 0;
+      for (int gap = 3; gap <= last_gap; ++gap) {
+        unshifted += simplex.offset(gap - 1, p.at[gap - 1]) - simplex.offset(gap - 1, p.at[gap - 1] - 1);
+        if (gap >= first_gap && p.gap_begin(gap) < p.at[gap])
+          terms[count++] = {shifted + unshifted, weights.range(p.gap_begin(gap), p.at[gap]) * factor};
+      }
+      // The usual counts get unrolled loops, with their terms in registers.
+      const auto fill = [&](const auto& some) {
+        fill_plane(plane, shifted, p.width == 1 ? to.size : 1, p.width == 1 ? to.size + 1 : p.at[2], some);
+      };
+      if (count == 0) fill(std::array<Term, 0>{});
+      if (count == 1) fill(std::array{terms[0]});
+      if (count == 2) fill(std::array{terms[0], terms[1]});
+      if (count > 2) fill(std::span(terms).first(count));
+    } while (p.advance(2, moving));
+  }
+
+  // A row ends where the second mark is. Everything is copied into locals, which the stores cannot alias.
+  template <class Terms>
+  void fill_plane(S* plane, const S* shifted, int first_end, int third_mark, const Terms terms) const {
+    const typename SlotWeights<S>::Rows rows = weights.rows();
+    const S first_factor = factor_of(0);
+    const S second_factor = factor_of(1) * rows.scale;
+    const S third_factor = to.width == 1 ? S{} : factor_of(2) * rows.tail[third_mark - 1] * rows.scale;
+    std::size_t row = 0;
+    std::size_t shorter_row = 0;
+    for (int end = first_end; end < third_mark; ++end) {
+      const S second = second_factor * rows.tail[end - 1];
+      const S third = third_factor * rows.head[end + 1] * rows.number[third_mark - end - 1];
+      const S* shorter = shifted + shorter_row;
+      const S* level = end + 1 < third_mark ? shifted + row : shorter;  // The last row has no third gap.
+      const int length = padded(end);
+      for (int x = 0; x < length; x += Packet<S>::count) {
+        typename Packet<S>::Value sum =
+            at(rows.before + x).value * at(rows.inside - end + x).value * first_factor *
+                at(shorter + x - 1).value +
+            at(rows.head + 1 + x).value * at(rows.between - end + x).value * second * at(shorter + x).value +
+            at(level + x).value * third;
+        for (const Term& term : terms) sum += at(term.plane + row + x).value * term.weight;
+        reinterpret_cast<Packet<S>*>(plane + row + x)->value = sum;
+      }
+      shorter_row = std::exchange(row, row + length);
+    }
+  }
+};
+
+}  // namespace mallownet

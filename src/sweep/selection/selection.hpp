@@ -1,0 +1,19 @@
+#pragma once
+
+#include "plan/relations.hpp"
+#include "work/job.hpp"
+
+// Answers by the selection sweep. A job refers to the model, which must outlive it. The relations have no
+// grades.
+namespace mallownet {
+
+Job<double> selection_probability(const Model& model, const Relations& relations, const Cost& limit);
+
+Job<std::vector<Ranking>> selection_draws(const Model& model, const Relations& relations,
+                                          const DrawRequest& request, const Cost& limit);
+
+/// `query` lists its items.
+Job<Marginals> selection_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
+                                   const Cost& limit);
+
+}  // namespace mallownet

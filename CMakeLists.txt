@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mallownet VERSION 0.1.0 LANGUAGES C CXX
+project(mallownet VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Exact inference and Bayesian networks for Mallows models with partial evidence")
 
 option(MALLOWNET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -54,7 +54,7 @@ target_link_libraries(mallownet_program PRIVATE mallownet mallownet_internals)
 
 set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <span>
                    <string> <vector> <fmt/format.h>)
-target_precompile_headers(mallownet_program PRIVATE ${common_headers})
+target_precompile_headers(mallownet_program PRIVATE ${common_headers} <nlohmann/json.hpp>)
 
 if(MALLOWNET_SANITIZE)
   # Instrumented code is slow to optimise, so only the folders with the inner loops are.

@@ -17,7 +17,7 @@ install(FILES ${PROJECT_BINARY_DIR}/mallownet.bash RENAME mallownet
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mallownet)
-write_basic_package_version_file(mallownet-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(mallownet-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT mallownet NAMESPACE mallownet:: FILE mallownet-targets.cmake DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/mallownet-config.cmake ${CMAKE_CURRENT_LIST_DIR}/plain_libraries.cmake
               ${PROJECT_BINARY_DIR}/mallownet-config-version.cmake DESTINATION ${package_folder})

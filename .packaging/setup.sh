@@ -23,6 +23,18 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 } >&2
 
+# The last release. Its manual's commands and programs must still run.
+# shellcheck disable=SC2034
+released=d05c4b5
+
+# conda_prefix PACKAGE: installs it from conda-forge, once, and prints where.
+conda_prefix() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mallownet/$1
+  compgen -G "$prefix/conda-meta/$1-*.json" >/dev/null ||
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1" >&2
+  echo "$prefix"
+}
+
 # configure FOLDER [CMAKE OPTION]...
 configure() {
   local folder=$root/$1 generator=()

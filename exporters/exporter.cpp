@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 
-#include "exporters/rescale.hpp"
-#include "exporters/structure_files.hpp"
+#include "mallownet/drawings.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/estimate.hpp"
 #include "mallownet/manifest.hpp"
 #include "mallownet/problem_file.hpp"
 #include "network/tables.hpp"
 #include "support/units.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -19,27 +20,40 @@ namespace {
 using Paths = std::vector<std::filesystem::path>;
 
 bool any_holds_tables(const Paths& outputs) {
-  return std::ranges::count_if(outputs, holds_tables, output_format) > 0;
+  return std::ranges::count_if(outputs,
+                               [](const auto& path) { return required_format(path).write_network; }) > 0;
 }
 
 /// A scale needs only the order of magnitude, and the manifest records it exactly.
 double rough_log_probability(const Problem& problem, const Resources& resources) {
-  const Resources quiet{resources.memory_bytes};
-  const Cost cost = probability_cost(problem.model, problem.evidence, quiet);
-  if (cost.seconds < 1 && cost.memory_bytes <= quiet.memory_bytes)
-    return log_probability(problem.model, problem.evidence, quiet);
-  return estimate_log_probability(problem.model, problem.evidence, {.effort = 0.3}, quiet).log_probability;
+  const Resources quick{.memory_bytes = resources.memory_bytes, .seconds = 1};
+  if (const auto exact = try_log_probability(problem.model, problem.evidence, quick)) return *exact;
+  return estimate_log_probability(problem.model, problem.evidence, {.effort = 0.6}, quick).log_probability;
 }
 
 /// Restarts may take a small share of the time that the tables will.
 WidthReport quick_width(const Compiled& compiled, const Paths& outputs) {
-  const bool keeps_an_order = std::ranges::any_of(outputs, [](const auto& path) {
-    return format_of(path) == Format::pace_decomposition || format_of(path) == Format::elimination_order;
-  });
   WidthOptions options{.known_order = compiled.sweep_order};
-  if (!keeps_an_order)
-    options.effort = std::min(options.effort, 5e-4 + 5e-10 * table_entries(compiled.network));
+  if (std::ranges::all_of(outputs, [](const auto& path) { return required_format(path).write_network; }))
+    options.effort = std::min(
+        options.effort, costs::width_in_export + costs::width_per_entry * table_entries(compiled.network));
   return measure_width(compiled.network, options);
+}
+
+WrittenFile stage_structure(OutputFiles& files, const std::filesystem::path& path, const Network& network,
+                            const WidthReport& width, const Problem* problem, Drawing drawing) {
+  const auto draw = [&](std::ostream& out) {
+    if (drawing == Drawing::network) return write_network_dot(out, network);
+    if (drawing == Drawing::junction_tree)
+      return write_junction_tree_dot(out, network, decompose(network, width.cheapest_order));
+    if (problem == nullptr)
+      throw InputError("a drawing of the evidence needs a problem, not a network or a graph");
+    write_hasse_diagram(out, *problem);
+  };
+  const auto write = required_format(path).write_structure;
+  if (write == nullptr)
+    Place{path.string()}.fail("this format holds tables, which only an export of a problem writes");
+  return {path, files.write(path, [&](std::ostream& out) { write(out, {network, width, draw}); })};
 }
 
 Paths paths_of_row(Paths outputs, std::size_t row, std::size_t rows) {
@@ -51,21 +65,33 @@ Paths paths_of_row(Paths outputs, std::size_t row, std::size_t rows) {
 
 }  // namespace
 
+// toulbar2 stores 0 as a finite cost that it derives from the largest others. Unless some entry is as small
+// as this one, its sums come out wrong. It also drops an observation of variable 0, which no network has.
+Compiled for_outside_solvers(Compiled compiled) {
+  Network& network = compiled.network;
+  assert(network.observations.empty() || network.observations.front().variable > 0);
+  const int guard = static_cast<int>(network.variables.size());
+  network.variables.push_back(
+      {fmt::format("guard_{}", guard), 2, {}, "nothing; its tiny entry keeps toulbar2 exact"});
+  network.factors.push_back({{guard}, [](std::span<double> table) { table[0] = 1e-300, table[1] = 1; }});
+  compiled.sweep_order.push_back(guard);
+  return compiled;
+}
+
 void require_size(double entries, const CompileOptions& options) {
   if (entries > options.max_entries)
     throw LimitError(
         fmt::format("the tables would have {} entries, which take {} or more as text; the limit is "
-                    "{}, and --max-entries raises it",
-                    show_count(entries), show_bytes(2 * entries), show_count(options.max_entries)));
+                    "{}",
+                    show_count(entries), show_bytes(2 * entries), show_count(options.max_entries)),
+        Setting::max_entries, entries, options.max_entries);
 }
 
 NetworkFile network_file(const Problem& problem, const Compiled& compiled, const Resources& resources) {
-  if (const double bytes = sizeof(double) * largest_table(compiled.network); bytes > resources.memory_bytes)
-    throw LimitError(fmt::format("the largest table needs {} of memory; --memory allows {}",
-                                 show_bytes(bytes), show_bytes(resources.memory_bytes)));
+  resources.require({.memory_bytes = sizeof(double) * largest_table(compiled.network)}, "the largest table");
   require_no_harmful_underflow(problem, compiled);
   return {compiled.network,
-          {problem.names, format_problem(problem), {}, compiled.queries, compiled.placements}};
+          {problem.names().all(), format_problem(problem), {}, compiled.queries, compiled.placements}};
 }
 
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
@@ -73,7 +99,7 @@ std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem
   const Network& network = content.network;
   Manifest manifest = content.manifest;
   manifest.outline = {true, network.variables, {}, network.observations};
-  const auto write_tables = format_of(path) == Format::uai ? write_uai : write_xmlbif;
+  const auto write_tables = required_format(path).write_network;
   const auto write = [&](const std::filesystem::path& target,
                          const std::function<void(std::ostream&)>& writer) {
     return WrittenFile{target, files.write(target, writer)};
@@ -86,7 +112,7 @@ std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem
 ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Compiled& compiled,
                            const Paths& outputs, const ExportOptions& options, const Resources& resources) {
   for (const auto& path : outputs) files.require_writable(path);
-  ExportSummary summary{{}, compiled.blocks, quick_width(compiled, outputs)};
+  ExportSummary summary{{}, compiled.pieces, quick_width(compiled, outputs)};
   NetworkFile content;
   if (any_holds_tables(outputs)) {
     content = network_file(problem, compiled, resources);
@@ -95,15 +121,14 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
       summary.log_scale = rescale(content.network, [&] { return rough_log_probability(problem, resources); });
     content.manifest.log_scale = summary.log_scale;
   }
+  const Budget budget(resources, static_cast<double>(outputs.size()));
   for (const auto& path : outputs) {
-    const Format format = output_format(path);
-    if (holds_tables(format)) {
-      std::ranges::move(stage_network(files, path, content, resources), std::back_inserter(summary.files));
+    if (required_format(path).write_network != nullptr) {
+      std::ranges::move(stage_network(files, path, content, budget.share(1)),
+                        std::back_inserter(summary.files));
     } else {
-      const NetworkStructure structure{compiled.network, summary.width, &problem};
-      summary.files.push_back({path, files.write(path, [&](std::ostream& out) {
-                                 write_structure(out, format, options.drawing, structure);
-                               })});
+      summary.files.push_back(
+          stage_structure(files, path, compiled.network, summary.width, &problem, options.drawing));
     }
   }
   return summary;
@@ -112,26 +137,31 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
 ExportSummary export_problem(const Problem& problem, const Paths& outputs, const ExportOptions& options,
                              const Resources& resources) {
   const bool limited = any_holds_tables(outputs);
-  const Compiled compiled = compile(problem, options.compile);
+  const Budget budget(resources);
+  const Compiled compiled = for_outside_solvers(compile(problem, options.compile, budget.share(0)));
   if (limited) require_size(table_entries(compiled.network), options.compile);
   OutputFiles files(options.inputs);
-  ExportSummary summary = stage_export(files, problem, compiled, outputs, options, resources);
+  ExportSummary summary = stage_export(files, problem, compiled, outputs, options, budget.share(1));
   files.commit();
   return summary;
 }
 
-std::vector<ExportSummary> export_rows(const Problem& model, const Dataset& data, const Paths& outputs,
+std::vector<ExportSummary> export_rows(const Model& model, const Dataset& data, const Paths& outputs,
                                        const ExportOptions& options, const Resources& resources) {
+  if (data.names != model.names())
+    return export_rows(model, data.over(model.names()), outputs, options, resources);
   const std::size_t rows = data.rows.size();
-  Problem problem = model;
+  const Budget budget(resources, static_cast<double>(rows));
+  Problem problem{model};
   // Each row is compiled twice, to be measured and to be written, so that only one network is ever held.
   const auto for_each_row = [&](const std::function<void(std::size_t, const Compiled&)>& visit) {
     for (std::size_t r = 0; r < rows; ++r) {
       problem.evidence = data.rows[r].order;
       try {
-        visit(r, compile(problem, options.compile));
+        visit(r, for_outside_solvers(compile(problem, options.compile, budget.share(0))));
       } catch (const LimitError& error) {
-        throw LimitError(fmt::format("{}:{}: {}", data.source, data.rows[r].line, error.what()));
+        throw LimitError(fmt::format("{}:{}: {}", data.source, data.rows[r].line, error.what()), error.remedy,
+                         error.needed, error.allowed);
       }
     }
   };
@@ -144,12 +174,18 @@ std::vector<ExportSummary> export_rows(const Problem& model, const Dataset& data
   OutputFiles files(options.inputs);
   std::vector<ExportSummary> summaries;
   for_each_row([&](std::size_t r, const Compiled& compiled) {
-    summaries.push_back(stage_export(files, problem, compiled, paths_of_row(outputs, r, rows), options,
-                                     {resources.memory_bytes, resources.seconds}));
-    if (resources.progress) resources.progress(static_cast<double>(r + 1) / static_cast<double>(rows));
+    summaries.push_back(
+        stage_export(files, problem, compiled, paths_of_row(outputs, r, rows), options, budget.share(1)));
   });
   files.commit();
   return summaries;
+}
+
+void export_structure(const Network& network, const WidthReport& width, const Problem* problem,
+                      const Paths& outputs, const ExportOptions& options) {
+  OutputFiles files(options.inputs);
+  for (const auto& path : outputs) stage_structure(files, path, network, width, problem, options.drawing);
+  files.commit();
 }
 
 }  // namespace mallownet

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
+
 #include "mallownet/export.hpp"
 #include "mallownet/manifest.hpp"
-#include "support/output_files.hpp"
+#include "mallownet/network.hpp"
+#include "mallownet/output_files.hpp"
 
 namespace mallownet {
 
@@ -23,7 +26,13 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
                            const std::vector<std::filesystem::path>& outputs, const ExportOptions& options,
                            const Resources& resources);
 
-/// Throws LimitError, which gives the predicted size and the flag, if `entries` is past the size limit.
+/// Throws LimitError if `entries` is past the size limit.
 void require_size(double entries, const CompileOptions& options);
+
+/// Multiplies the observed variables' tables, which no solver prunes, by powers of two, which lose no digit.
+/// Each connected part of the Bayesian network that is quick to solve gets a total near 1. If others remain,
+/// `log_probability` is asked for the whole's total, roughly, and they share what is left of that.
+/// Returns what to add to a logarithm from the new network.
+double rescale(Network& network, const std::function<double()>& log_probability);
 
 }  // namespace mallownet

@@ -5,14 +5,14 @@
 
 #include "mallownet/error.hpp"
 #include "mallownet/manifest.hpp"
-#include "support/input_stream.hpp"
+#include "support/input_file.hpp"
 
 namespace mallownet {
 namespace {
 
 /// A UAI file has no names, so it takes the manifest's.
 void adopt_names(Network& network, const Manifest& manifest, const std::filesystem::path& path) {
-  const bool named = format_of(path) == Format::xmlbif;
+  const bool named = required_format(path).read != read_uai;
   const auto same = [named](const Variable& a, const Variable& b) {
     return a.size == b.size && (!named || a.name == b.name);
   };
@@ -68,10 +68,7 @@ Decoded decode(const Manifest& manifest, const std::filesystem::path& result_fil
   if (task == Task::probability) solution.log_probability += manifest.log_scale;
   if (task == Task::most_probable) {
     if (manifest.placements.empty())
-      throw InputError(
-          fmt::format("{}: this network sums over rankings, so its MPE is not the mode; export it "
-                      "with --full",
-                      source));
+      Place{source}.fail("this network sums over rankings, so its MPE is not the mode", Setting::full);
     decoded.ranking = replay(manifest.placements, solution.assignment);
   }
   return decoded;

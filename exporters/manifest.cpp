@@ -2,7 +2,7 @@
 // so the version rises only when a key changes its meaning.
 #include "mallownet/manifest.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -10,14 +10,15 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
-#include "io/names.hpp"
 #include "mallownet/error.hpp"
-#include "network/tables.hpp"
+#include "mallownet/names.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
+
+using Json = nlohmann::json;
 
 constexpr std::string_view format_name_in_file = "mallownet manifest";
 constexpr int format_version = 1;
@@ -33,36 +34,26 @@ void write_lines(std::ostream& out, std::string_view key, std::string_view brack
   out << (values.empty() ? "" : "\n  ") << brackets[1];
 }
 
-std::string show_strings(std::span<const std::string> strings) {
-  std::string text = "[";
-  for (const std::string& string : strings)
-    text.append(text.size() > 1 ? ", " : "") += string_literal(string);
-  return text + ']';
-}
-
+// There can be a million of these, so no tree is built for them.
 std::string show_variable(const Variable& variable) {
-  std::string text = fmt::format(R"({{"name": {}, "size": {}, "meaning": {})", string_literal(variable.name),
-                                 variable.size, string_literal(variable.meaning));
-  if (!variable.states.empty()) text += fmt::format(R"(, "states": {})", show_strings(variable.states));
-  return text + '}';
+  const std::string states = variable.states.empty() ? "" : ",\"states\":" + Json(variable.states).dump();
+  return fmt::format(R"({{"name":{},"size":{},"meaning":{}{}}})", string_literal(variable.name),
+                     variable.size, string_literal(variable.meaning), states);
 }
 
-std::string show_query(const Query& query) {
-  const std::string rival = query.rival < 0 ? "" : fmt::format(R"(, "rival": {})", query.rival);
-  return fmt::format(R"({{"variable": {}, "item": {}{}}})", query.variable, query.item, rival);
+Json query_json(const Query& query) {
+  Json json{{"variable", query.variable}, {"item", query.item}};
+  if (query.rival >= 0) json["rival"] = query.rival;
+  return json;
 }
 
-std::string show_placement(const Placement& placement) {
-  std::string text = fmt::format(R"({{"do": "{}", "item": {}, "readings": [)",
-                                 placement_kinds[static_cast<int>(placement.kind)], placement.item);
-  const char* separator = "";
-  for (const auto& [variable, offset] : placement.readings)
-    text += fmt::format("{}[{}, {}]", std::exchange(separator, ", "), variable, offset);
-  text += R"(], "sets": [)";
-  separator = "";
-  for (const auto& set : placement.sets)
-    text += fmt::format("{}[{}]", std::exchange(separator, ", "), fmt::join(set, ", "));
-  return text + "]}";
+Json placement_json(const Placement& placement) {
+  Json readings = Json::array();
+  for (const auto& [variable, offset] : placement.readings) readings.push_back({variable, offset});
+  return {{"do", placement_kinds[static_cast<int>(placement.kind)]},
+          {"item", placement.item},
+          {"readings", readings},
+          {"sets", placement.sets}};
 }
 
 /// Checks every index, so that what uses a manifest need not.
@@ -70,7 +61,7 @@ class ManifestReader {
  public:
   explicit ManifestReader(std::string_view source) : source_(source) {}
 
-  Manifest read(const nlohmann::json& json) {
+  Manifest read(const Json& json) {
     if (!json.is_object() || json.value("format", "") != format_name_in_file)
       fail("this is not a manifest that mallownet export wrote");
     if (integer(json.at("version"), "the version", 1, INT_MAX) > format_version)
@@ -85,25 +76,22 @@ class ManifestReader {
     return std::move(manifest_);
   }
 
-  [[noreturn]] void fail(std::string_view message) const {
-    throw InputError(fmt::format("{}: {}", source_, message));
-  }
+  [[noreturn]] void fail(std::string_view message) const { Place{std::string(source_)}.fail(message); }
 
  private:
-  int integer(const nlohmann::json& json, std::string_view what, std::ptrdiff_t least,
-              std::ptrdiff_t end) const {
+  int integer(const Json& json, std::string_view what, std::ptrdiff_t least, std::ptrdiff_t end) const {
     if (!json.is_number_integer() || json.get<double>() < least || json.get<double>() >= end)
       fail(fmt::format("{} is not a whole number from {} to {}", what, least, end - 1));
     return json.get<int>();
   }
-  Item item(const nlohmann::json& json, int least = 0) const {
+  Item item(const Json& json, int least = 0) const {
     return integer(json, "an item", least, std::ssize(manifest_.items));
   }
-  int variable(const nlohmann::json& json, int least = 0) const {
+  int variable(const Json& json, int least = 0) const {
     return integer(json, "a variable", least, std::ssize(manifest_.outline.variables));
   }
 
-  void read_variable(const nlohmann::json& json) {
+  void read_variable(const Json& json) {
     Variable read{json.at("name"), integer(json.at("size"), "a size", 1, INT_MAX),
                   json.value("states", std::vector<std::string>()), json.at("meaning")};
     if (!read.states.empty() && std::ssize(read.states) != read.size)
@@ -111,7 +99,7 @@ class ManifestReader {
     manifest_.outline.variables.push_back(std::move(read));
   }
 
-  void read_evidence(const nlohmann::json& json) {
+  void read_evidence(const Json& json) {
     Network& outline = manifest_.outline;
     for (int v = 0; v < std::ssize(outline.variables); ++v) {
       const Variable& observed = outline.variables[v];
@@ -127,13 +115,13 @@ class ManifestReader {
     if (outline.observations.size() != json.size()) fail("the evidence names an unknown variable");
   }
 
-  void read_query(const nlohmann::json& json) {
+  void read_query(const Json& json) {
     const Query query{variable(json.at("variable")), item(json.at("item")),
                       json.contains("rival") ? item(json.at("rival")) : -1};
     manifest_.queries.push_back(query);
   }
 
-  void read_placement(const nlohmann::json& json) {
+  void read_placement(const Json& json) {
     const auto kind = std::ranges::find(placement_kinds, json.at("do").get<std::string>());
     if (kind == placement_kinds.end()) fail("a placement is of an unknown kind");
     Placement placement{static_cast<Placement::Kind>(kind - placement_kinds.begin())};
@@ -170,17 +158,17 @@ void write_manifest(std::ostream& out, const Manifest& manifest) {
   };
   out << fmt::format("{{\n  {},\n  \"version\": {},\n  {},\n  \"items\": {},\n  \"log_scale\": {}",
                      member("format", format_name_in_file), format_version,
-                     member("problem", manifest.problem), show_strings(manifest.items), manifest.log_scale);
+                     member("problem", manifest.problem), Json(manifest.items).dump(), manifest.log_scale);
   write_lines(out, "evidence", "{}", manifest.outline.observations, [&](const Observation& observation) {
     const Variable& variable = variables[observation.variable];
-    return member(variable.name, state_name(variable, observation.state));
+    return member(variable.name, variable.state_name(observation.state));
   });
   write_lines(out, "queries", "{}", manifest.queries, [&](const Query& query) {
     return member(query_name(query, manifest.items), variables[query.variable].name);
   });
-  write_lines(out, "query_variables", "[]", manifest.queries, show_query);
+  write_lines(out, "query_variables", "[]", manifest.queries, query_json);
   write_lines(out, "variables", "[]", variables, show_variable);
-  write_lines(out, "placements", "[]", manifest.placements, show_placement);
+  write_lines(out, "placements", "[]", manifest.placements, placement_json);
   out << "\n}\n";
 }
 

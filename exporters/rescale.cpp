@@ -1,11 +1,11 @@
-#include "exporters/rescale.hpp"
+#include "exporters/exporter.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "mallownet/solve.hpp"
-#include "network/components.hpp"
+#include "network/arcs.hpp"
 #include "network/elimination.hpp"
 #include "network/tables.hpp"
 
@@ -38,14 +38,14 @@ double rescale(Network& network, const std::function<double()>& log_probability)
   double wanted_bits = 0;
   double moved_bits = 0;
   std::vector<int> hard_tables;
-  for (const std::vector<int>& variables : connected_parts(network)) {
+  for (const std::vector<int>& variables : components_of(network)) {
     std::vector<int> tables;
     for (int v : variables)
       if (states[v] != hidden && network.variables[v].size > 1) tables.push_back(v);
     if (tables.empty()) continue;
-    if (const Network part = part_of(network, variables, states);
-        min_fill_cells(part, quick_cells) <= quick_cells) {
-      wanted_bits -= solve(part).log_probability / std::numbers::ln2;
+    if (const Network component = subnetwork(network, variables, states);
+        min_fill_cells(component, quick_cells) <= quick_cells) {
+      wanted_bits -= solve(component).log_probability / std::numbers::ln2;
       moved_bits += spread(network, tables, wanted_bits - moved_bits);
     } else {
       hard_tables.insert(hard_tables.end(), tables.begin(), tables.end());

@@ -3,13 +3,14 @@
 #include <cfenv>
 #include <optional>
 
-#include "mallownet/compile.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/estimate.hpp"
+#include "mallownet/export.hpp"
 #include "network/tables.hpp"
 #include "numeric/semiring.hpp"
+#include "work/costs.hpp"
 
-// An entry that underflows takes under 1e-308 from its block's probability, since every other entry is at
+// An entry that underflows takes under 1e-308 from its piece's probability, since every other entry is at
 // most 1. That is harmless if the probability is far above it.
 namespace mallownet {
 namespace {
@@ -34,42 +35,38 @@ bool underflows(const Network& network, const std::vector<int>& factors) {
 // Nothing if the sweep would take longer than `seconds`, or much memory.
 std::optional<double> quick_log_probability(const Model& model, const PartialOrder& evidence,
                                             double seconds) {
-  const Resources quick{.memory_bytes = 4e7, .seconds = seconds};
-  const Cost cost = probability_cost(model, evidence, quick);
-  if (cost.seconds > quick.seconds || cost.memory_bytes > quick.memory_bytes / 2) return std::nullopt;
-  return log_probability(model, evidence, quick);
+  return try_log_probability(model, evidence, {.memory_bytes = 4e7, .seconds = seconds});
 }
 
 // By Markov's inequality, an unbiased estimate is e^70 times too high with probability under 1e-30.
 double log_lower_bound(const Model& model, const PartialOrder& evidence) {
   if (const auto exact = quick_log_probability(model, evidence, 1)) return *exact;
-  return estimate_log_probability(model, evidence, {.effort = 0.2}, {.memory_bytes = 4e7}).log_probability -
+  return estimate_log_probability(model, evidence, {.effort = 0.4}, {.memory_bytes = 4e7}).log_probability -
          70;
 }
 
 }  // namespace
 
 void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled) {
-  constexpr double seconds_per_entry = 10e-9;
   const Network& network = compiled.network;
   const std::vector<bool> bears = bearing_on_evidence(network);
   int variable = 0;
-  for (const BlockSummary& block : compiled.blocks) {
+  for (const PieceSummary& piece : compiled.pieces) {
     std::vector<int> factors;
     double entries = 0;
-    for (; variable < block.end_variable; ++variable)
+    for (; variable < piece.end_variable; ++variable)
       if (bears[variable])
         factors.push_back(variable), entries += cell_count(network, network.factors[variable].scope);
-    const Model model = problem.model.restricted_to(block.items);
-    const double seconds_to_fill = entries * seconds_per_entry;
-    if (seconds_to_fill > 1e-3 &&
-        quick_log_probability(model, block.evidence, seconds_to_fill) > least_safe_log)
+    const Model model = problem.model.restricted_to(piece.items);
+    const double seconds_to_fill = entries * costs::table_entry;
+    if (seconds_to_fill > costs::worth_threads &&
+        quick_log_probability(model, piece.evidence, seconds_to_fill) > least_safe_log)
       continue;
-    if (!underflows(network, factors) || log_lower_bound(model, block.evidence) > least_safe_log) continue;
+    if (!underflows(network, factors) || log_lower_bound(model, piece.evidence) > least_safe_log) continue;
     throw LimitError(fmt::format(
         "the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 could carry "
-        "its probability, and a file would hold them as 0. `mallownet prob` gives the probability itself",
-        problem.names[block.first], problem.names[block.last]));
+        "its probability, and a file would hold them as 0. The probability itself can be computed directly",
+        problem.names()[piece.first], problem.names()[piece.last]));
   }
 }
 

@@ -7,7 +7,7 @@ target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(test_main PUBLIC $<$<CONFIG:Release>:-O1>)  # Tests take longer to build than to run.
 
 # One test program for each folder of *_test.cpp files.
-foreach(area ranking inference compile network io learn verify cli)
+foreach(area api ranking inference compile network io learn verify cli)
   file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
   add_executable(${area}_test ${sources})
   target_link_libraries(${area}_test PRIVATE test_main mallownet mallownet_internals)
@@ -21,6 +21,7 @@ target_compile_definitions(verify_test PRIVATE
 add_dependencies(cli_test mallownet_program)
 target_compile_definitions(cli_test PRIVATE MALLOWNET_PROGRAM_FOLDER="$<TARGET_FILE_DIR:mallownet_program>"
                                             MALLOWNET_SAMPLES="${PROJECT_SOURCE_DIR}/samples"
+                                            MALLOWNET_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released"
                                             $<$<BOOL:${MALLOWNET_SANITIZE}>:MALLOWNET_SANITIZED>)
 
 # One program for each benchmarks/*_benchmark.cpp. The target `benchmarks` builds them all.

@@ -1,33 +1,76 @@
 #include "mallownet/formats.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <sstream>
 
 #include "mallownet/error.hpp"
-#include "support/input_stream.hpp"
+#include "support/graphviz.hpp"
+#include "support/input_file.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
+namespace {
 
-std::optional<Format> format_of(const std::filesystem::path& path) {
-  const std::string extension = lower_case(path.extension().string());
-  if (extension == ".uai") return Format::uai;
-  if (extension == ".bifxml" || extension == ".xmlbif" || extension == ".xml") return Format::xmlbif;
-  if (extension == ".gr") return Format::pace_graph;
-  if (extension == ".td") return Format::pace_decomposition;
-  if (extension == ".order") return Format::elimination_order;
-  if (extension == ".dot") return Format::dot;
-  if (extension == ".svg") return Format::svg;
-  return std::nullopt;
+void write_svg(std::ostream& out, const NetworkStructure& structure) {
+  std::ostringstream dot;
+  structure.draw(dot);
+  out << render_svg(dot.view());
+}
+
+}  // namespace
+
+std::span<const Format> formats() {
+  using Structure = const NetworkStructure&;
+  static const std::vector<Format> table{
+      {"UAI", {".uai"}, read_uai, write_uai},
+      {"XMLBIF", {".bifxml", ".xmlbif", ".xml"}, read_xmlbif, write_xmlbif},
+      {"PACE graph",
+       {".gr"},
+       read_pace_graph,
+       nullptr,
+       [](std::ostream& out, Structure of) { write_pace_graph(out, of.network); }},
+      {"PACE decomposition",
+       {".td"},
+       nullptr,
+       nullptr,
+       [](std::ostream& out, Structure of) {
+         write_pace_decomposition(out, of.network, decompose(of.network, of.width.narrowest_order));
+       }},
+      {"elimination order",
+       {".order"},
+       nullptr,
+       nullptr,
+       [](std::ostream& out, Structure of) {
+         write_elimination_order(out, of.network, of.width.cheapest_order);
+       }},
+      {"DOT", {".dot"}, nullptr, nullptr, [](std::ostream& out, Structure of) { of.draw(out); }},
+      {"SVG", {".svg"}, nullptr, nullptr, write_svg},
+  };
+  return table;
+}
+
+const Format* format_of(const std::filesystem::path& path) {
+  for (const Format& format : formats())
+    if (std::ranges::count(format.extensions, lower_case(path.extension().string())) > 0) return &format;
+  return nullptr;
+}
+
+const Format& required_format(const std::filesystem::path& path) {
+  if (const Format* format = format_of(path)) return *format;
+  std::vector<std::string> known;
+  for (const Format& format : formats())
+    known.push_back(fmt::format("{} ({})", fmt::join(format.extensions, ", "), format.name));
+  Place{path.string()}.fail("the extension picks the format, and must be one of " + joined(known, ", "));
 }
 
 Network read_network(const std::filesystem::path& path, const Resources& resources) {
-  const std::optional<Format> format = format_of(path);
-  const std::string source = path.string();
   std::ifstream in = open_file(path);
-  if (format == Format::uai) return read_uai(in, source, resources);
-  if (format == Format::xmlbif) return read_xmlbif(in, source, resources);
-  if (format == Format::pace_graph) return read_pace_graph(in, source);
-  throw InputError(fmt::format("{}: a network's name ends in .uai, .bifxml, .xmlbif or .xml", source));
+  const Format& format = required_format(path);
+  if (format.read == nullptr)
+    Place{path.string()}.fail(fmt::format("{} files hold no network to read", format.name));
+  return format.read(in, path.string(), resources);
 }
 
 }  // namespace mallownet

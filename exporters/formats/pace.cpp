@@ -31,14 +31,14 @@ void write_pace_graph(std::ostream& out, const Network& network) {
       if (a < b) out << fmt::format("{} {}\n", a + 1, b + 1);
 }
 
-Network read_pace_graph(std::istream& in, std::string_view source) {
+Network read_pace_graph(std::istream& in, std::string_view source, const Resources&) {
   Words words(in, source);
   skip_comments(words);
   if (words.next() != "p" || words.next() != "tw")
     words.fail("a PACE graph starts with \"p tw VERTICES EDGES\"");
   const auto vertices = words.integer("a number of vertices", 0, INT64_MAX);
   if (vertices > most_vertices)
-    throw LimitError(fmt::format("{}: the graph has {} vertices, and the limit is {}", words.place(),
+    throw LimitError(fmt::format("{}: the graph has {} vertices, and the limit is {}", words.place().text(),
                                  show_count(static_cast<double>(vertices)), show_count(most_vertices)));
 
   Network network;

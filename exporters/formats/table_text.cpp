@@ -9,8 +9,6 @@
 #include <memory>
 #include <utility>
 
-#include "exporters/formats/words.hpp"
-#include "mallownet/error.hpp"
 #include "network/tables.hpp"
 #include "support/text.hpp"
 
@@ -18,9 +16,8 @@ namespace mallownet {
 
 TableWriter::TableWriter(const Network& network, const Resources& resources, Sink sink)
     : network_(network),
-      resources_(resources),
+      budget_(resources, table_entries(network)),
       sink_(std::move(sink)),
-      all_entries_(table_entries(network)),
       text_(1 << 16, ' ') {}
 
 void TableWriter::write(const Factor& factor) {
@@ -43,8 +40,7 @@ void TableWriter::write(const Factor& factor) {
     if (out > nearly_full) sink_({start, std::exchange(out, start)});
   }
   sink_({start, out});
-  written_entries_ += static_cast<double>(table_.size());
-  if (resources_.progress) resources_.progress(written_entries_ / all_entries_);
+  budget_.advance(static_cast<double>(table_.size()));
 }
 
 std::size_t TableReader::read(std::string_view text, std::size_t entries) {
@@ -87,12 +83,12 @@ const char* TableReader::read_number(const char* word, const char* end) {
 void TableReader::keep(double value) {
   if (runs_.empty() || runs_.back().end != size_) {
     runs_.push_back({size_, size_});
-    bytes_left_ -= sizeof(Run);
+    bytes_ += sizeof(Run);
   }
   ++runs_.back().end;
   values_.push_back(value);
-  if ((bytes_left_ -= sizeof(value)) < 0)
-    throw LimitError("the network's tables alone need more memory than --memory allows");
+  if ((bytes_ += sizeof(value)) > resources_.memory_bytes)
+    resources_.require({.memory_bytes = bytes_}, "holding the network's tables");
 }
 
 std::function<void(std::span<double>)> TableReader::finish() {

@@ -22,10 +22,8 @@ class TableWriter {
 
  private:
   const Network& network_;
-  const Resources& resources_;
+  Budget budget_;
   Sink sink_;
-  double all_entries_;
-  double written_entries_ = 0;
   std::vector<double> table_;
   std::string text_;
 };
@@ -34,7 +32,7 @@ class TableWriter {
 /// no header can claim it.
 class TableReader {
  public:
-  explicit TableReader(const Resources& resources) : bytes_left_(resources.memory_bytes) {}
+  explicit TableReader(const Resources& resources) : resources_(resources) {}
 
   /// Reads whole words until the table has `entries`. Returns the bytes used, which stop short at a fault.
   std::size_t read(std::string_view text, std::size_t entries);
@@ -56,7 +54,8 @@ class TableReader {
   std::vector<Run> runs_;
   std::vector<double> values_;
   std::size_t size_ = 0;
-  double bytes_left_;
+  const Resources& resources_;
+  double bytes_ = 0;
   std::string fault_;
 };
 

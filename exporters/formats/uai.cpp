@@ -10,7 +10,7 @@
 #include "exporters/formats/words.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
-#include "network/acyclic.hpp"
+#include "network/arcs.hpp"
 #include "network/tables.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"

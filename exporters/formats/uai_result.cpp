@@ -29,10 +29,6 @@ std::optional<double> to_logarithm(std::string_view word) {
   return lower_case(word) == "-inf" ? -HUGE_VAL : to_number(word);
 }
 
-[[noreturn]] void fail(std::string_view source, std::string_view message) {
-  throw InputError(fmt::format("{}: {}", source, message));
-}
-
 /// toulbar2 prints its PR among other things, as "lower <= Log(Z) <= upper".
 double read_toulbar2_log(Words& words) {
   std::string before;
@@ -75,28 +71,25 @@ std::map<Task, std::vector<double>> read_parts(Words& words) {
 
 /// Drops the counts of samples and of variables, where they are, from before the `expected` numbers.
 std::span<const double> body_of(std::span<const double> numbers, std::size_t expected, const Network& network,
-                                std::string_view source) {
+                                const Place& source) {
   if (numbers.size() == expected + 2 && numbers[0] == 1) numbers = numbers.subspan(1);
   if (numbers.size() == expected + 1 && numbers[0] == static_cast<double>(network.variables.size()))
     numbers = numbers.subspan(1);
   if (numbers.size() != expected)
-    fail(source, fmt::format("a result for this network of {} variables has {} numbers, but this has {}",
-                             network.variables.size(), expected + 1, numbers.size()));
+    source.fail(fmt::format("a result for this network of {} variables has {} numbers, but this has {}",
+                            network.variables.size(), expected + 1, numbers.size()));
   return numbers;
 }
 
-double probability_of(std::span<const double> numbers, std::optional<LogBase> base, std::string_view source) {
+double probability_of(std::span<const double> numbers, std::optional<LogBase> base, const Place& source) {
   if (numbers.size() == 2 && numbers[0] == 1) numbers = numbers.subspan(1);
-  if (numbers.size() != 1) fail(source, fmt::format("a PR is one number, but this has {}", numbers.size()));
-  if (!base)
-    fail(source,
-         "a PR does not say which logarithm it holds; pass --log 10 (the UAI competitions, "
-         "mallownet solve) or --log e (Merlin)");
+  if (numbers.size() != 1) source.fail(fmt::format("a PR is one number, but this has {}", numbers.size()));
+  if (!base) source.fail("a PR does not say which logarithm it holds", Setting::log_base);
   return numbers[0] * (base == LogBase::ten ? std::numbers::ln10 : 1);
 }
 
 std::vector<std::vector<double>> marginals_of(std::span<const double> numbers, const Network& network,
-                                              std::string_view source) {
+                                              const Place& source) {
   std::size_t expected = 0;
   for (const Variable& variable : network.variables) expected += std::size_t{1} + variable.size;
   numbers = body_of(numbers, expected, network, source);
@@ -105,20 +98,19 @@ std::vector<std::vector<double>> marginals_of(std::span<const double> numbers, c
     const std::span<const double> row = numbers.subspan(1, variable.size);
     const double sum = std::accumulate(row.begin(), row.end(), 0.0);
     if (numbers[0] != variable.size || !(std::abs(sum - 1) < 0.05) || std::ranges::min(row) < 0)
-      fail(source, fmt::format("the marginal of variable {} is not a distribution over its {} states",
-                               marginals.size(), variable.size));
+      source.fail(fmt::format("the marginal of variable {} is not a distribution over its {} states",
+                              marginals.size(), variable.size));
     marginals.emplace_back(row.begin(), row.end());
     numbers = numbers.subspan(1 + row.size());
   }
   return marginals;
 }
 
-std::vector<int> assignment_of(std::span<const double> numbers, const Network& network,
-                               std::string_view source) {
+std::vector<int> assignment_of(std::span<const double> numbers, const Network& network, const Place& source) {
   std::vector<int> assignment;
   for (const double state : body_of(numbers, network.variables.size(), network, source)) {
     if (state < 0 || state >= network.variables[assignment.size()].size || state != std::floor(state))
-      fail(source, fmt::format("variable {} has no state {}", assignment.size(), state));
+      source.fail(fmt::format("variable {} has no state {}", assignment.size(), state));
     assignment.push_back(static_cast<int>(state));
   }
   return assignment;
@@ -142,9 +134,10 @@ void write_result(std::ostream& out, const Result& result) {
   }
 }
 
-Result read_result(std::istream& in, std::string_view source, const Network& network,
+Result read_result(std::istream& in, std::string_view name, const Network& network,
                    const ResultOptions& options) {
-  Words words(in, source);
+  const Place source{std::string(name)};
+  Words words(in, name);
   const std::string_view text = words.text();
   const std::string_view first = text.substr(0, std::ranges::find_if(text, is_blank) - text.begin());
   if (!task_named(first) && !to_integer(first)) return {Task::probability, {read_toulbar2_log(words)}};
@@ -152,9 +145,9 @@ Result read_result(std::istream& in, std::string_view source, const Network& net
   const auto parts = read_parts(words);
   std::optional<Task> task = options.task;
   if (!task && parts.size() == 1) task = parts.begin()->first;
-  if (!task) task = task_named(source.substr(source.rfind('.') + 1));
-  if (!task) fail(source, "the file holds several results; pick one with --task");
-  if (!parts.contains(*task)) fail(source, "the file holds no result for that task");
+  if (!task) task = task_named(name.substr(name.rfind('.') + 1));
+  if (!task) source.fail("the file holds several results", Setting::task);
+  if (!parts.contains(*task)) source.fail("the file holds no result for that task");
 
   Result result{*task, {}};
   const std::vector<double>& numbers = parts.at(*task);

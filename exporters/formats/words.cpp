@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <istream>
 
-#include "mallownet/error.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -72,15 +71,11 @@ std::int64_t Words::integer(std::string_view what, std::int64_t least, std::int6
   return *value;
 }
 
-std::string Words::place() const {
+Place Words::place() const {
   std::size_t last = at_;
   if (at_ == block_.size())
     while (last > 0 && is_blank(block_[last - 1])) --last;
-  return fmt::format("{}:{}", source_, 1 + earlier_lines_ + count_lines({block_.data(), last}));
-}
-
-void Words::fail(std::string_view message) const {
-  throw InputError(fmt::format("{}: {}", place(), message));
+  return {source_, static_cast<int>(1 + earlier_lines_ + count_lines({block_.data(), last}))};
 }
 
 }  // namespace mallownet

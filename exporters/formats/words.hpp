@@ -5,9 +5,10 @@
 #include <string>
 #include <string_view>
 
-namespace mallownet {
+#include "mallownet/error.hpp"
+#include "support/text.hpp"
 
-inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+namespace mallownet {
 
 std::int64_t count_lines(std::string_view text);
 
@@ -29,9 +30,9 @@ class Words {
   /// A whole number from `least` to `most`. `what` names it in the message.
   std::int64_t integer(std::string_view what, std::int64_t least, std::int64_t most);
 
-  /// "file:line", of the last word that was read.
-  std::string place() const;
-  [[noreturn]] void fail(std::string_view message) const;
+  /// Of the last word that was read.
+  Place place() const;
+  [[noreturn]] void fail(std::string_view cause) const { place().fail(cause); }
 
  private:
   bool refill();

@@ -16,7 +16,7 @@
 #include "exporters/formats/xmlbif_property.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
-#include "network/acyclic.hpp"
+#include "network/arcs.hpp"
 #include "network/tables.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -30,7 +30,7 @@ class Builder {
   Builder(std::string_view source, const Resources& resources) : source_(source), tables_(resources) {}
 
   [[noreturn]] void fail(int line, std::string_view message) const {
-    throw InputError(fmt::format("{}:{}: {}", source_, line, message));
+    Place{std::string(source_), line}.fail(message);
   }
 
   void open(std::string_view tag, int line) {

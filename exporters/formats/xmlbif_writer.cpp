@@ -10,7 +10,6 @@
 #include "exporters/formats/xmlbif_property.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
-#include "network/tables.hpp"
 
 namespace mallownet {
 namespace {
@@ -86,7 +85,7 @@ void write_xmlbif(std::ostream& out, const Network& network, const Resources& re
     xml.open("VARIABLE");
     xml.attribute("TYPE", "nature");
     xml.element("NAME", variable.name);
-    for (int state = 0; state < variable.size; ++state) xml.element("OUTCOME", state_name(variable, state));
+    for (int state = 0; state < variable.size; ++state) xml.element("OUTCOME", variable.state_name(state));
     if (!variable.meaning.empty()) xml.element("PROPERTY", meaning_to_property(variable.meaning));
     xml.close();
   }

@@ -17,9 +17,19 @@ enum class Engine { toulbar2, merlin, pyagrum, pgmpy };
 
 std::string_view name_of(Engine engine);
 
+/// The command for toulbar2 or Merlin, with the program's plain name first.
+std::vector<std::string> solver_command(Engine engine, const std::filesystem::path& network);
+
+/// A program for pyAgrum or pgmpy that loads an XMLBIF file, applies its manifest's evidence, and prints
+/// ln P(evidence) and each query's marginal.
+std::string python_lines(Engine engine, const std::filesystem::path& network);
+
+/// Whether the solver reads a file of this name correctly.
+bool reads(Engine engine, const std::filesystem::path& network);
+
 struct CheckOptions {
   CompileOptions compile{};
-  std::filesystem::path network{};  ///< A file to check, instead of fresh exports in both formats.
+  std::filesystem::path network{};  ///< A file to check, instead of fresh exports in every format.
   std::vector<Engine> engines{};
   double engine_seconds = 60;
 };

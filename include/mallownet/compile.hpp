@@ -1,12 +1,12 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "mallownet/network.hpp"
 #include "mallownet/problem.hpp"
+#include "mallownet/resources.hpp"
 
 namespace mallownet {
 
@@ -50,13 +50,13 @@ struct Placement {
 };
 
 /// A part of the evidence that is independent of the rest.
-struct BlockSummary {
+struct PieceSummary {
   Item first;
   Item last;
   Encoding encoding;
   std::vector<Item> items{};
   PartialOrder evidence{};  ///< Over `items`, counted from 0.
-  int end_variable = 0;     ///< Its variables run from the end of the block before up to this one.
+  int end_variable = 0;     ///< Its variables run from the end of the piece before up to this one.
 };
 
 /// The positions that are tracked once `item` is inserted.
@@ -66,23 +66,19 @@ struct SweepPoint {
 };
 
 struct Compiled {
-  /// Bayesian, and P(observations) = P(evidence). Each observed state is its variable's first, variable 0
-  /// is not observed, and the last variable is the guard that toulbar2 needs.
+  /// Bayesian, and P(observations) = P(evidence). Each observed state is its variable's first. An outside
+  /// solver needs what for_outside_solvers adds.
   Network network;
   std::vector<Query> queries;
   std::vector<Placement> placements;  ///< Empty unless `full`.
-  std::vector<BlockSummary> blocks;
+  std::vector<PieceSummary> pieces;
   std::vector<int> sweep_order;    ///< Every variable, in the plan's own elimination order.
   std::vector<SweepPoint> widths;  ///< Along the insertion sweeps.
   std::vector<std::pair<Item, Item>> peak_comparisons;  ///< (winner, loser), open at the widest point.
 };
 
 /// Lays the network out, and fills no table.
-Compiled compile(const Problem& problem, const CompileOptions& options = {});
-
-/// Throws LimitError if a positive entry would be written as 0 and no bound shows that P(evidence) is
-/// unharmed. It may fill every table, so check the network's size first.
-void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled);
+Compiled compile(const Problem& problem, const CompileOptions& options = {}, const Resources& resources = {});
 
 /// The ranking that an assignment of a full network stands for. Throws InputError if there is none.
 Ranking replay(std::span<const Placement> placements, std::span<const int> assignment);

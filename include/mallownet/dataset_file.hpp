@@ -5,17 +5,13 @@
 #include <iosfwd>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "mallownet/dataset.hpp"
-#include "mallownet/problem.hpp"
+#include "mallownet/model.hpp"
 
 // Data sets as PrefLib and CSV files.
 namespace mallownet {
-
-/// What it means that a row leaves an item out.
-enum class Unlisted { last, unknown };
 
 /// What a CSV file's cells hold.
 enum class Layout {
@@ -31,7 +27,7 @@ struct DatasetOptions {
   std::optional<Layout> layout{};
   std::optional<bool> header{};  ///< Whether a CSV file's first row is a header.
   /// Told of a reading that the user may not expect, such as two items with one name.
-  std::function<void(std::string_view)> warn = [](std::string_view) {};
+  std::function<void(const InputError&)> warn = [](const InputError&) {};
 };
 
 /// Whether the name ends as those of PrefLib and CSV files do.
@@ -40,15 +36,18 @@ bool has_dataset_extension(const std::filesystem::path& path);
 /// The extension picks the format: .soc, .soi, .toc, .toi and .cat are PrefLib, and the rest is CSV.
 Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& options = {});
 
-/// The same over a model's items: the result has the model's names, in its reference order.
-Dataset read_dataset_for(const Problem& model, const std::filesystem::path& path,
+/// The same over a model's items, in its reference order. A file need not mention all of a numbered model's.
+Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
                          const DatasetOptions& options = {});
 
 /// A PrefLib .soc file. Equal rankings share a line.
-void write_preflib(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names);
+void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names);
 
 /// CSV in the layout `orders` or `ranks`, a row a ranking.
-void write_csv(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names,
+void write_csv(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names,
                Layout layout = Layout::orders);
+
+/// {"rankings": [[NAME, ...], ...]}
+void write_json(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names);
 
 }  // namespace mallownet

@@ -1,18 +1,63 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace mallownet {
 
-/// A file, flag or text that the user can mend. The message names the place and the cause.
-/// Misuse of the API throws std::invalid_argument instead.
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+/// The option that could mend an error. No message names it, since each front end spells its own.
+enum class Setting {
+  none,
+  memory,           ///< Resources::memory_bytes
+  seconds,          ///< Resources::seconds
+  max_entries,      ///< CompileOptions::max_entries
+  full,             ///< CompileOptions::full
+  items_asked_for,  ///< MarginalQuery::items
+  unlisted,         ///< DatasetOptions::unlisted
+  layout,           ///< DatasetOptions::layout
+  header,           ///< DatasetOptions::header
+  log_base,         ///< ResultOptions::base
+  task,             ///< ResultOptions::task
+  model,            ///< ProblemKeys::structure and ProblemKeys::dispersion
 };
 
-/// Valid input that needs more size, memory or time than allowed. The message gives the predicted need.
-struct LimitError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+/// Where input came from: a file and a line, or whatever else the caller calls it.
+struct Place {
+  std::string source;
+  int line = 0;
+
+  std::string text() const { return line > 0 ? source + ':' + std::to_string(line) : source; }
+  /// Throws InputError, with the message "source:line: cause".
+  [[noreturn]] void fail(std::string_view cause, Setting remedy = Setting::none) const;
 };
+
+/// What a user can mend. Misuse of the API throws std::invalid_argument instead.
+struct Error : std::runtime_error {
+  explicit Error(const std::string& message, Setting mend = Setting::none)
+      : std::runtime_error(message), remedy(mend) {}
+  Setting remedy;
+};
+
+/// A file or text that is wrong or in doubt. The message names the place and the cause.
+struct InputError : Error {
+  using Error::Error;
+  Place place{};  ///< Empty if the fault lies in no one place.
+};
+
+/// Valid input that needs more than a limit allows. Without a remedy, the limit is a fixed one.
+struct LimitError : Error {
+  explicit LimitError(const std::string& message, Setting mend = Setting::none, double need = 0,
+                      double limit = 0)
+      : Error(message, mend), needed(need), allowed(limit) {}
+  double needed;  ///< A lower bound, in the remedy's unit. Both are 0 without a remedy.
+  double allowed;
+};
+
+inline void Place::fail(std::string_view cause, Setting remedy) const {
+  InputError error(text().append(": ").append(cause), remedy);
+  error.place = *this;
+  throw error;
+}
 
 }  // namespace mallownet

@@ -9,9 +9,9 @@ namespace mallownet {
 
 struct EstimateOptions {
   std::uint64_t seed = 1;
-  /// Roughly the seconds to spend. It is turned into a number of particles by operation counts, never by
-  /// the clock, so a seed gives the same result on every machine.
-  double effort = 1;
+  /// Roughly the seconds of work to spend, as a Cost counts them, so more cores finish sooner. It is turned
+  /// into a number of particles without the clock, so a seed gives the same result on every machine.
+  double effort = 2;
 };
 
 struct Estimate {
@@ -20,6 +20,10 @@ struct Estimate {
 };
 
 Estimate estimate_log_probability(const Model& model, const PartialOrder& evidence,
+                                  const EstimateOptions& options = {}, const Resources& resources = {});
+
+/// ln P(evidence | given), which is -infinity where the two contradict each other.
+Estimate estimate_log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
                                   const EstimateOptions& options = {}, const Resources& resources = {});
 
 struct EstimatedMarginals {

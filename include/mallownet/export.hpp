@@ -5,7 +5,6 @@
 
 #include "mallownet/compile.hpp"
 #include "mallownet/dataset.hpp"
-#include "mallownet/resources.hpp"
 #include "mallownet/treewidth.hpp"
 
 namespace mallownet {
@@ -31,19 +30,31 @@ struct WrittenFile {
 
 struct ExportSummary {
   std::vector<WrittenFile> files;
-  std::vector<BlockSummary> blocks;
+  std::vector<PieceSummary> pieces;
   WidthReport width;
   double log_scale = 0;
 };
+
+/// With what outside solvers need: a last variable, isolated, whose tiny entry keeps toulbar2 exact.
+Compiled for_outside_solvers(Compiled compiled);
+
+/// Throws LimitError if a positive entry would be written as 0 and no bound shows that P(evidence) is
+/// unharmed. It may fill every table, so check the network's size first.
+void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled);
 
 /// Writes a file for each output, in the format that its extension names, and the evidence file and manifest
 /// beside each network. All appear, or none does. Past a limit it throws LimitError before it writes.
 ExportSummary export_problem(const Problem& problem, const std::vector<std::filesystem::path>& outputs,
                              const ExportOptions& options = {}, const Resources& resources = {});
 
-/// The same for each row of a data set over the model's items: x.uai becomes x-01.uai, x-02.uai, ...
-std::vector<ExportSummary> export_rows(const Problem& model, const Dataset& data,
+/// The same for each row of a data set, which meets the model by name: x.uai becomes x-01.uai, x-02.uai, ...
+std::vector<ExportSummary> export_rows(const Model& model, const Dataset& data,
                                        const std::vector<std::filesystem::path>& outputs,
                                        const ExportOptions& options = {}, const Resources& resources = {});
+
+/// Writes only formats that hold no tables, for a network that is measured already. Drawing::evidence needs
+/// `problem`.
+void export_structure(const Network& network, const WidthReport& width, const Problem* problem,
+                      const std::vector<std::filesystem::path>& outputs, const ExportOptions& options = {});
 
 }  // namespace mallownet

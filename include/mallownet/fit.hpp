@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mallownet/dataset.hpp"
-#include "mallownet/problem.hpp"
+#include "mallownet/model.hpp"
 #include "mallownet/resources.hpp"
 
 // Maximum likelihood estimates of a model's structure and parameters.
@@ -25,7 +25,9 @@ struct FitOptions {
   Family family = Family::mallows;
   FitMethod method = FitMethod::automatic;
   Ranking reference{};  ///< All the data's items. It fixes the reference order, which is a tree's leaf order.
-  std::optional<Model> shape{};  ///< For a tree with a reference: fixes the rest too. Its thetas are ignored.
+  /// Fixes a tree, but for its thetas. Its leaves are `reference` if they are numbered, and else match by
+  /// name.
+  std::optional<Model> shape{};
   /// Seconds. The search plans its work from operation counts to end well within them. Only if the clock
   /// stops it can the result depend on the machine.
   double time_limit = 60;
@@ -58,14 +60,14 @@ struct EmSummary {
 
 struct HeldOut {
   double log_likelihood;
-  std::int64_t observations;
+  double observations;
 };
 
 struct Fit {
-  Problem model;                        ///< Has no evidence.
+  Model model;                          ///< With the data's names, in its own order.
   std::vector<Parameter> parameters{};  ///< One under Mallows, and else one for each node.
   double log_likelihood = 0;
-  std::int64_t observations = 0;
+  double observations = 0;
   double bic = 0;  ///< parameters * ln(observations) - 2 log_likelihood
   FitOutcome outcome = FitOutcome::optimal;
   std::optional<EmSummary> em{};
@@ -78,5 +80,11 @@ struct Fit {
 
 /// Throws InputError if there is no voter, and LimitError that names the rows that are out of exact reach.
 Fit fit(const Dataset& data, const FitOptions& options = {}, const Resources& resources = {});
+
+/// What a reader should know before relying on the fit, a sentence each.
+std::vector<std::string> caveats(const Fit& fit);
+
+/// "a .. c | d": the items on either side of a node.
+std::string describe_node(const Model& model, int node);
 
 }  // namespace mallownet

@@ -16,12 +16,29 @@
 // Readers throw InputError, which starts with `source` and the line.
 namespace mallownet {
 
-enum class Format { uai, xmlbif, pace_graph, pace_decomposition, elimination_order, dot, svg };
+/// What a graph, a decomposition, an order or a drawing is made from.
+struct NetworkStructure {
+  const Network& network;
+  const WidthReport& width;
+  std::function<void(std::ostream&)> draw;  ///< Writes the drawing that is wanted, in DOT.
+};
 
-/// By the extension: .uai; .bifxml, .xmlbif or .xml; .gr; .td; .order; .dot; .svg.
-std::optional<Format> format_of(const std::filesystem::path& path);
+/// A kind of file. It has one of the two writers, and a reader unless it holds no graph.
+struct Format {
+  std::string_view name;
+  std::vector<std::string_view> extensions;  ///< The usual one first.
+  Network (*read)(std::istream&, std::string_view source, const Resources&) = nullptr;
+  void (*write_network)(std::ostream&, const Network&, const Resources&) = nullptr;
+  void (*write_structure)(std::ostream&, const NetworkStructure&) = nullptr;
+};
 
-/// Reads a UAI, XMLBIF or PACE graph file. None of them holds observations.
+std::span<const Format> formats();
+/// By the extension, in any letter case. Null if no format has it.
+const Format* format_of(const std::filesystem::path& path);
+/// The same, but it throws InputError, which lists the extensions.
+const Format& required_format(const std::filesystem::path& path);
+
+/// In any format that has a reader.
 Network read_network(const std::filesystem::path& path, const Resources& resources = {});
 
 /// Under the header BAYES if the network is Bayesian, and MARKOV if not.
@@ -39,7 +56,7 @@ Network read_xmlbif(std::istream& in, std::string_view source, const Resources& 
 /// The moral graph. Its vertices are the variables that are neither observed nor one-valued, in order.
 void write_pace_graph(std::ostream& out, const Network& network);
 /// A binary variable for each vertex, and a table of ones for each edge.
-Network read_pace_graph(std::istream& in, std::string_view source);
+Network read_pace_graph(std::istream& in, std::string_view source, const Resources& resources = {});
 /// Numbers vertices as write_pace_graph does.
 void write_pace_decomposition(std::ostream& out, const Network& network, const TreeDecomposition& tree);
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "mallownet/matrix.hpp"
@@ -13,6 +15,13 @@ namespace mallownet {
 
 /// ln P(evidence).
 double log_probability(const Model& model, const PartialOrder& evidence, const Resources& resources = {});
+/// The same, or nothing where that is past `resources`.
+std::optional<double> try_log_probability(const Model& model, const PartialOrder& evidence,
+                                          const Resources& resources);
+
+/// ln P(evidence | given), which is -infinity where the two contradict each other.
+double log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
+                       const Resources& resources = {});
 
 struct MarginalQuery {
   std::vector<Item> items{};  ///< Empty means all.
@@ -40,17 +49,61 @@ struct Mode {
 
 Mode mode(const Model& model, const PartialOrder& evidence, const Resources& resources = {});
 
-/// Predicted from operation counts, for one thread.
-struct Cost {
-  double seconds = 0;
-  double memory_bytes = 0;
+/// A query that is planned once, tells its cost, and runs any number of times, from any thread. It owns all
+/// that it needs. Each function above prepares one for `model.tied()`, and runs it.
+template <class Answer>
+class Prepared {
+ public:
+  using Run = std::function<Answer(std::span<const double> thetas, const Budget&)>;
+  Prepared(const Model& model, Cost cost, double plan_bytes, Run work, const Resources& planned_for)
+      : thetas_(model.thetas()),
+        cost_(cost),
+        plan_bytes_(plan_bytes),
+        run_(std::move(work)),
+        planned_for_{planned_for.memory_bytes, planned_for.seconds} {}
+
+  /// Past the resources that it was prepared under, planning stops. This is then a lower bound, and no run
+  /// starts.
+  const Cost& cost() const { return cost_; }
+  /// Roughly the memory that keeping it takes.
+  double plan_bytes() const { return plan_bytes_; }
+
+  Answer run(const Resources& resources = {}) const { return run_with(thetas_, resources); }
+  /// Under `model.with_thetas(thetas)`, at the same cost.
+  Answer run_with(std::span<const double> thetas, const Resources& resources = {}) const {
+    for (const Resources* limit : {&planned_for_, &resources}) limit->require(cost_, "the exact answer");
+    const Budget budget(resources, cost_.seconds);
+    Answer answer = run_(thetas, budget);
+    budget.advance(cost_.seconds);
+    return answer;
+  }
+
+ private:
+  std::vector<double> thetas_;
+  Cost cost_;
+  double plan_bytes_;
+  Run run_;
+  Resources planned_for_;
 };
 
-/// What log_probability would take. Past `resources` the figures are lower bounds.
-Cost probability_cost(const Model& model, const PartialOrder& evidence, const Resources& resources = {});
+Prepared<double> prepare_probability(const Model& model, const PartialOrder& evidence,
+                                     const Resources& resources = {});
+Prepared<Marginals> prepare_marginals(const Model& model, const PartialOrder& evidence,
+                                      const MarginalQuery& query = {}, const Resources& resources = {});
+Prepared<std::vector<Ranking>> prepare_sample(const Model& model, const PartialOrder& evidence,
+                                              std::size_t count, std::uint64_t seed,
+                                              const Resources& resources = {});
+Prepared<Mode> prepare_mode(const Model& model, const PartialOrder& evidence,
+                            const Resources& resources = {});
 
-/// What marginals would take.
-Cost marginals_cost(const Model& model, const PartialOrder& evidence, const MarginalQuery& query = {},
-                    const Resources& resources = {});
+/// What log_probability and marginals would take.
+inline Cost probability_cost(const Model& model, const PartialOrder& evidence,
+                             const Resources& resources = {}) {
+  return prepare_probability(model.tied(), evidence, resources).cost();
+}
+inline Cost marginals_cost(const Model& model, const PartialOrder& evidence, const MarginalQuery& query = {},
+                           const Resources& resources = {}) {
+  return prepare_marginals(model.tied(), evidence, query, resources).cost();
+}
 
 }  // namespace mallownet

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
-#include "mallownet/item.hpp"
+#include "mallownet/names.hpp"
 
 namespace mallownet {
 
@@ -13,9 +14,15 @@ enum class Family { mallows, generalized_mallows, tree };
 /// Each inner node interleaves its children's rankings with probability proportional to
 /// exp(-theta * inversions). Node k is the one that separates item k from item k + 1.
 /// Both Mallows families are the tree with one item to the left of every node.
+///
+/// A node takes its theta from one of the model's parameters, and nodes of one parameter are tied. Mallows
+/// has a single parameter, and the other families one for each node. Plans rely on ties and never on values.
 class Model {
  public:
   static constexpr int leaf = -1;
+  static constexpr int fixed_at_zero = -1;
+  /// The theta whose q is exactly 0. It is finite, so that no inversions still cost nothing.
+  static constexpr double never_inverted = std::numeric_limits<double>::max();
 
   /// Node k has the items first..k on its left and k+1..last on its right.
   struct Node {
@@ -24,15 +31,18 @@ class Model {
     double theta;  ///< Finite and at least 0.
     int left = leaf;
     int right = leaf;
+    int parameter = 0;  ///< Its index in thetas(), or `fixed_at_zero`.
   };
 
   static Model mallows(int items, double theta);
   /// thetas[j] is paid for each later item that beats item j.
   static Model generalized_mallows(std::span<const double> thetas);
-  /// Takes first, last and theta of each node, and links the children itself.
+  /// Takes first, last and theta of each node, and fills in the rest.
   static Model tree(std::vector<Node> nodes);
 
   Family family() const { return family_; }
+  /// In reference order. The three functions above give numbered items.
+  const ItemNames& names() const { return names_; }
   int size() const { return static_cast<int>(nodes_.size()) + 1; }
   /// `leaf` when there is a single item.
   int root() const { return root_; }
@@ -43,14 +53,38 @@ class Model {
   /// Whether all nodes share one theta, which makes it a Mallows model whatever its shape.
   bool has_one_theta() const;
 
-  /// The tree without the other items. `items` ascend, and become 0, 1, ...
+  /// Whether they are all tied, so that it stays so under any thetas.
+  bool is_tied() const;
+  /// The value of each parameter.
+  std::vector<double> thetas() const;
+  /// Calls visit(first, last, theta) for the runs of earlier items. Beating any one of a run costs `item`
+  /// theta.
+  template <class Visit>
+  void for_each_earlier(Item item, const Visit& visit) const {
+    for (int k = item - 1; k >= 0; k = nodes_[k].first - 1) visit(nodes_[k].first, k, nodes_[k].theta);
+  }
+  /// Likewise for the later items, each of which pays theta for beating `item`.
+  template <class Visit>
+  void for_each_later(Item item, const Visit& visit) const {
+    for (int k = item; k + 1 < size(); k = nodes_[k].last) visit(k + 1, nodes_[k].last, nodes_[k].theta);
+  }
+
+  Model with_names(ItemNames names) const;
+  /// Takes a value for each parameter.
+  Model with_thetas(std::span<const double> thetas) const;
+  /// The same distribution, with equal thetas tied and zeros fixed. Its plans can be far cheaper.
+  Model tied() const;
+  /// The tree without the other items. `items` ascend, and become 0, 1, ... Names and parameters stay, so
+  /// the same thetas serve both models. Numbered items are numbered afresh.
   Model restricted_to(std::span<const Item> items) const;
 
  private:
-  Model(Family family, std::vector<Node> nodes);
+  Model(Family family, std::vector<Node> nodes, int parameters);
 
   Family family_;
   std::vector<Node> nodes_;
+  int parameters_;
+  ItemNames names_;
   int root_ = leaf;
 };
 

@@ -12,6 +12,10 @@ struct Variable {
   int size;
   std::vector<std::string> states{};  ///< Empty means s0, s1, ...
   std::string meaning{};              ///< What the variable and its states stand for. Any text.
+
+  std::string state_name(int state) const {
+    return states.empty() ? 's' + std::to_string(state) : states[state];
+  }
 };
 
 /// A table that is computed on demand, so a network's structure and cost are known before any entry.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,14 +16,15 @@ Problem read_problem(const std::filesystem::path& path);
 Problem parse_problem(std::string_view toml, std::string_view source = "problem");
 
 /// Reads statements such as "a > {b, c} > *, d < e" about the named items. A cycle is an InputError.
-PartialOrder parse_evidence(std::string_view text, std::span<const std::string> names);
+PartialOrder parse_evidence(std::string_view text, const ItemNames& names);
 
 /// The text of a problem file, or of a model file if the evidence is empty. Numbers round-trip.
 std::string format_problem(const Problem& problem);
+inline std::string format_problem(const Model& model) { return format_problem(Problem{model}); }
 
-std::string format_evidence(const PartialOrder& evidence, std::span<const std::string> names);
+std::string format_evidence(const PartialOrder& evidence, const ItemNames& names);
 
 /// Newick with theta as each inner node's label, for a model of any family.
-std::string format_tree(const Model& model, std::span<const std::string> names);
+std::string format_tree(const Model& model);
 
 }  // namespace mallownet

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -17,13 +16,13 @@ struct ScoreOptions {
 struct Score {
   double log_likelihood = 0;
   double standard_error = 0;       ///< Of the estimates, not of the sample. 0 if every row is exact.
-  std::int64_t observations = 0;   ///< Voters.
+  double observations = 0;         ///< Voters.
   std::size_t estimated_rows = 0;  ///< How many of `rows` are not exact.
   std::vector<Estimate> rows{};    ///< ln P of each row, for one voter.
 };
 
-/// The log-likelihood of `data`, whose items are the model's. Equal rows are solved once. Before any work,
-/// throws LimitError that names the rows that are out of reach.
+/// The log-likelihood of `data`, which meets the model as Dataset::over says. Equal rows are solved once.
+/// Before any work, throws LimitError that names the rows that are out of reach.
 Score score(const Model& model, const Dataset& data, const ScoreOptions& options = {},
             const Resources& resources = {});
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "cli/manual.hpp"
-#include "cli/options/arguments.hpp"
+#include "cli/options/options.hpp"
 #include "cli/reports/console.hpp"
 #include "mallownet/error.hpp"
 #include "support/text.hpp"

@@ -27,4 +27,11 @@ class Invocation {
   bool help_ = false;
 };
 
+// Everything that describes the program, made from the commands' own declarations.
+
+std::string program_help();
+std::string command_help(const Description& description, const Options& options);
+std::string man_page();
+std::string bash_completion();
+
 }  // namespace mallownet::cli

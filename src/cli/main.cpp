@@ -2,13 +2,12 @@
 #include <cstdio>
 #include <new>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/invocation.hpp"
-#include "cli/manual.hpp"
 #include "cli/reports/console.hpp"
 #include "mallownet/error.hpp"
+#include "mallownet/output_files.hpp"
 #include "support/text.hpp"
-#include "support/transient_path.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -70,9 +69,9 @@ Status run(int count, char** words) {
     flush_output();
     return status;
   } catch (const InputError& error) {
-    return fail(Status::bad_input, error.what());
+    return fail(Status::bad_input, with_advice(error));
   } catch (const LimitError& error) {
-    return fail(Status::past_limit, error.what());
+    return fail(Status::past_limit, with_advice(error));
   } catch (const std::bad_alloc&) {
     return fail(Status::past_limit, "out of memory; set --memory to what this process may use");
   } catch (const std::exception& error) {

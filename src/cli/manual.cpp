@@ -1,12 +1,11 @@
-#include "cli/manual.hpp"
+#include "cli/invocation.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "cli/commands/commands.hpp"
-#include "cli/invocation.hpp"
+#include "cli/commands/command.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {

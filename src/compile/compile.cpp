@@ -15,120 +15,109 @@
 namespace mallownet {
 namespace {
 
-// A subproblem, and the numbers that its items have in the whole problem.
-struct Part {
-  Subproblem sub;
-  Group items;
-};
-
-Part part_of(const Problem& problem, const CompileOptions& options, Group items, PartialOrder evidence) {
-  Part part{{{{}, problem.model.restricted_to(items), std::move(evidence)}, options}, std::move(items)};
-  for (const Item item : part.items) part.sub.problem.names.push_back(problem.names[item]);
+QueriedPiece with_queries(Piece piece, const Problem& problem, CompileOptions options, const Budget& budget) {
   const auto renumber = [&](Item& item) {
-    item = static_cast<Item>(std::ranges::lower_bound(part.items, item) - part.items.begin());
+    item = static_cast<Item>(std::ranges::lower_bound(piece.items, item) - piece.items.begin());
   };
-  for (Item& item : part.sub.options.ranks) renumber(item);
-  for (auto& [item, rival] : part.sub.options.pairs) renumber(item), renumber(rival);
-  return part;
+  for (Item& item : options.ranks) renumber(item);
+  for (auto& [item, rival] : options.pairs) renumber(item), renumber(rival);
+  std::vector<std::string> names = problem.names().of(piece.items);
+  return {std::move(piece), std::move(names), std::move(options), budget};
 }
 
 // The published construction stops at the last item that matters, if one q allows that.
-Part unsplit(const Problem& problem, const CompileOptions& options) {
+Piece unsplit(const Problem& problem, const CompileOptions& options) {
   Item last = problem.model.size() - 1;
   if (!options.full && options.ranks.empty() && problem.model.has_one_theta()) {
     std::vector<bool> named = named_items(problem.evidence);
     for (const Item item : queried_items(options)) named[item] = true;
     while (last > 0 && !named[last]) --last;
   }
-  return part_of(problem, options, items_between(0, last), PartialOrder(last + 1, problem.evidence.chains()));
+  const Group items = items_between(0, last);
+  return {problem.model.restricted_to(items), PartialOrder(last + 1, problem.evidence.chains()), {}, items};
 }
 
-// The queries go into one block, so that their joint distribution is right too. A rank depends on every item.
-std::vector<Part> split(const Problem& problem, const CompileOptions& options) {
+// The queries go into one piece, so that their joint distribution is right too. A rank depends on every item.
+std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& options, const Budget& budget) {
+  if (options.full || options.encoding == Encoding::paper)
+    return {with_queries(unsplit(problem, options), problem, options, budget)};
   const int size = problem.model.size();
-  std::vector<Part> parts;
+  std::vector<QueriedPiece> pieces;
   PartialOrder rest = problem.evidence;
-  if (Group tied = queried_items(options); !tied.empty()) {
-    if (!options.ranks.empty()) tied.insert(tied.end(), {0, size - 1});
-    const auto blocks =
-        independent_blocks(problem.model, rest.joined(PartialOrder(size, {{tied, tied}})), Nesting::allowed);
-    const Block& block = *std::ranges::find_if(
-        blocks, [&](const Block& b) { return std::ranges::binary_search(b.named, tied[0]); });
+  if (Group queried = queried_items(options); !queried.empty()) {
+    if (!options.ranks.empty()) queried.insert(queried.end(), {0, size - 1});
+    const auto sets = independent_items(problem.model, rest, Nesting::allowed, queried);
+    const PieceItems& own = *std::ranges::find_if(
+        sets, [&](const PieceItems& set) { return std::ranges::binary_search(set.named, queried[0]); });
     std::vector<int> is_other(size, 1);
-    for (const Item item : block.named) is_other[item] = 0;
+    for (const Item item : own.named) is_other[item] = 0;
     auto chains = chains_by_part(rest, is_other, 2);
-    const Group items = options.ranks.empty() ? block.items : items_between(0, size - 1);
-    parts.push_back(part_of(problem, options, items, order_over(items, std::move(chains[0]))));
+    const Group items = options.ranks.empty() ? own.items : all_items(size);
+    pieces.push_back(
+        with_queries({problem.model.restricted_to(items), order_over(items, std::move(chains[0])), {}, items},
+                     problem, options, budget));
     rest = PartialOrder(size, std::move(chains[1]));
   }
   const CompileOptions plain{.encoding = options.encoding, .max_entries = options.max_entries};
   for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed))
     if (!piece.evidence.chains().empty())
-      parts.push_back(part_of(problem, plain, std::move(piece.items), std::move(piece.evidence)));
-  return parts;
+      pieces.push_back(with_queries(std::move(piece), problem, plain, budget));
+  return pieces;
 }
 
-std::pair<Fragment, Encoding> compile_subproblem(const Subproblem& sub) {
-  const CompileOptions& options = sub.options;
-  if (options.encoding == Encoding::paper) return {compile_as_published(sub), Encoding::paper};
+std::pair<NetworkBuilder, Encoding> compile_piece(const QueriedPiece& piece) {
+  const CompileOptions& options = piece.options;
+  if (options.encoding == Encoding::paper) return {compile_as_published(piece), Encoding::paper};
   double entries = 0;
   if (options.encoding == Encoding::selection) {
-    if (auto fragment = compile_selection(sub, options.max_entries, entries))
-      return {std::move(*fragment), Encoding::selection};
-    throw LimitError(fmt::format(
-        "the selection network would have {} table entries; the limit is {}, and --max-entries raises it",
-        entries == HUGE_VAL ? "too many" : "at least " + show_count(entries),
-        show_count(options.max_entries)));
+    if (auto builder = compile_selection(piece, options.max_entries, entries))
+      return {std::move(*builder), Encoding::selection};
+    throw LimitError(fmt::format("the selection network would have {} table entries; the limit is {}",
+                                 entries == HUGE_VAL ? "too many" : "at least " + show_count(entries),
+                                 show_count(options.max_entries)),
+                     Setting::max_entries, entries, options.max_entries);
   }
-  PricedFragment best;
+  PricedNetwork best;
   try {
-    best = compile_insertion(sub);
+    best = compile_insertion(piece);
   } catch (const LimitError&) {  // Dense evidence can be too wide to lay out, and yet have few ideals.
     auto chain = options.encoding == Encoding::automatic
-                     ? compile_selection(sub, options.max_entries, entries)
+                     ? compile_selection(piece, options.max_entries, entries)
                      : std::nullopt;
     if (!chain) throw;
     return {std::move(*chain), Encoding::selection};
   }
   // A partial ranking gives isolated variables, and a chain cannot be narrower than that.
   const bool has_arcs =
-      std::ranges::any_of(best.fragment.compiled.widths, [](SweepPoint point) { return point.width > 0; });
-  if (options.encoding == Encoding::automatic && (has_arcs || !sub.problem.model.has_one_theta())) {
-    auto chain = compile_selection(sub, std::min(options.max_entries, best.cost), entries);
+      std::ranges::any_of(best.builder.compiled.widths, [](SweepPoint point) { return point.width > 0; });
+  if (options.encoding == Encoding::automatic && (has_arcs || !piece.model.has_one_theta())) {
+    auto chain = compile_selection(piece, std::min(options.max_entries, best.cost), entries);
     if (chain && best.improve(std::move(*chain), options.max_entries))
-      return {std::move(best.fragment), Encoding::selection};
+      return {std::move(best.builder), Encoding::selection};
   }
-  return {std::move(best.fragment), Encoding::insertion};
+  return {std::move(best.builder), Encoding::insertion};
 }
 
 int widest(const std::vector<SweepPoint>& widths) {
   return widths.empty() ? 0 : std::ranges::max(widths, {}, &SweepPoint::width).width;
 }
 
-// Placements come only with `full`, which makes a single part, so they need no renumbering.
-void append(Compiled& whole, Compiled part, const Group& items) {
+// Placements come only with `full`, which makes a single piece, so they need no renumbering.
+void append(Compiled& whole, Compiled piece, const Group& items) {
   Network& network = whole.network;
   const int first = static_cast<int>(network.variables.size());
-  std::ranges::move(part.network.variables, std::back_inserter(network.variables));
-  for (Factor& factor : part.network.factors) {
+  std::ranges::move(piece.network.variables, std::back_inserter(network.variables));
+  for (Factor& factor : piece.network.factors) {
     for (int& variable : factor.scope) variable += first;
     network.factors.push_back(std::move(factor));
   }
-  for (const Observation& seen : part.network.observations)
+  for (const Observation& seen : piece.network.observations)
     network.observations.push_back({first + seen.variable, seen.state});
-  for (const Query& query : part.queries)
+  for (const Query& query : piece.queries)
     whole.queries.push_back(
         {first + query.variable, items[query.item], query.rival < 0 ? -1 : items[query.rival]});
-  std::ranges::move(part.placements, std::back_inserter(whole.placements));
-  for (const SweepPoint& point : part.widths) whole.widths.push_back({items[point.item], point.width});
-}
-
-// toulbar2 stores 0 as a finite cost that it derives from the largest others. Unless some entry is as small
-// as this one, its sums come out wrong.
-void add_guard(Network& network) {
-  network.factors.push_back({{static_cast<int>(network.variables.size())},
-                             [](std::span<double> table) { table[0] = 1e-300, table[1] = 1; }});
-  network.variables.push_back({"guard", 2, {}, "nothing; its tiny entry keeps toulbar2 exact"});
+  std::ranges::move(piece.placements, std::back_inserter(whole.placements));
+  for (const SweepPoint& point : piece.widths) whole.widths.push_back({items[point.item], point.width});
 }
 
 // Each variable goes once the last table that holds it is reached.
@@ -150,7 +139,9 @@ Group queried_items(const CompileOptions& options) {
   return items;
 }
 
-Compiled compile(const Problem& problem, const CompileOptions& options) {
+Compiled compile(const Problem& problem, const CompileOptions& options, const Resources& resources) {
+  if (problem.evidence.size() != problem.model.size())
+    throw std::invalid_argument("model and evidence differ in their items");
   for (const Item item : queried_items(options))
     if (item < 0 || item >= problem.model.size()) throw std::invalid_argument("a query names no item");
   for (const auto& [item, rival] : options.pairs)
@@ -159,25 +150,24 @@ Compiled compile(const Problem& problem, const CompileOptions& options) {
   Compiled whole;
   int peak_width = 0;
   double entries = 0;
-  for (Part& part : options.full || options.encoding == Encoding::paper
-                        ? std::vector{unsplit(problem, options)}
-                        : split(problem, options)) {
+  const Budget budget(resources);
+  std::vector<QueriedPiece> pieces = split({problem.model.tied(), problem.evidence}, options, budget);
+  for (QueriedPiece& piece : pieces) {
     if (options.encoding == Encoding::automatic)
-      part.sub.options.max_entries = std::max(options.max_entries - entries, 0.0);
-    auto [fragment, encoding] = compile_subproblem(part.sub);
-    entries += fragment.entries();
-    if (const int width = widest(fragment.compiled.widths); width > peak_width) {
+      piece.options.max_entries = std::max(options.max_entries - entries, 0.0);
+    auto [builder, encoding] = compile_piece(piece);
+    entries += builder.entries();
+    if (const int width = widest(builder.compiled.widths); width > peak_width) {
       peak_width = width;
       whole.peak_comparisons.clear();
-      for (const auto& [winner, loser] : fragment.compiled.peak_comparisons)
-        whole.peak_comparisons.emplace_back(part.items[winner], part.items[loser]);
+      for (const auto& [winner, loser] : builder.compiled.peak_comparisons)
+        whole.peak_comparisons.emplace_back(piece.items[winner], piece.items[loser]);
     }
-    append(whole, std::move(fragment.compiled), part.items);
-    whole.blocks.push_back({part.items.front(), part.items.back(), encoding, part.items,
-                            std::move(part.sub.problem.evidence),
-                            static_cast<int>(whole.network.variables.size())});
+    append(whole, std::move(builder.compiled), piece.items);
+    whole.pieces.push_back({piece.items.front(), piece.items.back(), encoding, piece.items,
+                            std::move(piece.evidence), static_cast<int>(whole.network.variables.size())});
+    budget.advance(1.0 / pieces.size());
   }
-  add_guard(whole.network);
   for (std::size_t v = 0; v < whole.network.variables.size(); ++v)
     whole.network.variables[v].name += fmt::format("_{}", v);
   whole.sweep_order = order_of_last_use(whole.network);

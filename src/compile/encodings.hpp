@@ -3,33 +3,36 @@
 #include <optional>
 
 #include "compile/network_builder.hpp"
+#include "plan/pieces.hpp"
 
 namespace mallownet {
 
-/// What one fragment is made for: an independent piece with its own item numbers, and the queries on it.
-struct Subproblem {
-  Problem problem;
+/// What one network is laid out for: an independent piece, and the queries on it in its own item numbers.
+struct QueriedPiece : Piece {
+  std::vector<std::string> names;
   CompileOptions options;
+  const Budget& budget;
 };
 
-/// A fragment, and what it would cost an outside solver: its entries and the cells of its junction tree.
-struct PricedFragment {
-  Fragment fragment;
+/// A network, and what it would cost an outside solver: its entries and the cells of its junction tree.
+struct PricedNetwork {
+  NetworkBuilder builder;
   double cost = HUGE_VAL;
 
   /// Takes `other` if that is better: within `max_entries` first, and then the cheaper. Returns whether it
   /// did.
-  bool improve(Fragment other, double max_entries);
+  bool improve(NetworkBuilder other, double max_entries);
 };
 
 /// The cheapest of the layouts that the insertion compiler tries.
-PricedFragment compile_insertion(const Subproblem& sub);
+PricedNetwork compile_insertion(const QueriedPiece& piece);
 
-Fragment compile_as_published(const Subproblem& sub);
+NetworkBuilder compile_as_published(const QueriedPiece& piece);
 
 /// Nothing if it would have more than `max_entries`; `entries` is then an estimate of how many, or a lower
 /// bound.
-std::optional<Fragment> compile_selection(const Subproblem& sub, double max_entries, double& entries);
+std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, double max_entries,
+                                                double& entries);
 
 /// The items that the queries name.
 Group queried_items(const CompileOptions& options);

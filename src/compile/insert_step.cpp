@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <climits>
 #include <optional>
 
 #include "compile/steps.hpp"
@@ -66,7 +65,7 @@ class InsertCompiler {
  public:
   InsertCompiler(const StepContext& context, const Step& step, const ListState& list)
       : context_(context),
-        fragment_(context.fragment),
+        builder_(context.builder),
         step_(step),
         list_(list),
         name_(context.names[step.first]),
@@ -97,7 +96,7 @@ class InsertCompiler {
       ask_slot_last();
     }
     if (context_.style.keeps_slots)
-      fragment_.compiled.placements.push_back(
+      builder_.compiled.placements.push_back(
           {Placement::Kind::insert, step_.first, {{slot_.variable, slot_.low}}});
     moved_.push_back(slot_);
     if (!absorbed_) return context_.combine(step_, moved_);
@@ -147,12 +146,14 @@ class InsertCompiler {
     if (limits_.size() + undecided_.size() <= 1 && limits_.size() + needs_slot() <= 1)
       return 0;  // Quadratic anyway.
     std::vector<Fact> facts = limits_;
+    // A dry run of ask_slot_last, in which each answer adds a flag and a shifted position.
+    int next_variable = static_cast<int>(builder_.compiled.network.variables.size());
     double largest = 2 * joint_states(Given(insertion_, facts).parents());
     for (const int b : undecided_) {
       largest = std::max(
           largest, 2.0 * joint_states(Given(insertion_, bearing_on(b, facts)).parents()) * moved_[b].size);
-      const int unused_variable = INT_MAX - 2 * b;
-      facts.push_back({b, {unused_variable, 0, moved_[b].size + 1}, {unused_variable - 1, 0, 2}});
+      const Quantity flag{next_variable++, 0, 2};
+      facts.push_back({b, {next_variable++, 0, moved_[b].size + 1}, flag});
     }
     return needs_slot()
                ? std::max(largest, joint_states(Given(insertion_, facts).parents()) * (step_.size + 1))
@@ -162,14 +163,14 @@ class InsertCompiler {
   void require_open_slot(const std::vector<Fact>& facts, bool with_flag) {
     if (facts.empty() && insertion_.open.first == 0 && insertion_.open.last == step_.size) return;
     const Given given(insertion_, facts);
-    fragment_.require(name_ + " lands where the evidence allows", given.parents(),
-                      given.table([](const SlotOdds& odds, Slots slots, Values) { return odds.of(slots); }),
-                      with_flag);
+    builder_.require(name_ + " lands where the evidence allows", given.parents(),
+                     given.table([](const SlotOdds& odds, Slots slots, Values) { return odds.of(slots); }),
+                     with_flag);
   }
 
   void draw_slot(const std::vector<Fact>& facts) {
     const Given given(insertion_, facts);
-    slot_ = fragment_.draw(
+    slot_ = builder_.draw(
         {"slot", fmt::format("the slot that {} takes among {} items, counted from 0", name_, step_.size + 1)},
         insertion_.open.first, insertion_.open.last, given.parents(),
         given.table([](const SlotOdds& odds, Slots slots, Values, TableRow row) {
@@ -188,8 +189,8 @@ class InsertCompiler {
   }
 
   void shift_by_flag(int b, Quantity flag) {
-    moved_[b] = fragment_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, {moved_[b], flag},
-                                  [](Values values) { return values[0] + values[1]; });
+    moved_[b] = builder_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, {moved_[b], flag},
+                                 [](Values values) { return values[0] + values[1]; });
   }
 
   void ask_slot_first() {
@@ -199,18 +200,18 @@ class InsertCompiler {
     require_open_slot(folded, slot_.is_constant());
     for (auto limit = limits_.begin() + folded.size(); limit != limits_.end(); ++limit) {
       const bool follows = limit->flag.low == 0;
-      fragment_.require_order(
+      builder_.require_order(
           fmt::format("{} lands {} a tracked position", name_, follows ? "below" : "at or above"),
           follows ? limit->position : slot_, follows ? slot_ : limit->position.plus(1));
     }
     for (const int b : undecided_) {
       const Parents parents{moved_[b], slot_};
       if (context_.style.published || moved_[b].size <= 2 || slot_.size <= 2) {
-        moved_[b] = fragment_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
-                                      [](Values values) { return values[0] + (values[1] <= values[0]); });
+        moved_[b] = builder_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
+                                     [](Values values) { return values[0] + (values[1] <= values[0]); });
       } else {
-        shift_by_flag(b, fragment_.compute(flag_label(), 0, 1, parents,
-                                           [](Values values) { return values[1] <= values[0]; }));
+        shift_by_flag(b, builder_.compute(flag_label(), 0, 1, parents,
+                                          [](Values values) { return values[1] <= values[0]; }));
       }
     }
   }
@@ -219,7 +220,7 @@ class InsertCompiler {
     const std::optional<int> joined = bound_to_join();
     if (joined) std::erase(undecided_, *joined);
     const bool asks_more = needs_slot();
-    const std::size_t variables = fragment_.compiled.network.variables.size();
+    const std::size_t variables = builder_.compiled.network.variables.size();
     std::vector<Fact> facts = limits_;
     for (const int b : undecided_) {
       const Given given(insertion_, bearing_on(b, facts));
@@ -228,17 +229,17 @@ class InsertCompiler {
       if (!asks_more && b == undecided_.back() &&
           joint_states(parents) <= std::max(2.0 * moved_[b].size, joint_states(moved_) / 2)) {
         moved_[b] =
-            fragment_.draw(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
-                           given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
-                             split_at_position(odds, slots, values.back(), values.back(), row);
-                           }));
+            builder_.draw(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
+                          given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
+                            split_at_position(odds, slots, values.back(), values.back(), row);
+                          }));
         break;
       }
       const Quantity flag =
-          fragment_.draw(flag_label(), 0, 1, parents,
-                         given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
-                           split_at_position(odds, slots, values.back(), 0, row);
-                         }));
+          builder_.draw(flag_label(), 0, 1, parents,
+                        given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
+                          split_at_position(odds, slots, values.back(), 0, row);
+                        }));
       shift_by_flag(b, flag);
       facts.push_back({b, moved_[b], flag});
     }
@@ -247,14 +248,14 @@ class InsertCompiler {
     } else if (asks_more) {
       draw_slot(facts);
     }
-    require_open_slot(limits_, fragment_.compiled.network.variables.size() == variables);
+    require_open_slot(limits_, builder_.compiled.network.variables.size() == variables);
   }
 
   void join(int b, const std::vector<Fact>& facts) {
     const Bound& bound = *takers_[0];
     const Given given(insertion_, facts);
     absorbed_ = true;
-    moved_[b] = fragment_.draw(
+    moved_[b] = builder_.draw(
         context_.position_label(bound, step_.size + 1), bound.low, bound.high, given.parents({moved_[b]}),
         given.table([worst = bound.worst](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
           if (slots.empty()) return row.add(0, 1);
@@ -269,7 +270,7 @@ class InsertCompiler {
   }
 
   const StepContext& context_;
-  Fragment& fragment_;
+  NetworkBuilder& builder_;
   const Step& step_;
   const ListState& list_;
   const std::string& name_;

@@ -18,29 +18,35 @@ constexpr double hopeless_cells = 1e11;
 // Terabytes of text, in millions of tables.
 constexpr double most_entries_laid_out = 1e12;
 
+// The limits on a table that are tried. Each is far below the last, and low enough to change the layout.
+constexpr double first_table_limit = 3e7;
+constexpr double last_table_limit = 100;
+double next_table_limit(double limit, double largest_table) {
+  return std::min(limit / 30, largest_table / 2);
+}
+
 class PlanCompiler {
  public:
-  PlanCompiler(const Subproblem& sub, const Relations& relations, const Plan& plan, const Style& style)
-      : sub_(sub),
+  PlanCompiler(const QueriedPiece& piece, const Relations& relations, const Plan& plan, const Style& style)
+      : piece_(piece),
         relations_(relations),
         plan_(plan),
-        context_{fragment_, sub.problem.model, sub.problem.names, style},
-        pair_done_(sub.options.pairs.size()) {}
+        context_{builder_, piece.model, piece.names, style},
+        pair_done_(piece.options.pairs.size()) {}
 
-  Fragment run() && {
+  NetworkBuilder run() && {
     const ListState list = compile_branch(plan_.back());
-    for (const Item item : sub_.options.ranks)
-      fragment_.add_rank_query(item, sub_.problem.names[item], *position_of(item, list),
-                               sub_.problem.model.size());
+    for (const Item item : piece_.options.ranks)
+      builder_.add_rank_query(item, piece_.names[item], *position_of(item, list), piece_.model.size());
     note_peak();
-    return std::move(fragment_);
+    return std::move(builder_);
   }
 
  private:
   // It recurses as deep as merges nest, which is shallow: the list that tracks more carries on.
   ListState compile_branch(const Branch& branch) {
     const Style& style = context_.style;
-    if (style.keeps_slots) fragment_.compiled.placements.push_back({Placement::Kind::open});
+    if (style.keeps_slots) builder_.compiled.placements.push_back({Placement::Kind::open});
     ListState list;
     Interval inserted{branch[0].first, branch[0].first};
     for (auto step = branch.begin(); step != branch.end(); ++step) {
@@ -48,6 +54,7 @@ class PlanCompiler {
         inserted = {std::min(inserted.first, step->first),
                     std::max(inserted.last, step->first + step->count - 1)};
       };
+      piece_.budget.check();
       extend();
       if (!style.published && step + 1 != branch.end() && can_fold(step[0], step[1], list)) {
         list.positions = compile_folded(context_, step[0], step[1], list);
@@ -74,35 +81,32 @@ class PlanCompiler {
 
   void answer_pairs(const ListState& list) {
     for (std::size_t p = 0; p < pair_done_.size(); ++p) {
-      const auto [item, rival] = sub_.options.pairs[p];
+      const auto [item, rival] = piece_.options.pairs[p];
       const Quantity* first = position_of(item, list);
       const Quantity* second = position_of(rival, list);
       if (pair_done_[p] || !first || !second) continue;
       pair_done_[p] = true;
-      fragment_.add_pair_query(item, rival, sub_.problem.names, *first, *second);
+      builder_.add_pair_query(item, rival, piece_.names, *first, *second);
     }
   }
 
   void note_width(const Step& step, const ListState& list, Interval inserted) {
     const int width = static_cast<int>(std::ranges::count(list.positions, false, &Quantity::is_constant));
-    fragment_.compiled.widths.push_back({step.first, width});
+    builder_.compiled.widths.push_back({step.first, width});
     if (width > peak_width_) peak_width_ = width, at_peak_ = inserted;
   }
 
   void note_peak() {
     const auto is_inside = [&](Item item) { return item >= at_peak_.first && item <= at_peak_.last; };
-    for (const Item winner : relations_.linked)
-      for_each_bit(relations_.losers[relations_.index[winner]].direct, [&](int index) {
-        const Item loser = relations_.linked[index];
-        if (is_inside(winner) != is_inside(loser))
-          fragment_.compiled.peak_comparisons.emplace_back(winner, loser);
-      });
+    for (const auto& [winner, loser] : relations_.hasse_diagram())
+      if (is_inside(winner) != is_inside(loser))
+        builder_.compiled.peak_comparisons.emplace_back(winner, loser);
   }
 
-  const Subproblem& sub_;
+  const QueriedPiece& piece_;
   const Relations& relations_;
   const Plan& plan_;
-  Fragment fragment_;
+  NetworkBuilder builder_;
   StepContext context_;
   std::vector<bool> pair_done_;
   int peak_width_ = 0;
@@ -121,12 +125,13 @@ double cost_of_step(const Frontier& frontier, int size, bool is_free) {
 }
 
 // One plan for each way of tracking that comes out differently.
-std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const PlanOptions& options) {
+std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const PlanOptions& options,
+                            const Budget& budget) {
   std::vector<Plan> plans;
   std::set<std::vector<Item>> seen;
   for (const Tracking tracking : {Tracking::by_past, Tracking::by_future, Tracking::each_item}) {
     if (tracking == Tracking::by_future && steps.size() > 1) continue;
-    Plan plan = with_bounds(steps, relations, options, tracking);
+    Plan plan = with_bounds(steps, relations, options, tracking, budget);
     std::vector<Item> tracked;
     for (const Branch& branch : plan)
       for (const Step& step : branch)
@@ -140,58 +145,58 @@ std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const
 
 }  // namespace
 
-bool PricedFragment::improve(Fragment other, double max_entries) {
+bool PricedNetwork::improve(NetworkBuilder other, double max_entries) {
   const bool is_first = cost == HUGE_VAL;
   const bool fits = other.entries() <= max_entries;
-  const bool fitted = !is_first && fragment.entries() <= max_entries;
-  if (!fits && !is_first && other.entries() >= fragment.entries()) return false;
+  const bool fitted = !is_first && builder.entries() <= max_entries;
+  if (!fits && !is_first && other.entries() >= builder.entries()) return false;
   const double to_beat = fits && fitted ? cost : HUGE_VAL;
   if (other.entries() >= to_beat) return false;
   const double cells =
       min_fill_cells(other.compiled.network, std::min(to_beat - other.entries(), hopeless_cells));
   const double total = other.entries() + std::min(cells, hopeless_cells);
   if (total >= to_beat) return false;
-  fragment = std::move(other);
+  builder = std::move(other);
   cost = total;
   return true;
 }
 
-PricedFragment compile_insertion(const Subproblem& sub) {
-  const Model& model = sub.problem.model;
-  const Relations relations(sub.problem.evidence, queried_items(sub.options), sub.problem.evidence.series());
-  const PlanOptions options = plan_options(sub.options, true);
+PricedNetwork compile_insertion(const QueriedPiece& piece) {
+  const Model& model = piece.model;
+  const Relations relations(piece.evidence, queried_items(piece.options), piece.evidence.series());
+  const PlanOptions options = plan_options(piece.options, true);
   const Schedule steps = schedule(model, relations, options, cost_of_step);
   if (const double entries = steps.cost / hopeless_cells; entries > most_entries_laid_out)
     throw LimitError(
         fmt::format("the insertion network would have over {} table entries, and none past {} is laid out",
                     show_count(entries), show_count(most_entries_laid_out)));
 
-  PricedFragment best;
-  for (const Plan& plan : plans_for(steps.plan, relations, options)) {
+  PricedNetwork best;
+  for (const Plan& plan : plans_for(steps.plan, relations, options, piece.budget)) {
     std::set<double> seen;
     const auto try_style = [&](double largest_table, bool counts_runs) {
-      Fragment fragment =
-          PlanCompiler(sub, relations, plan, {false, sub.options.full, largest_table, counts_runs}).run();
-      const double largest = fragment.largest_table();
-      if (seen.insert(fragment.entries()).second) best.improve(std::move(fragment), sub.options.max_entries);
+      NetworkBuilder builder =
+          PlanCompiler(piece, relations, plan, {false, piece.options.full, largest_table, counts_runs}).run();
+      const double largest = builder.largest_table();
+      if (seen.insert(builder.entries()).second) best.improve(std::move(builder), piece.options.max_entries);
       return largest;
     };
     if (!relations.linked.empty() && steps.cost < 1e3 * hopeless_cells)
       for (const bool counts_runs : {true, false})
-        for (double limit = 3e7; limit > 100;)
-          limit = std::min(limit / 30, try_style(limit, counts_runs) / 2);
+        for (double limit = first_table_limit; limit > last_table_limit;)
+          limit = next_table_limit(limit, try_style(limit, counts_runs));
     try_style(0, false);
   }
   return best;
 }
 
-Fragment compile_as_published(const Subproblem& sub) {
-  const Relations relations(sub.problem.evidence, queried_items(sub.options));
-  const PlanOptions options = plan_options(sub.options, false);
-  const Plan plan = with_bounds(schedule(sub.problem.model, relations, options, {}).plan, relations, options,
-                                Tracking::each_item);
-  const Style style{.published = true, .keeps_slots = sub.options.full};
-  return PlanCompiler(sub, relations, plan, style).run();
+NetworkBuilder compile_as_published(const QueriedPiece& piece) {
+  const Relations relations(piece.evidence, queried_items(piece.options));
+  const PlanOptions options = plan_options(piece.options, false);
+  const Plan plan = with_bounds(schedule(piece.model, relations, options, {}).plan, relations, options,
+                                Tracking::each_item, piece.budget);
+  const Style style{.published = true, .keeps_slots = piece.options.full};
+  return PlanCompiler(piece, relations, plan, style).run();
 }
 
 }  // namespace mallownet

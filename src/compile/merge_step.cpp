@@ -72,8 +72,8 @@ class MergeCompiler {
     }
     draw_ranks();
     for (const auto& [early, late] : checks)
-      context_.fragment.require_order("the merged lists obey the evidence", all_.positions[early],
-                                      all_.positions[late]);
+      context_.builder.require_order("the merged lists obey the evidence", all_.positions[early],
+                                     all_.positions[late]);
     return context_.combine(step_, all_.positions);
   }
 
@@ -94,7 +94,7 @@ class MergeCompiler {
     const bool left = is_left(early);
     const Interleaving lists{context_.theta(step_), left ? Side::right : Side::left, size_of(left),
                              size_of(!left)};
-    context_.fragment.require(
+    context_.builder.require(
         "the merged lists obey the evidence", {all_.positions[early], all_.positions[late]}, [lists] {
           return
               [odds = CountOdds(lists), at_most = std::vector<Wide>(), position = -1](Values values) mutable {
@@ -117,7 +117,7 @@ class MergeCompiler {
   }
 
   void draw_ranks() {
-    Fragment& fragment = context_.fragment;
+    NetworkBuilder& builder = context_.builder;
     const int total = step_.size + step_.count;
     const bool tracks = std::ranges::count(is_needed_, true) > 0;
     Placement placement{Placement::Kind::interleave};
@@ -137,18 +137,18 @@ class MergeCompiler {
       const auto [fewest, most] = corridor_[rank];
       Quantity next;
       if (tracks) {
-        const Quantity side = fragment.draw(
+        const Quantity side = builder.draw(
             {"side", fmt::format("1 if rank {} of {} merged items, counted from 0, goes to the left list",
                                  rank, total)},
             0, 1, {left_used}, side_table(false));
-        next = fragment.compute(used_label, fewest, most, {left_used, side},
-                                [](Values values) { return values[0] + values[1]; });
+        next = builder.compute(used_label, fewest, most, {left_used, side},
+                               [](Values values) { return values[0] + values[1]; });
         shift_positions(side, rank);
       } else {
-        next = fragment.draw(used_label, fewest, most, {left_used}, side_table(true));
+        next = builder.draw(used_label, fewest, most, {left_used}, side_table(true));
       }
       if (draw.can_leave_corridor(left_used))
-        fragment.require(
+        builder.require(
             fmt::format("rank {} of {} merged items, counted from 0, obeys the evidence", rank, total),
             {left_used},
             [draw] {
@@ -158,7 +158,7 @@ class MergeCompiler {
       left_used = next;
       placement.readings.push_back({next.variable, next.low});
     }
-    if (context_.style.keeps_slots) fragment.compiled.placements.push_back(std::move(placement));
+    if (context_.style.keeps_slots) builder.compiled.placements.push_back(std::move(placement));
   }
 
   void shift_positions(Quantity side, int rank) {
@@ -167,10 +167,10 @@ class MergeCompiler {
       if (!is_needed_[b] || position.high() < rank) continue;
       const int other_side = is_left(b) ? 0 : 1;
       const int furthest = std::min(position.high() + 1, all_.bounds[b].high + size_of(!is_left(b)));
-      position = context_.fragment.compute(
-          context_.position_label(all_.bounds[b], step_.size + step_.count), position.low, furthest,
-          {position, side},
-          [=](Values values) { return values[0] + (values[1] == other_side && values[0] >= rank); });
+      position = context_.builder.compute(context_.position_label(all_.bounds[b], step_.size + step_.count),
+                                          position.low, furthest, {position, side}, [=](Values values) {
+                                            return values[0] + (values[1] == other_side && values[0] >= rank);
+                                          });
     }
   }
 

@@ -18,7 +18,7 @@ void TableRow::add_in_proportion(int first, std::span<const Wide> weights) const
   }
 }
 
-Fragment::RowCounter::RowCounter(const Parents& parents) {
+NetworkBuilder::RowCounter::RowCounter(const Parents& parents) {
   for (const Quantity& parent : parents) {
     const auto digit = static_cast<int>(std::ranges::find(scope_, parent.variable) - scope_.begin());
     if (!parent.is_constant() && digit == std::ssize(scope_))
@@ -29,11 +29,11 @@ Fragment::RowCounter::RowCounter(const Parents& parents) {
   states_.resize(scope_.size());
 }
 
-double Fragment::RowCounter::rows() const {
+double NetworkBuilder::RowCounter::rows() const {
   return std::accumulate(sizes_.begin(), sizes_.end(), 1.0, std::multiplies());
 }
 
-void Fragment::RowCounter::advance() {
+void NetworkBuilder::RowCounter::advance() {
   for (int digit = static_cast<int>(scope_.size()) - 1; digit >= 0; --digit) {
     const int change = states_[digit] + 1 < sizes_[digit] ? 1 : -states_[digit];
     states_[digit] += change;
@@ -43,13 +43,13 @@ void Fragment::RowCounter::advance() {
   }
 }
 
-Quantity Fragment::add_variable(Label label, int low, int size, const Parents& parents,
-                                std::function<void(std::span<double>)> fill) {
+Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Parents& parents,
+                                      std::function<void(std::span<double>)> fill) {
   Network& network = compiled.network;
   const int variable = static_cast<int>(network.variables.size());
   constexpr int most_variables = 2'000'000;
   if (variable == most_variables)
-    throw LimitError("one block of the network would have over 2,000,000 variables");
+    throw LimitError("one piece of the network would have over 2,000,000 variables");
   const RowCounter counter(parents);
   entries_ += counter.rows() * size;
   largest_table_ = std::max(largest_table_, counter.rows() * size);
@@ -60,25 +60,25 @@ Quantity Fragment::add_variable(Label label, int low, int size, const Parents& p
   return {variable, low, size};
 }
 
-void Fragment::observe(Quantity check) {
+void NetworkBuilder::observe(Quantity check) {
   compiled.network.variables[check.variable].states = {"holds", "fails"};
   compiled.network.observations.push_back({check.variable, 0});
 }
 
-void Fragment::require_order(std::string meaning, Quantity early, Quantity late) {
+void NetworkBuilder::require_order(std::string meaning, Quantity early, Quantity late) {
   require(std::move(meaning), {early, late},
           [] { return [](Values values) { return values[0] < values[1]; }; });
 }
 
-void Fragment::add_rank_query(Item item, const std::string& name, Quantity rank, int items) {
+void NetworkBuilder::add_rank_query(Item item, const std::string& name, Quantity rank, int items) {
   const Quantity query = add_table({"rank", "the final rank of " + name}, 0, items - 1, {rank},
                                    certainly([](Values values) { return values[0]; }));
   for (int r = 1; r <= items; ++r) compiled.network.variables.back().states.push_back(fmt::format("r{}", r));
   compiled.queries.push_back({query.variable, item});
 }
 
-void Fragment::add_pair_query(Item item, Item rival, const std::vector<std::string>& names, Quantity first,
-                              Quantity second) {
+void NetworkBuilder::add_pair_query(Item item, Item rival, const std::vector<std::string>& names,
+                                    Quantity first, Quantity second) {
   const Quantity query =
       compute({"pair", fmt::format("whether {} beats {}", names[item], names[rival])}, 0, 1, {first, second},
               [](Values values) { return values[0] < values[1] ? 0 : 1; });

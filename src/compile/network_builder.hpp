@@ -50,7 +50,7 @@ struct Label {
 /// The network of one independent piece, as it is being laid out.
 ///
 /// A table is given as `prepare`, which is called when it is filled and returns the function for its rows.
-class Fragment {
+class NetworkBuilder {
  public:
   Compiled compiled;
 
@@ -78,9 +78,7 @@ class Fragment {
         row.add(1, 1 - probability);
       };
     };
-    // toulbar2 drops an observation of variable 0.
-    if (!with_flag && !compiled.network.variables.empty())
-      return observe(add_table({"check", std::move(meaning)}, 0, 1, parents, rows));
+    if (!with_flag) return observe(add_table({"check", std::move(meaning)}, 0, 1, parents, rows));
     const Quantity flag = add_table({"fits", "whether " + meaning}, 0, 1, parents, rows);
     compiled.network.variables.back().states = {"yes", "no"};
     observe(compute({"check", std::move(meaning)}, 0, 1, {flag}, [](Values values) { return values[0]; }));

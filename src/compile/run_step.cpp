@@ -111,21 +111,21 @@ std::vector<Quantity> compile_run(const StepContext& context, const Step& step, 
   const Label count_label{"count",
                           fmt::format("how many of {} free items land above a tracked position", step.count)};
   Quantity link =
-      context.fragment.draw(by_position ? label(chain[0]) : count_label, by_position ? first.low : 0,
-                            (by_position ? first.high() : 0) + step.count, {first}, [=] {
-                              return [=, odds = CountOdds(run)](Values values, TableRow row) mutable {
-                                row.add_in_proportion(by_position ? values[0] : 0, odds.above(values[0]));
-                              };
-                            });
+      context.builder.draw(by_position ? label(chain[0]) : count_label, by_position ? first.low : 0,
+                           (by_position ? first.high() : 0) + step.count, {first}, [=] {
+                             return [=, odds = CountOdds(run)](Values values, TableRow row) mutable {
+                               row.add_in_proportion(by_position ? values[0] : 0, odds.above(values[0]));
+                             };
+                           });
   moved[chain[0]] = by_position ? link
-                                : context.fragment.compute(
+                                : context.builder.compute(
                                       label(chain[0]), first.low, first.high() + step.count, {first, link},
                                       [](Values values) { return values[0] + values[1]; });
   for (std::size_t next = 1; next < chain.size(); ++next) {
     Quantity& position = moved[chain[next]];
-    link = position = context.fragment.draw(label(chain[next]), position.low, position.high() + step.count,
-                                            {list.positions[chain[next - 1]], link, position},
-                                            count_given_another(run, by_position));
+    link = position = context.builder.draw(label(chain[next]), position.low, position.high() + step.count,
+                                           {list.positions[chain[next - 1]], link, position},
+                                           count_given_another(run, by_position));
   }
   return context.combine(step, moved);
 }

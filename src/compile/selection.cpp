@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <numeric>
 
 #include "compile/encodings.hpp"
 #include "numeric/q_numbers.hpp"
@@ -92,11 +91,12 @@ Wide total_of(const std::vector<std::pair<int, Wide>>& successors) {
 }
 
 // chain[t] is the state once t items are picked.
-std::vector<Quantity> add_chain(Fragment& fragment, const std::shared_ptr<const Levels>& levels, int items) {
+std::vector<Quantity> add_chain(NetworkBuilder& builder, const std::shared_ptr<const Levels>& levels,
+                                int items) {
   std::vector<Quantity> chain{Quantity::constant(0)};
   for (int level = 0; level < items; ++level) {
     const Quantity state = chain.back();
-    chain.push_back(fragment.draw(
+    chain.push_back(builder.draw(
         {"top", fmt::format("which of the sets of {} items that the evidence allows comes first", level + 1)},
         0, levels->states(level + 1) - 1, {state}, [=] {
           return [=](Values values, TableRow row) {
@@ -107,7 +107,7 @@ std::vector<Quantity> add_chain(Fragment& fragment, const std::shared_ptr<const 
           };
         }));
     if (level + 1 == items) break;
-    fragment.require(
+    builder.require(
         fmt::format("the evidence allows the item of rank {}", level + 1), {state},
         [=] { return [=](Values values) { return total_of(levels->successors(level, values[0])); }; },
         chain.back().is_constant());
@@ -115,53 +115,54 @@ std::vector<Quantity> add_chain(Fragment& fragment, const std::shared_ptr<const 
   return chain;
 }
 
-void add_queries(Fragment& fragment, const Subproblem& sub, const std::shared_ptr<const Levels>& levels,
-                 const std::vector<Quantity>& chain) {
-  const int items = sub.problem.model.size();
-  for (const Item item : sub.options.ranks) {
+void add_queries(NetworkBuilder& builder, const QueriedPiece& piece,
+                 const std::shared_ptr<const Levels>& levels, const std::vector<Quantity>& chain) {
+  const int items = piece.model.size();
+  for (const Item item : piece.options.ranks) {
     Quantity rank = Quantity::constant(0);
     for (int level = 1; level < items; ++level)
-      rank = fragment.compute(
-          {"waits", fmt::format("how many of the first {} items beat {}", level, sub.problem.names[item])}, 0,
+      rank = builder.compute(
+          {"waits", fmt::format("how many of the first {} items beat {}", level, piece.names[item])}, 0,
           level, {rank, chain[level]},
           [=](Values values) { return values[0] + !levels->has(level, values[1], item); });
-    fragment.add_rank_query(item, sub.problem.names[item], rank, items);
+    builder.add_rank_query(item, piece.names[item], rank, items);
   }
-  for (const std::pair<Item, Item>& pair : sub.options.pairs) {
+  for (const std::pair<Item, Item>& pair : piece.options.pairs) {
     Quantity lost = Quantity::constant(0);
     for (int level = 1; level < items; ++level)
-      lost = fragment.compute(
-          {"behind", fmt::format("1 if {} beats {} within the first {} items", sub.problem.names[pair.second],
-                                 sub.problem.names[pair.first], level)},
+      lost = builder.compute(
+          {"behind", fmt::format("1 if {} beats {} within the first {} items", piece.names[pair.second],
+                                 piece.names[pair.first], level)},
           0, 1, {lost, chain[level]}, [=](Values values) {
             return values[0] == 1 ||
                    (levels->has(level, values[1], pair.second) && !levels->has(level, values[1], pair.first));
           });
-    fragment.add_pair_query(pair.first, pair.second, sub.problem.names, lost, Quantity::constant(1));
+    builder.add_pair_query(pair.first, pair.second, piece.names, lost, Quantity::constant(1));
   }
 }
 
-void add_placements(Fragment& fragment, const Levels& levels, const std::vector<Quantity>& chain) {
+void add_placements(NetworkBuilder& builder, const Levels& levels, const std::vector<Quantity>& chain) {
   const int items = static_cast<int>(chain.size()) - 1;
-  fragment.compiled.placements.push_back({Placement::Kind::open});
+  builder.compiled.placements.push_back({Placement::Kind::open});
   for (int level = 1; level <= items; ++level) {
     Placement placement{
         Placement::Kind::select, -1, {{chain[level].variable, 0}}, std::vector<Group>(levels.states(level))};
     for (int state = 0; state < levels.states(level); ++state)
       for (Item item = 0; item < items; ++item)
         if (levels.has(level, state, item)) placement.sets[state].push_back(item);
-    fragment.compiled.placements.push_back(std::move(placement));
+    builder.compiled.placements.push_back(std::move(placement));
   }
 }
 
 }  // namespace
 
-std::optional<Fragment> compile_selection(const Subproblem& sub, double max_entries, double& entries) {
-  const Model& model = sub.problem.model;
+std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, double max_entries,
+                                                double& entries) {
+  const Model& model = piece.model;
   entries = HUGE_VAL;
   if (model.size() > Lattice::max_items) return std::nullopt;
-  const bool names_items = sub.options.full || !queried_items(sub.options).empty();
-  Lattice lattice(model, Relations(sub.problem.evidence),
+  const bool names_items = piece.options.full || !queried_items(piece.options).empty();
+  Lattice lattice(model, Relations(piece.evidence),
                   names_items ? Lattice::Twins::apart : Lattice::Twins::chained);
   // Levels of equal size would give the fewest entries. The margin is for the error of the count.
   constexpr double margin = 4;
@@ -170,13 +171,13 @@ std::optional<Fragment> compile_selection(const Subproblem& sub, double max_entr
   if (entries > margin * max_entries) return std::nullopt;
 
   const auto levels = std::make_shared<const Levels>(model, std::move(lattice));
-  Fragment fragment;
-  const std::vector<Quantity> chain = add_chain(fragment, levels, model.size());
-  add_queries(fragment, sub, levels, chain);
-  entries = fragment.entries();
+  NetworkBuilder builder;
+  const std::vector<Quantity> chain = add_chain(builder, levels, model.size());
+  add_queries(builder, piece, levels, chain);
+  entries = builder.entries();
   if (entries > max_entries) return std::nullopt;
-  if (sub.options.full) add_placements(fragment, *levels, chain);
-  return fragment;
+  if (piece.options.full) add_placements(builder, *levels, chain);
+  return builder;
 }
 
 }  // namespace mallownet

@@ -23,11 +23,11 @@ std::vector<Quantity> StepContext::combine(const Step& step, const std::vector<Q
         return worst ? std::max(a, b) : std::min(a, b);
       };
       const bool is_last = m + 1 == members.size();
-      position = fragment.compute(position_label(bound, step.size + step.count),
-                                  is_last ? bound.low : pick(position.low, members[m].low),
-                                  is_last ? bound.high : pick(position.high(), members[m].high()),
-                                  {position, members[m]},
-                                  [pick](Values values) { return pick(values[0], values[1]); });
+      position = builder.compute(position_label(bound, step.size + step.count),
+                                 is_last ? bound.low : pick(position.low, members[m].low),
+                                 is_last ? bound.high : pick(position.high(), members[m].high()),
+                                 {position, members[m]},
+                                 [pick](Values values) { return pick(values[0], values[1]); });
     }
     positions.push_back(position);
   }

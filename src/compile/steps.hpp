@@ -30,7 +30,7 @@ struct ListState {
 
 /// What a step's tables are made from, and where they go.
 struct StepContext {
-  Fragment& fragment;
+  NetworkBuilder& builder;
   const Model& model;
   const std::vector<std::string>& names;
   const Style& style;

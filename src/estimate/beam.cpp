@@ -24,14 +24,17 @@ double threshold_for(const std::vector<double>& priorities, std::size_t particle
 
 }  // namespace
 
-void Beam::reset(std::size_t width, std::size_t room) {
+template <class Number>
+void Beam<Number>::reset(std::size_t width, std::size_t room) {
   width_ = width;
   keys_.clear();
   weights_.clear();
   index_.assign(std::bit_ceil(room + room / 2 + 1), 0);
 }
 
-std::vector<std::size_t> Beam::thin(std::vector<double> promise, std::size_t particles, Random& random) {
+template <class Number>
+std::vector<std::size_t> Beam<Number>::thin(std::vector<double> promise, std::size_t particles,
+                                            Random& random) {
   std::vector<std::size_t> kept(size() <= particles ? size() : 0);
   std::iota(kept.begin(), kept.end(), 0);
   if (!kept.empty()) return kept;
@@ -54,5 +57,8 @@ std::vector<std::size_t> Beam::thin(std::vector<double> promise, std::size_t par
   }
   return kept;
 }
+
+template class Beam<std::uint16_t>;
+template class Beam<std::uint64_t>;
 
 }  // namespace mallownet

@@ -16,9 +16,10 @@ namespace mallownet {
 /// Every successor of every particle is added, and equal ones add up. Then the promising are kept as they
 /// are, and the rest at random with their weights raised to match (Fearnhead and Clifford 2003). So an
 /// estimate is unbiased, and tends to the exact answer as the particles cover the states that matter.
+template <class Number>
 class Beam {
  public:
-  using Key = std::span<const std::uint16_t>;
+  using Key = std::span<const Number>;
 
   /// Empties it, for keys of `width` numbers and at most `room` states.
   void reset(std::size_t width, std::size_t room);
@@ -26,11 +27,12 @@ class Beam {
   /// Returns whether the state is new, and so the last.
   bool add(Key key, Wide weight) {
     std::uint64_t hash = 0;
-    for (const std::uint16_t number : key) hash = (hash + number) * 0x9E3779B97F4A7C15U;
+    for (const Number number : key)
+      hash = (hash + number + (std::uint64_t{number} >> 32)) * 0x9E3779B97F4A7C15U;
     for (std::size_t at = hash >> 32;; ++at) {
       std::uint32_t& entry = index_[at & (index_.size() - 1)];
       if (entry == 0) {
-        for (const std::uint16_t number : key) keys_.push_back(number);
+        for (const Number number : key) keys_.push_back(number);
         weights_.push_back(weight);
         entry = static_cast<std::uint32_t>(size());
         return true;
@@ -52,7 +54,7 @@ class Beam {
 
  private:
   std::size_t width_ = 0;
-  std::vector<std::uint16_t> keys_;
+  std::vector<Number> keys_;
   std::vector<Wide> weights_;
   std::vector<std::uint32_t> index_;  // Open addressing.
 };

@@ -5,17 +5,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "estimate/growing_sampler.hpp"
-#include "estimate/insertion_beam.hpp"
-#include "estimate/selection_beam.hpp"
+#include "estimate/samplers.hpp"
 #include "mallownet/error.hpp"
 #include "plan/pieces.hpp"
 #include "ranking/assembly.hpp"
 #include "ranking/graded.hpp"
-#include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
 #include "support/units.hpp"
 #include "sweep/insertion/program.hpp"
+#include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 // Pieces with a closed form are exact. Each of the others is estimated by independent runs, whose spread
@@ -25,7 +23,7 @@ namespace {
 
 constexpr int runs = 16;
 constexpr double student = 1.087;  // t(15) / z at 97.5%, so that two standard errors cover 95%.
-constexpr double cores = 2;        // That an effort of one second assumes.
+
 constexpr double least_particles = 8;
 constexpr int max_items = 20'000;  // In a piece. A particle's work is quadratic.
 
@@ -34,8 +32,8 @@ using Sampler = std::function<double(double seconds, Random&)>;
 
 // Each run gets a fixed share of the memory, since the result must not depend on the thread count.
 template <class Method>
-Sampler sampler_for(Method method, const Resources& resources) {
-  return [method = std::move(method), bytes = resources.memory_bytes / runs](double seconds, Random& random) {
+Sampler sampler_for(Method method, const Cost& limit) {
+  return [method = std::move(method), bytes = limit.memory_bytes / runs](double seconds, Random& random) {
     const double most =
         std::min(seconds / method.seconds_per_particle(), bytes / method.bytes_per_particle());
     return method.run(static_cast<std::size_t>(std::max(most, least_particles)), random);
@@ -68,13 +66,13 @@ Estimate pool(std::vector<double> logs) {
 
 class PieceEstimator {
  public:
-  PieceEstimator(const Piece& piece, std::uint64_t seed, const Resources& resources, Meter& meter)
+  PieceEstimator(const Piece& piece, std::uint64_t seed, const Budget& budget)
       : model_(piece.model),
         evidence_(piece.evidence),
         relations_(piece.evidence),
         seed_(seed),
-        resources_(resources),
-        meter_(meter) {}
+
+        budget_(budget) {}
 
   Estimate run(double seconds) {
     constexpr int pilots = 4;
@@ -82,9 +80,8 @@ class PieceEstimator {
     const double pilot_seconds = pilot_share * seconds / pilots;
     // With no time to sample well, the exact sweep may still be in reach.
     if (least_particles * GrowingSampler(model_, relations_).seconds_per_particle() > pilot_seconds) {
-      const Resources share{resources_.memory_bytes, seconds};
-      if (fits(probability_cost(model_, evidence_, share), {seconds, share.memory_bytes / 2}))
-        return {log_probability(model_, evidence_, share), 0};
+      const Resources share{.memory_bytes = budget_.limit().memory_bytes, .seconds = seconds};
+      if (const auto exact = try_log_probability(model_, evidence_, share)) return {*exact, 0};
     }
     const std::vector<Sampler> samplers = affordable_samplers(pilot_seconds);
     if (samplers.size() == 1) return pool(repeat(samplers[0], runs, seconds));
@@ -102,10 +99,10 @@ class PieceEstimator {
  private:
   std::vector<Sampler> affordable_samplers(double seconds) {
     const GrowingSampler growing(model_, relations_);
-    std::vector<Sampler> samplers{sampler_for(growing, resources_)};
+    std::vector<Sampler> samplers{sampler_for(growing, budget_.limit())};
     const auto offer = [&](auto method) {
       if (least_particles * method.seconds_per_particle() < seconds)
-        samplers.push_back(sampler_for(std::move(method), resources_));
+        samplers.push_back(sampler_for(std::move(method), budget_.limit()));
     };
     if (const Plan plan = plan_for_beam(); plan.size() == 1) offer(InsertionBeam(model_, plan[0]));
     constexpr std::size_t rough_draws = 64;
@@ -136,7 +133,7 @@ class PieceEstimator {
     parallel_for(count, [&](std::size_t run) {
       Random random(seed_, streams_ + run);
       logs[run] = sampler(seconds / count, random);
-      meter_.advance(seconds / count);
+      budget_.advance(seconds / count);
     });
     streams_ += count;
     return logs;
@@ -147,16 +144,16 @@ class PieceEstimator {
   Relations relations_;
   std::uint64_t seed_;
   std::uint64_t streams_ = 0;
-  const Resources& resources_;
-  Meter& meter_;
+
+  const Budget& budget_;
 };
 
 std::vector<Piece> pieces_to_estimate(const Model& model, const PartialOrder& evidence) {
-  std::vector<Piece> pieces = split_into_pieces(model, evidence, Nesting::allowed);
+  std::vector<Piece> pieces = split_into_pieces(model.tied(), evidence, Nesting::allowed);
   for (const Piece& piece : pieces)
     if (piece.needs_sweep() && piece.model.size() > max_items)
       throw LimitError(
-          fmt::format("the evidence ties {} items into one block, and an estimate takes at most {}",
+          fmt::format("the evidence ties {} items into one piece, and an estimate takes at most {}",
                       show_count(piece.model.size()), show_count(max_items)));
   return pieces;
 }
@@ -188,14 +185,13 @@ Estimate estimate_log_probability(const Model& model, const PartialOrder& eviden
   };
   double claims = 0;
   for (const Piece& piece : pieces) claims += claim(piece);
-  const Resources untimed{resources.memory_bytes, HUGE_VAL, resources.progress};
-  Meter meter({cores * options.effort, 0}, untimed);
+  const Budget budget(resources, options.effort);
 
   Estimate total{0, 0};
   for (std::size_t p = 0; p < pieces.size(); ++p) {
     const Estimate part = pieces[p].needs_sweep()
-                              ? PieceEstimator(pieces[p], Random(options.seed, p).bits(), resources, meter)
-                                    .run(cores * options.effort * claim(pieces[p]) / claims)
+                              ? PieceEstimator(pieces[p], Random(options.seed, p).bits(), budget)
+                                    .run(options.effort * claim(pieces[p]) / claims)
                               : Estimate{graded_log_probability(pieces[p].model, pieces[p].grades), 0};
     const double rounding = pieces[p].needs_sweep() ? 1e-12 * (1 + std::abs(part.log_probability)) : 0;
     total = {total.log_probability + part.log_probability,
@@ -204,25 +200,39 @@ Estimate estimate_log_probability(const Model& model, const PartialOrder& eviden
   return total;
 }
 
+// The two estimates take different seeds, so their errors are independent.
+Estimate estimate_log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
+                                  const EstimateOptions& options, const Resources& resources) {
+  if (!evidence.cycle_with(given).empty()) return {-HUGE_VAL, 0};
+  const Budget budget(resources, 2);
+  const Estimate joint = estimate_log_probability(model, evidence.joined(given), options, budget.share(1));
+  const Estimate condition = estimate_log_probability(
+      model, given, {options.seed ^ std::uint64_t{1} << 63, options.effort}, budget.share(1));
+  return {std::min(0.0, joint.log_probability - condition.log_probability),
+          std::hypot(joint.standard_error, condition.standard_error)};
+}
+
 EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& evidence,
                                       const MarginalQuery& asked, const EstimateOptions& options,
                                       const Resources& resources) {
   const MarginalQuery query = with_items_listed(asked, model.size());
   const std::vector<Piece> pieces = pieces_to_estimate(model, evidence);
   const double rows = query.items.size();
-  double seconds_per_draw = 30e-9 * model.size() + 0.3e-9 * query.pairwise * rows * rows;
+  double seconds_per_draw =
+      costs::graded_item * model.size() + costs::marginal_term * query.pairwise * rows * rows;
   for (const Piece& piece : pieces)
     if (piece.needs_sweep())
-      seconds_per_draw += 1.7 * GrowingSampler(piece.model, Relations(piece.evidence)).seconds_per_particle();
+      seconds_per_draw += costs::passes_to_mix *
+                          GrowingSampler(piece.model, Relations(piece.evidence)).seconds_per_particle();
   const double bytes_per_draw = 4.0 * model.size() * sizeof(Item) + 100;
-  const double seconds = cores * options.effort / runs;
+  const double seconds = options.effort / runs;
   const auto draws = static_cast<std::size_t>(
       std::max(std::min(seconds / seconds_per_draw, resources.memory_bytes / 2 / runs / bytes_per_draw),
                least_particles));
-  const Resources untimed{resources.memory_bytes, HUGE_VAL, resources.progress};
-  Meter meter({runs * seconds,
-               (runs + 2) * rows * (query.rank * model.size() + query.pairwise * rows) * sizeof(double)},
-              untimed);
+  resources.require({.memory_bytes = (runs + 2) * rows * (query.rank * model.size() + query.pairwise * rows) *
+                                     sizeof(double)},
+                    "the estimate");
+  const Budget budget(resources, options.effort);
 
   std::vector<Marginals> tallies(runs);
   parallel_for(runs, [&](std::size_t run) {
@@ -238,7 +248,7 @@ EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& ev
       assembly.reorder(piece.items, std::move(orders));
     }
     tallies[run] = tally(model, query, std::move(assembly).finish());
-    meter.advance(seconds);
+    budget.advance(seconds);
   });
 
   EstimatedMarginals result{blank_marginals(model, query), blank_marginals(model, query)};

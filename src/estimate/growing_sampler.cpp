@@ -1,4 +1,4 @@
-#include "estimate/growing_sampler.hpp"
+#include "estimate/samplers.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include "numeric/semiring.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -38,10 +39,8 @@ struct Standing {
       fill(0, item, model.node(0).theta);
       fill(item, model.size() - 1, -model.node(0).theta);
     } else {
-      for (int k = item - 1; k >= 0; k = model.node(k).first - 1)
-        fill(model.node(k).first, k, model.node(k).theta);
-      for (int k = item; k + 1 < model.size(); k = model.node(k).last)
-        fill(k + 1, model.node(k).last, -model.node(k).theta);
+      model.for_each_earlier(item, fill);
+      model.for_each_later(item, [&](Item first, Item last, double theta) { fill(first, last, -theta); });
     }
     if (is_free) return;
     for_each_bit(relations.winners[relations.index[item]].all,
@@ -159,14 +158,15 @@ class GrowingSampler::Population {
 };
 
 GrowingSampler::GrowingSampler(const Model& model, const Relations& relations)
-    : model_(model), relations_(relations), order_(items_between(0, model.size() - 1)) {
+    : model_(model), relations_(relations), order_(all_items(model.size())) {
   // Multiples of the golden ratio leave no long stretch of the reference empty.
   std::ranges::sort(order_, {},
                     [&](Item item) { return std::pair(relations.index[item] < 0, item * 0x9E3779B9U); });
 }
 
 double GrowingSampler::seconds_per_particle() const {
-  return (1 + moves_per_item) * model_.size() * (35e-9 + 0.5e-9 * model_.size());
+  return (1 + moves_per_item) * model_.size() *
+         (costs::growing_insertion + costs::growing_slot * model_.size());
 }
 
 double GrowingSampler::bytes_per_particle() const {
@@ -178,8 +178,7 @@ double GrowingSampler::run(std::size_t particles, Random& random, std::vector<Ra
   const double log_total = -steepest * model_.size() > least_safe_log
                                ? Population<double>(*this, particles, random).run(draws)
                                : Population<Wide>(*this, particles, random).run(draws);
-  return log_total +
-         ranking_log_probability(model_, items_between(0, model_.size() - 1));  // Which has weight 1.
+  return log_total + ranking_log_probability(model_, all_items(model_.size()));  // Which has weight 1.
 }
 
 }  // namespace mallownet

@@ -1,10 +1,11 @@
-#include "estimate/insertion_beam.hpp"
+#include "estimate/samplers.hpp"
 
 #include <algorithm>
 #include <cstdint>
 
 #include "estimate/beam.hpp"
 #include "plan/odds.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -19,7 +20,7 @@ std::size_t most_successors(const Step& step, std::size_t old_width) {
 }
 
 void expand(const Step& step, const SlotOdds& odds, std::span<const Position> old, Wide weight,
-            std::vector<Position>& next, Beam& into) {
+            std::vector<Position>& next, Beam<Position>& into) {
   Slots open{0, step.size};
   for (const int bound : step.after) open = open.from(old[bound] + 1);
   for (const int bound : step.before) open = open.up_to(old[bound]);
@@ -28,12 +29,9 @@ void expand(const Step& step, const SlotOdds& odds, std::span<const Position> ol
     int last = tracked ? slot : open.last;
     for (std::size_t b = 0; b < old.size() && !tracked; ++b)
       last = old[b] >= slot ? std::min<int>(last, old[b]) : last;
-    for (std::size_t b = 0; b < next.size(); ++b) {
-      const Bound& bound = step.bounds[b];
-      int position = bound.sources.empty() ? slot : old[bound.sources[0]] + (slot <= old[bound.sources[0]]);
-      if (bound.takes_item) position = bound.worst ? std::max(position, slot) : std::min(position, slot);
-      next[b] = static_cast<Position>(position);
-    }
+    const auto shifted = [&](int bound) { return old[bound] + (slot <= old[bound]); };
+    for (std::size_t b = 0; b < next.size(); ++b)
+      next[b] = static_cast<Position>(step.bounds[b].position(slot, shifted));
     into.add(next, weight * odds.of({slot, last}));
     slot = last + 1;
   }
@@ -46,15 +44,15 @@ InsertionBeam::InsertionBeam(const Model& model, const Branch& branch) : steps_(
   for (const GuidedStep& guide : steps_) {
     const double successors = most_successors(guide.step, width);
     width = guide.step.bounds.size();
-    seconds_per_particle_ += successors * (15e-9 + 4e-9 * width);
+    seconds_per_particle_ += successors * (costs::beam_successor + costs::beam_bound * width);
     bytes_per_particle_ =
         std::max(bytes_per_particle_, 4 * successors * (sizeof(Position) * width + 2 * sizeof(Wide)));
   }
 }
 
 double InsertionBeam::run(std::size_t particles, Random& random) const {
-  Beam beam;
-  Beam next;
+  Beam<Position> beam;
+  Beam<Position> next;
   beam.reset(0, 1);
   beam.add({}, 1);
   std::vector<std::size_t> alive{0};

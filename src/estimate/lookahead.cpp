@@ -1,4 +1,4 @@
-#include "estimate/lookahead.hpp"
+#include "estimate/samplers.hpp"
 
 #include <algorithm>
 

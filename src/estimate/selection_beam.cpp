@@ -1,4 +1,4 @@
-#include "estimate/selection_beam.hpp"
+#include "estimate/samplers.hpp"
 
 #include <numeric>
 #include <utility>
@@ -7,20 +7,10 @@
 #include "numeric/vectorised.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
-
-constexpr int key_bits = 16;
-
-bool has(Beam::Key set, Item item) { return (set[item / key_bits] >> item % key_bits & 1) != 0; }
-void flip(std::vector<std::uint16_t>& set, Item item) { set[item / key_bits] ^= 1U << item % key_bits; }
-
-bool includes(Beam::Key set, Beam::Key part) {
-  int missing = 0;
-  for (std::size_t w = 0; w < set.size(); ++w) missing |= part[w] & ~set[w];
-  return missing == 0;
-}
 
 // std::transform_reduce may reorder the sum, which lets it use vectors.
 double dot(std::span<const double> a, const std::vector<double>& b) {
@@ -32,41 +22,42 @@ double dot(std::span<const double> a, const std::vector<double>& b) {
 SelectionBeam::SelectionBeam(const Model& model, const Relations& relations,
                              const std::vector<Ranking>& draws)
     : model_(model),
-      parents_(model.size(), std::vector<std::uint16_t>((model.size() + key_bits - 1) / key_bits)),
+      lattice_(model, relations, Lattice::Twins::apart),
+      sets_{lattice_.words()},
       penalty_(model.size(), model.size()),
       expected_penalty_(model.size(), model.size()) {
-  for (const Item item : relations.linked)
-    for_each_bit(relations.winners[relations.index[item]].direct,
-                 [&](int winner) { flip(parents_[item], relations.linked[winner]); });
   for (Item late = 0; late < model.size(); ++late)
-    for (int k = late - 1; k >= 0; k = model.node(k).first - 1)
-      std::fill(&penalty_[late][model.node(k).first], &penalty_[late][k] + 1, model.node(k).theta);
+    model.for_each_earlier(late, [&](Item first, Item last, double theta) {
+      std::ranges::fill(penalty_[late].subspan(first, last + 1 - first), theta);
+    });
 
   for (const Ranking& ranking : draws) {
-    std::vector<std::uint16_t> picked(parents_[0].size());
-    for (auto winner = ranking.begin(); winner != ranking.end(); flip(picked, *winner++))
+    std::vector<Word> picked(sets_.words());
+    for (auto winner = ranking.begin(); winner != ranking.end();
+         sets_.flip(picked.data(), lattice_.bit(*winner++)))
       for (auto loser = winner; loser != ranking.end(); ++loser) {
         expected_penalty_[*loser][*winner] = expected_penalty_[*winner][*loser] +=
             penalty_[*winner][*loser] / draws.size();
-        choices_ += includes(picked, parents_[*loser]) ? 1.0 / draws.size() : 0;
+        choices_ +=
+            lattice_.is_unblocked(sets_, lattice_.bit(*loser), picked.data()) ? 1.0 / draws.size() : 0;
       }
   }
 }
 
 double SelectionBeam::seconds_per_particle() const {
-  return choices_ * (45e-9 + 0.4e-9 * model_.size()) +
-         model_.size() * model_.size() * (2e-9 + 0.1e-9 * parents_[0].size());
+  return choices_ * (costs::beam_pick + costs::beam_pick_item * model_.size()) +
+         model_.size() * model_.size() * (costs::beam_candidate + costs::beam_candidate_word * sets_.words());
 }
 
 double SelectionBeam::bytes_per_particle() const {
-  return 4.0 * model_.size() * (2 * parents_[0].size() + 3 * sizeof(Wide));
+  return 4.0 * model_.size() * (sets_.words() * sizeof(Word) + 3 * sizeof(Wide));
 }
 
 double SelectionBeam::run(std::size_t particles, Random& random) const {
   const int size = model_.size();
-  std::vector<std::uint16_t> picked(parents_[0].size());
-  Beam beam;
-  Beam next;
+  std::vector<Word> picked(sets_.words());
+  Beam<Word> beam;
+  Beam<Word> next;
   beam.reset(picked.size(), 1);
   beam.add(picked, 1);
   std::vector<double> promise{0};
@@ -78,26 +69,27 @@ double SelectionBeam::run(std::size_t particles, Random& random) const {
       picks.clear();
       for (const std::size_t state : beam.thin(promise, particles, random))
         for (Item item = 0; item < size; ++item)
-          if (!has(beam.key(state), item) && includes(beam.key(state), parents_[item]))
+          if (const Word* key = beam.key(state).data();
+              !sets_.has(key, lattice_.bit(item)) && lattice_.is_unblocked(sets_, lattice_.bit(item), key))
             picks.emplace_back(state, item);
       next.reset(picked.size(), picks.size());
       std::size_t loaded = beam.size();
       for (const auto& [state, item] : picks) {
         if (std::exchange(loaded, state) != state) {
           std::ranges::copy(beam.key(state), picked.begin());
-          for (Item other = 0; other < size; ++other) unpicked[other] = has(picked, other) ? 0 : 1;
+          for (Item other = 0; other < size; ++other)
+            unpicked[other] = sets_.has(picked.data(), lattice_.bit(other)) ? 0 : 1;
         }
-        flip(picked, item);
+        sets_.flip(picked.data(), lattice_.bit(item));
         if (next.add(picked, beam.weight(state) * Wide::exp(-dot(penalty_[item].first(item), unpicked))))
           next_promise.push_back(promise[state] + dot(expected_penalty_[item], unpicked));
-        flip(picked, item);
+        sets_.flip(picked.data(), lattice_.bit(item));
       }
     });
     std::swap(beam, next);
     promise = std::move(next_promise);
   }
-  return log(beam.weight(0)) +
-         ranking_log_probability(model_, items_between(0, size - 1));  // Which has weight 1.
+  return log(beam.weight(0)) + ranking_log_probability(model_, all_items(size));  // Which has weight 1.
 }
 
 }  // namespace mallownet

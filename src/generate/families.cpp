@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
 #include <set>
 
-#include "io/names.hpp"
 #include "io/problems/evidence.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/generate.hpp"
+#include "mallownet/names.hpp"
 #include "numeric/random.hpp"
+#include "ranking/groups.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -22,8 +21,7 @@ constexpr int local_reach = 6;
 
 // `count` different items, in random order.
 std::vector<Item> pick(Random& random, int items, int count) {
-  std::vector<Item> all(items);
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<Item> all = all_items(items);
   for (int i = 0; i < count; ++i) std::swap(all[i], all[i + random.below(items - i)]);
   all.resize(count);
   return all;
@@ -95,10 +93,8 @@ Chains linear(Random& random, int m, int n) {
 // Near neighbours in the reference, compared by a voter whose view of each place has normal noise.
 Chains local(Random& random, int m, int n) {
   std::vector<double> seen_at(m);
-  for (Item item = 0; item < m; ++item) {
-    const double radius = std::sqrt(-2 * std::log1p(-random.uniform()));
-    seen_at[item] = item + 3 * radius * std::cos(2 * std::numbers::pi * random.uniform());
-  }
+  for (Item item = 0; item < m; ++item) seen_at[item] = item + 3 * random.normal();
+
   return distinct_pairs(n, [&] {
     const Item a = random.below(m - 1);
     const Item b = std::min(m - 1, a + 1 + random.below(local_reach));
@@ -175,8 +171,7 @@ Problem generate_problem(std::string_view family, int items, int size, std::uint
   Random random(seed, index);
   constexpr double phis[] = {0.5, 0.7, 0.8, 0.9, 0.95};
   const double theta = -std::log(phis[random.below(std::size(phis))]);
-  return {numerals(items), Model::mallows(items, theta),
-          PartialOrder(items, found->draw(random, items, size)), true};
+  return {Model::mallows(items, theta), PartialOrder(items, found->draw(random, items, size))};
 }
 
 }  // namespace mallownet

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "exporters/exporter.hpp"
-#include "io/lines.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/inference.hpp"
@@ -30,23 +29,17 @@ Problem draw(const SuiteOptions& options, int index) {
   return generate_problem(options.family, options.items, options.size, options.seed, index);
 }
 
-std::optional<double> exact_answer(const Problem& problem, const Resources& resources) {
-  try {
-    return log_probability(problem.model, problem.evidence, resources);
-  } catch (const LimitError&) {
-    return std::nullopt;
-  }
-}
-
 SuiteEntry stage_entry(OutputFiles& files, const fs::path& folder, const SuiteOptions& options, int index,
-                       const Resources& resources) {
+                       const Budget& budget) {
   const std::string name =
       fmt::format("{}-{}-{}-s{}-{:03}", options.family, options.items, options.size, options.seed, index + 1);
   const Problem problem = draw(options, index);
   files.write(folder / (name + ".toml"), format_problem(problem));
-  ExportSummary network = stage_export(files, problem, compile(problem, options.networks.compile),
-                                       {folder / (name + ".uai")}, options.networks, resources);
-  const auto answer = exact_answer(problem, resources);
+  ExportSummary network =
+      stage_export(files, problem, for_outside_solvers(compile(problem, options.networks.compile)),
+                   {folder / (name + ".uai")}, options.networks, budget.share(0.5));
+  const auto answer = try_log_probability(problem.model, problem.evidence,
+                                          budget.share(0.5, {options.answer_seconds, HUGE_VAL}));
   if (answer)
     files.write(folder / (name + ".uai.PR"), [&](std::ostream& out) {
       write_result(out, {Task::probability, {.log_probability = *answer - network.log_scale}});
@@ -89,24 +82,19 @@ std::vector<SuiteEntry> write_suite(const fs::path& folder, const SuiteOptions& 
   if (options.count < 1) throw InputError("a suite needs 1 problem or more");
   if (options.count > max_problems)
     throw LimitError(fmt::format("a suite can have at most {} problems", max_problems));
+  const Budget budget({resources.memory_bytes, HUGE_VAL, resources.progress}, options.count);
   double table_total = 0;
   for (int i = 0; i < options.count; ++i) {
-    table_total += table_entries(compile(draw(options, i), options.networks.compile).network);
+    table_total +=
+        table_entries(compile(draw(options, i), options.networks.compile, budget.share(0)).network);
     require_size(table_total, options.networks.compile);
   }
 
   OutputFiles files;
   files.create_folder(folder);
   std::vector<SuiteEntry> entries;
-  for (int i = 0; i < options.count; ++i) {
-    // Writing and solving each report from 0 to 1, so within a problem only cancellation is passed on.
-    const auto report = [&](double) {
-      if (resources.progress) resources.progress(static_cast<double>(i) / options.count);
-    };
-    report(0);
-    entries.push_back(
-        stage_entry(files, folder, options, i, {resources.memory_bytes, options.answer_seconds, report}));
-  }
+  entries.reserve(options.count);
+  for (int i = 0; i < options.count; ++i) entries.push_back(stage_entry(files, folder, options, i, budget));
   std::string index = earlier_index(folder / "index.csv", entries);
   for (const SuiteEntry& entry : entries) index += index_row(entry, options);
   files.write(folder / "index.csv", index);

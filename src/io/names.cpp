@@ -1,49 +1,74 @@
-#include "io/names.hpp"
+#include "mallownet/names.hpp"
 
 #include <fmt/format.h>
+#include <tsl/robin_map.h>
 
 #include <algorithm>
 
 #include "io/scanner.hpp"
+#include "ranking/groups.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace mallownet {
 
-NameIndex::NameIndex(std::span<const std::string> names) : names_(names) {
-  items_.reserve(names.size());
-  for (Item item = 0; item < std::ssize(names); ++item)
-    if (!items_.emplace(names[item], item).second && first_repeat_ < 0) first_repeat_ = item;
+struct ItemNames::Table {
+  std::vector<std::string> names;
+  tsl::robin_map<std::string_view, Item> items;
+};
+
+ItemNames::ItemNames(std::vector<std::string> names, const Place& place)
+    : size_(static_cast<int>(names.size())) {
+  require_item_count(size_, place.text());
+  const auto table = std::make_shared<Table>(Table{std::move(names), {}});
+  table->items.reserve(size_);
+  for (std::string& name : table->names) {
+    const std::optional<std::string> text = composed(trimmed(name));
+    if (!text) place.fail("a name is not UTF-8 text");
+    name = *text;
+    if (name.empty()) place.fail("an item has an empty name");
+    if (std::ranges::any_of(name, is_control))
+      place.fail(
+          fmt::format("the name {} holds a line break, a tab or another control character", excerpt(name)));
+    if (!table->items.emplace(name, static_cast<Item>(table->items.size())).second)
+      place.fail(fmt::format("duplicate item {}; give each item a name of its own", excerpt(name)));
+  }
+  table_ = table;
 }
 
-Item NameIndex::find(std::string_view name) const {
-  auto found = items_.find(name);
-  if (found == items_.end()) found = items_.find(composed(name).value_or(""));  // As a flag may spell it.
-  return found == items_.end() ? -1 : found->second;
+std::string ItemNames::operator[](Item item) const {
+  if (item < 0 || item >= size_) throw std::invalid_argument("no such item");
+  return table_ ? table_->names[item] : std::to_string(item + 1);
 }
 
-Item NameIndex::at(std::string_view name, std::string_view place) const {
-  if (const Item item = find(name); item >= 0) return item;
-  std::string hint = suggestion(name, names_);
-  if (std::ranges::equal(names_, numerals(static_cast<int>(names_.size()))))
-    hint = fmt::format("; the items are 1 to {}", names_.size());
-  else if (hint.empty())
-    hint = fmt::format("; the items are {}{}",
-                       joined(names_.first(std::min<std::size_t>(names_.size(), 8)), ", "),
-                       names_.size() > 8 ? ", ..." : "");
-  throw InputError(fmt::format("{}: unknown item {}{}", place, excerpt(name), hint));
-}
+std::vector<std::string> ItemNames::all() const { return table_ ? table_->names : of(all_items(size_)); }
 
-std::vector<std::string> numerals(int count) {
-  std::vector<std::string> names(count);
-  for (int i = 0; i < count; ++i) names[i] = std::to_string(i + 1);
+std::vector<std::string> ItemNames::of(std::span<const Item> items) const {
+  std::vector<std::string> names(items.size());
+  std::ranges::transform(items, names.begin(), [&](Item item) { return (*this)[item]; });
   return names;
 }
 
-bool are_numerals(std::span<const std::string> names) {
-  const NameIndex index(names);
-  return std::ranges::all_of(numerals(static_cast<int>(names.size())),
-                             [&](const std::string& numeral) { return index.find(numeral) >= 0; });
+std::optional<Item> ItemNames::find(std::string_view name) const {
+  if (!table_) {
+    const std::int64_t number = to_integer(name).value_or(0);
+    if (number < 1 || number > size_ || name != std::to_string(number)) return std::nullopt;
+    return static_cast<Item>(number - 1);
+  }
+  auto found = table_->items.find(name);
+  if (found == table_->items.end()) found = table_->items.find(composed(name).value_or(""));
+  return found == table_->items.end() ? std::nullopt : std::optional(found->second);
+}
+
+Item ItemNames::at(std::string_view name, const Place& place) const {
+  constexpr int most_shown = 8;
+  if (const auto item = find(name)) return *item;
+  std::string hint = *this == ItemNames(size_) ? fmt::format("; the items are 1 to {}", size_)
+                                               : suggestion(name, table_->names);
+  if (hint.empty())
+    hint = "; the items are " + joined(of(all_items(std::min(size_, most_shown))), ", ") +
+           (size_ > most_shown ? ", ..." : "");
+  place.fail(fmt::format("unknown item {}{}", excerpt(name), hint));
 }
 
 void require_item_count(double count, std::string_view place) {
@@ -51,18 +76,6 @@ void require_item_count(double count, std::string_view place) {
   if (count > max_items)
     throw LimitError(fmt::format("{}: {} items are past the limit of {}", place, show_count(count),
                                  show_count(max_items)));
-}
-
-void require_good_names(std::span<const std::string> names, const Place& place) {
-  require_item_count(static_cast<double>(names.size()), place.text());
-  for (const std::string& name : names) {
-    if (name.empty()) place.fail("an item has an empty name");
-    if (std::ranges::any_of(name, is_control))
-      place.fail(
-          fmt::format("the name {} holds a line break, a tab or another control character", excerpt(name)));
-  }
-  if (const Item repeat = NameIndex(names).first_repeat(); repeat >= 0)
-    place.fail(fmt::format("duplicate item {}; give each item a name of its own", excerpt(names[repeat])));
 }
 
 std::vector<std::string> parse_names(std::string_view text, std::string_view place) {
@@ -83,10 +96,10 @@ std::string format_name(std::string_view name) {
   return is_bare ? std::string(name) : string_literal(name);
 }
 
-std::string format_cycle(std::span<const Item> cycle, std::span<const std::string> names) {
-  std::string text;
-  for (const Item item : cycle) text += format_name(names[item]) + " > ";
-  return text + format_name(names[cycle.front()]);
+std::string format_ranking(std::span<const Item> items, const ItemNames& names) {
+  std::vector<std::string> terms = names.of(items);
+  std::ranges::transform(terms, terms.begin(), format_name);
+  return joined(terms, " > ");
 }
 
 }  // namespace mallownet

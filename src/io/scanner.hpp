@@ -3,16 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "io/place.hpp"
+#include "mallownet/problem_keys.hpp"
 
 namespace mallownet {
-
-/// Text that may run over several lines of its source.
-struct Passage {
-  std::string text;
-  Place place;               ///< Of its first line.
-  bool spans_lines = false;  ///< False where a line break in the text is an escape in the source.
-};
 
 /// Walks through evidence, a tree or a list of names. The passage must outlive it.
 class Scanner {

@@ -1,37 +1,14 @@
 #include "learn/candidate.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace mallownet {
-
-Ranking reference_order(int items) {
-  Ranking order(items);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
 
 std::vector<Item> places_in(const Ranking& order) {
   std::vector<Item> places(order.size());
   for (int place = 0; place < std::ssize(order); ++place) places[order[place]] = place;
   return places;
-}
-
-std::vector<double> thetas_of(const Model& model) {
-  std::vector<double> thetas;
-  for (const Model::Node& node : model.nodes())
-    if (thetas.empty() || model.family() != Family::mallows) thetas.push_back(node.theta);
-  return thetas;
-}
-
-Model with_thetas(const Model& model, std::span<const double> thetas) {
-  if (thetas.empty()) return model;
-  if (model.family() == Family::mallows) return Model::mallows(model.size(), thetas.front());
-  if (model.family() == Family::generalized_mallows) return Model::generalized_mallows(thetas);
-  std::vector<Model::Node> nodes(model.nodes().begin(), model.nodes().end());
-  for (std::size_t k = 0; k < nodes.size(); ++k) nodes[k].theta = thetas[k];
-  return Model::tree(std::move(nodes));
 }
 
 bool has_same_shape(const Model& a, const Model& b) {
@@ -43,11 +20,11 @@ bool has_same_shape(const Model& a, const Model& b) {
 Model as_family(const Model& model, Family family) {
   if (family == model.family()) return model;
   const Model tree = Model::tree({model.nodes().begin(), model.nodes().end()});
-  return family == Family::tree ? tree : Model::generalized_mallows(thetas_of(tree));
+  return family == Family::tree ? tree : Model::generalized_mallows(tree.thetas());
 }
 
 std::vector<double> inversions_by_theta(const Model& model, const Ranking& order, const Matrix& counts) {
-  std::vector<double> sums(thetas_of(model).size());
+  std::vector<double> sums(model.thetas().size());
   for (int k = 0; k + 1 < model.size(); ++k) {
     double sum = 0;
     for (int b = k + 1; b <= model.node(k).last; ++b)
@@ -89,7 +66,7 @@ Candidate fit_parameters(const Objective& objective, Ranking order, const Model&
     thetas.push_back(node.theta);
     log_likelihood += node.log_likelihood;
   }
-  return {std::move(order), with_thetas(shape, thetas), log_likelihood};
+  return {std::move(order), shape.with_thetas(thetas), log_likelihood};
 }
 
 void move_item(Ranking& order, int from, int to) {

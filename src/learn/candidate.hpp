@@ -1,10 +1,10 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "learn/direct/objective.hpp"
 #include "mallownet/model.hpp"
+#include "ranking/groups.hpp"
 
 namespace mallownet {
 
@@ -15,15 +15,8 @@ struct Candidate {
   double log_likelihood = 0;
 };
 
-/// 0, 1, ..., items - 1.
-Ranking reference_order(int items);
-
 /// For each of the data's items, its place in `order`.
 std::vector<Item> places_in(const Ranking& order);
-
-/// One theta under Mallows, and else one for each node.
-std::vector<double> thetas_of(const Model& model);
-Model with_thetas(const Model& model, std::span<const double> thetas);
 
 bool has_same_shape(const Model& a, const Model& b);
 

@@ -1,10 +1,9 @@
-#include "learn/holdout.hpp"
+#include "learn/methods.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "mallownet/error.hpp"
 #include "numeric/random.hpp"
@@ -21,30 +20,29 @@ double pick_among(double count, double wanted, double left, Random& random) {
     return picked;
   }
   const double share = wanted / left;
-  const double radius = std::sqrt(-2 * std::log1p(-random.uniform()));
-  const double normal = radius * std::cos(2 * std::numbers::pi * random.uniform());
   const double deviation = std::sqrt(count * share * (1 - share) * (left - count) / (left - 1));
-  return std::clamp(std::round(count * share + deviation * normal), std::max(wanted - (left - count), 0.0),
-                    std::min(count, wanted));
+  return std::clamp(std::round(count * share + deviation * random.normal()),
+                    std::max(wanted - (left - count), 0.0), std::min(count, wanted));
 }
 
 }  // namespace
 
 Holdout hold_out(const Dataset& data, double share, std::uint64_t seed) {
   double left = 0;
-  for (const Row& row : data.rows) left += static_cast<double>(row.count);
+  for (const Row& row : data.rows) left += std::ceil(row.count);
   double wanted = std::round(share * left);
   if (wanted < 1 || wanted >= left)
     throw InputError(fmt::format("{}: holding out {} of {} voters leaves none to {}", data.source, share,
                                  left, wanted < 1 ? "score" : "fit"));
 
-  Holdout parts{{data.source, data.names, {}}, {data.source, data.names, {}}};
+  Holdout parts{{data.source, data.names}, {data.source, data.names}};
   Random random(seed);
   for (const Row& row : data.rows) {
-    const double picked = pick_among(static_cast<double>(row.count), wanted, left, random);
+    const double voters = std::ceil(row.count);  // They share its weight equally.
+    const double picked = pick_among(voters, wanted, left, random);
     wanted -= picked;
-    left -= static_cast<double>(row.count);
-    const auto count = static_cast<std::int64_t>(picked);
+    left -= voters;
+    const double count = picked == voters ? row.count : picked * (row.count / voters);
     if (count > 0) parts.held_out.rows.push_back({row.order, count, row.voter, row.line});
     if (count < row.count) parts.training.rows.push_back({row.order, row.count - count, row.voter, row.line});
   }

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "mallownet/error.hpp"
 #include "support/units.hpp"
+#include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 namespace mallownet {
@@ -45,92 +46,79 @@ DistinctRows::DistinctRows(const Dataset& data) {
       rows.push_back(&row);
       voters.push_back(0);
     }
-    voters[kind->second] += static_cast<double>(row.count);
+    voters[kind->second] += row.count;
     kind_of_row.push_back(kind->second);
   }
 }
 
-bool is_within(const Cost& cost, const Resources& resources) {
-  return cost.seconds <= resources.seconds && cost.memory_bytes <= resources.memory_bytes;
+RowQuery plan_row(const Model& model, const PartialOrder& order, std::size_t rows,
+                  const Resources& resources) {
+  constexpr double share_for_plans = 0.05;
+  constexpr double most_at_once = 1000;  // Rows that are solved while others are planned.
+  if (order.is_one_chain())
+    return {{.seconds = model.size() * costs::graded_item}, log_probability(model, order)};
+  Prepared<double> query = prepare_probability(model, order, resources);
+  RowQuery row{query.cost()};
+  if (row.cost.fits(
+          {std::min(resources.seconds, costs::worth_threads), resources.memory_bytes / most_at_once})) {
+    row.log_probability = query.run(resources);
+  } else if (query.plan_bytes() * rows < share_for_plans * resources.memory_bytes) {
+    row.solve = std::bind_front(&Prepared<double>::run, std::move(query));
+  } else {
+    row.solve = std::bind_front(log_probability, std::cref(model), order);
+  }
+  return row;
 }
 
-Cost total_cost(std::span<const Priced> rows) {
+Cost total_cost(std::span<const RowQuery> rows) {
   Cost total;
-  for (const Priced& row : rows)
-    total = {total.seconds + row.cost.seconds, std::max(total.memory_bytes, row.cost.memory_bytes)};
+  for (const RowQuery& row : rows) total = total.then(row.cost);
   return total;
 }
 
-// Rows run in waves of like memory. Each of a wave's lanes holds one row at a time, which a plain parallel
-// loop would not promise: a thread that waits inside one row may start another.
-void run_rows(std::span<const Cost> costs, const Resources& resources,
-              const std::function<void(std::size_t)>& task) {
-  double seconds = 0;
-  for (const Cost& cost : costs) seconds += cost.seconds;
-  const int threads = seconds < 1e-3 ? 1 : thread_count();
-  std::vector<std::vector<std::size_t>> by_lanes(threads + 1);
-  for (std::size_t i = 0; i < costs.size(); ++i) {
-    const double room = resources.memory_bytes / std::max(costs[i].memory_bytes, 1.0);
-    by_lanes[static_cast<int>(std::clamp<double>(room, 1, threads))].push_back(i);
-  }
-  std::atomic<double> done = 0;
-  for (int lanes = 1; lanes <= threads; ++lanes) {
-    const std::vector<std::size_t>& wave = by_lanes[lanes];
-    std::atomic<std::size_t> next = 0;
-    parallel_for(std::min<std::size_t>(lanes, wave.size()), [&](std::size_t) {
-      try {
-        for (std::size_t i = next++; i < wave.size(); i = next++) {
-          task(wave[i]);
-          if (resources.progress && seconds > 0.01)
-            resources.progress(std::min((done += costs[wave[i]].seconds) / seconds, 0.999));
-        }
-      } catch (...) {
-        next = wave.size();
-        throw;
-      }
-    });
-  }
-}
-
-void solve_rest(std::span<Priced> rows, const Resources& resources,
-                const std::function<double(std::size_t)>& solve) {
-  std::vector<std::size_t> open;
+double solve_rows(std::span<RowQuery> rows, std::span<const double> voters, const Resources& resources) {
+  std::vector<RowQuery*> open;
   std::vector<Cost> costs;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].log_probability) continue;
-    open.push_back(i);
-    costs.push_back(rows[i].cost);
-  }
-  run_rows(costs, resources, [&](std::size_t j) { rows[open[j]].log_probability = solve(open[j]); });
+  for (RowQuery& row : rows)
+    if (row.solve) open.push_back(&row), costs.push_back(row.cost);
+  const Budget budget(resources, total_cost(rows).seconds);
+  run_within_memory(costs, resources.memory_bytes, [&](std::size_t i, int) {
+    open[i]->log_probability = std::exchange(open[i]->solve, {})(budget.share(costs[i].seconds));
+  });
+  double sum = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) sum += voters[i] * rows[i].log_probability;
+  return sum;
 }
 
-std::vector<Priced> require_within_reach(const Dataset& data, const DistinctRows& distinct,
-                                         const std::function<Priced(const PartialOrder&)>& price,
-                                         const Resources& resources) {
+std::vector<RowQuery> plan_rows(const Dataset& data, const DistinctRows& distinct,
+                                const std::function<RowQuery(const PartialOrder&)>& plan,
+                                const Resources& resources) {
   constexpr int most_named = 10;
   constexpr std::size_t most_in_batch = 2048;
-  std::vector<Priced> rows(distinct.size());
+  std::vector<RowQuery> rows(distinct.size());
+  const Budget budget(resources, static_cast<double>(rows.size()));
+
   std::string named;
   int count = 0;
   // A hopeless row is slow to price, so batches start small and stop once enough rows can be named.
   std::size_t priced = 0;
   while (priced < rows.size() && count < most_named) {
-    if (resources.progress)
-      resources.progress(static_cast<double>(priced) / static_cast<double>(rows.size()));
     const std::size_t batch = std::min({rows.size() - priced, priced + most_named, most_in_batch});
-    parallel_for(batch, [&](std::size_t i) { rows[priced + i] = price(distinct.rows[priced + i]->order); });
+    parallel_for(batch, [&](std::size_t i) { rows[priced + i] = plan(distinct.rows[priced + i]->order); });
     for (const std::size_t end = priced + batch; priced < end; ++priced)
-      if (!is_within(rows[priced].cost, resources) && count++ < most_named)
+      if (!rows[priced].cost.fits(resources.limit()) && count++ < most_named)
         named += describe(data, *distinct.rows[priced], rows[priced].cost);
+    budget.advance(static_cast<double>(batch));
   }
-  if (resources.progress) resources.progress(1);
   if (count > most_named || priced < rows.size()) named += "\n  Later rows are not listed.";
-  if (count > 0)
+  try {
+    resources.require(total_cost(rows), data.source + ": the exact likelihood");
+  } catch (const LimitError& error) {
+    if (count == 0) throw;
     throw LimitError(fmt::format("these rows are beyond exact reach, where the limits are {} and {}:{}",
-                                 show_seconds(resources.seconds), show_bytes(resources.memory_bytes), named));
-  if (const double seconds = total_cost(rows).seconds; seconds > resources.seconds)
-    throw LimitError(fmt::format("{}: the exact likelihood would take about {}, past the limit of {}",
-                                 data.source, show_seconds(seconds), show_seconds(resources.seconds)));
+                                 show_seconds(resources.seconds), show_bytes(resources.memory_bytes), named),
+                     error.remedy, error.needed, error.allowed);
+  }
   return rows;
 }
 

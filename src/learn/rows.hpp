@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "mallownet/dataset.hpp"
-#include "query/priced.hpp"
+#include "mallownet/inference.hpp"
 
 // Running inference over the rows of a data set.
 namespace mallownet {
@@ -25,22 +25,28 @@ struct DistinctRows {
   std::vector<std::size_t> kind_of_row;
 };
 
-bool is_within(const Cost& cost, const Resources& resources);
+/// The way to one row's ln P.
+struct RowQuery {
+  Cost cost{};
+  double log_probability = 0;
+  std::function<double(const Resources&)> solve{};  ///< Empty once `log_probability` is known.
+};
+
+/// Plans one of `rows` rows, and solves it at once if that is about as quick. Otherwise it keeps the plan,
+/// unless the plans of so many rows would crowd the memory. The model must outlive it.
+RowQuery plan_row(const Model& model, const PartialOrder& order, std::size_t rows,
+                  const Resources& resources);
 
 /// The seconds of all, and the memory of the largest.
-Cost total_cost(std::span<const Priced> rows);
+Cost total_cost(std::span<const RowQuery> rows);
 
-/// Calls task(i) for each cost, as many at once as fit in memory together, and reports the progress.
-void run_rows(std::span<const Cost> costs, const Resources& resources,
-              const std::function<void(std::size_t)>& task);
+/// Solves those that are still open, as many at once as fit in memory together. Returns the sum over voters.
+double solve_rows(std::span<RowQuery> rows, std::span<const double> voters, const Resources& resources);
 
-/// Solves each row that pricing did not, by solve(i).
-void solve_rest(std::span<Priced> rows, const Resources& resources,
-                const std::function<double(std::size_t)>& solve);
-
-/// Each row's price. Throws LimitError that names the rows if any of them or their sum is past `resources`.
-std::vector<Priced> require_within_reach(const Dataset& data, const DistinctRows& distinct,
-                                         const std::function<Priced(const PartialOrder&)>& price,
-                                         const Resources& resources);
+/// plan(order) of each distinct row. Throws LimitError that names the rows if any of them or their sum is
+/// past `resources`.
+std::vector<RowQuery> plan_rows(const Dataset& data, const DistinctRows& distinct,
+                                const std::function<RowQuery(const PartialOrder&)>& plan,
+                                const Resources& resources);
 
 }  // namespace mallownet

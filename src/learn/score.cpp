@@ -1,7 +1,6 @@
 #include "mallownet/score.hpp"
 
 #include <cmath>
-#include <stdexcept>
 
 #include "learn/rows.hpp"
 #include "numeric/random.hpp"
@@ -11,47 +10,35 @@ namespace mallownet {
 
 Score score(const Model& model, const Dataset& data, const ScoreOptions& options,
             const Resources& resources) {
-  for (const Row& row : data.rows)
-    if (row.order.size() != model.size()) throw std::invalid_argument("the data's items are not the model's");
+  Score result{.observations = data.voters()};
+  if (data.names != model.names()) return score(model, data.over(model.names()), options, resources);
+  const Model tied = model.tied();
   const DistinctRows distinct(data);
-  const Resources quiet{resources.memory_bytes, resources.seconds};
+  const Resources each{.memory_bytes = resources.memory_bytes,
+                       .seconds = options.approximate ? options.approximate->effort : resources.seconds};
+  const auto plan = [&](const PartialOrder& order) { return plan_row(tied, order, distinct.size(), each); };
 
-  std::vector<Priced> rows(distinct.size());
-  std::vector<char> is_estimated(distinct.size());
-  if (options.approximate) {
-    const Resources effort{resources.memory_bytes, options.approximate->effort};
-    parallel_for(distinct.size(), [&](std::size_t i) {
-      rows[i] = price_probability(model, distinct.rows[i]->order, effort);
-      is_estimated[i] = !is_within(rows[i].cost, effort);
-      // An estimate is parallel in itself, so it runs alone.
-      if (is_estimated[i]) rows[i].cost = {effort.seconds, effort.memory_bytes};
-    });
-  } else {
-    const auto price = [&](const PartialOrder& order) { return price_probability(model, order, quiet); };
-    rows = require_within_reach(data, distinct, price, resources);
-  }
-
-  std::vector<double> errors(distinct.size());
-  const Resources& each = distinct.size() == 1 ? resources : quiet;  // A lone row reports its own progress.
-  solve_rest(rows, resources, [&](std::size_t i) {
-    if (!is_estimated[i]) return log_probability(model, distinct.rows[i]->order, each);
-    const EstimateOptions own{Random(options.approximate->seed, i).bits(), options.approximate->effort};
-    const Estimate estimate = estimate_log_probability(model, distinct.rows[i]->order, own, each);
-    errors[i] = estimate.standard_error;
-    return estimate.log_probability;
+  std::vector<RowQuery> rows = options.approximate ? std::vector<RowQuery>(distinct.size())
+                                                   : plan_rows(data, distinct, plan, resources);
+  std::vector<std::optional<double>> errors(distinct.size());
+  parallel_for(options.approximate ? distinct.size() : 0, [&](std::size_t i) {
+    rows[i] = plan(distinct.rows[i]->order);
+    if (rows[i].cost.fits(each.limit())) return;
+    rows[i].cost = each.limit();  // An estimate is parallel in itself, so it runs alone.
+    rows[i].solve = [&, i](const Resources& share) {
+      const EstimateOptions own{Random(options.approximate->seed, i).bits(), options.approximate->effort};
+      const Estimate estimate = estimate_log_probability(model, distinct.rows[i]->order, own, share);
+      errors[i] = estimate.standard_error;
+      return estimate.log_probability;
+    };
   });
-  if (resources.progress) resources.progress(1);
+  result.log_likelihood = solve_rows(rows, distinct.voters, resources);
 
-  Score result;
-  for (std::size_t i = 0; i < distinct.size(); ++i) {
-    result.log_likelihood += distinct.voters[i] * *rows[i].log_probability;
-    result.standard_error = std::hypot(result.standard_error, distinct.voters[i] * errors[i]);
-  }
-  for (std::size_t r = 0; r < data.rows.size(); ++r) {
-    const std::size_t i = distinct.kind_of_row[r];
-    result.observations += data.rows[r].count;
-    result.estimated_rows += is_estimated[i];
-    result.rows.push_back({*rows[i].log_probability, errors[i]});
+  for (std::size_t i = 0; i < distinct.size(); ++i)
+    result.standard_error = std::hypot(result.standard_error, distinct.voters[i] * errors[i].value_or(0));
+  for (const std::size_t i : distinct.kind_of_row) {
+    result.estimated_rows += errors[i].has_value();
+    result.rows.push_back({rows[i].log_probability, errors[i].value_or(0)});
   }
   return result;
 }

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <functional>
 #include <list>
 #include <span>
 #include <utility>
 #include <vector>
+
+#include "mallownet/resources.hpp"
 
 // The one operation of a junction tree: multiply some tables, and sum or maximise variables out.
 namespace mallownet {
@@ -54,9 +55,9 @@ class Contraction {
  public:
   using Operands = std::vector<const Table<Scalar>*>;
 
-  /// `advance` is told of the cells that are done, every million or so.
-  Contraction(Operands operands, std::span<const int> kept, const std::function<void(double)>& advance)
-      : operands_(std::move(operands)), advance_(advance) {
+  /// It advances the budget by cells, every million or so.
+  Contraction(Operands operands, std::span<const int> kept, const Budget& budget)
+      : operands_(std::move(operands)), budget_(budget) {
     combine_small_operands();
     const std::size_t sparse_axes = order_axes();
     lay_out_result(kept);
@@ -71,7 +72,7 @@ class Contraction {
       weight /= operand->peak;
     }
     walk(0, weight, 0);
-    advance_(unreported_cells_);
+    budget_.advance(unreported_cells_);
     result_.measure();
     return std::move(result_);
   }
@@ -126,7 +127,7 @@ class Contraction {
         return true;
       });
       if (group.size() > 1) {
-        combined_.push_back(Contraction(group, variables, [](double) {}).run());
+        combined_.push_back(Contraction(group, variables, Budget()).run());
         combined_.back().peak = 1;  // Its operands' peaks are already divided out.
       }
       operands_.push_back(group.size() > 1 ? &combined_.back() : group[0]);
@@ -236,12 +237,12 @@ class Contraction {
       for (std::size_t i = 0; i < block; ++i) result[scatter_[i]] = Add()(result[scatter_[i]], products[i]);
     }
     if ((unreported_cells_ += static_cast<double>(block)) > 1e6)
-      advance_(std::exchange(unreported_cells_, 0));
+      budget_.advance(std::exchange(unreported_cells_, 0));
   }
 
   Operands operands_;
   std::list<Table<Scalar>> combined_;
-  const std::function<void(double)>& advance_;
+  const Budget& budget_;
   std::vector<Axis> axes_;  // Outermost first.
   std::vector<Loop> loops_;
   std::vector<Gather> gathers_;

@@ -9,7 +9,6 @@
 #include "mallownet/error.hpp"
 #include "network/greedy_elimination.hpp"
 #include "network/junction_tree.hpp"
-#include "network/tables.hpp"
 #include "support/units.hpp"
 
 namespace mallownet {

@@ -1,4 +1,4 @@
-#include "network/lower_bound.hpp"
+#include "network/moral_graph.hpp"
 
 #include <algorithm>
 #include <functional>

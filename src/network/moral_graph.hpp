@@ -20,4 +20,8 @@ using MoralGraph = boost::compressed_sparse_row_graph<boost::directedS, MoralVer
 /// between any two that share a table.
 MoralGraph moral_graph(const Network& network);
 
+/// Treewidth is at least the least degree, and no minor has more than its graph. So this contracts a vertex
+/// of least degree again and again, and returns the largest such degree.
+int treewidth_lower_bound(const MoralGraph& graph);
+
 }  // namespace mallownet

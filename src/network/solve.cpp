@@ -4,14 +4,15 @@
 
 #include <cfenv>
 #include <numeric>
+#include <optional>
 
-#include "mallownet/error.hpp"
 #include "network/contraction.hpp"
 #include "network/elimination.hpp"
 #include "network/junction_tree.hpp"
 #include "network/tables.hpp"
-#include "numeric/wide.hpp"
+#include "numeric/semiring.hpp"
 #include "support/units.hpp"
+#include "work/costs.hpp"
 
 // Each table carries one scale factor, and the work is done in plain doubles. That is exact unless entries of
 // one table lie too far apart, which the processor's underflow flag tells. Then it is all done again in Wide.
@@ -36,38 +37,33 @@ class Propagation {
         task_(task),
         states_(fixed_states(network)),
         inputs_(tree.size()),
-        messages_(tree.size()) {
-    double cells = 0;
-    for (const Bucket& bucket : tree) cells += clique_cells(network, bucket);
-    if (task == Task::marginals) cells *= 2;
-    require_resources(cells, resources);
-    advance_ = [&resources, cells, done = 0.0](double more) mutable {
-      if (resources.progress) resources.progress(std::min(1.0, (done += more) / cells));
-    };
+        messages_(tree.size()),
+        budget_(resources, cells()) {
+    const double each = std::is_same_v<Scalar, double> ? costs::clique_cell : costs::wide_clique_cell;
+    resources.require(
+        {cells() * each, sizeof(Scalar) * peak_entries(network, tree, task == Task::probability)},
+        fmt::format("the junction tree of {} cells", show_count(cells())));
   }
 
-  Solution run() {
+  /// Nothing if the range of the scalar is too small.
+  std::optional<Solution> run() try {
     Solution solution{collect()};
     if (solution.log_probability == -HUGE_VAL) return solution;
     if (task_ == Task::marginals) solution.marginals = distribute();
     if (task_ == Task::most_probable) solution.assignment = trace_back();
     return solution;
+  } catch (const OutOfRange&) {
+    return std::nullopt;
   }
 
  private:
   using Potential = Table<Scalar>;
   using Operands = std::vector<const Potential*>;
 
-  void require_resources(double cells, const Resources& resources) const {
-    const double bytes = sizeof(Scalar) * peak_entries(network_, tree_, task_ == Task::probability);
-    const double seconds = cells * (std::is_same_v<Scalar, double> ? 1e-9 : 5e-9);
-    if (bytes > resources.memory_bytes)
-      throw LimitError(
-          fmt::format("the junction tree has {} cells and needs {} of memory; --memory allows {}",
-                      show_count(cells), show_bytes(bytes), show_bytes(resources.memory_bytes)));
-    if (seconds > resources.seconds)
-      throw LimitError(fmt::format("the junction tree has {} cells, which would take about {}",
-                                   show_count(cells), show_seconds(seconds)));
+  double cells() const {
+    double sum = 0;
+    for (const Bucket& bucket : tree_) sum += clique_cells(network_, bucket);
+    return task_ == Task::marginals ? 2 * sum : sum;
   }
 
   Potential load(const Factor& factor) const {
@@ -95,7 +91,7 @@ class Propagation {
 
   template <class Add = std::plus<>>
   Potential contract(const Operands& operands, std::span<const int> kept) const {
-    return within_range([&] { return Contraction<Scalar, Add>(operands, kept, advance_).run(); });
+    return within_range([&] { return Contraction<Scalar, Add>(operands, kept, budget_).run(); });
   }
 
   template <class Work>
@@ -209,7 +205,7 @@ class Propagation {
   std::vector<int> states_;
   std::vector<std::vector<Potential>> inputs_;
   std::vector<Potential> messages_;
-  std::function<void(double)> advance_;
+  Budget budget_;
 };
 
 }  // namespace
@@ -218,11 +214,8 @@ Solution solve(const Network& network, Task task, const Resources& resources,
                std::span<const int> known_order) {
   const OrderSearch search{.known_order = known_order, .steps = 2e8, .steps_per_cell = 0.4};
   const std::vector<Bucket> tree = junction_tree(network, search_orders(network, search).cheapest.order);
-  try {
-    return Propagation<double>(network, tree, task, resources).run();
-  } catch (const OutOfRange&) {
-    return Propagation<Wide>(network, tree, task, resources).run();
-  }
+  return in_doubles_or_wide(
+      [&]<class Scalar>(Scalar) { return Propagation<Scalar>(network, tree, task, resources).run(); });
 }
 
 }  // namespace mallownet

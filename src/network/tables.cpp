@@ -42,8 +42,4 @@ Factor table_of_ones(std::vector<int> scope) {
   return {std::move(scope), [](std::span<double> table) { std::ranges::fill(table, 1.0); }};
 }
 
-std::string state_name(const Variable& variable, int state) {
-  return variable.states.empty() ? 's' + std::to_string(state) : variable.states[state];
-}
-
 }  // namespace mallownet

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "mallownet/network.hpp"
@@ -24,7 +23,5 @@ std::vector<int> fixed_states(const Network& network);
 void fill_table(const Network& network, const Factor& factor, std::vector<double>& table);
 
 Factor table_of_ones(std::vector<int> scope);
-
-std::string state_name(const Variable& variable, int state);
 
 }  // namespace mallownet

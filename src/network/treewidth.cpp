@@ -5,8 +5,9 @@
 
 #include "network/elimination.hpp"
 #include "network/junction_tree.hpp"
-#include "network/lower_bound.hpp"
+#include "network/moral_graph.hpp"
 #include "network/tables.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -42,7 +43,7 @@ WidthReport measure_width(const Network& network, const WidthOptions& options) {
 
   auto [narrowest, cheapest] = search_orders(network, {.known_order = options.known_order,
                                                        .seed = options.seed,
-                                                       .steps = options.effort * 1e9,
+                                                       .steps = options.effort / costs::elimination_step,
                                                        .width_to_reach = report.treewidth_lower});
   report.treewidth_upper = narrowest.width;
   report.heuristic = heuristics[static_cast<int>(narrowest.heuristic)];

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 
 namespace mallownet {
 
@@ -14,6 +16,11 @@ class Random {
   std::uint64_t bits() { return mix(state_ += gamma); }
   /// In [0, 1).
   double uniform() { return static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53; }
+  /// Standard normal, by Box and Muller.
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log1p(-uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
   /// In 0..count-1.
   int below(int count) { return static_cast<int>(uniform() * count); }
 

@@ -37,6 +37,13 @@ S from_log(double logarithm) {
 /// A sweep in doubles loses under 1e-308 an operation to underflow, which cannot harm an answer above this.
 constexpr double least_safe_log = -644;  // ln 1e-280
 
+/// The answer of attempt(S{}) in doubles, or in Wide if that gives none because their range was too small.
+template <class Attempt>
+auto in_doubles_or_wide(const Attempt& attempt) {
+  auto answer = attempt(0.0);
+  return answer ? *std::move(answer) : attempt(Wide{}).value();
+}
+
 /// Given running totals of weights, the index of a draw; for Best, of the first maximum.
 template <class S>
 std::size_t pick(std::span<const S> totals, Random& random) {

@@ -45,9 +45,10 @@ class Tracker {
   Tracker(const Relations& relations, const PlanOptions& options, Tracking tracking)
       : relations_(relations), options_(options), tracking_(tracking) {}
 
-  void follow(Branch& branch) {
+  void follow(Branch& branch, const Budget& budget) {
     List list{.linked = Bits(relations_.linked.size())};
     for (Step& step : branch) {
+      budget.check();
       step.size = list.size;
       std::vector<bool> watched;
       watch(list, watched);
@@ -165,9 +166,10 @@ class Tracker {
 
 }  // namespace
 
-Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking) {
+Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking,
+                 const Budget& budget) {
   Tracker tracker(relations, options, tracking);
-  for (Branch& branch : plan) tracker.follow(branch);
+  for (Branch& branch : plan) tracker.follow(branch, budget);
   return plan;
 }
 

@@ -12,14 +12,14 @@ namespace mallownet {
 /// compared by hash, which can cost time but never change an answer.
 class FrontierEstimator {
  public:
-  /// Part p holds the items from cuts[p] up to cuts[p + 1].
+  /// Stretch p holds the items from cuts[p] up to cuts[p + 1].
   FrontierEstimator(const Relations& relations, const PlanOptions& options, std::span<const Item> cuts);
 
-  /// Over parts first..last, in a list of `size` items.
+  /// Over stretches first..last, in a list of `size` items.
   Frontier at(int first, int last, int size);
 
  private:
-  struct Prefix {  // Of one item's relations, those with the parts before a cut.
+  struct Prefix {  // Of one item's relations, those with the stretches before a cut.
     std::uint64_t direct[2];
     int comparable;
   };

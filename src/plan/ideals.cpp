@@ -27,7 +27,9 @@ std::vector<Interval> find_twins(const Model& model, const Relations& relations)
   return twins;
 }
 
-// A set of later bits that an item left out rules out, and the number of ways to it.
+// Ideals are counted by deciding on each item in turn, winners first. An item may be picked unless one of its
+// winners was left out. So all that matters of the decisions so far is which items they have blocked, and
+// decisions that block the same ones are counted together. Past a few such kinds, a sample stands for them.
 struct Prefix {
   Bits blocked;
   double ways;
@@ -41,13 +43,16 @@ void merge_equal(std::vector<Prefix>& prefixes) {
   std::erase_if(prefixes, [](const Prefix& prefix) { return prefix.ways == 0; });
 }
 
-// Systematic sampling: prefixes with under `share` ways pool them.
+// Systematic sampling. Rare prefixes pour their ways into a pool, and each that fills it takes `share` out.
 void thin(std::vector<Prefix>& prefixes, double share) {
   double pooled = share / 2;
   for (Prefix& prefix : prefixes) {
     if (prefix.ways >= share) continue;
     pooled += std::exchange(prefix.ways, 0);
-    if (pooled >= share) pooled -= prefix.ways = share;
+    if (pooled >= share) {
+      prefix.ways = share;
+      pooled -= share;
+    }
   }
   std::erase_if(prefixes, [](const Prefix& prefix) { return prefix.ways == 0; });
 }

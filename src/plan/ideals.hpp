@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "plan/independence.hpp"
-#include "plan/relations.hpp"
+#include "ranking/relations.hpp"
 
 // The selection sweep builds a ranking from the top. Its state is the set of items picked so far, an ideal of
 // the evidence.
@@ -86,6 +86,12 @@ class Lattice {
   /// The items on the longest chain.
   int height() const { return height_; }
 
+  /// Whether all that must beat the item are picked.
+  template <int Words>
+  bool is_unblocked(SetOps<Words> sets, int bit, const Word* picked) const {
+    return sets.missing(&parents_[bit * sets.words()], picked) == 0;
+  }
+
   /// Exact on narrow orders, and otherwise seldom off by half. It stops once the count passes `enough`.
   double estimate_ideals(double enough) const;
 
@@ -128,8 +134,7 @@ void Lattice::walk(SetOps<Words> sets, Visit&& visit) const {
     }
     for (int set = 0; set < 3; ++set) sets.flip(to + set * words, bit);
     for (const int child : children_[bit])
-      to[words + sets.word_of(child)] |= Word{sets.missing(&parents_[child * words], to) == 0}
-                                         << (child & 63);
+      to[words + sets.word_of(child)] |= Word{is_unblocked(sets, child, to)} << (child & 63);
   }
 }
 

@@ -12,14 +12,15 @@
 namespace mallownet {
 namespace {
 
-constexpr double max_items_in_blocks = 2e7;  // Nested blocks repeat items.
+constexpr double max_items_in_pieces = 2e7;  // Nested pieces repeat items.
 
-std::vector<Group> connected_components(const PartialOrder& order) {
+std::vector<Group> connected_components(const PartialOrder& order, const Group& together) {
   boost::disjoint_sets_with_storage<> sets(order.size());
   for (const Chain& chain : order.chains())
     for (const Group& group : chain)
       for (const Item item : group) sets.union_set(item, chain[0][0]);
-  const std::vector<bool> named = named_items(order);
+  std::vector<bool> named = named_items(order);
+  for (const Item item : together) named[item] = true, sets.union_set(item, together[0]);
   std::vector<int> index(order.size(), -1);
   std::vector<Group> components;
   for (Item item = 0; item < order.size(); ++item) {
@@ -31,9 +32,9 @@ std::vector<Group> connected_components(const PartialOrder& order) {
   return components;
 }
 
-// Takes the narrowest set of components. It is a block if no other has an item in its closed interval, and
+// Takes the narrowest set of components. It is a piece if no other has an item in its closed interval, and
 // otherwise it swallows those.
-std::vector<Block> peel(const Model& model, std::vector<Group> sets, Nesting nesting) {
+std::vector<PieceItems> peel(const Model& model, std::vector<Group> sets, Nesting nesting) {
   std::map<Item, int> owner;
   std::vector<Interval> spans(sets.size());
   std::set<std::pair<int, int>> by_width;
@@ -70,14 +71,14 @@ std::vector<Block> peel(const Model& model, std::vector<Group> sets, Nesting nes
 
   std::erase_if(peeled, [&](int set) { return sets[set].empty(); });
   std::ranges::sort(peeled, {}, [&](int set) { return std::pair(spans[set].first, -spans[set].last); });
-  std::vector<Block> blocks;
+  std::vector<PieceItems> pieces;
   double total = 0;
   for (const int set : peeled) {
-    if ((total += key(set).first) > max_items_in_blocks)
+    if ((total += key(set).first) > max_items_in_pieces)
       throw LimitError("the nested comparisons span more than 20,000,000 items in all");
-    blocks.push_back({std::move(sets[set]), items_between(spans[set].first, spans[set].last)});
+    pieces.push_back({std::move(sets[set]), items_between(spans[set].first, spans[set].last)});
   }
-  return blocks;
+  return pieces;
 }
 
 }  // namespace
@@ -88,21 +89,23 @@ Interval closed_around(const Model& model, Interval inner) {
   while (model.node(top).last < inner.last) top = model.node(top).last;
   const auto unit_around = [&](Item item) {
     int k = top;
-    while (k != Model::leaf && model.node(k).theta == model.node(top).theta)
+    while (k != Model::leaf && model.node(k).parameter == model.node(top).parameter)
       k = item <= k ? model.node(k).left : model.node(k).right;
     return k == Model::leaf ? Interval{item, item} : Interval{model.node(k).first, model.node(k).last};
   };
   return {unit_around(inner.first).first, unit_around(inner.last).last};
 }
 
-std::vector<Block> independent_blocks(const Model& model, const PartialOrder& order, Nesting nesting) {
-  std::vector<Group> components = connected_components(order);
+std::vector<PieceItems> independent_items(const Model& model, const PartialOrder& order, Nesting nesting,
+                                          const Group& together) {
+  std::vector<Group> components = connected_components(order, together);
   if (components.empty()) return {};
-  if (!model.has_one_theta() || model.node(0).theta > 0) return peel(model, std::move(components), nesting);
-  std::vector<Block> blocks;  // Under the uniform distribution every set of items is closed.
-  blocks.reserve(components.size());
-  for (const Group& component : components) blocks.push_back({component, component});
-  return blocks;
+  if (model.size() == 1 || !model.is_tied() || model.node(0).parameter != Model::fixed_at_zero)
+    return peel(model, std::move(components), nesting);
+  std::vector<PieceItems> pieces;  // Under the uniform distribution every set of items is closed.
+  pieces.reserve(components.size());
+  for (const Group& component : components) pieces.push_back({component, component});
+  return pieces;
 }
 
 }  // namespace mallownet

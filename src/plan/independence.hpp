@@ -5,7 +5,7 @@
 #include "mallownet/model.hpp"
 #include "mallownet/partial_order.hpp"
 
-// Adjacent nodes of equal theta may be regrouped at will. A closed interval is one that some regrouping
+// Adjacent nodes that are tied may be regrouped at will. A closed interval is one that some regrouping
 // makes a subtree; under Mallows, that is every interval. The order within a closed interval follows the
 // model restricted to it, and is independent of all else, which sees its items as interchangeable.
 namespace mallownet {
@@ -19,14 +19,15 @@ struct Interval {
 Interval closed_around(const Model& model, Interval inner);
 
 /// Named items whose evidence is independent of the rest.
-struct Block {
+struct PieceItems {
   Group named;
-  Group items;  ///< With the free items that matter. A block nested inside counts as free.
+  Group items;  ///< With the free items that matter. A piece nested inside counts as free.
 };
 
 enum class Nesting { allowed, forbidden };
 
-/// Each block comes before those nested in it.
-std::vector<Block> independent_blocks(const Model& model, const PartialOrder& order, Nesting nesting);
+/// Each piece comes before those nested in it. The items `together` count as named, and share a piece.
+std::vector<PieceItems> independent_items(const Model& model, const PartialOrder& order, Nesting nesting,
+                                          const Group& together = {});
 
 }  // namespace mallownet

@@ -16,20 +16,20 @@ std::vector<Piece> split_once(Piece& piece, Nesting nesting) {
   if (grades.size() == 1) {
     named.clear();
     items.clear();
-    for (Block& block : independent_blocks(piece.model, piece.evidence, nesting)) {
-      named.push_back(std::move(block.named));
-      items.push_back(std::move(block.items));
+    for (PieceItems& child : independent_items(piece.model, piece.evidence, nesting)) {
+      named.push_back(std::move(child.named));
+      items.push_back(std::move(child.items));
     }
     if (items.size() == 1 && std::ssize(items[0]) == size) return {};
   }
 
   auto chains = chains_by_part(piece.evidence, group_of_each(size, named), named.size());
   std::vector<Piece> children;
-  for (std::size_t part = 0; part < items.size(); ++part) {
-    if (chains[part].empty()) continue;
-    Piece child{piece.model.restricted_to(items[part]), order_over(items[part], std::move(chains[part]))};
-    for (const Item item : items[part]) child.items.push_back(piece.items[item]);
-    child.in_parent = std::move(items[part]);
+  for (std::size_t c = 0; c < items.size(); ++c) {
+    if (chains[c].empty()) continue;
+    Piece child{piece.model.restricted_to(items[c]), order_over(items[c], std::move(chains[c]))};
+    for (const Item item : items[c]) child.items.push_back(piece.items[item]);
+    child.in_parent = std::move(items[c]);
     children.push_back(std::move(child));
   }
   piece.evidence = PartialOrder(size, {grades});
@@ -43,8 +43,8 @@ std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evi
   if (model.size() != evidence.size())
     throw std::invalid_argument("model and evidence differ in their items");
   std::vector<Piece> pieces;
-  std::vector<Piece> waiting;  // Depth first, so that a block is in order before those nested in it.
-  waiting.push_back({model, evidence, {}, items_between(0, model.size() - 1)});
+  std::vector<Piece> waiting;  // Depth first, so that a piece is in order before those nested in it.
+  waiting.push_back({model.with_names(ItemNames(model.size())), evidence, {}, all_items(model.size())});
   while (!waiting.empty()) {
     pieces.push_back(std::move(waiting.back()));
     waiting.pop_back();

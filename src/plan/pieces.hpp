@@ -10,7 +10,7 @@ namespace mallownet {
 /// P(evidence) is the product over the pieces. A posterior ranking is the first piece's, with the items of
 /// each later piece put into that piece's order.
 struct Piece {
-  Model model;
+  Model model;  ///< Without names.
   PartialOrder evidence;
   Chain grades{};     ///< The evidence as a partial ranking; empty if it takes a sweep.
   Group items{};      ///< Their numbers in the whole problem.
@@ -20,8 +20,8 @@ struct Piece {
   bool needs_sweep() const { return grades.empty(); }
 };
 
-/// Splits in series, into grades, and in parallel, into blocks, for as long as either applies. The first
-/// piece holds every item. Parents have a closed form, and come before their children.
+/// Splits in series, into grades, and in parallel, into independent sets, for as long as either applies. The
+/// first piece holds every item. Parents have a closed form, and come before their children.
 std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting);
 
 }  // namespace mallownet

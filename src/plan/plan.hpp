@@ -1,12 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <utility>
 #include <vector>
 
 #include "mallownet/model.hpp"
-#include "plan/relations.hpp"
+#include "mallownet/resources.hpp"
+#include "ranking/relations.hpp"
 
 // The insertion sweep builds a ranking by adding items to a list, and tracks only the positions that items
 // still to come are compared with. A plan says in which order, and what is tracked. It names the model's
@@ -28,6 +30,15 @@ struct Bound {
   int low = 0;
   int high = 0;
   std::uint32_t precedes = 0;  ///< A mask of the step's other bounds that are known to lie after it.
+
+  /// Where it lies after the step, if the new item lies at `item_at` and old bound b at source_at(b).
+  template <class SourceAt>
+  int position(int item_at, const SourceAt& source_at) const {
+    int at = takes_item ? item_at : source_at(sources[0]);
+    for (const int source : sources)
+      at = worst ? std::max<int>(at, source_at(source)) : std::min<int>(at, source_at(source));
+    return at;
+  }
 };
 
 struct Step {
@@ -97,6 +108,7 @@ enum class Tracking {
 };
 
 /// Fills in a scheduled plan.
-Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking);
+Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking,
+                 const Budget& budget = Budget());
 
 }  // namespace mallownet

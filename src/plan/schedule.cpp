@@ -4,7 +4,7 @@
 #include "plan/frontier.hpp"
 #include "plan/plan.hpp"
 
-// Adjacent nodes of equal theta form a region, whose children are its units. Interleaving them gives the
+// Adjacent nodes that are tied form a region, whose children are its units. Interleaving them gives the
 // same distribution however they are grouped, so the list may start at any unit and grow at either end.
 namespace mallownet {
 namespace {
@@ -17,7 +17,7 @@ struct Unit {
   int branch = -1;
 };
 
-struct Growth {  // The cheapest way found to an interval of parts.
+struct Growth {  // The cheapest way found to an interval of stretches.
   double cost = 0;
   Side last_added = Side::right;
 };
@@ -31,7 +31,8 @@ class Scheduler {
     std::vector<bool> inside_region(model_.size());
     for (const Model::Node& node : model_.nodes())
       for (const int child : {node.left, node.right})
-        if (child != Model::leaf && model_.node(child).theta == node.theta) inside_region[child] = true;
+        if (child != Model::leaf && model_.node(child).parameter == node.parameter)
+          inside_region[child] = true;
     for (const int node : model_.bottom_up())
       if (!inside_region[node]) schedule_region(node);
     if (branches_.empty()) return {Plan{Branch{step_for(unit_of_leaf(0), Side::right, Model::leaf)}}};
@@ -66,7 +67,7 @@ class Scheduler {
     while (!waiting.empty()) {
       const auto [k, first] = waiting.back();
       waiting.pop_back();
-      if (k != Model::leaf && model_.node(k).theta == model_.node(region).theta) {
+      if (k != Model::leaf && model_.node(k).parameter == model_.node(region).parameter) {
         waiting.emplace_back(model_.node(k).right, k + 1);
         waiting.emplace_back(model_.node(k).left, first);
         continue;
@@ -118,44 +119,44 @@ class Scheduler {
     return order;
   }
 
-  // A dynamic program over intervals of parts. A part is one unit, or several where that keeps planning
-  // quick.
+  // A dynamic program over intervals of stretches. A stretch is one unit, or several where that keeps
+  // planning quick.
   std::vector<int> cheapest_order(const std::vector<Unit>& units) {
     const int affordable = std::clamp(static_cast<int>(std::sqrt(4e5 / relations_.linked.size())), 16, 300);
-    const int parts = std::min(static_cast<int>(units.size()), affordable);
-    const auto first_unit = [&](int part) { return static_cast<int>(units.size() * part / parts); };
-    std::vector<Item> cuts(parts + 1, units.back().first + units.back().count);
-    for (int part = 0; part < parts; ++part) cuts[part] = units[first_unit(part)].first;
+    const int stretches = std::min(static_cast<int>(units.size()), affordable);
+    const auto first_unit = [&](int stretch) { return static_cast<int>(units.size() * stretch / stretches); };
+    std::vector<Item> cuts(stretches + 1, units.back().first + units.back().count);
+    for (int stretch = 0; stretch < stretches; ++stretch) cuts[stretch] = units[first_unit(stretch)].first;
     FrontierEstimator frontiers(relations_, options_, cuts);
 
     const auto size_of = [&](int first, int last) { return cuts[last + 1] - cuts[first]; };
     const auto step_cost = [&](int first, int last, int size, bool is_free = false) {
       return cost_(frontiers.at(first, last, size), size, is_free);
     };
-    std::vector<Growth> best(parts * parts);
-    for (int part = 0; part < parts; ++part)
-      best[part * parts + part].cost = step_cost(part, part, size_of(part, part));
-    for (int length = 1; length < parts; ++length)
-      for (int first = 0, last = length; last < parts; ++first, ++last) {
+    std::vector<Growth> best(stretches * stretches);
+    for (int stretch = 0; stretch < stretches; ++stretch)
+      best[stretch * stretches + stretch].cost = step_cost(stretch, stretch, size_of(stretch, stretch));
+    for (int length = 1; length < stretches; ++length)
+      for (int first = 0, last = length; last < stretches; ++first, ++last) {
         const int size = size_of(first, last);
         const double arrival = step_cost(first, last, size);
-        const auto grown = [&](int from, int to, int part, Side side) {
-          const int added = size_of(part, part);
+        const auto grown = [&](int from, int to, int stretch, Side side) {
+          const int added = size_of(stretch, stretch);
           double cost = added * step_cost(from, to, size - added / 3, true);  // Costs rise with the size.
-          if (units[first_unit(part)].kind == Step::Kind::merge)
-            cost = (cost + 1) * added * (step_cost(part, part, added) + 1);
-          return Growth{best[from * parts + to].cost + cost + arrival, side};
+          if (units[first_unit(stretch)].kind == Step::Kind::merge)
+            cost = (cost + 1) * added * (step_cost(stretch, stretch, added) + 1);
+          return Growth{best[from * stretches + to].cost + cost + arrival, side};
         };
-        best[first * parts + last] =
+        best[first * stretches + last] =
             std::ranges::min(grown(first, last - 1, last, Side::right),
                              grown(first + 1, last, first, Side::left), {}, &Growth::cost);
       }
 
-    total_cost_ += best[parts - 1].cost;
+    total_cost_ += best[stretches - 1].cost;
 
     std::vector<int> order;  // Backwards.
-    for (int first = 0, last = parts - 1; first <= last;) {
-      if (best[first * parts + last].last_added == Side::left) {
+    for (int first = 0, last = stretches - 1; first <= last;) {
+      if (best[first * stretches + last].last_added == Side::left) {
         for (int u = first_unit(first); u < first_unit(first + 1); ++u) order.push_back(u);
         ++first;
       } else {

@@ -1,4 +1,4 @@
-#include "query/tree_marginals.hpp"
+#include "query/piecewise.hpp"
 
 #include <algorithm>
 
@@ -47,41 +47,38 @@ Job<Marginals> marginals_by_repeated_sweeps(const Model& model, const PartialOrd
   const Cost each{limit.seconds * priced / std::max<std::size_t>(questions.size(), 1), limit.memory_bytes};
   Cost cost;
   Random random(0);
-  for (std::size_t p = 0; p < priced && fits(cost, limit); ++p) {
+  for (std::size_t p = 0; p < priced && cost.fits(limit); ++p) {
     const Question question = questions[priced == questions.size() ? p : random.bits() % questions.size()];
     const Cost one = question.row == question.later_row
                          ? rank_job(model, evidence, query.items[question.row], each).cost
-                         : probability_cost(model, with_inversion(evidence, query, question),
-                                            {each.memory_bytes, each.seconds});
-    cost = {cost.seconds + one.seconds * questions.size() / priced,
-            std::max(cost.memory_bytes, one.memory_bytes)};
+                         : prepare_probability(model, with_inversion(evidence, query, question),
+                                               {.memory_bytes = each.memory_bytes, .seconds = each.seconds})
+                               .cost();
+    cost = cost.then({one.seconds * questions.size() / priced, one.memory_bytes});
   }
 
-  return {cost, [&model, &evidence, query, questions, cost](Meter& meter) {
-            const Resources resources{meter.memory_bytes(), HUGE_VAL};
-            const double log_evidence = log_probability(model, evidence, resources);
-            Marginals result = blank_marginals(model, query);
-            const auto answer = [&](std::size_t index) {
+  // Only a sample was priced, so each sweep is given twice the memory that the largest of those needs.
+  const Cost typical{cost.seconds / questions.size(), 2 * cost.memory_bytes};
+  return {
+      cost, [&evidence, query, questions, typical](const Model& now, const Budget& budget) {
+        const double log_evidence = log_probability(now, evidence, budget.share(0));
+        Marginals result = blank_marginals(now, query);
+        run_within_memory(
+            std::vector(questions.size(), typical), budget.limit().memory_bytes, [&](std::size_t index, int) {
               const auto [row, later_row] = questions[index];
+              const Resources share = budget.share(typical.seconds);
               if (row == later_row) {
-                const auto job =
-                    rank_job(model, evidence, query.items[row], {resources.seconds, resources.memory_bytes});
-                Meter own(job.cost, resources);
-                std::ranges::copy(job.run(own), result.rank[row].begin());
+                const auto job = rank_job(now, evidence, query.items[row], share.limit());
+                share.require(job.cost, "the exact answer");
+                std::ranges::copy(job.run(now, Budget(share, job.cost.seconds)), result.rank[row].begin());
               } else {
                 const double log_joint =
-                    log_probability(model, with_inversion(evidence, query, questions[index]), resources);
+                    log_probability(now, with_inversion(evidence, query, questions[index]), share);
                 set_inversion(result, row, later_row, std::exp(log_joint - log_evidence));
               }
-              meter.advance(cost.seconds / questions.size());
-            };
-            if (2 * cost.memory_bytes * thread_count() < resources.memory_bytes) {
-              parallel_for(questions.size(), answer);
-            } else {
-              for (std::size_t index = 0; index < questions.size(); ++index) answer(index);
-            }
-            return result;
-          }};
+            });
+        return result;
+      }};
 }
 
 }  // namespace mallownet

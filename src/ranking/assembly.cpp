@@ -4,6 +4,7 @@
 
 #include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
+#include "work/parallel.hpp"
 
 namespace mallownet {
 

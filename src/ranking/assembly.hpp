@@ -2,11 +2,12 @@
 
 #include <vector>
 
+#include "mallownet/partial_order.hpp"
 #include "work/job.hpp"
 
 namespace mallownet {
 
-/// Rankings, put together from draws of independent parts.
+/// Rankings, put together from draws of independent pieces.
 class Assembly {
  public:
   explicit Assembly(std::vector<Ranking> rankings = {}) : rankings_(std::move(rankings)) {}
@@ -22,7 +23,7 @@ class Assembly {
 
  private:
   std::vector<Ranking> rankings_;
-  std::vector<int> ranks_;  // By draw and item, so that a part costs only its own size.
+  std::vector<int> ranks_;  // By draw and item, so that a piece costs only its own size.
 };
 
 }  // namespace mallownet

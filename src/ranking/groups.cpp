@@ -14,6 +14,13 @@ std::vector<bool> named_items(const PartialOrder& order) {
   return named;
 }
 
+Group items_left_out(const Chain& chain, int items) {
+  const std::vector<int> group_of = group_of_each(items, chain);
+  Group rest = all_items(items);
+  std::erase_if(rest, [&](Item item) { return group_of[item] >= 0; });
+  return rest;
+}
+
 std::vector<int> group_of_each(int items, const std::vector<Group>& groups) {
   std::vector<int> group_of(items, -1);
   for (std::size_t g = 0; g < groups.size(); ++g)

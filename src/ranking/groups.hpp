@@ -9,6 +9,9 @@ namespace mallownet {
 /// Whether some statement names each item.
 std::vector<bool> named_items(const PartialOrder& order);
 
+/// Those of 0..items-1 that are in no group, ascending.
+Group items_left_out(const Chain& chain, int items);
+
 /// The index of each item's group, or -1.
 std::vector<int> group_of_each(int items, const std::vector<Group>& groups);
 
@@ -21,5 +24,6 @@ PartialOrder order_over(const Group& items, std::vector<Chain> chains);
 
 /// first, first + 1, ..., last.
 Group items_between(Item first, Item last);
+inline Group all_items(int count) { return items_between(0, count - 1); }
 
 }  // namespace mallownet

@@ -40,7 +40,7 @@ void copy_pairs(Marginals& outer, const std::vector<int>& rows, const Marginals&
 }  // namespace
 
 MarginalQuery with_items_listed(MarginalQuery query, int items) {
-  if (query.items.empty()) query.items = items_between(0, items - 1);
+  if (query.items.empty()) query.items = all_items(items);
   std::ranges::sort(query.items);
   query.items.erase(std::unique(query.items.begin(), query.items.end()), query.items.end());
   if (query.items.front() < 0 || query.items.back() >= items) throw std::invalid_argument("no such item");

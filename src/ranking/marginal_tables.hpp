@@ -20,9 +20,11 @@ std::vector<int> rows_of(const Marginals& marginals, const Group& items);
 
 Marginals selected(Marginals marginals, const MarginalQuery& query);
 
-/// In `outer`, the j-th of `members` stands for whichever of them comes j-th. `inner` gives their order,
-/// which is independent of the rest, with ranks. Afterwards the members that `inner` lists stand for
-/// themselves.
+/// Completes `outer`, which was computed as if `members` always kept their reference order. So its row for
+/// the j-th member really describes whichever member comes j-th. `inner` says, by its ranks, which that is,
+/// and is independent of the rest. So P(x has rank r) = the sum over j of inner.rank[x][j] *
+/// outer.rank[j-th][r], and likewise for beating an outsider. Only the rows of the members that `inner` lists
+/// are completed.
 void spread(Marginals& outer, const Group& members, const Marginals& inner);
 
 /// Likewise where `members` are a whole grade that starts at `first_rank`, and `outer` holds the inner items.

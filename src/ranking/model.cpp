@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <stdexcept>
+
+#include <tsl/robin_map.h>
 
 namespace mallownet {
 namespace {
@@ -15,23 +18,36 @@ std::vector<Model::Node> caterpillar(std::span<const double> thetas) {
   return nodes;
 }
 
+std::vector<Model::Node> untied(std::vector<Model::Node> nodes) {
+  for (int k = 0; k < std::ssize(nodes); ++k) nodes[k].parameter = k;
+  return nodes;
+}
+
+void require_theta(double theta) {
+  if (!std::isfinite(theta) || theta < 0) throw std::invalid_argument("theta must be finite and >= 0");
+}
+
 int span_of(const Model::Node& node) { return node.last - node.first; }
 
 }  // namespace
 
 Model Model::mallows(int items, double theta) {
   if (items < 1) throw std::invalid_argument("a model needs an item");
-  return {Family::mallows, caterpillar(std::vector(items - 1, theta))};
+  return {Family::mallows, caterpillar(std::vector(items - 1, theta)), 1};
 }
 
 Model Model::generalized_mallows(std::span<const double> thetas) {
-  return {Family::generalized_mallows, caterpillar(thetas)};
+  return {Family::generalized_mallows, untied(caterpillar(thetas)), static_cast<int>(thetas.size())};
 }
 
-Model Model::tree(std::vector<Node> nodes) { return {Family::tree, std::move(nodes)}; }
+Model Model::tree(std::vector<Node> nodes) {
+  const int count = static_cast<int>(nodes.size());
+  return {Family::tree, untied(std::move(nodes)), count};
+}
 
 // The links are those of the Cartesian tree on the nodes' spans, widest on top.
-Model::Model(Family family, std::vector<Node> nodes) : family_(family), nodes_(std::move(nodes)) {
+Model::Model(Family family, std::vector<Node> nodes, int parameters)
+    : family_(family), nodes_(std::move(nodes)), parameters_(parameters), names_(size()) {
   std::vector<int> spine;
   for (int k = 0; k + 1 < size(); ++k) {
     nodes_[k].left = nodes_[k].right = leaf;
@@ -47,7 +63,7 @@ Model::Model(Family family, std::vector<Node> nodes) : family_(family), nodes_(s
   };
   for (int k = 0; k + 1 < size(); ++k) {
     const Node& n = nodes_[k];
-    if (!std::isfinite(n.theta) || n.theta < 0) throw std::invalid_argument("theta must be finite and >= 0");
+    require_theta(n.theta);
     if (!covers(n.left, n.first, k) || !covers(n.right, k + 1, n.last))
       throw std::invalid_argument("the nodes' spans do not form a binary tree");
   }
@@ -68,7 +84,46 @@ bool Model::has_one_theta() const {
   return std::ranges::all_of(nodes_, [&](const Node& n) { return n.theta == nodes_.front().theta; });
 }
 
+bool Model::is_tied() const {
+  return std::ranges::all_of(nodes_, [&](const Node& n) { return n.parameter == nodes_.front().parameter; });
+}
+
+std::vector<double> Model::thetas() const {
+  std::vector<double> values(parameters_);
+  for (const Node& n : nodes_)
+    if (n.parameter != fixed_at_zero) values[n.parameter] = n.theta;
+  return values;
+}
+
+Model Model::with_names(ItemNames names) const {
+  if (names.size() != size()) throw std::invalid_argument("a model needs one name for each item");
+  Model model = *this;
+  model.names_ = std::move(names);
+  return model;
+}
+
+Model Model::with_thetas(std::span<const double> thetas) const {
+  if (std::ssize(thetas) != parameters_) throw std::invalid_argument("each parameter needs one theta");
+  Model model = *this;
+  for (Node& n : model.nodes_)
+    if (n.parameter != fixed_at_zero) require_theta(n.theta = thetas[n.parameter]);
+  return model;
+}
+
+Model Model::tied() const {
+  Model model = *this;
+  tsl::robin_map<double, int> parameter_of;
+  for (Node& n : model.nodes_)
+    n.parameter =
+        n.theta == 0 ? fixed_at_zero : parameter_of.try_emplace(n.theta, parameter_of.size()).first->second;
+  model.parameters_ = static_cast<int>(parameter_of.size());
+  return model;
+}
+
 Model Model::restricted_to(std::span<const Item> items) const {
+  if (items.empty() || items.front() < 0 || items.back() >= size() ||
+      std::ranges::adjacent_find(items, std::greater_equal()) != items.end())
+    throw std::invalid_argument("a restriction takes some of the model's items, ascending");
   const auto kept_before = [&](Item item) {
     return static_cast<Item>(std::ranges::lower_bound(items, item) - items.begin());
   };
@@ -77,9 +132,12 @@ Model Model::restricted_to(std::span<const Item> items) const {
     // The widest node between two leaves is their lowest common ancestor.
     const Node& top =
         *std::ranges::max_element(nodes_.begin() + items[i - 1], nodes_.begin() + items[i], {}, span_of);
-    nodes.push_back({kept_before(top.first), kept_before(top.last + 1) - 1, top.theta});
+    nodes.push_back(
+        {kept_before(top.first), kept_before(top.last + 1) - 1, top.theta, leaf, leaf, top.parameter});
   }
-  return {family_, std::move(nodes)};
+  Model model(family_, std::move(nodes), parameters_);
+  if (!names_.is_numbered()) model.names_ = names_.of(items);
+  return model;
 }
 
 }  // namespace mallownet

@@ -48,22 +48,22 @@ int count_inversions(std::span<const int> left, std::span<const int> right) {
 }  // namespace
 
 std::vector<Tie> find_ties(const Model& model, const Chain& grades) {
-  struct Place {
+  struct Member {
     const Group* grade = nullptr;  // Null for a grade's first item.
     int index = 0;
     int tie = 0;
   };
-  std::vector<Place> places(model.size());
+  std::vector<Member> members(model.size());
   int count = 0;
   for (const Group& grade : grades)
-    for (int i = 1; i < std::ssize(grade); ++i) places[grade[i]] = {&grade, i, count++};
+    for (int i = 1; i < std::ssize(grade); ++i) members[grade[i]] = {&grade, i, count++};
 
   std::vector<Tie> ties(count);
   std::vector<int> ancestors;  // Those that have the item on their right, from the root down.
   for (Item item = 1; item < model.size(); ++item) {
     while (!ancestors.empty() && model.node(ancestors.back()).last < item) ancestors.pop_back();
     ancestors.push_back(item - 1);
-    const auto [grade, index, tie] = places[item];
+    const auto [grade, index, tie] = members[item];
     if (grade == nullptr) continue;
     const auto split = grade->begin() + index;
     const int node = *std::ranges::lower_bound(ancestors, split[-1]);

@@ -4,9 +4,9 @@
 
 namespace mallownet {
 
-OrderGraph::OrderGraph(const PartialOrder& order) : items_(order.size()), arcs_(items_) {
+OrderGraph::OrderGraph(int items, std::span<const Chain> chains) : items_(items), arcs_(items_) {
   std::vector<int> start(items_ + 1);
-  for (const Chain& chain : order.chains())
+  for (const Chain& chain : chains)
     for (std::size_t g = 0; g + 1 < chain.size(); ++g)
       for (const Item item : chain[g]) ++start[item + 1];
   std::partial_sum(start.begin(), start.end(), start.begin());
@@ -14,7 +14,7 @@ OrderGraph::OrderGraph(const PartialOrder& order) : items_(order.size()), arcs_(
   for (Item item = 0; item < items_; ++item)
     arcs_[item] = std::span(gates_by_item_).subspan(start[item], start[item + 1] - start[item]);
 
-  for (const Chain& chain : order.chains())
+  for (const Chain& chain : chains)
     for (std::size_t g = 0; g + 1 < chain.size(); ++g) {
       for (const Item item : chain[g]) gates_by_item_[start[item]++] = size();
       arcs_.emplace_back(chain[g + 1]);

@@ -11,7 +11,8 @@ namespace mallownet {
 /// gates, one between each two adjacent groups: arcs lead from the better group in, and out to the worse.
 class OrderGraph {
  public:
-  explicit OrderGraph(const PartialOrder& order);
+  OrderGraph(int items, std::span<const Chain> chains);
+  explicit OrderGraph(const PartialOrder& order) : OrderGraph(order.size(), order.chains()) {}
 
   int size() const { return static_cast<int>(arcs_.size()); }
   bool is_item(int vertex) const { return vertex < items_; }

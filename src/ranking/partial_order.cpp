@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include <boost/dynamic_bitset.hpp>
+
 #include "ranking/order_graph.hpp"
 
 namespace mallownet {
@@ -64,22 +66,22 @@ Layers layers_of(const PartialOrder& order) {
   return layers;
 }
 
-}  // namespace
-
-PartialOrder::PartialOrder(int items, std::vector<Chain> chains) : items_(items), chains_(std::move(chains)) {
-  for (Chain& chain : chains_) {
-    std::erase_if(chain, [](const Group& group) { return group.empty(); });
-    for (Group& group : chain) {
-      sort_and_merge(group);
-      if (group.front() < 0 || group.back() >= items) throw std::invalid_argument("no such item");
-    }
+// A bit for each item, unless the chain names so few of them that sorting is quicker.
+bool repeats_an_item(int items, const Chain& chain) {
+  Group named;
+  named.reserve(chain.size());
+  for (const Group& group : chain) named.insert(named.end(), group.begin(), group.end());
+  if (std::ssize(named) < items / 256) {
+    std::ranges::sort(named);
+    return std::ranges::adjacent_find(named) != named.end();
   }
-  std::erase_if(chains_, [](const Chain& chain) { return chain.size() < 2; });
-  sort_and_merge(chains_);
+  boost::dynamic_bitset<> seen(items);
+  return std::ranges::any_of(named, [&](Item item) { return seen.test_set(item); });
 }
 
-std::vector<Item> PartialOrder::find_cycle() const {
-  const OrderGraph graph(*this);
+std::vector<Item> find_cycle(int items, std::span<const Chain> chains) {
+  if (chains.empty() || (chains.size() == 1 && !repeats_an_item(items, chains[0]))) return {};
+  const OrderGraph graph(items, chains);
   std::vector<bool> sorted(graph.size());
   for (const int vertex : graph.sorted()) sorted[vertex] = true;
   int start = static_cast<int>(std::find(sorted.begin(), sorted.end(), false) - sorted.begin());
@@ -99,7 +101,34 @@ std::vector<Item> PartialOrder::find_cycle() const {
   } while (vertex != start);
   std::ranges::reverse(cycle);
   std::rotate(cycle.begin(), std::ranges::min_element(cycle), cycle.end());
+  cycle.push_back(cycle.front());
   return cycle;
+}
+
+std::vector<Chain> chains_of_both(const PartialOrder& a, const PartialOrder& b) {
+  if (a.size() != b.size()) throw std::invalid_argument("the two orders differ in their items");
+  std::vector<Chain> chains = a.chains();
+  chains.insert(chains.end(), b.chains().begin(), b.chains().end());
+  return chains;
+}
+
+}  // namespace
+
+PartialOrder::PartialOrder(int items, std::vector<Chain> chains) : items_(items), chains_(std::move(chains)) {
+  for (Chain& chain : chains_) {
+    std::erase_if(chain, [](const Group& group) { return group.empty(); });
+    for (Group& group : chain) {
+      sort_and_merge(group);
+      if (group.front() < 0 || group.back() >= items) throw std::invalid_argument("no such item");
+    }
+  }
+  std::erase_if(chains_, [](const Chain& chain) { return chain.size() < 2; });
+  sort_and_merge(chains_);
+  if (auto cycle = find_cycle(items_, chains_); !cycle.empty()) throw CycleError(std::move(cycle));
+}
+
+std::vector<Item> PartialOrder::cycle_with(const PartialOrder& other) const {
+  return find_cycle(items_, chains_of_both(*this, other));
 }
 
 bool PartialOrder::is_one_chain() const {
@@ -127,6 +156,7 @@ std::optional<Chain> PartialOrder::grades() const {
 }
 
 PartialOrder PartialOrder::relabelled(std::span<const Item> new_item, int items) const {
+  if (std::ssize(new_item) != items_) throw std::invalid_argument("each item needs a new number");
   std::vector<Chain> chains = chains_;
   for (Chain& chain : chains)
     for (Group& group : chain) {
@@ -137,9 +167,7 @@ PartialOrder PartialOrder::relabelled(std::span<const Item> new_item, int items)
 }
 
 PartialOrder PartialOrder::joined(const PartialOrder& other) const {
-  std::vector<Chain> chains = chains_;
-  chains.insert(chains.end(), other.chains_.begin(), other.chains_.end());
-  return PartialOrder(items_, std::move(chains));
+  return PartialOrder(items_, chains_of_both(*this, other));
 }
 
 }  // namespace mallownet

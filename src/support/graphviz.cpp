@@ -6,7 +6,7 @@
 
 #include "mallownet/error.hpp"
 #include "support/process.hpp"
-#include "support/scratch_folder.hpp"
+#include "support/transient_path.hpp"
 #include "support/units.hpp"
 
 namespace mallownet {

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <memory>
 
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
@@ -14,17 +12,20 @@
 
 namespace mallownet {
 
+std::ifstream open_file(const std::filesystem::path& path) {
+  std::ifstream in(path, std::ios::binary);
+  if (in) in.peek();  // A folder opens, and fails only now.
+  if (in.fail()) throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  return in;
+}
+
 std::string read_file(const std::filesystem::path& path, double max_bytes) {
-  const auto unreadable = [&] {
-    return InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
-  };
   const auto require_size = [&](double bytes) {
     if (bytes > max_bytes)
       throw LimitError(
           fmt::format("{}: the file is past the limit of {}", path.string(), show_bytes(max_bytes)));
   };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) throw unreadable();
+  std::ifstream in = open_file(path);
 
   std::string text;
   std::error_code is_stream;
@@ -33,11 +34,11 @@ std::string read_file(const std::filesystem::path& path, double max_bytes) {
     text.reserve(size);
   }
   char block[1 << 16];
-  while (const std::size_t length = std::fread(block, 1, sizeof block, file.get())) {
+  while (const std::size_t length = in.read(block, sizeof block).gcount()) {
     require_size(text.size() + length);
     text.append(block, length);
   }
-  if (std::ferror(file.get())) throw unreadable();
+  if (in.bad()) Place{path.string()}.fail("the file cannot be read");
   if (constexpr std::string_view mark = "\uFEFF"; text.starts_with(mark)) text.erase(0, mark.size());
   return text;
 }
@@ -49,7 +50,8 @@ std::string as_text(std::string_view bytes, std::string_view source) {
     const std::string_view line = bytes.substr(at, std::min(bytes.find('\n', at), bytes.size()) + 1 - at);
     const auto line_text = line.find('\0') == line.npos ? composed(line) : std::nullopt;
     if (!line_text)
-      throw InputError(fmt::format("{}:{}: this is not UTF-8 text; save the file as UTF-8", source, number));
+      Place{std::string(source), static_cast<int>(number)}.fail(
+          "this is not UTF-8 text; save the file as UTF-8");
     text += *line_text;
     at += line.size();
   }

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <string_view>
 
 namespace mallownet {
+
+/// For a file that is too large to hold. Throws InputError if it cannot be read.
+std::ifstream open_file(const std::filesystem::path& path);
 
 /// The file's bytes, without a UTF-8 byte order mark. Throws InputError if it cannot be read, and LimitError
 /// if it is longer than `max_bytes`.

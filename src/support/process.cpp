@@ -1,9 +1,12 @@
 #include "support/process.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,9 +15,11 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <memory>
 #include <system_error>
 
 #include "support/text.hpp"
+#include "support/transient_path.hpp"
 
 namespace mallownet {
 namespace {
@@ -52,21 +57,77 @@ class Pipe {
   std::array<int, 2> ends_{};
 };
 
-/// Returns 0, or errno.
-int spawn(pid_t& child, std::vector<std::string> words, Pipe& output, Pipe& errors) {
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, output.writing_end(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.writing_end(), STDERR_FILENO);
-  const int cause = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  output.close_end(1);
-  errors.close_end(1);
-  return cause;
+void kill_children() {
+  const std::unique_ptr<DIR, int (*)(DIR*)> processes(opendir("/proc"), closedir);
+  while (const dirent* entry = processes ? readdir(processes.get()) : nullptr) {
+    std::array<char, 512> stat{};  // "pid (name) state parent ...", where the name can hold anything.
+    const int file = open(fmt::format("/proc/{}/stat", entry->d_name).c_str(), O_RDONLY);
+    const char* name_end =
+        read(file, stat.data(), stat.size() - 1) > 0 ? std::strrchr(stat.data(), ')') : nullptr;
+    if (name_end != nullptr && std::atoi(name_end + 4) == getpid()) kill(std::atoi(stat.data()), SIGKILL);
+    close(file);
+  }
 }
+
+// A fork of this process that starts the program, and adopts whatever that leaves behind. It kills them all
+// once the program ends, once it is told to stop, or once this process dies, even by SIGKILL. A process group
+// would not do, since wrappers such as `timeout` leave theirs.
+class Keeper {
+ public:
+  struct Report {
+    int spawn_error;
+    int status;
+  };
+
+  Keeper(char** arguments, const Pipe& output, const Pipe& errors) {
+    const pid_t parent = getpid();
+    const Uninterrupted blocks_signals;
+    if (report_ == MAP_FAILED || (pid_ = fork()) < 0)
+      throw std::system_error(errno, std::generic_category(), "fork");
+    if (pid_ > 0) return;
+    dup2(output.writing_end(), STDOUT_FILENO);
+    dup2(errors.writing_end(), STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    closefrom(STDERR_FILENO + 1);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() == parent) keep(arguments);
+    while (waitpid(-1, nullptr, WNOHANG) >= 0) kill_children(), wait(nullptr);
+    _exit(0);
+  }
+  Keeper(const Keeper&) = delete;
+  ~Keeper() {
+    kill(pid_, SIGTERM);
+    waitpid(pid_, nullptr, 0);
+    munmap(report_, sizeof(Report));
+  }
+
+  /// It is complete once the pipes are closed.
+  const Report& report() const { return *report_; }
+
+ private:
+  // The program stays in the terminal's process group. The keeper leaves it, to outlive a kill of that group.
+  void keep(char** arguments) const {
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    std::signal(SIGCHLD, SIG_DFL);
+    pid_t child = 0;
+    report_->spawn_error = posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments, environ);
+    setpgid(0, 0);
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGTERM);
+    while (report_->spawn_error == 0 && sigwaitinfo(&signals, nullptr) != SIGTERM)
+      if (waitpid(child, &report_->status, WNOHANG) != 0) return;
+  }
+
+  Report* report_ = static_cast<Report*>(
+      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  pid_t pid_ = 0;
+};
 
 }  // namespace
 
@@ -78,46 +139,32 @@ std::string ProgramRun::failure() const {
   return fmt::format("exit status {}: {}", status, said.substr(said.rfind('\n') + 1, 200));
 }
 
-ProgramRun run_program(const std::vector<std::string>& words, double seconds) {
-  const auto start = std::chrono::steady_clock::now();
-  ProgramRun run;
+ProgramRun run_program(std::vector<std::string> words, double seconds, const Budget& budget) {
+  constexpr int poll_milliseconds = 20;
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   Pipe output;
   Pipe errors;
-  pid_t child = 0;
-  if (const int cause = spawn(child, words, output, errors); cause != 0) {
-    run.errors = fmt::format("{}: {}", words[0], std::strerror(cause));
-    return run;
-  }
+  const Keeper keeper(arguments.data(), output, errors);
+  output.close_end(1);
+  errors.close_end(1);
 
-  int status = 0;
-  for (bool ended = false; !ended;) {
-    const bool open = output.reading_end() >= 0 || errors.reading_end() >= 0;
+  const auto start = std::chrono::steady_clock::now();
+  ProgramRun run{ProgramRun::Ending::timed_out};
+  while (output.reading_end() >= 0 || errors.reading_end() >= 0) {
+    if (run.seconds > seconds) return run;
+    budget.check();
     std::array<pollfd, 2> waits{{{output.reading_end(), POLLIN, 0}, {errors.reading_end(), POLLIN, 0}}};
-    ended = !open && waitpid(child, &status, WNOHANG) != 0;
-    if (!ended) poll(waits.data(), waits.size(), open ? 20 : 1);
+    poll(waits.data(), waits.size(), poll_milliseconds);
     if (waits[0].revents != 0) output.read_into(run.output);
     if (waits[1].revents != 0) errors.read_into(run.errors);
     run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    if (!ended && run.seconds > seconds) {
-      kill(child, SIGKILL);
-      waitpid(child, &status, 0);
-      run.ending = ProgramRun::Ending::timed_out;
-      return run;
-    }
   }
+  const auto [spawn_error, status] = keeper.report();
+  if (spawn_error != 0) return {.errors = fmt::format("{}: {}", words[0], std::strerror(spawn_error))};
   run.ending = WIFEXITED(status) ? ProgramRun::Ending::exited : ProgramRun::Ending::crashed;
   run.status = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
   return run;
-}
-
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::strchr("_-./=", c) != nullptr;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + '\'';
 }
 
 }  // namespace mallownet

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "mallownet/resources.hpp"
+
 namespace mallownet {
 
 struct ProgramRun {
@@ -19,10 +21,8 @@ struct ProgramRun {
   std::string failure() const;
 };
 
-/// Starts words[0], looked for on the PATH, without a shell. It is killed after `seconds`.
-ProgramRun run_program(const std::vector<std::string>& words, double seconds);
-
-/// The word as a POSIX shell needs it, for a command that the user is to type.
-std::string shell_word(const std::string& word);
+/// Starts words[0], looked for on the PATH, without a shell. It is killed after `seconds`. However it or this
+/// process ends, so does everything that it has started.
+ProgramRun run_program(std::vector<std::string> words, double seconds, const Budget& budget = Budget());
 
 }  // namespace mallownet

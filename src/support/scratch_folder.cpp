@@ -1,9 +1,9 @@
-#include "support/scratch_folder.hpp"
+#include "support/transient_path.hpp"
 
 #include <cerrno>
 #include <cstdlib>
 
-#include "support/output_files.hpp"
+#include "mallownet/output_files.hpp"
 
 namespace mallownet {
 namespace {
@@ -23,7 +23,7 @@ ScratchFolder::ScratchFolder() : folder_(create_private_folder()) {}
 
 std::filesystem::path ScratchFolder::write(const std::filesystem::path& name, std::string_view text) {
   std::filesystem::path target = file(name);
-  OutputFiles files;
+  OutputFiles files({}, false);
   files.write(target, text);
   files.commit();
   return target;

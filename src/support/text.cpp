@@ -4,13 +4,14 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
-#include <clocale>
 #include <cmath>
 #include <cstdlib>
-#include <cwchar>
+#include <cstring>
 #include <memory>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace mallownet {
@@ -48,12 +49,20 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00A0";
-  const auto is_blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+
   while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space)))
     text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());
   while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space)))
     text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
   return text;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
+  const auto length = static_cast<std::size_t>(end - text.begin());
+  const std::string_view line = text.substr(0, length + (text.substr(length).starts_with("\r\n") ? 2 : 1));
+  text.remove_prefix(line.size());
+  return line;
 }
 
 std::optional<std::string> composed(std::string_view text) {
@@ -88,21 +97,11 @@ std::optional<double> to_number(std::string_view text) {
 std::optional<std::int64_t> to_integer(std::string_view text) { return whole_text_as<std::int64_t>(text); }
 
 std::string xml_escaped(std::string_view text) {
+  constexpr std::string_view special = "&<>\"'";
+  constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
   std::string result;
-  for (const char c : text) {
-    if (c == '&')
-      result += "&amp;";
-    else if (c == '<')
-      result += "&lt;";
-    else if (c == '>')
-      result += "&gt;";
-    else if (c == '"')
-      result += "&quot;";
-    else if (c == '\'')
-      result += "&apos;";
-    else
-      result += is_control(c) ? ' ' : c;  // XML 1.0 has no way to spell most of them.
-  }
+  for (const char c : text)  // XML 1.0 has no way to spell most control characters.
+    special.find(c) != special.npos ? result += entities[special.find(c)] : result += is_control(c) ? ' ' : c;
   return result;
 }
 
@@ -118,6 +117,19 @@ std::string string_literal(std::string_view text) {
       result += c;
   }
   return result += '"';
+}
+
+std::string shell_command(std::vector<std::string> words) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("_-./=", c) != nullptr;
+  };
+  for (std::string& word : words) {
+    if (!word.empty() && std::ranges::all_of(word, is_plain)) continue;
+    for (const char c : std::exchange(word, {'\''}))
+      word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    word += '\'';
+  }
+  return joined(words, " ");
 }
 
 std::string excerpt(std::string_view text) {
@@ -143,16 +155,15 @@ std::string suggestion(std::string_view word, std::span<const std::string> candi
 }
 
 int display_width(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })) return static_cast<int>(text.size());
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t earlier = uselocale(utf8);
-  std::wstring wide(text.size(), L'\0');
-  std::mbstate_t state{};
-  const char* bytes = text.data();
-  mbsnrtowcs(wide.data(), &bytes, text.size(), wide.size(), &state);
-  const int width = wcswidth(wide.data(), wide.size());
-  uselocale(earlier);
-  return width >= 0 ? width : static_cast<int>(text.size());
+  int width = 0;
+  while (!text.empty()) {
+    utf8proc_int32_t character = 0;
+    const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                        std::ssize(text), &character);
+    width += bytes > 0 ? utf8proc_charwidth(character) : 1;
+    text.remove_prefix(bytes > 0 ? bytes : 1);
+  }
+  return width;
 }
 
 }  // namespace mallownet

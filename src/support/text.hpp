@@ -8,9 +8,13 @@
 
 namespace mallownet {
 
+inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 inline bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7F; }
 
 std::string_view trimmed(std::string_view text);
+
+/// Takes the first line off `text`, and returns it with its ending: LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
 
 /// In Unicode's form NFC, so that an accent is the same however it was typed. Nothing unless it is UTF-8.
 std::optional<std::string> composed(std::string_view text);
@@ -29,6 +33,9 @@ std::string xml_escaped(std::string_view text);
 
 /// In double quotes, with the escapes that JSON, TOML and Python share.
 std::string string_literal(std::string_view text);
+
+/// The words as a POSIX shell needs them, for a command that the user is to type.
+std::string shell_command(std::vector<std::string> words);
 
 /// Users' text inside a message: in quotes, on one line, and cut short if it is long.
 std::string excerpt(std::string_view text);

@@ -4,6 +4,8 @@
 
 #include <atomic>
 
+#include "mallownet/output_files.hpp"
+
 namespace mallownet {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <filesystem>
 #include <list>
+#include <string_view>
 
 namespace mallownet {
 
@@ -22,9 +23,6 @@ class TransientPath {
   std::list<std::filesystem::path>::iterator entry_;
 };
 
-/// For a signal handler that goes on to end the program. The library installs no handler itself.
-void remove_transient_paths() noexcept;
-
 /// While one lives, remove_transient_paths waits.
 class Uninterrupted {
  public:
@@ -35,6 +33,23 @@ class Uninterrupted {
 
  private:
   sigset_t earlier_mask_{};
+};
+
+/// A private temporary folder. It goes, with the files named through it, when this or the program ends.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+
+  const std::filesystem::path& path() const { return folder_.path(); }
+  /// A path in the folder. The file is not created.
+  std::filesystem::path file(const std::filesystem::path& name) {
+    return files_.emplace_back(path() / name).path();
+  }
+  std::filesystem::path write(const std::filesystem::path& name, std::string_view text);
+
+ private:
+  TransientPath folder_;
+  std::list<TransientPath> files_;
 };
 
 }  // namespace mallownet

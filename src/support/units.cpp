@@ -31,6 +31,7 @@ std::string show_seconds(double seconds) {
 }
 
 std::string show_count(double count) {
+  if (count != std::floor(count) && count < 1e3) return fmt::format("{:g}", count);
   if (count >= 1e12) return fmt::format("{:.2g}", count);
   return fmt::format("{}", fmt::group_digits(std::llround(count)));
 }

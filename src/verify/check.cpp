@@ -9,12 +9,11 @@
 #include <numeric>
 
 #include "exporters/exporter.hpp"
-#include "exporters/rescale.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/manifest.hpp"
 #include "network/tables.hpp"
-#include "support/scratch_folder.hpp"
+#include "support/transient_path.hpp"
 #include "verify/engines.hpp"
 #include "verify/enumerate.hpp"
 
@@ -67,7 +66,7 @@ class Checker {
     if (!options_.network.empty()) {
       given_ = load_network(options_.network, {}, resources_);
     } else {
-      compiled_ = compile(problem_, options_.compile);
+      compiled_ = for_outside_solvers(compile(problem_, options_.compile, resources_));
       require_size(table_entries(compiled_.network), options_.compile);
     }
     find_references();
@@ -75,13 +74,16 @@ class Checker {
       solve_file(options_.network.string(), *given_);
       summary_.findings.push_back(check_rows(*given_));
     } else {
-      solve_file("the UAI file", load_network(exported(Format::uai, false).path, {}, resources_));
-      solve_file("the XMLBIF file", load_network(exported(Format::xmlbif, false).path, {}, resources_));
+      for (const Format& format : formats())
+        if (format.write_network != nullptr)
+          solve_file(fmt::format("the {} file", format.name),
+                     load_network(exported(format.extensions[0], false).path, {}, resources_));
     }
     for (Engine engine : options_.engines) {
       const EngineTraits& traits = traits_of(engine);
-      const File& file = exported(traits.format, traits.rescalable && reference_ < least_plain_log);
-      compare(ask_engine(engine, file.path, file.log_scale, options_.engine_seconds), traits.tolerance);
+      const File& file = exported(traits.extension, traits.rescalable && reference_ < least_plain_log);
+      compare(ask_engine(engine, file.path, file.log_scale, options_.engine_seconds, Budget(resources_)),
+              traits.tolerance);
     }
     return std::move(summary_);
   }
@@ -113,8 +115,8 @@ class Checker {
   }
 
   void solve_file(std::string_view name, const LoadedNetwork& loaded) {
-    const bool has_queries =
-        loaded.manifest && !loaded.manifest->queries.empty() && loaded.manifest->items == problem_.names;
+    const bool has_queries = loaded.manifest && !loaded.manifest->queries.empty() &&
+                             loaded.manifest->items == problem_.names().all();
     Solution solution;
     compare(timed(fmt::format("junction tree on {}", name), [&](Finding& finding) {
       try {
@@ -142,20 +144,21 @@ class Checker {
         const std::span<const double> expected =
             rival < 0 ? truth.rank[0] : truth.pairwise[item < rival ? 0 : 1].subspan(item < rival ? 1 : 0, 1);
         const std::vector<double>& found = solution.marginals[variable];
-        for (std::size_t s = 0; s < expected.size(); ++s)
-          worst = std::max(worst, std::abs(expected[s] - (s < found.size() ? found[s] : 0)));
+        for (std::size_t s = 0; s < expected.size(); ++s) {
+          const double difference = std::abs(expected[s] - (s < found.size() ? found[s] : 0));
+          worst = std::isnan(difference) ? HUGE_VAL : std::max(worst, difference);
+        }
       }
       finding.difference = worst;
       finding.outcome = worst < 1e-9 ? Outcome::agrees : Outcome::differs;
     });
   }
 
-  /// Written when it is first needed. A given network is copied, since an engine may need the other format.
-  const File& exported(Format format, bool rescaled) {
-    File& file = files_[{format, rescaled}];
+  /// Written when it is first needed. A given network is copied, since an engine may need another format.
+  const File& exported(std::string_view extension, bool rescaled) {
+    const std::string name = fmt::format("{}{}", rescaled ? "rescaled" : "plain", extension);
+    File& file = files_[name];
     if (!file.path.empty()) return file;
-    const std::string name =
-        fmt::format("{}.{}", rescaled ? "rescaled" : "plain", format == Format::uai ? "uai" : "bifxml");
     file.path = folder_.file(name);
     folder_.file(evidence_path(name));
     folder_.file(manifest_path(name));
@@ -166,7 +169,7 @@ class Checker {
     if (rescaled && content.network.bayesian)
       content.manifest.log_scale +=
           rescale(content.network, [&] { return reference_ - content.manifest.log_scale; });
-    OutputFiles files;
+    OutputFiles files({}, false);
     stage_network(files, file.path, content, resources_);
     files.commit();
     file.log_scale = content.manifest.log_scale;
@@ -180,7 +183,7 @@ class Checker {
   Compiled compiled_;
   double reference_ = 0;
   ScratchFolder folder_;
-  std::map<std::pair<Format, bool>, File> files_;
+  std::map<std::string, File> files_;
   CheckSummary summary_;
 };
 

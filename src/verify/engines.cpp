@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cmath>
 #include <cstdlib>
 #include <sstream>
 
@@ -11,8 +10,8 @@
 #include "mallownet/manifest.hpp"
 #include "support/input_file.hpp"
 #include "support/process.hpp"
-#include "support/scratch_folder.hpp"
 #include "support/text.hpp"
+#include "support/transient_path.hpp"
 
 namespace mallownet {
 namespace {
@@ -72,14 +71,18 @@ Outcome outcome_of_failed(const ProgramRun& run, Engine engine) {
 }  // namespace
 
 const EngineTraits& traits_of(Engine engine) {
-  static constexpr std::array<EngineTraits, 4> all{{{"toulbar2", Format::uai, false, 1e-3},
-                                                    {"merlin", Format::uai, true, 1e-6},
-                                                    {"pyagrum", Format::xmlbif, true, 1e-9},
-                                                    {"pgmpy", Format::xmlbif, false, 1e-9}}};
+  static constexpr std::array<EngineTraits, 4> all{{{"toulbar2", ".uai", false, 1e-3},
+                                                    {"merlin", ".uai", true, 1e-6},
+                                                    {"pyagrum", ".bifxml", true, 1e-9},
+                                                    {"pgmpy", ".bifxml", false, 1e-9}}};
   return all.at(static_cast<std::size_t>(engine));
 }
 
 std::string_view name_of(Engine engine) { return traits_of(engine).name; }
+
+bool reads(Engine engine, const std::filesystem::path& network) {
+  return format_of(network) == format_of(std::string("x") += traits_of(engine).extension);
+}
 
 std::vector<std::string> solver_command(Engine engine, const std::filesystem::path& network) {
   const std::filesystem::path file = network.string().starts_with('-') ? "." / network : network;
@@ -93,10 +96,11 @@ std::string python_lines(Engine engine, const std::filesystem::path& network) {
                      fmt::arg("manifest", string_literal(manifest_path(network).string())));
 }
 
-Finding ask_engine(Engine engine, const std::filesystem::path& network, double log_scale, double seconds) {
+Finding ask_engine(Engine engine, const std::filesystem::path& network, double log_scale, double seconds,
+                   const Budget& budget) {
   ScratchFolder folder;
   const std::filesystem::path merlin_result = folder.file("result.PR");
-  const bool is_python = traits_of(engine).format == Format::xmlbif;
+  const bool is_python = engine == Engine::pyagrum || engine == Engine::pgmpy;
   std::vector<std::string> words;
   if (is_python) {
     words = {program("MALLOWNET_PYTHON", "python3"), folder.write("ask.py", python_lines(engine, network))};
@@ -106,7 +110,7 @@ Finding ask_engine(Engine engine, const std::filesystem::path& network, double l
     if (engine == Engine::merlin) words.insert(words.end(), {"-o", folder.path() / "result"});
   }
 
-  const ProgramRun run = run_program(words, seconds);
+  const ProgramRun run = run_program(words, seconds, budget);
   Finding finding{.source = std::string(name_of(engine)), .outcome = Outcome::failed, .seconds = run.seconds};
   if (!run.succeeded()) {
     finding.outcome = outcome_of_failed(run, engine);

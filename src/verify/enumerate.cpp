@@ -1,6 +1,5 @@
 #include "verify/enumerate.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <utility>

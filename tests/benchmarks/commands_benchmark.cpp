@@ -1,7 +1,10 @@
 // Every command as a whole process and as a library call, on a small and a large input, and the installed
 // outside solvers on the networks that `solve` gets. MALLOWNET_SEED repeats an earlier run's inputs.
 #include <benchmark/benchmark.h>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -19,7 +22,6 @@
 #include "mallownet/problem_file.hpp"
 #include "mallownet/score.hpp"
 #include "mallownet/suite.hpp"
-#include "support/process.hpp"
 #include "verify/engines.hpp"
 
 namespace mallownet {
@@ -51,10 +53,21 @@ void add(const std::string& name, const std::function<void()>& work) {
   benchmark::RegisterBenchmark(name.c_str(), run)->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 
+// Spawned directly, since run_program's keeper would be timed too.
 void run_command(std::vector<std::string> words) {
   words.insert(words.begin(), MALLOWNET_PROGRAM);
-  if (const ProgramRun run = run_program(words, 300); !run.succeeded())
-    throw std::runtime_error(run.failure());
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const int stream : {1, 2})
+    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  int status = -1;
+  if (posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0)
+    waitpid(child, &status, 0);
+  posix_spawn_file_actions_destroy(&actions);
+  if (status != 0) throw std::runtime_error("it failed");
 }
 
 class Inputs {
@@ -73,7 +86,7 @@ class Inputs {
     write_result(result, {Task::marginals, solve(load_network(file("given.uai")).network, Task::marginals)});
     std::ofstream data(file("data.soc"));
     write_preflib(data, sample(model_.model, PartialOrder(scale_.data_items), scale_.draws, seed),
-                  model_.names);
+                  model_.names());
   }
 
   void add_answers() const {
@@ -81,8 +94,8 @@ class Inputs {
     const Model& model = sweep_.model;
     const PartialOrder& evidence = sweep_.evidence;
     add_both("prob", {"prob", problem}, [&] { log_probability(model, evidence); });
-    add_both("estimate", {"prob", problem, "--approximate", "--effort", "0.2"},
-             [&] { estimate_log_probability(model, evidence, {.effort = 0.2}); });
+    add_both("estimate", {"prob", problem, "--approximate", "--effort", "0.4"},
+             [&] { estimate_log_probability(model, evidence, {.effort = 0.4}); });
     add_both("marginals", {"marginals", problem, "--json"}, [&] { marginals(model, evidence); });
     add_both("mode", {"mode", problem}, [&] { mode(model, evidence); });
     add_both("sample", {"sample", problem, "-n", std::to_string(scale_.draws), "-o", file("draws.csv")},
@@ -115,7 +128,7 @@ class Inputs {
   void add_data_sets() const {
     const std::string data = file("data.soc");
     add_both("score", {"score", data, "--model", file("model.toml")},
-             [=, this] { score(model_.model, read_dataset_for(model_, data)); });
+             [=, this] { score(model_.model, read_dataset_for(model_.model, data)); });
     add_both("fit_mallows", {"fit", data, "--family", "mallows"}, [=] { fit(read_dataset(data)); });
     add_both("fit_tree", {"fit", data, "--family", "tree"},
              [=] { fit(read_dataset(data), {.family = Family::tree}); });
@@ -135,8 +148,8 @@ class Inputs {
 
   void add_solver(Engine engine) const {
     add(fmt::format("solve/{}/{}", scale_.name, name_of(engine)), [=, this] {
-      const Finding finding = ask_engine(
-          engine, file(traits_of(engine).format == Format::uai ? "given.uai" : "given.bifxml"), 0, 60);
+      const Finding finding =
+          ask_engine(engine, file("given" + std::string(traits_of(engine).extension)), 0, 60);
       if (finding.outcome == Outcome::missing) throw std::runtime_error("not installed");
       if (!finding.log_probability) throw std::runtime_error(finding.note);
     });

@@ -7,9 +7,9 @@
 #include <sstream>
 
 #include "fixtures/test_folder.hpp"
-#include "io/names.hpp"
 #include "mallownet/dataset_file.hpp"
 #include "mallownet/generate.hpp"
+#include "mallownet/names.hpp"
 #include "mallownet/problem_file.hpp"
 
 namespace mallownet {
@@ -30,14 +30,14 @@ std::vector<Ranking> random_rankings(std::size_t count) {
 // PrefLib where there is no layout.
 std::string as_text(const std::vector<Ranking>& rankings, std::optional<Layout> layout) {
   std::ostringstream text;
-  layout ? write_csv(text, rankings, numerals(items), *layout)
-         : write_preflib(text, rankings, numerals(items));
+  layout ? write_csv(text, rankings, ItemNames(items), *layout)
+         : write_preflib(text, rankings, ItemNames(items));
   return std::move(text).str();
 }
 
 void read_problem_text(benchmark::State& state, bool as_tree) {
   Problem problem = generate_problem("ratings", static_cast<int>(state.range(0)), 50, std::random_device()());
-  problem.numbered = false;
+  problem.model = problem.model.with_names(problem.names().all());
   if (as_tree) problem.model = Model::tree({problem.model.nodes().begin(), problem.model.nodes().end()});
   const std::string text = format_problem(problem);
   for ([[maybe_unused]] auto turn : state) benchmark::DoNotOptimize(parse_problem(text));

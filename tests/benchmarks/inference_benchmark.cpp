@@ -45,10 +45,9 @@ void free_insertions(benchmark::State& state) {
       with_bounds(std::move(left_to_right), relations, options, Tracking::by_future), Tally({1e9, 1e12}));
   const auto stages = std::span(program->branches[0]).first(items);
 
-  const Resources resources;
-  Meter meter({}, resources);
+  const Budget budget;
   const Simplex simplex(model.size(), Width);
-  Forward<double> forward(model, simplex, meter);
+  Forward<double> forward(model, simplex, budget);
   std::array<Layer<double>, 2> layers;
   for (auto& layer : layers) layer.resize(static_cast<std::size_t>(1.1 * stages.back().cells) + 20'000);
   double ours = 0;
@@ -135,8 +134,7 @@ BENCHMARK_CAPTURE(thousand_draws, subranking, "subranking")->Args({100, 8})->App
 
 // range(0) voters who each rank a random 10 of 100 items.
 void survey_on_all_threads(benchmark::State& state) {
-  Dataset data{"survey", {}, {}};
-  data.names.resize(100);
+  Dataset data{"survey", ItemNames(100)};
   for (int voter = 0; voter < state.range(0); ++voter)
     data.rows.push_back({generate_problem("subranking", 100, 10, 1, voter).evidence});
   for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(score(Model::mallows(100, 0.1), data));

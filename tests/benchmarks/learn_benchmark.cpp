@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "learn/direct/interval_dp.hpp"
+#include "learn/direct/steps.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/fit.hpp"
 #include "mallownet/score.hpp"
@@ -23,7 +23,7 @@ Model planted(Family family, int items) {
   const auto theta = [&] { return (2 + 8 * fresh().uniform()) / items; };
   if (family == Family::mallows) return Model::mallows(items, 5.0 / items);
   const Model tree = brute_force::random_tree(items, fresh(), theta);
-  return family == Family::tree ? tree : Model::generalized_mallows(thetas_of(tree));
+  return family == Family::tree ? tree : Model::generalized_mallows(tree.thetas());
 }
 
 template <class Tell>

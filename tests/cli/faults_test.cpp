@@ -92,6 +92,51 @@ TEST_CASE("an output never replaces an input") {
   CHECK(shell.read("comparisons.csv") == data);
 }
 
+TEST_CASE("a descriptor is written where it stands, and what it holds already is kept") {
+  const Shell shell;
+  const std::string draw = "mallownet sample --items 2 --theta 50 -o ";
+  for (const std::string output : {"- >>", "/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/7 7>>", "link >>"}) {
+    CAPTURE(output);
+    shell.write("log", "before\n");
+    CHECK(shell.output("ln -sf /dev/stdout link; " + draw + output + " log; cat log") ==
+          "before\nrank_1,rank_2\n1,2\n");
+  }
+  CHECK(shell.output("{ echo a >&7; " + draw + "/dev/fd/7; echo b >&7; } 7> log; cat log") ==
+        "a\nrank_1,rank_2\n1,2\nb\n");
+  shell.output(
+      "mallownet fit \"$samples\"/ballots.soi --unlisted last -o - > model.toml; mallownet prob model.toml");
+  shell.check_refusal("mallownet sample model.toml -o /dev/stdout >> model.toml", 2, "it is an input");
+}
+
+TEST_CASE("no solver outlives check, whatever wraps it and however check ends") {
+  const Shell shell;
+  // Each leaves the process group. The lock is held for as long as any of them lives.
+  shell.write(
+      "solver",
+      "#!/bin/sh\nexec 9> lock; flock 9\nsetsid sleep 100 &\ntouch started\ntimeout 100 sleep $NAP\n");
+  const std::string check = "chmod +x solver; rm -f started; MALLOWNET_TOULBAR2=./solver ";
+  const std::string words = " mallownet check \"$samples\"/pairs.toml --engine toulbar2";
+  const std::string until_started = " & until [ -e started ] || ((SECONDS > 60)); do sleep 0.01; done; ";
+  for (const std::string& ending : {"NAP=0" + words, "NAP=100" + words + " --time-limit 1",
+                                    "NAP=100" + words + until_started + "kill -TERM $!",
+                                    "NAP=100" + words + until_started + "kill -KILL $!"}) {
+    CAPTURE(ending);
+    CHECK(shell
+              .run("export TMPDIR=$PWD; " + check + ending +
+                   "; wait; [ -e started ] && flock --wait 20 lock true")
+              .status == 0);
+  }
+}
+
+TEST_CASE("a refusal names the flag that could mend it") {
+  const Shell shell;
+  shell.write("ranks.csv", "1,2,3\n2,1,3\n");
+  shell.check_refusal("mallownet fit \"$samples\"/ballots.soi", 2, "--unlisted unknown");
+  shell.check_refusal("mallownet fit ranks.csv", 2, "--layout ratings");
+  shell.check_refusal("mallownet prob --items 3", 2, "--phi");
+  CHECK(shell.run("mallownet fit ranks.csv --layout ranks").err.find("--header yes") != std::string::npos);
+}
+
 TEST_CASE("a closed pipe ends the program quietly") {
   const Transcript transcript = Shell().run(many_draws + " | head -n 1");
   CHECK(transcript.status == 128 + SIGPIPE);

@@ -92,7 +92,7 @@ TEST_CASE("the Hasse diagram drops implied comparisons, and names stay text in i
 phi = 0.5
 evidence = ['"a&lt;" > *', '* > "東京\\N"'])");
   shell.output("mallownet export p.toml --draw evidence -o x.dot");
-  CHECK(shell.output("grep -- '->' x.dot") == "  i1 -> i2;\n  i0 -> i1;\n");
+  CHECK(shell.output("grep -- '->' x.dot") == "  i0 -> i1;\n  i1 -> i2;\n");
   if (shell.run("command -v dot").status != 0) {
     MESSAGE("SKIPPED: Graphviz is not installed");
     return;

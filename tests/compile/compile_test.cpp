@@ -6,6 +6,7 @@
 
 #include "inference/random_problems.hpp"
 #include "mallownet/error.hpp"
+#include "mallownet/export.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/solve.hpp"
@@ -20,15 +21,9 @@ using namespace brute_force;
 constexpr std::array encodings{Encoding::automatic, Encoding::insertion, Encoding::selection,
                                Encoding::paper};
 
-Problem problem_of(const Model& model, const PartialOrder& evidence) {
-  Problem problem{{}, model, evidence};
-  for (int item = 1; item <= model.size(); ++item) problem.names.push_back(std::to_string(item));
-  return problem;
-}
-
 Problem random_problem(int items, Random& random, int statements) {
   const Model model = random_model(items, random);
-  return problem_of(model, random_order(items, random, statements));
+  return Problem{model, random_order(items, random, statements)};
 }
 
 std::vector<double> table_of(const Network& network, std::size_t factor) {
@@ -61,8 +56,7 @@ void list_assignments(const Network& network, const std::vector<std::vector<doub
                       std::vector<int>& states, double probability,
                       std::vector<std::pair<std::vector<int>, double>>& found) {
   const int v = static_cast<int>(states.size());
-  if (v + 1 == std::ssize(network.variables))
-    return void(found.emplace_back(states, probability));  // All but the guard.
+  if (v == std::ssize(network.variables)) return void(found.emplace_back(states, probability));
   const bool observed = std::ranges::count(network.observations, v, &Observation::variable) > 0;
   states.push_back(0);
   for (; states[v] < (observed ? 1 : network.variables[v].size); ++states[v]) {
@@ -77,7 +71,7 @@ void list_assignments(const Network& network, const std::vector<std::vector<doub
 
 TEST_CASE("Example 1 is 88/315 under every encoding") {
   const Problem problem =
-      problem_of(Model::mallows(5, std::log(2.0)), PartialOrder(5, {{{0}, {3}}, {{2}, {1}}}));
+      Problem{Model::mallows(5, std::log(2.0)), PartialOrder(5, {{{0}, {3}}, {{2}, {1}}})};
   for (const Encoding encoding : encodings)
     CHECK(std::exp(solve(compile(problem, {encoding}).network).log_probability) ==
           doctest::Approx(88.0 / 315).epsilon(1e-14));
@@ -198,14 +192,24 @@ TEST_CASE("evidence too wide for insertion still gets its selection network") {
   std::vector<Chain> pairs;  // A ranking in which only neighbours are in doubt.
   for (int rank = 0; rank + 2 < items; ++rank)
     pairs.push_back({{hidden[rank]}, {hidden[rank + 2], hidden[std::min(rank + 3, items - 1)]}});
-  const Problem problem = problem_of(Model::mallows(items, 0.001), PartialOrder(items, pairs));
+  const Problem problem = Problem{Model::mallows(items, 0.001), PartialOrder(items, pairs)};
   CHECK_THROWS_AS(compile(problem, {Encoding::insertion}), LimitError);
-  CHECK(compile(problem).blocks.back().encoding == Encoding::selection);
+  CHECK(compile(problem).pieces.back().encoding == Encoding::selection);
+}
+
+TEST_CASE("progress can cancel a layout while it is under way") {
+  for (const Encoding encoding : {Encoding::automatic, Encoding::paper}) {
+    int calls = 0;
+    const Resources cancelling{.progress = [&](double share) {
+      if (share < 1 && ++calls == 20) throw std::range_error("stop");
+    }};
+    CHECK_THROWS_AS(compile(generate_problem("pairs", 100, 40, 1), {encoding}, cancelling), std::range_error);
+  }
 }
 
 TEST_CASE("underflow is refused only where it would change the answer") {
   const auto check = [](double theta, const Chain& chain) {
-    const Problem problem = problem_of(Model::mallows(300, theta), PartialOrder(300, {chain}));
+    const Problem problem = Problem{Model::mallows(300, theta), PartialOrder(300, {chain})};
     require_no_harmful_underflow(problem, compile(problem));
   };
   CHECK_NOTHROW(check(5, {{0}, {150}, {299}}));
@@ -213,7 +217,7 @@ TEST_CASE("underflow is refused only where it would change the answer") {
   // Beyond exact reach, and nearly certain.
   std::vector<Chain> crossing(8);
   for (Item item = 0; item < 8; ++item) crossing[item] = {{5 * item}, {40 + 5 * item}};
-  const Problem likely = problem_of(Model::mallows(80, 30), PartialOrder(80, crossing));
+  const Problem likely = Problem{Model::mallows(80, 30), PartialOrder(80, crossing)};
   CHECK_NOTHROW(require_no_harmful_underflow(likely, compile(likely)));
   // Far below 1e-308 in all, but no entry is.
   const Problem ratings = generate_problem("ratings", 600, 5, 1);

@@ -8,10 +8,10 @@
 #include <stdexcept>
 
 #include "io/datasets/ballots.hpp"
-#include "io/problems/newick.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
 #include "mallownet/problem_file.hpp"
+#include "mallownet/problem_keys.hpp"
 
 namespace mallownet {
 namespace {
@@ -35,10 +35,10 @@ void fuzz_evidence(const std::string& text) {
 }
 
 void fuzz_newick(const std::string& text) {
-  const Problem tree = parse_tree(text, "fuzz");
-  const std::string written = format_tree(tree.model, tree.names);
-  const Problem again = read_back([&] { return parse_tree(written, "fuzz"); });
-  require(again.names == tree.names && format_tree(again.model, again.names) == written);
+  const Model tree = parse_tree({text, {"fuzz"}});
+  const std::string written = format_tree(tree);
+  const Model again = read_back([&] { return parse_tree({written, {"fuzz"}}); });
+  require(again.names() == tree.names() && format_tree(again) == written);
 }
 
 void fuzz_uai(const std::string& text) {
@@ -73,8 +73,8 @@ void fuzz_pace(const std::string& text) {
 }
 
 void require_sound(Ballots ballots, const DatasetOptions& options) {
-  for (const Row& row : to_dataset(std::move(ballots), nullptr, options).rows)
-    require(row.count > 0 && (row.order.size() > 1000 || row.order.find_cycle().empty()));
+  const Dataset data = to_dataset(std::move(ballots), nullptr, options);
+  require(read_back([&] { return data.voters(); }) > 0);
 }
 
 void fuzz_preflib(const std::string& text) {

@@ -2,9 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "estimate/growing_sampler.hpp"
-#include "estimate/insertion_beam.hpp"
-#include "estimate/selection_beam.hpp"
+#include "estimate/samplers.hpp"
 #include "inference/random_problems.hpp"
 #include "mallownet/generate.hpp"
 #include "sweep/insertion/program.hpp"

@@ -97,8 +97,8 @@ TEST_CASE("beyond enumeration, both orders of a pair add up, and reversal change
       const Marginals two = marginals(model, evidence, {{a, b}});
       double shares = 0;
       for (const int winner : {0, 1}) {
-        const PartialOrder more = evidence.joined(pair(items, two.items[winner], two.items[1 - winner]));
-        const double share = more.find_cycle().empty() ? std::exp(log_probability(model, more) - whole) : 0;
+        const double share =
+            std::exp(log_conditional(model, pair(items, two.items[winner], two.items[1 - winner]), evidence));
         CHECK(share == doctest::Approx(two.pairwise[winner][1 - winner]).epsilon(1e-10));
         shares += share;
       }
@@ -147,7 +147,8 @@ TEST_CASE("answers do not depend on the thread count") {
 
 TEST_CASE("work past the limits is refused, and progress can cancel") {
   const Problem hopeless = generate_problem("pairs", 100, 40, 1);
-  CHECK(probability_cost(hopeless.model, hopeless.evidence).seconds > 0);
+  CHECK_FALSE(probability_cost(hopeless.model, hopeless.evidence).fits(Resources().limit()));
+  CHECK_FALSE(try_log_probability(hopeless.model, hopeless.evidence, {}));
   CHECK_THROWS_AS(log_probability(hopeless.model, hopeless.evidence), LimitError);
   CHECK_THROWS_AS(marginals(hopeless.model, hopeless.evidence), LimitError);
   CHECK_THROWS_AS(mode(hopeless.model, hopeless.evidence), LimitError);

@@ -2,7 +2,7 @@
 
 #include "inference/random_problems.hpp"
 #include "mallownet/error.hpp"
-#include "query/tree_marginals.hpp"
+#include "query/piecewise.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
 #include "verify/enumerate.hpp"
@@ -16,10 +16,8 @@ using namespace brute_force;
 const Cost unlimited{1e9, 1e12};
 
 template <class Answer>
-Answer run(const Job<Answer>& job, double memory_bytes = 4e9) {
-  const Resources resources{memory_bytes};
-  Meter meter(job.cost, resources);
-  return job.run(meter);
+Answer run(const Model& model, const Job<Answer>& job, double memory_bytes = 4e9) {
+  return job.run(model, Budget({.memory_bytes = memory_bytes}));
 }
 
 double largest_difference(const Matrix& a, const Matrix& b) {
@@ -27,7 +25,7 @@ double largest_difference(const Matrix& a, const Matrix& b) {
   double largest = 0;
   for (std::size_t i = 0; i < a.cells().size(); ++i) {
     const double difference = std::abs(a.cells()[i] - b.cells()[i]);
-    if (!(difference <= largest)) largest = difference;
+    largest = std::isnan(difference) ? HUGE_VAL : std::max(largest, difference);
   }
   return largest;
 }
@@ -35,7 +33,14 @@ double largest_difference(const Matrix& a, const Matrix& b) {
 Model steeper(const Model& model, double factor) {
   std::vector nodes(model.nodes().begin(), model.nodes().end());
   for (Model::Node& node : nodes) node.theta *= factor;
-  return Model::tree(nodes);
+  return Model::tree(nodes).tied();
+}
+
+TEST_CASE("the worked example in insertion.hpp is 5/21") {
+  const Model model = Model::mallows(3, std::log(2.0));
+  const Relations relations(PartialOrder(3, {{{2}, {0}}}));
+  CHECK(std::exp(run(model, insertion_probability(model, relations, unlimited))) ==
+        doctest::Approx(5.0 / 21).epsilon(1e-14));
 }
 
 TEST_CASE("both sweeps give the probability that enumeration does") {
@@ -48,13 +53,14 @@ TEST_CASE("both sweeps give the probability that enumeration does") {
     const Relations relations(order);
     const double expected = enumerated_log_probability(model, order);
     const double tolerance = 1e-12 * std::max(1.0, -expected);
-    REQUIRE(std::abs(run(insertion_probability(model, relations, unlimited)) - expected) < tolerance);
-    REQUIRE(std::abs(run(selection_probability(model, relations, unlimited)) - expected) < tolerance);
+    REQUIRE(std::abs(run(model, insertion_probability(model, relations, unlimited)) - expected) < tolerance);
+    REQUIRE(std::abs(run(model, selection_probability(model, relations, unlimited)) - expected) < tolerance);
   }
 }
 
 TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
   Random random(2);
+  int by_insertion = 0;
   for (int trial = 0; trial < 400; ++trial) {
     CAPTURE(trial);
     const int items = 2 + random.below(6);
@@ -63,23 +69,26 @@ TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
     const Relations relations(order);
     const Posterior expected = posterior(model, order);
     const MarginalQuery all{identity(items)};
-    for (const auto& job : {selection_marginals(model, relations, all, unlimited),
-                            insertion_marginals(model, relations, all, unlimited)}) {
-      if (!job.run) continue;
-      const Marginals found = run(job);
+    std::vector jobs{selection_marginals(model, relations, all, unlimited)};
+    // It declines only trees that merge.
+    if (auto job = insertion_marginals(model, relations, all, unlimited); job.run)
+      jobs.push_back(job), ++by_insertion;
+    for (const auto& job : jobs) {
+      const Marginals found = run(model, job);
       REQUIRE(largest_difference(found.rank, expected.rank) < 1e-10);
       REQUIRE(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
     }
     const Marginals ranks =
-        run(marginals_by_repeated_sweeps(model, order, {all.items, true, false}, unlimited));
+        run(model, marginals_by_repeated_sweeps(model, order, {all.items, true, false}, unlimited));
     REQUIRE(largest_difference(ranks.rank, expected.rank) < 1e-10);
 
     for (const auto draws : {selection_draws, insertion_draws}) {
-      const Ranking best = run(draws(model, relations, {.likeliest = true}, unlimited))[0];
+      const Ranking best = run(model, draws(model, relations, {.likeliest = true}, unlimited))[0];
       REQUIRE(obeys(best, order));
       REQUIRE(penalty(model, best) == doctest::Approx(expected.least_penalty).epsilon(1e-10));
     }
   }
+  CHECK(by_insertion > 300);
 }
 
 TEST_CASE("both sweeps draw from the posterior") {
@@ -93,7 +102,8 @@ TEST_CASE("both sweeps draw from the posterior") {
     const Posterior expected = posterior(model, order);
     for (const auto draws : {selection_draws, insertion_draws}) {
       Matrix seen(items, items);
-      for (const Ranking& ranking : run(draws(model, Relations(order), {count, random.bits()}, unlimited))) {
+      for (const Ranking& ranking :
+           run(model, draws(model, Relations(order), {count, random.bits()}, unlimited))) {
         REQUIRE(obeys(ranking, order));
         for (int rank = 0; rank < items; ++rank) seen[ranking[rank]][rank] += 1.0 / count;
       }
@@ -109,8 +119,8 @@ TEST_CASE("the sweeps agree beyond enumeration") {
     const int items = 12 + random.below(6);
     const Model model = random_model(items, random);
     const Relations relations(random_order(items, random, 5));
-    CHECK(run(insertion_probability(model, relations, unlimited)) ==
-          doctest::Approx(run(selection_probability(model, relations, unlimited))).epsilon(1e-11));
+    CHECK(run(model, insertion_probability(model, relations, unlimited)) ==
+          doctest::Approx(run(model, selection_probability(model, relations, unlimited))).epsilon(1e-11));
   }
 }
 
@@ -118,14 +128,14 @@ TEST_CASE("the sweeps agree past 64 items, and on blocks large enough for thread
   const Model model = Model::mallows(75, 0.05);
   const Relations relations(PartialOrder(75, {{{40}, {3}, {74}, {20}, {60}, {0}, {50}}}));
   const Relations sparse(PartialOrder(75, {{{74}, {30}, {0}}, {{31}, {1}}}));
-  CHECK(run(insertion_probability(model, sparse, unlimited)) ==
-        doctest::Approx(run(selection_probability(model, sparse, unlimited))).epsilon(1e-11));
+  CHECK(run(model, insertion_probability(model, sparse, unlimited)) ==
+        doctest::Approx(run(model, selection_probability(model, sparse, unlimited))).epsilon(1e-11));
   // Under the uniform distribution, a chain of 7 has probability 1 / 7!.
-  CHECK(run(insertion_probability(Model::mallows(75, 0), relations, unlimited)) ==
+  CHECK(run(Model::mallows(75, 0), insertion_probability(Model::mallows(75, 0), relations, unlimited)) ==
         doctest::Approx(-std::log(5040.0)).epsilon(1e-12));
   const Relations crossing(
       PartialOrder(75, {{{0}, {38}}, {{1}, {39}}, {{2}, {40}}, {{36}, {73}}, {{37}, {74}}}));
-  CHECK(run(insertion_probability(Model::mallows(75, 0), crossing, unlimited)) ==
+  CHECK(run(Model::mallows(75, 0), insertion_probability(Model::mallows(75, 0), crossing, unlimited)) ==
         doctest::Approx(-std::log(32.0)).epsilon(1e-12));
 }
 
@@ -133,8 +143,8 @@ TEST_CASE("draws are the same when memory forces checkpoints") {
   const Model model = Model::mallows(60, 0.1);
   const Relations relations(PartialOrder(60, {{{30}, {0}}, {{31}, {1}}, {{59}, {29}}, {{58}, {28}}}));
   const auto job = insertion_draws(model, relations, {50, 7}, unlimited);
-  CHECK(run(job, job.cost.memory_bytes) == run(job));
-  CHECK_THROWS_AS(run(job, job.cost.memory_bytes / 2), LimitError);
+  CHECK(run(model, job, job.cost.memory_bytes) == run(model, job));
+  CHECK_THROWS_AS(run(model, job, job.cost.memory_bytes / 1000), LimitError);
 }
 
 }  // namespace

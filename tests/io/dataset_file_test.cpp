@@ -1,6 +1,7 @@
 #include "mallownet/dataset_file.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "fixtures/odd_names.hpp"
@@ -20,7 +21,7 @@ const DatasetOptions orders{Unlisted::unknown, Layout::orders};
 std::string describe(const Dataset& data) {
   std::string text;
   for (const Row& row : data.rows)
-    text += (row.count == 1 ? "" : std::to_string(row.count) + "x ") +
+    text += (row.count == 1 ? "" : std::to_string(std::lround(row.count)) + "x ") +
             format_evidence(row.order, data.names) + " | ";
   return text;
 }
@@ -66,15 +67,16 @@ TEST_CASE("PrefLib in both layouts") {
 TEST_CASE("items that share a name are told apart, with a warning") {
   int warnings = 0;
   const Dataset data =
-      read("d.soc", "2\n1,x\n2,x\n1,1,1\n1,2,1\n", {.warn = [&](std::string_view) { ++warnings; }});
+      read("d.soc", "2\n1,x\n2,x\n1,1,1\n1,2,1\n", {.warn = [&](const InputError&) { ++warnings; }});
   CHECK(describe(data) == "x (2) > x (1) | ");
   CHECK(warnings == 2);
 }
 
 TEST_CASE("a bad PrefLib file names the line") {
   check_refuses("d.soi", header + "1: 1,2,3\n1: 2\n", {}, "d.soi:6: the row lists 1 of the 3 items");
-  check_refuses("d.soi", header + "1: 2\n", {}, "--unlisted unknown");
+  check_refuses("d.soi", header + "1: 2\n", {}, "d.soi:5: the row lists 1 of the 3 items");
   check_refuses("d.soi", header + "1: 1,4\n", last, "d.soi:5: item 4 is not declared");
+  check_refuses("d.soi", header + "1: {1,1},2\n", last, "lists \"a\" twice");
   check_refuses("d.soi", header + "1: 1,2,1\n", last, "d.soi:5: the row lists \"a\" twice");
   check_refuses("d.toi", header + "1: {1,2\n", last, "never closed");
   check_refuses("d.soi", header + "1.5: 1\n", last, "expected a count");
@@ -116,17 +118,17 @@ TEST_CASE("orders, as people save them") {
                "First choice,Second choice,Third choice\nb,a,c\nc,a"},
               orders, "b > a > c | c > a | ");
   check_forms({"x1,x2,x3\nx2,x1,x3\n"}, orders, "x1 > x2 > x3 | x2 > x1 > x3 | ");
-  CHECK(read("d.csv", "10,9,2\n", orders).names == std::vector<std::string>{"2", "9", "10"});
+  CHECK(read("d.csv", "10,9,2\n", orders).names.all() == std::vector<std::string>{"2", "9", "10"});
 }
 
 TEST_CASE("a CSV file in doubt, or at fault, is refused") {
-  check_refuses("d.csv", "a,b\n1,2\n", {}, "--layout ratings");
+  check_refuses("d.csv", "a,b\n1,2\n", {}, "does not say what its cells hold");
   check_refuses("d.csv", "gold,silver\na,b\nb,a\n", orders, "d.csv:1: nothing in this row comes up again");
   check_refuses("d.csv", "voter,winner,loser\n1,a,b\n\n2,a,b\n2,b,a\n", {},
                 "d.csv:4: the comparisons of voter \"2\" have a cycle: a > b > a");
   check_refuses("d.csv", "panelist,winner,loser\n1,a,b\n", {}, "rename \"panelist\"");
   check_refuses("d.csv", "voter,winner,loser\n1,a,NA\n", {}, "d.csv:2: a comparison needs");
-  check_refuses("d.csv", "voter,winner,loser\n1,a,b\n", last, "cannot go with pairs");
+  check_refuses("d.csv", "voter,winner,loser\n1,a,b\n", last, "cannot come last in pairs");
   check_refuses("d.csv", "a,b\n1,2\n0,1\n", ranks, "d.csv:3: \"0\" under \"a\" is not a rank from 1 to 2");
   check_refuses("d.csv", "a,b\n1,2\n1,two\n", ranks, "d.csv:3: \"two\" under \"b\" is not a number");
   check_refuses("d.csv", "a,b,c\n1,2,3\n1,2", ranks, "d.csv:3: the row has 2 cells");
@@ -142,9 +144,10 @@ TEST_CASE("a CSV file in doubt, or at fault, is refused") {
 
 TEST_CASE("a first row of 1, 2, 3 is a voter unless the user says otherwise") {
   std::string warning;
-  DatasetOptions options{.layout = Layout::ranks, .warn = [&](std::string_view text) { warning = text; }};
+  DatasetOptions options{.layout = Layout::ranks,
+                         .warn = [&](const InputError& doubt) { warning = doubt.what(); }};
   CHECK(read("d.csv", "1,2,3\n2,1,3\n", options).rows.size() == 2);
-  CHECK(warning.find("--header yes") != std::string::npos);
+  CHECK(warning.find("could be a header") != std::string::npos);
   options.header = true;
   CHECK(describe(read("d.csv", "1,2,3\n2,1,3\n", options)) == "2 > 1 > 3 | ");
 }
@@ -152,7 +155,7 @@ TEST_CASE("a first row of 1, 2, 3 is a voter unless the user says otherwise") {
 TEST_CASE("names that differ only in case bring a warning") {
   std::string warning;
   read("d.csv", "voter,winner,loser\nAna,a,b\nana,b,c\n",
-       {.warn = [&](std::string_view text) { warning = text; }});
+       {.warn = [&](const InputError& doubt) { warning = doubt.what(); }});
   CHECK(warning.ends_with(R"("Ana" and "ana" are read as two voters)"));
 }
 
@@ -160,7 +163,7 @@ TEST_CASE("a model's items match by name, or by number under items = N") {
   const TestFolder folder;
   const auto dots = folder.write("d.soc", "2\n1,200\n2,203\n1,1,1\n1,2,1\n");
   const auto read_for = [](const std::string& items, const auto& path, const DatasetOptions& options = {}) {
-    return read_dataset_for(parse_problem(items + "\nphi = 1"), path, options);
+    return read_dataset_for(parse_problem(items + "\nphi = 1").model, path, options);
   };
   CHECK(read_for("reference = [203, 200]", dots).rows[0].order == PartialOrder(2, {{{0}, {1}}}));
   CHECK(describe(read_for("items = 2", dots)) == "2 > 1 | ");
@@ -174,7 +177,7 @@ TEST_CASE("a model's items match by name, or by number under items = N") {
 TEST_CASE("written rankings are read back, whatever the names") {
   for (const auto& names : {odd_names, std::vector<std::string>{"3", "1", "2"}}) {
     const int items = static_cast<int>(names.size());
-    const Problem model{names, Model::mallows(items, 1), {}};
+    const Model model = Model::mallows(items, 1).with_names(names);
     std::vector<Ranking> rankings(2, Ranking(items));
     std::iota(rankings[0].begin(), rankings[0].end(), 0);
     std::ranges::rotate_copy(rankings[0], rankings[0].begin() + 2, rankings[1].begin());

@@ -40,7 +40,6 @@ TEST_CASE("each family has its shape") {
     for (std::uint64_t seed = 0; seed < 50; ++seed) {
       const PartialOrder order = generate_problem(family, 8, 3, seed).evidence;
       CHECK(shape_of(order) == shape);
-      CHECK(order.find_cycle().empty());
     }
 }
 

@@ -1,4 +1,4 @@
-#include "support/output_files.hpp"
+#include "mallownet/output_files.hpp"
 
 #include "fixtures/test_folder.hpp"
 #include "io/refusal.hpp"
@@ -57,6 +57,18 @@ TEST_CASE("a replaced file keeps its links and permissions") {
   files.commit();
   CHECK(folder.read("private") == "after");
   CHECK(fs::status(folder.path() / "private").permissions() == only_owner);
+}
+
+TEST_CASE("a dangling link is followed, and a loop of links is refused") {
+  const TestFolder folder;
+  fs::create_symlink("new", folder.path() / "link");
+  fs::create_symlink("loop", folder.path() / "loop");
+  OutputFiles files;
+  files.write(folder.path() / "link", "text");
+  files.commit();
+  CHECK(fs::is_symlink(folder.path() / "link"));
+  CHECK(folder.read("new") == "text");
+  check_refusal([&] { files.write(folder.path() / "loop", ""); }, "symbolic links");
 }
 
 TEST_CASE("reading stops at the size limit") {

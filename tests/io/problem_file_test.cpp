@@ -19,8 +19,8 @@ void check_refuses(const std::string& toml, const std::string& cause) {
 
 void check_round_trip(const Problem& problem) {
   const Problem again = parse_problem(format_problem(problem));
-  CHECK(again.names == problem.names);
-  CHECK(again.numbered == problem.numbered);
+  CHECK(again.names() == problem.names());
+  CHECK(again.names().is_numbered() == problem.names().is_numbered());
   CHECK(again.evidence == problem.evidence);
   CHECK(again.model.family() == problem.model.family());
   CHECK(std::ranges::equal(again.model.nodes(), problem.model.nodes(), [](const auto& a, const auto& b) {
@@ -46,7 +46,7 @@ double enumerated_mean_distance(int items, double theta) {
 TEST_CASE("the three families") {
   const Problem mallows =
       parse_problem("reference = ['x', ' y ', 3]\nphi = 0.5\nevidence = ['3 > x', 'y > x']");
-  CHECK(mallows.names == Names{"x", "y", "3"});
+  CHECK(mallows.names().all() == Names{"x", "y", "3"});
   CHECK(mallows.model.node(1).theta == doctest::Approx(std::log(2)));
   CHECK(mallows.evidence == PartialOrder(3, {{{2}, {0}}, {{1}, {0}}}));
 
@@ -56,7 +56,7 @@ TEST_CASE("the three families") {
   CHECK(generalized.model.node(1).theta == 0.25);
 
   const Problem tree = parse_problem(R"(tree = "((a, 'b''s')0.5, [note] c d)1.2;")");
-  CHECK(tree.names == Names{"a", "b's", "c d"});
+  CHECK(tree.names().all() == Names{"a", "b's", "c d"});
   CHECK(tree.model.root() == 1);
   CHECK(tree.model.node(0).theta == 0.5);
   CHECK(tree.model.node(1).theta == 1.2);
@@ -117,9 +117,9 @@ TEST_CASE("models with odd names are written and read back exactly") {
   std::vector<double> thetas;
   std::vector<Model::Node> nodes;
   for (int k = 0; k + 1 < items; ++k) nodes.push_back({0, k + 1, thetas.emplace_back(k * 100.0 / 3)});
-  check_round_trip({odd_names, Model::mallows(items, 1e-12), evidence});
-  check_round_trip({odd_names, Model::generalized_mallows(thetas), evidence});
-  check_round_trip({odd_names, Model::tree(nodes), evidence});
+  check_round_trip({Model::mallows(items, 1e-12).with_names(odd_names), evidence});
+  check_round_trip({Model::generalized_mallows(thetas).with_names(odd_names), evidence});
+  check_round_trip({Model::tree(nodes).with_names(odd_names), evidence});
   for (const auto* toml :
        {"items = 4\nphi = 0.95", "items = 1\nphi = 1", "items = 3\ntheta = 1e6", "tree = 'a'"})
     check_round_trip(parse_problem(toml));
@@ -130,9 +130,9 @@ TEST_CASE("a tree may be as deep as it has leaves") {
   for (int leaf = 0; leaf < 100000; ++leaf) tree.append(",").append(std::to_string(leaf)).append(")0.5");
   const Problem problem = parse_problem("tree = '" + tree + "'");
   CHECK(problem.model.size() == 100001);
-  CHECK(format_tree(problem.model, problem.names) == tree);
+  CHECK(format_tree(problem.model) == tree);
   const Problem mallows = parse_problem("items = 10000\nphi = 0.5");
-  check_round_trip(parse_problem("tree = '" + format_tree(mallows.model, mallows.names) + "'"));
+  check_round_trip(parse_problem("tree = '" + format_tree(mallows.model) + "'"));
 }
 
 }  // namespace

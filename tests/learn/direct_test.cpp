@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "learn/direct/interval_dp.hpp"
 #include "learn/direct/search.hpp"
+#include "learn/direct/steps.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/fit.hpp"
@@ -23,9 +23,7 @@ Dataset noisy_ratings(int items, int voters, Random& random) {
   return ask(truth, shuffled(items, random), voters, random, ratings);
 }
 
-double rescored(const Fit& result, const Dataset& data) {
-  return score(result.model.model, in_order(data, order_of(result.model.names))).log_likelihood;
-}
+double rescored(const Fit& result, const Dataset& data) { return score(result.model, data).log_likelihood; }
 
 // Every tree over the items first..last, as its nodes from left to right.
 std::vector<std::vector<Model::Node>> all_shapes(Item first, Item last) {
@@ -49,9 +47,9 @@ TEST_CASE("each fitted theta is the peak of the enumerated likelihood, whose cur
     const Dataset data = noisy_ratings(4, 25, random);
     const Fit result = fit(data, {.family = families[trial % 3]});
     const auto value_with = [&](std::size_t t, double theta) {
-      std::vector<double> thetas = thetas_of(result.model.model);
+      std::vector<double> thetas = result.model.thetas();
       thetas[t] = theta;
-      return enumerated_log_likelihood(with_thetas(result.model.model, thetas), order_of(result.model.names),
+      return enumerated_log_likelihood(result.model.with_thetas(thetas), order_of(result.model.names()),
                                        data);
     };
     for (std::size_t t = 0; t < result.parameters.size(); ++t) {
@@ -103,8 +101,9 @@ TEST_CASE("a narrowed StructByDP that swaps children reports its tree's true lik
   for (const int widest : {1, 4, 24, 25}) {
     const Candidate tree =
         struct_by_dp(objective, shuffled(25, random), {.may_swap = true, .widest = widest});
-    CHECK(tree.log_likelihood ==
-          Approx(score(tree.model, in_order(data, tree.order)).log_likelihood).epsilon(1e-11));
+    CHECK(
+        tree.log_likelihood ==
+        Approx(score(tree.model.with_names(data.names.of(tree.order)), data).log_likelihood).epsilon(1e-11));
   }
 }
 
@@ -117,7 +116,7 @@ TEST_CASE("SASearch finds the optimum where memory forbids proving it") {
     const Candidate start{identity(m), as_family(Model::mallows(m, 0), family)};
     const double memory = family == Family::mallows ? 1 : 1e6;
     const SearchResult found =
-        search_structure(objective, start, {.family = family, .budget = {60, memory}}, {});
+        search_structure(objective, start, {.family = family, .limit = {60, memory}}, Budget());
     CHECK(found.outcome == FitOutcome::converged);
     CHECK(found.best.log_likelihood == Approx(fit(data, {.family = family}).log_likelihood).epsilon(1e-9));
   }
@@ -132,9 +131,9 @@ TEST_CASE("on 5,000 top-15 lists from a planted 30-item tree, the fit is at leas
   const Objective objective(*reduce(data));
   const Candidate start{borda_order(objective.beats()), as_family(Model::mallows(30, 0), Family::tree)};
   const Candidate found =
-      search_structure(objective, start, {.family = Family::tree, .budget = {0.5, 1e9}}, {}).best;
-  CHECK(score(found.model, in_order(data, found.order)).log_likelihood >=
-        score(truth, in_order(data, order)).log_likelihood);
+      search_structure(objective, start, {.family = Family::tree, .limit = {0.5, 1e9}}, Budget()).best;
+  CHECK(score(found.model.with_names(data.names.of(found.order)), data).log_likelihood >=
+        score(truth.with_names(data.names.of(order)), data).log_likelihood);
 }
 
 TEST_CASE("a search gives one result for a seed on any number of threads") {
@@ -144,12 +143,12 @@ TEST_CASE("a search gives one result for a seed on any number of threads") {
   for (const Family family : families) {
     const Candidate start{identity(28), as_family(Model::mallows(28, 0), family)};
     const auto search = [&] {
-      return search_structure(objective, start, {.family = family, .budget = {0.1, 1e8}}, {}).best;
+      return search_structure(objective, start, {.family = family, .limit = {0.1, 1e8}}, Budget()).best;
     };
     const Candidate parallel = search();
     const ThreadLimit one(1);
     CHECK(search().order == parallel.order);
-    CHECK(thetas_of(search().model) == thetas_of(parallel.model));
+    CHECK(search().model.thetas() == parallel.model.thetas());
   }
 }
 
@@ -158,21 +157,25 @@ TEST_CASE("a fixed structure is kept") {
   const Dataset data = noisy_ratings(7, 50, random);
   const Ranking order = shuffled(7, random);
   for (const Family family : families)
-    CHECK(order_of(fit(data, {.family = family, .reference = order}).model.names) == order);
+    CHECK(order_of(fit(data, {.family = family, .reference = order}).model.names()) == order);
   const Model shape = random_tree(7, random, [] { return 1; });
   const Fit result = fit(data, {.family = Family::tree, .reference = order, .shape = shape});
-  CHECK(format_tree(with_thetas(result.model.model, thetas_of(shape)), data.names) ==
-        format_tree(shape, data.names));
+  CHECK(format_tree(result.model.with_thetas(shape.thetas())) ==
+        format_tree(shape.with_names(data.names.of(order))));
   CHECK(result.log_likelihood == Approx(rescored(result, data)).epsilon(1e-11));
+  // A shape with names needs no reference, and cannot go with another.
+  CHECK(format_tree(fit(data, {.family = Family::tree, .shape = result.model}).model) ==
+        format_tree(result.model));
+  CHECK_THROWS_AS(fit(data, {.family = Family::tree, .reference = identity(7), .shape = result.model}),
+                  std::invalid_argument);
 }
 
 TEST_CASE("degenerate data give a finite model that reads back, and say why") {
   for (const Family family : families) {
     const Fit unanimous = fit(of_rows(3, {{{{2}, {0}, {1}}}}), {.family = family});
-    CHECK(order_of(unanimous.model.names) == Ranking{2, 0, 1});
+    CHECK(order_of(unanimous.model.names()) == Ranking{2, 0, 1});
     for (const Parameter& parameter : unanimous.parameters) CHECK(parameter.status == at_maximum);
-    CHECK(thetas_of(parse_problem(format_problem(unanimous.model)).model) ==
-          thetas_of(unanimous.model.model));
+    CHECK(parse_problem(format_problem(unanimous.model)).model.thetas() == unanimous.model.thetas());
 
     const Fit split = fit(of_rows(2, {{{{0}, {1}}}, {{{1}, {0}}}}), {.family = family});
     CHECK(split.parameters.front().status == at_zero);
@@ -194,7 +197,7 @@ TEST_CASE("with no time, a fit returns its start and says so") {
   for (const FitMethod method : {FitMethod::direct, FitMethod::em}) {
     const Fit result = fit(data, {.family = Family::tree, .method = method, .time_limit = 0});
     CHECK(result.outcome == FitOutcome::out_of_time);
-    CHECK(result.model.model.family() == Family::tree);
+    CHECK(result.model.family() == Family::tree);
     CHECK(result.log_likelihood == Approx(rescored(result, data)).epsilon(1e-11));
   }
 }

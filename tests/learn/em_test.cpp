@@ -31,8 +31,8 @@ TEST_CASE("no EM step lowers the enumerated likelihood") {
     Candidate current{shuffled(5, random), as_family(Model::mallows(5, 0.3), family)};
     std::vector values{enumerated_log_likelihood(current.model, current.order, data)};
     for (int step = 0; step < 10; ++step) {
-      const Objective completed(expect(rows, current, 1e9, 1, {}).statistics);
-      current = search_structure(completed, current, {.family = family, .budget = {1, 1e9}}, {}).best;
+      const Objective completed(expect(rows, current, 1e9, 1).statistics);
+      current = search_structure(completed, current, {.family = family, .limit = {1, 1e9}}, Budget()).best;
       values.push_back(enumerated_log_likelihood(current.model, current.order, data));
     }
     CHECK(std::ranges::is_sorted(values));
@@ -47,8 +47,8 @@ TEST_CASE("an E step by draws is close to the exact one") {
   Dataset data = ask(current.model, current.order, 1, random, subsets(2, 4));
   data.rows.push_back({PartialOrder(m), 199});
   const DistinctRows rows(data);
-  const Expectation exact = expect(rows, current, 1e9, 1, {});
-  const Expectation drawn = expect(rows, current, 0, 1, {});
+  const Expectation exact = expect(rows, current, 1e9, 1);
+  const Expectation drawn = expect(rows, current, 0, 1);
   CHECK(exact.sampled_rows == 0);
   CHECK(drawn.sampled_rows == 1);
   for (Item a = 0; a < m; ++a)
@@ -62,16 +62,16 @@ TEST_CASE("EM ends on a peak of the enumerated likelihood, and wider families en
   double mallows = 0;
   for (const Family family : families) {
     const Fit result = fit(data, {.family = family});
-    const Ranking order = order_of(result.model.names);
+    const Ranking order = order_of(result.model.names());
     CHECK(result.outcome == FitOutcome::converged);
     CHECK(result.em->trace.back() == result.log_likelihood);
     CHECK(result.log_likelihood ==
-          Approx(enumerated_log_likelihood(result.model.model, order, data)).epsilon(1e-11));
+          Approx(enumerated_log_likelihood(result.model, order, data)).epsilon(1e-11));
     for (std::size_t t = 0; t < result.parameters.size(); ++t)
       for (const double factor : {0.98, 1.02}) {
-        std::vector<double> thetas = thetas_of(result.model.model);
+        std::vector<double> thetas = result.model.thetas();
         thetas[t] *= factor;
-        CHECK(enumerated_log_likelihood(with_thetas(result.model.model, thetas), order, data) <
+        CHECK(enumerated_log_likelihood(result.model.with_thetas(thetas), order, data) <
               result.log_likelihood + 1e-5);
       }
     if (family == Family::mallows) mallows = result.log_likelihood;
@@ -98,7 +98,7 @@ TEST_CASE("on partial rankings EM agrees with the direct method, standard errors
     const Fit direct = fit(data, {.family = family});
     const Fit em = fit(data, {.family = family, .method = FitMethod::em});
     REQUIRE(em.em);
-    CHECK(em.model.names == direct.model.names);
+    CHECK(em.model.names() == direct.model.names());
     CHECK(em.log_likelihood == Approx(direct.log_likelihood).epsilon(1e-7));
     for (std::size_t t = 0; t < em.parameters.size(); ++t)
       CHECK(em.parameters[t].standard_error == Approx(direct.parameters[t].standard_error).epsilon(1e-3));
@@ -111,7 +111,7 @@ TEST_CASE("EM says what the data leave open") {
     const Fit result = fit(unanimous, {.family = family});
     CHECK(result.log_likelihood > -1e-6);
     REQUIRE(result.never_compared.size() == 1);
-    CHECK(result.model.names[result.never_compared.front()] == "3");
+    CHECK(result.model.names()[result.never_compared.front()] == "3");
     for (const Parameter& parameter : result.parameters)
       CHECK(parameter.status != Parameter::Status::interior);
   }

@@ -8,6 +8,7 @@
 #include "learn/surveys.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/fit.hpp"
+#include "work/parallel.hpp"
 
 using namespace mallownet;
 using namespace mallownet::brute_force;
@@ -67,7 +68,7 @@ TEST_CASE("rows that do not fit in memory together run one at a time") {
   std::atomic<int> running = 0;
   std::atomic<int> overlaps = 0;
   std::vector<double> results(costs.size());
-  run_rows(costs, {.memory_bytes = 1000}, [&](std::size_t i) {
+  run_within_memory(costs, 1000, [&](std::size_t i, int) {
     overlaps += ++running > 1;
     results[i] = posterior(Model::mallows(4, 1), PartialOrder(4)).rank[0][0];
     --running;

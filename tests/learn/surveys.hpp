@@ -10,8 +10,9 @@
 namespace mallownet::surveys {
 
 inline Dataset of_rows(int items, const std::vector<std::vector<Chain>>& rows) {
-  Dataset data{"survey", {}, {}};
-  for (Item item = 0; item < items; ++item) data.names.push_back(std::to_string(item));
+  std::vector<std::string> names(items);
+  for (Item item = 0; item < items; ++item) names[item] = std::to_string(item);
+  Dataset data{"survey", names, {}, true};
   for (const std::vector<Chain>& chains : rows)
     data.rows.push_back({PartialOrder(items, chains), 1, "", static_cast<int>(data.rows.size()) + 1});
   return data;
@@ -60,15 +61,9 @@ inline auto subsets(int count, int size) {
   };
 }
 
-/// The data over the items of a model whose item i is the data's order[i].
-inline Dataset in_order(Dataset data, const Ranking& order) {
-  for (Row& row : data.rows) row.order = row.order.relabelled(brute_force::ranks_of(order), row.order.size());
-  return data;
-}
-
-inline Ranking order_of(const std::vector<std::string>& names) {
+inline Ranking order_of(const ItemNames& names) {
   Ranking order;
-  for (const std::string& name : names) order.push_back(std::stoi(name));
+  for (const std::string& name : names.all()) order.push_back(std::stoi(name));
   return order;
 }
 
@@ -86,8 +81,7 @@ inline double enumerated_log_likelihood(const Model& model, const Ranking& order
       mass[r] += weight * brute_force::obeys(named, data.rows[r].order);
   } while (std::ranges::next_permutation(ranking).found);
   double sum = 0;
-  for (std::size_t r = 0; r < mass.size(); ++r)
-    sum += static_cast<double>(data.rows[r].count) * std::log(mass[r] / total);
+  for (std::size_t r = 0; r < mass.size(); ++r) sum += data.rows[r].count * std::log(mass[r] / total);
   return sum;
 }
 

@@ -171,8 +171,8 @@ TEST_CASE("results are read as the competitions, Merlin and toulbar2 write them"
       "PR\n-0.4 (6.7e-01)\nSTATUS\ntrue: Consistent evidence\nMAR\n2 2 0.5 0.5 3 0 0 1\n";
   CHECK(result(merlin, {LogBase::e}, "out.PR").solution.log_probability == -0.4);
   CHECK(result(merlin, {}, "out.MAR").solution.marginals.at(1) == std::vector<double>{0, 0, 1});
-  CHECK_THROWS_WITH(result(merlin), Contains("--task"));
-  CHECK_THROWS_WITH(result("PR\n-2\n"), Contains("--log"));
+  CHECK_THROWS_WITH(result(merlin), Contains("several results"));
+  CHECK_THROWS_WITH(result("PR\n-2\n"), Contains("which logarithm"));
   for (const char* text :
        {"", "MPE\n2 1 3", "MPE\n3 0 0 0", "MAR\n2 2 0.5 0.1 3 0 0 1", "c\n-3 <= Log(Z) <= -2"})
     CHECK_THROWS_AS(result(text), InputError);

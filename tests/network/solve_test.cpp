@@ -116,5 +116,5 @@ TEST_CASE("a junction tree past the memory limit is refused before any table is 
     for (int b = 0; b < a; ++b)
       network.factors.push_back({{a, b}, [](std::span<double>) { FAIL("filled"); }});
   }
-  CHECK_THROWS_WITH_AS(solve(network), doctest::Contains("--memory"), LimitError);
+  CHECK_THROWS_WITH_AS(solve(network), doctest::Contains("of memory"), LimitError);
 }

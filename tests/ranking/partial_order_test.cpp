@@ -15,9 +15,16 @@ TEST_CASE("equal statements compare equal") {
 
 TEST_CASE("a cycle is found, without what only leads to it") {
   const PartialOrder chain(5, {{{0}, {3}, {1}, {2}, {4}}});
-  CHECK(chain.find_cycle().empty());
-  CHECK(chain.joined(PartialOrder(5, {{{2}, {3}}})).find_cycle() == std::vector{1, 2, 3});
-  CHECK(PartialOrder(2, {{{1}, {1}}}).find_cycle() == std::vector{1});
+  CHECK(chain.cycle_with(chain).empty());
+  CHECK(chain.cycle_with(PartialOrder(5, {{{2}, {3}}})) == std::vector{1, 2, 3, 1});
+  CHECK_THROWS_AS(chain.joined(PartialOrder(5, {{{2}, {3}}})), CycleError);
+}
+
+TEST_CASE("no order has a cycle, even one chain that mentions as many items as there are") {
+  CHECK_THROWS_AS(PartialOrder(2, {{{1}, {1}}}), CycleError);
+  CHECK_THROWS_AS(PartialOrder(3, {{{0}, {1}, {0}}}), CycleError);
+  CHECK_THROWS_AS(PartialOrder(100'000, {{{7}, {1, 9}, {7}}}), CycleError);
+  CHECK_THROWS_AS(PartialOrder(3, {{{0}, {1}}}).relabelled(std::vector{2, 2, 0}, 3), CycleError);
 }
 
 TEST_CASE("relabelling keeps what a dropped item implied within a chain") {

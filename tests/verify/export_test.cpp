@@ -70,7 +70,7 @@ TEST_CASE("a failed export leaves earlier files as they were") {
   const auto path = folder.write("x.uai", "earlier");
   CHECK_THROWS_WITH_AS(
       export_problem(example(), {path}, {.compile = {.encoding = Encoding::insertion, .max_entries = 5}}),
-      Contains("--max-entries"), LimitError);
+      Contains("the limit is 5"), LimitError);
   CHECK_THROWS_AS(export_problem(example(), {path, folder.path() / "x.txt"}), InputError);
   CHECK_THROWS_AS(export_problem(example(), {path}, {.inputs = {path}}), InputError);
   const Resources interrupted{.progress = [](double) { throw std::runtime_error("stop"); }};
@@ -82,12 +82,12 @@ TEST_CASE("a failed export leaves earlier files as they were") {
 TEST_CASE("the size limit covers all rows of a data set") {
   const TestFolder folder;
   const Problem problem = example();
-  const Dataset data{"data", problem.names, std::vector<Row>(10, {problem.evidence})};
-  const auto summaries = export_rows(problem, data, {folder.path() / "x.uai"});
+  const Dataset data{"data", problem.names(), std::vector<Row>(10, {problem.evidence})};
+  const auto summaries = export_rows(problem.model, data, {folder.path() / "x.uai"});
   CHECK(solved(folder.path() / "x-01.uai") == near(example_log_probability));
   CHECK(folder.files().size() == 30);
   const ExportOptions tight{.compile = {.max_entries = 9 * summaries[0].width.table_entries}};
-  CHECK_THROWS_AS(export_rows(problem, data, {folder.path() / "y.uai"}, tight), LimitError);
+  CHECK_THROWS_AS(export_rows(problem.model, data, {folder.path() / "y.uai"}, tight), LimitError);
   CHECK(folder.files().size() == 30);
 }
 
@@ -101,7 +101,7 @@ TEST_CASE("the MPE of a full network decodes to the mode, and any other MPE is r
   };
   for (Encoding encoding : {Encoding::insertion, Encoding::selection, Encoding::paper})
     CHECK(decoded({.encoding = encoding, .full = true}) == mode(problem.model, problem.evidence).ranking);
-  CHECK_THROWS_WITH_AS(decoded({}), Contains("--full"), InputError);
+  CHECK_THROWS_WITH_AS(decoded({}), Contains("not the mode"), InputError);
 }
 
 TEST_CASE("a manifest carries any item name, and a damaged one is refused") {
@@ -116,7 +116,7 @@ TEST_CASE("a manifest carries any item name, and a damaged one is refused") {
 
   const std::string text = folder.read("x.bifxml.json");
   for (const auto& [from, to] : {std::pair{R"("version": 1)", R"("version": 2)"},
-                                 {R"("item": 3)", R"("item": 99)"},
+                                 {R"("item":3)", R"("item":99)"},
                                  {R"("items")", R"("things")"},
                                  {"\n}", ""}})
     CHECK_THROWS_AS(parse_manifest(std::string(text).replace(text.find(from), std::strlen(from), to), "x"),

@@ -23,9 +23,9 @@ std::string environment(const char* name, const char* otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
-bool available(std::string_view name, bool installed, bool needed_in_ci = true) {
+bool available(std::string_view name, bool installed) {
   if (installed) return true;
-  if (needed_in_ci && environment("CI", "") == "true") FAIL_CHECK(name, " is not installed");
+  if (environment("CI", "") == "true") FAIL_CHECK(name, " is not installed");
   MESSAGE("SKIPPED: ", name, " is not installed");
   return false;
 }
@@ -82,7 +82,7 @@ TEST_CASE("the pyAgrum lines that export prints give the marginals") {
 
   const Marginals truth = marginals(problem.model, problem.evidence, {{0, 3}});
   const auto require_printed = [&](const Query& query, std::span<const double> expected) {
-    const std::string label = query_name(query, problem.names) + " [";
+    const std::string label = query_name(query, problem.names().all()) + " [";
     std::istringstream numbers(run.output.substr(run.output.find(label)).substr(label.size()));
     for (const double probability : expected) {
       double printed = -1;
@@ -96,7 +96,7 @@ TEST_CASE("the pyAgrum lines that export prints give the marginals") {
   REQUIRE(require_agreement(Engine::pyagrum, reversal()));
   // Parts of such unequal probability that one constant, spread evenly, would leave the range of a double.
   const Problem ratings = generate_problem("ratings", 150, 5, 1);
-  REQUIRE(require_agreement(Engine::pyagrum, {ratings.names, Model::mallows(150, 3), ratings.evidence}));
+  REQUIRE(require_agreement(Engine::pyagrum, {Model::mallows(150, 3), ratings.evidence}));
 }
 
 TEST_CASE("Weka reads our XMLBIF and gives the marginals") {
@@ -119,8 +119,9 @@ TEST_CASE("Weka reads our XMLBIF and gives the marginals") {
           doctest::Approx(truth.rank[0][rank]).epsilon(1e-9));
 }
 
-TEST_CASE("Merlin and pgmpy agree where they are installed") {
-  if (available("Merlin", require_agreement(Engine::merlin, example()), false))
-    REQUIRE(require_agreement(Engine::merlin, reversal()));
-  available("pgmpy", require_agreement(Engine::pgmpy, example()), false);
+// CI installs neither of these. `verify_test --no-skip` runs them.
+TEST_CASE("Merlin agrees" * doctest::skip()) {
+  for (const Problem& problem : {example(), reversal()}) CHECK(require_agreement(Engine::merlin, problem));
 }
+
+TEST_CASE("pgmpy agrees" * doctest::skip()) { CHECK(require_agreement(Engine::pgmpy, example())); }

@@ -31,7 +31,7 @@ inline Problem odd_problem() {
   const int items = static_cast<int>(odd_names.size());
   std::vector<Chain> chains;
   for (Item item = 0; item + 1 < items; item += 2) chains.push_back({{item + 1}, {item}});
-  return {odd_names, Model::mallows(items, 0.5), PartialOrder(items, chains)};
+  return {Model::mallows(items, 0.5).with_names(odd_names), PartialOrder(items, chains)};
 }
 
 }  // namespace mallownet::testing

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
@@ -36,18 +36,17 @@ void print_findings(const CheckSummary& summary) {
 }
 
 Json summary_json(const CheckSummary& summary) {
-  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   Json findings = Json::array();
   for (const Finding& finding : summary.findings)
-    findings.push(Json::object({{"solver", finding.source},
-                                {"result", show(finding.outcome)},
-                                {"log_probability", or_null(finding.log_probability)},
-                                {"difference", or_null(finding.difference)},
-                                {"seconds", finding.seconds},
-                                {"note", finding.note}}));
-  return Json::object({{"agree", summary.agree()},
-                       {"log_probability", or_null(summary.findings[0].log_probability)},
-                       {"compared", findings}});
+    findings.push_back(Json({{"solver", finding.source},
+                             {"result", show(finding.outcome)},
+                             {"log_probability", or_null(finding.log_probability)},
+                             {"difference", or_null(finding.difference)},
+                             {"seconds", finding.seconds},
+                             {"note", finding.note}}));
+  return Json({{"agree", summary.agree()},
+               {"log_probability", or_null(summary.findings[0].log_probability)},
+               {"compared", findings}});
 }
 
 class CheckCommand : public Command {
@@ -80,7 +79,7 @@ class CheckCommand : public Command {
       throw InputError(
           "--network is taken as it stands, so --encoding, --rank, --pair and --full cannot apply");
     const Problem problem = problem_.load();
-    options_.compile = network_.resolve(problem.names);
+    options_.compile = network_.resolve(problem.names());
     options_.network = network_path_;
     for (Engine engine : all_engines)
       if (names(mallownet::name_of(engine)) || names("all")) options_.engines.push_back(engine);

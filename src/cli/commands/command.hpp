@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -37,5 +39,26 @@ class Command {
   virtual void declare(Options& options) = 0;
   virtual Status run(const Context& context) = 0;
 };
+
+// Each is defined in the file of its name.
+std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> width_command();
+std::unique_ptr<Command> solve_command();
+std::unique_ptr<Command> check_command();
+std::unique_ptr<Command> decode_command();
+std::unique_ptr<Command> generate_command();
+std::unique_ptr<Command> prob_command();
+std::unique_ptr<Command> marginals_command();
+std::unique_ptr<Command> sample_command();
+std::unique_ptr<Command> mode_command();
+std::unique_ptr<Command> score_command();
+std::unique_ptr<Command> fit_command();
+
+/// In the order of --help: networks, answers about one problem, and data sets.
+inline auto all_commands() {
+  return std::array{export_command(), width_command(),    solve_command(), check_command(),
+                    decode_command(), generate_command(), prob_command(),  marginals_command(),
+                    sample_command(), mode_command(),     score_command(), fit_command()};
+}
 
 }  // namespace mallownet::cli

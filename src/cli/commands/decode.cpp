@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/network_answer.hpp"
+#include "cli/reports/reports.hpp"
 
 namespace mallownet::cli {
 namespace {

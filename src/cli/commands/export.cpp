@@ -4,16 +4,17 @@
 
 #include <algorithm>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
 #include "cli/reports/json.hpp"
-#include "cli/reports/width_report.hpp"
+#include "cli/reports/reports.hpp"
+#include "mallownet/check.hpp"
 #include "mallownet/error.hpp"
-#include "support/process.hpp"
+#include "mallownet/formats.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
-#include "verify/engines.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -21,16 +22,11 @@ namespace {
 Json summary_json(const ExportSummary& summary) {
   Json files = Json::array();
   for (const auto& [path, bytes] : summary.files)
-    files.push(Json::object({{"path", path.string()}, {"bytes", bytes}}));
-  return width_json(summary.width)
-      .add("encoding", show_encodings(summary.blocks))
-      .add("log_scale", summary.log_scale)
-      .add("files", files);
-}
-
-void print_command(std::vector<std::string> words) {
-  for (std::string& word : words) word = shell_word(word);
-  cli::print("  {}\n", fmt::join(words, " "));
+    files.push_back({{"path", path.string()}, {"bytes", count_json(bytes)}});
+  Json json = width_json(summary.width);
+  json.update(
+      {{"encoding", show_encodings(summary.pieces)}, {"log_scale", summary.log_scale}, {"files", files}});
+  return json;
 }
 
 void print_summary(const ExportSummary& summary) {
@@ -41,7 +37,7 @@ void print_summary(const ExportSummary& summary) {
   cli::print("Wrote {}\n", fmt::join(files, ", "));
   print("{} variables, {} table entries, treewidth {}, {} junction-tree cells; encoding: {}\n",
         show_count(width.variables), show_count(width.table_entries), show_treewidth(width),
-        show_count(width.junction_tree_cells), show_encodings(summary.blocks));
+        show_count(width.junction_tree_cells), show_encodings(summary.pieces));
   if (summary.log_scale != 0)
     print("Rescaled: add {} to a solver's ln P, as solve and decode do\n", summary.log_scale);
 }
@@ -93,11 +89,11 @@ class ExportCommand : public Command {
     const std::vector<std::filesystem::path> outputs(outputs_.begin(), outputs_.end());
     if (problem_.is_population()) {
       const auto [model, data] = problem_.load_population();
-      options_.compile = network_.resolve(model.names);
+      options_.compile = network_.resolve(model.names());
       report_rows(export_rows(model, data, outputs, options_, context.resources), data, context.json);
     } else {
       const Problem problem = problem_.load();
-      options_.compile = network_.resolve(problem.names);
+      options_.compile = network_.resolve(problem.names());
       report(export_problem(problem, outputs, options_, context.resources), context.json);
     }
     return Status::done;
@@ -113,11 +109,8 @@ class ExportCommand : public Command {
     if (json) {
       Json rows = Json::array();
       for (std::size_t r = 0; r < summaries.size(); ++r)
-        rows.push(summary_json(summaries[r])
-                      .add("row", r + 1)
-                      .add("voter", data.rows[r].voter)
-                      .add("count", data.rows[r].count));
-      return print_json(Json::object({{"rows", rows}}));
+        rows.push_back(row_json(summary_json(summaries[r]), data, r));
+      return print_json(Json({{"rows", rows}}));
     }
     if (summaries.empty()) return print("The data set has no rows, so nothing was written\n");
     print_rows_summary(summaries);
@@ -126,14 +119,13 @@ class ExportCommand : public Command {
 
   void print_how_to_solve(const ExportSummary& summary) const {
     for (const auto& [path, bytes] : summary.files) {
-      const std::optional<Format> format = format_of(path);
-      if (format != Format::uai && format != Format::xmlbif) continue;
-      print("\nSolve it with\n");
-      print_command({"mallownet", "solve", path});
-      if (format == Format::uai) {
-        print_command(solver_command(Engine::toulbar2, path));
+      if (const Format* format = format_of(path); format == nullptr || format->write_network == nullptr)
+        continue;
+      print("\nSolve it with\n  {}\n", shell_command({"mallownet", "solve", path}));
+      if (reads(Engine::toulbar2, path)) {
+        print("  {}\n", shell_command(solver_command(Engine::toulbar2, path)));
         print("pyAgrum and pgmpy misread UAI files without an error. Export a .bifxml file for them.\n");
-      } else {
+      } else if (reads(python_, path)) {
         print(
             "or with these lines of Python. XMLBIF cannot hold the evidence, so they take it from the "
             "manifest.\n\n{}",

@@ -1,18 +1,18 @@
 #include "mallownet/fit.hpp"
 
+#include <algorithm>
 #include <numeric>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/fit_report.hpp"
-#include "io/names.hpp"
-#include "io/problems/newick.hpp"
-#include "io/problems/problem_keys.hpp"
-#include "io/results/tree_drawing.hpp"
+#include "cli/reports/reports.hpp"
+#include "mallownet/drawings.hpp"
 #include "mallownet/error.hpp"
+#include "mallownet/names.hpp"
+#include "mallownet/output_files.hpp"
 #include "mallownet/problem_file.hpp"
-#include "support/output_files.hpp"
+#include "mallownet/problem_keys.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {
@@ -64,8 +64,8 @@ class FitCommand : public Command {
     if (settings_.holdout >= 1) throw InputError("--holdout: expected a share below 1, such as 0.2");
     OutputFiles files(context.inputs);
     for (const std::string& path : outputs_) files.require_writable(path);
-    const std::optional<Problem> structure = fixed_structure();
-    settings_.family = family_.value_or(structure ? structure->model.family() : Family::mallows);
+    const std::optional<Model> structure = fixed_structure();
+    settings_.family = family_.value_or(structure ? structure->family() : Family::mallows);
     if (structure) keep(*structure);
     const Dataset data = structure ? read_dataset_for(*structure, path_, dataset_options_)
                                    : read_dataset(path_, dataset_options_);
@@ -79,32 +79,31 @@ class FitCommand : public Command {
       }
     }
     files.commit();
+    if (std::ranges::any_of(outputs_, is_standard_output)) leave_standard_output();
     context.json ? print_json(fit_json(result)) : print_fit(result, settings_);
-    for (const std::string& caveat : fit_caveats(result)) note(caveat);
+    for (const std::string& caveat : caveats(result)) note(caveat);
     return Status::done;
   }
 
  private:
-  std::optional<Problem> fixed_structure() const {
+  std::optional<Model> fixed_structure() const {
     if (reference_.has_value() + tree_.has_value() + structure_path_.has_value() > 1)
       throw InputError("give only one of --reference, --tree and --structure");
-    if (structure_path_) return read_problem(*structure_path_);
-    if (tree_) return parse_tree(*tree_, "--tree", Thetas::optional);
+    if (structure_path_) return read_problem(*structure_path_).model;
+    if (tree_) return parse_tree({*tree_, {"--tree"}}, Thetas::optional);
     if (!reference_) return std::nullopt;
-    ProblemKeys keys;
-    keys.set(Structure{parse_names(*reference_, "--reference"), {"--reference"}});
-    keys.set(Dispersion{Scale::theta, {0}, false, {"--reference"}});
-    return keys.to_problem();
+    const Structure order{parse_names(*reference_, "--reference"), {"--reference"}};
+    return ProblemKeys{"", order, Dispersion{Scale::theta, {0}}, {}}.to_problem().model;
   }
 
   // The data will be read over the structure's items, so its order is 0, 1, ...
-  void keep(const Problem& structure) {
-    settings_.reference.resize(structure.names.size());
+  void keep(const Model& structure) {
+    settings_.reference.resize(structure.size());
     std::iota(settings_.reference.begin(), settings_.reference.end(), 0);
-    if (structure.model.family() != Family::tree) return;
+    if (structure.family() != Family::tree) return;
     if (settings_.family != Family::tree)
       throw InputError("a fixed tree needs --family tree; the other families take --reference");
-    settings_.shape = structure.model;
+    settings_.shape = structure;
   }
 
   std::string path_;

@@ -1,6 +1,6 @@
 #include "mallownet/generate.hpp"
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
 #include "cli/reports/console.hpp"
 #include "cli/reports/json.hpp"
@@ -11,13 +11,13 @@ namespace mallownet::cli {
 namespace {
 
 Json to_json(const SuiteEntry& entry) {
-  return Json::object({{"name", entry.name},
-                       {"treewidth_lower", entry.width.treewidth_lower},
-                       {"treewidth_upper", entry.width.treewidth_upper},
-                       {"table_entries", entry.width.table_entries},
-                       {"junction_tree_cells", entry.width.junction_tree_cells},
-                       {"file_bytes", entry.file_bytes},
-                       {"log_probability", entry.log_probability ? Json(*entry.log_probability) : Json()}});
+  return Json({{"name", entry.name},
+               {"treewidth_lower", entry.width.treewidth_lower},
+               {"treewidth_upper", entry.width.treewidth_upper},
+               {"table_entries", count_json(entry.width.table_entries)},
+               {"junction_tree_cells", count_json(entry.width.junction_tree_cells)},
+               {"file_bytes", count_json(entry.file_bytes)},
+               {"log_probability", or_null(entry.log_probability)}});
 }
 
 class Generate : public Command {
@@ -60,8 +60,8 @@ class Generate : public Command {
     const std::vector<SuiteEntry> entries = write_suite(folder_, suite_, context.resources);
     if (context.json) {
       Json problems = Json::array();
-      for (const SuiteEntry& entry : entries) problems.push(to_json(entry));
-      print_json(Json::object({{"problems", problems}}));
+      for (const SuiteEntry& entry : entries) problems.push_back(to_json(entry));
+      print_json(Json({{"problems", problems}}));
     } else {
       report(entries);
     }

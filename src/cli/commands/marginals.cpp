@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <ostream>
 
-#include "cli/commands/commands.hpp"
+#include <fmt/ranges.h>
+
+#include "cli/commands/command.hpp"
 #include "cli/options/approximation.hpp"
 #include "cli/options/destination.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
 #include "cli/reports/json.hpp"
-#include "io/names.hpp"
-#include "io/results/probability_grid.hpp"
+#include "mallownet/drawings.hpp"
 #include "mallownet/inference.hpp"
 #include "support/units.hpp"
 
@@ -34,18 +35,18 @@ void write_tables(std::ostream& out, std::span<const ProbabilityGrid> grids) {
   }
 }
 
-// An estimate is no cure for an answer that is itself too large. Tables and JSON are held as text too.
+// An estimate is no cure for an answer that is itself too large. Tables are held as text too.
 void require_room(const MarginalQuery& query, double items, std::string_view format,
                   const Resources& resources) {
   const double rows = query.items.empty() ? items : static_cast<double>(query.items.size());
   const double rank_cells = query.rank ? rows * items : 0;
   const double pairwise_cells = query.pairwise ? rows * rows : 0;
   if (format == "svg") require_drawable(std::max(rank_cells, pairwise_cells));
-  const double bytes = (rank_cells + pairwise_cells) * (format == "csv" ? 8 : 64);
+  const double bytes = (rank_cells + pairwise_cells) * (format == "table" ? 64 : 8);
   if (bytes > resources.memory_bytes)
-    throw LimitError(
-        fmt::format("the answer would take {}, and --memory allows {}; name some items with --item",
-                    show_bytes(bytes), show_bytes(resources.memory_bytes)));
+    throw LimitError(fmt::format("the answer would take {}, and --memory allows {}", show_bytes(bytes),
+                                 show_bytes(resources.memory_bytes)),
+                     Setting::items_asked_for);
 }
 
 class MarginalsCommand : public Command {
@@ -71,13 +72,17 @@ class MarginalsCommand : public Command {
   Status run(const Context& context) override {
     const std::string format = destination_.choose_format(context);
     const Problem problem = input_.load();
-    const MarginalQuery query{named_items(problem), kind_ != "pairwise", kind_ != "rank"};
+    const MarginalQuery query{items_named(item_lists_, problem.names(), "--item"), kind_ != "pairwise",
+                              kind_ != "rank"};
     require_room(query, problem.model.size(), format, context.resources);
 
-    const std::vector<ProbabilityGrid> grids = to_grids(compute(problem, query, context), problem, query);
+    auto [values, errors] = compute(problem, query, context);
+    std::vector<ProbabilityGrid> grids = to_grids(std::move(values), problem.names(), std::move(errors));
+    for (ProbabilityGrid& grid : grids)
+      if (grid.is_estimate()) grid.title += ", by " + approximation_.label();
     destination_.write(context, [&](std::ostream& out) {
       if (format == "json")
-        out << to_json(grids).text() << '\n';
+        write_json(out, grids);
       else if (format == "csv")
         write_grids_csv(out, grids);
       else if (format == "svg")
@@ -89,56 +94,30 @@ class MarginalsCommand : public Command {
   }
 
  private:
-  // A value is one name if there is such an item, and else a list.
-  std::vector<Item> named_items(const Problem& problem) const {
-    if (item_lists_.empty()) return {};
-    const NameIndex index(problem.names);
-    std::vector<Item> items;
-    for (const std::string& list : item_lists_)
-      for (const std::string& name : index.find(list) >= 0 ? std::vector{list} : parse_names(list, "--item"))
-        items.push_back(index.at(name, "--item"));
-    if (items.empty()) throw InputError("--item: expected an item");
-    std::ranges::sort(items);
-    items.erase(std::unique(items.begin(), items.end()), items.end());
-    return items;
-  }
-
   EstimatedMarginals compute(const Problem& problem, const MarginalQuery& query,
                              const Context& context) const {
     if (approximation_.wanted)
       return estimate_marginals(problem.model, problem.evidence, query, approximation_.settings,
                                 context.resources);
-    return {exactly([&] { return marginals(problem.model, problem.evidence, query, context.resources); }),
+    return {Approximation::exactly(
+                [&] { return marginals(problem.model, problem.evidence, query, context.resources); }),
             {}};
   }
 
-  std::vector<ProbabilityGrid> to_grids(EstimatedMarginals answer, const Problem& problem,
-                                        const MarginalQuery& query) const {
-    std::vector<std::string> names;
-    for (const Item item : answer.value.items) names.push_back(problem.names[item]);
-    const auto title = [&](std::string_view event) {
-      return approximation_.wanted ? fmt::format("Estimate of P({}), by {}", event, approximation_.label())
-                                   : fmt::format("P({})", event);
+  // The tables can be large, so no tree is built for them.
+  void write_json(std::ostream& out, std::span<const ProbabilityGrid> grids) const {
+    const auto write_table = [&](const std::string& key, const Matrix& table) {
+      for (int r = 0; r < table.rows(); ++r)
+        out << fmt::format("{}[{}]", r == 0 ? ",\"" + key + "\":[" : ",", fmt::join(table[r], ","));
+      out << ']';
     };
-    std::vector<ProbabilityGrid> grids;
-    if (query.rank)
-      grids.push_back({"rank", title("item has rank"), names, numerals(problem.model.size()),
-                       std::move(answer.value.rank), std::move(answer.standard_error.rank)});
-    if (query.pairwise)
-      grids.push_back({"pairwise", title("row beats column"), names, names, std::move(answer.value.pairwise),
-                       std::move(answer.standard_error.pairwise)});
-    return grids;
-  }
-
-  Json to_json(std::span<const ProbabilityGrid> grids) const {
-    Json json =
-        Json::object({{"items", Json::array(grids.front().rows)}, {"approximate", approximation_.wanted}});
-    if (approximation_.wanted) json.add("seed", approximation_.settings.seed);
+    out << R"({"items":)" << Json(grids.front().rows) << R"(,"approximate":)" << Json(approximation_.wanted);
+    if (approximation_.wanted) out << R"(,"seed":)" << approximation_.settings.seed;
     for (const ProbabilityGrid& grid : grids) {
-      json.add(grid.key, grid.values);
-      if (grid.is_estimate()) json.add(grid.key + "_standard_error", grid.errors);
+      write_table(grid.key, grid.values);
+      if (grid.is_estimate()) write_table(grid.key + "_standard_error", grid.errors);
     }
-    return json;
+    out << "}\n";
   }
 
   ProblemInput input_;

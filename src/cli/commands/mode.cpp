@@ -1,5 +1,4 @@
-#include "cli/commands/commands.hpp"
-#include "cli/options/approximation.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
 #include "cli/reports/json.hpp"
@@ -21,12 +20,10 @@ class ModeCommand : public Command {
 
   Status run(const Context& context) override {
     const Problem problem = input_.load();
-    const Mode best = advising("--memory raises the memory limit",
-                               [&] { return mode(problem.model, problem.evidence, context.resources); });
-    std::vector<std::string> names;
-    for (const Item item : best.ranking) names.push_back(problem.names[item]);
+    const Mode best = mode(problem.model, problem.evidence, context.resources);
+    const std::vector<std::string> names = problem.names().of(best.ranking);
     if (context.json)
-      print_json(Json::object({{"ranking", Json::array(names)}, {"log_probability", best.log_probability}}));
+      print_json(Json({{"ranking", Json(names)}, {"log_probability", best.log_probability + 0.0}}));
     else
       report(names, best.log_probability + 0.0);  // -0 + 0 is 0.
     return Status::done;

@@ -1,14 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/approximation.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
 #include "cli/reports/json.hpp"
-#include "io/names.hpp"
-#include "io/problems/evidence.hpp"
 #include "mallownet/inference.hpp"
+#include "mallownet/problem_keys.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -31,36 +30,33 @@ class Prob : public Command {
 
   Status run(const Context& context) override {
     const Problem problem = input_.load();
-    const Estimate answer = given_.empty() ? evaluate(problem.model, problem.evidence, 0, context)
-                                           : evaluate_conditional(problem, context);
+    const Estimate answer = given_.empty() ? evaluate(problem, context.resources)
+                                           : evaluate_conditional(problem, context.resources);
     context.json ? report_json(answer) : report(answer);
     return Status::done;
   }
 
  private:
-  Estimate evaluate(const Model& model, const PartialOrder& order, std::uint64_t stream,
-                    const Context& context) const {
-    if (!approximation_.wanted)
-      return {exactly([&] { return log_probability(model, order, context.resources); }), 0};
-    EstimateOptions settings = approximation_.settings;
-    settings.seed ^= stream << 63;
-    return estimate_log_probability(model, order, settings, context.resources);
+  Estimate evaluate(const Problem& problem, const Resources& resources) const {
+    if (approximation_.wanted)
+      return estimate_log_probability(problem.model, problem.evidence, approximation_.settings, resources);
+    return {
+        Approximation::exactly([&] { return log_probability(problem.model, problem.evidence, resources); }),
+        0};
   }
 
-  // P(evidence and given) / P(given). Two estimates take different seeds, so their errors are independent.
-  Estimate evaluate_conditional(const Problem& problem, const Context& context) const {
+  Estimate evaluate_conditional(const Problem& problem, const Resources& resources) const {
     std::vector<Passage> passages;
     for (const std::string& text : given_) passages.push_back({text, {"--given"}});
-    const PartialOrder given = parse_evidence(passages, problem.names);
-    const PartialOrder both = problem.evidence.joined(given);
-    if (const auto cycle = both.find_cycle(); !cycle.empty()) {
-      note("the evidence is impossible under --given: " + format_cycle(cycle, problem.names));
-      return {-HUGE_VAL, 0};
-    }
-    const Estimate joint = evaluate(problem.model, both, 0, context);
-    const Estimate condition = evaluate(problem.model, given, 1, context);
-    return {std::min(0.0, joint.log_probability - condition.log_probability),
-            std::hypot(joint.standard_error, condition.standard_error)};
+    const PartialOrder given = parse_evidence(passages, problem.names());
+    if (const auto cycle = problem.evidence.cycle_with(given); !cycle.empty())
+      note("the evidence is impossible under --given: " + format_ranking(cycle, problem.names()));
+    if (approximation_.wanted)
+      return estimate_log_conditional(problem.model, problem.evidence, given, approximation_.settings,
+                                      resources);
+    return {Approximation::exactly(
+                [&] { return log_conditional(problem.model, problem.evidence, given, resources); }),
+            0};
   }
 
   void report(const Estimate& answer) const {
@@ -78,11 +74,11 @@ class Prob : public Command {
   }
 
   void report_json(const Estimate& answer) const {
-    Json json = Json::object({{"log_probability", answer.log_probability},
-                              {"probability", std::exp(answer.log_probability)},
-                              {"approximate", approximation_.wanted}});
+    Json json = Json({{"log_probability", answer.log_probability + 0.0},
+                      {"probability", std::exp(answer.log_probability)},
+                      {"approximate", approximation_.wanted}});
     if (approximation_.wanted)
-      json.add("standard_error", answer.standard_error).add("seed", approximation_.settings.seed);
+      json.update({{"standard_error", answer.standard_error}, {"seed", approximation_.settings.seed}});
     print_json(json);
   }
 

@@ -1,28 +1,14 @@
 #include <algorithm>
 #include <ostream>
 
-#include "cli/commands/commands.hpp"
-#include "cli/options/approximation.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/destination.hpp"
 #include "cli/options/problem_input.hpp"
-#include "io/results/list_writer.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/inference.hpp"
-#include "support/text.hpp"
 
 namespace mallownet::cli {
 namespace {
-
-void write_json(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
-  std::vector<std::string> literals(names.size());
-  std::ranges::transform(names, literals.begin(), string_literal);
-  out << "{\"rankings\": [";
-  ListWriter writer(out, literals, ", ");
-  for (const Ranking& ranking : rankings)
-    writer.write(&ranking == rankings.data() ? "[" : ", [", ranking, "]");
-  writer.flush();
-  out << "]}\n";
-}
 
 class Sample : public Command {
  public:
@@ -47,16 +33,15 @@ class Sample : public Command {
     if (count_ == 0) throw InputError("--count: expected 1 or more");
     const std::string format = destination_.choose_format(context);
     const Problem problem = input_.load();
-    const std::vector<Ranking> rankings = advising("--memory raises the memory limit", [&] {
-      return sample(problem.model, problem.evidence, count_, seed_, context.resources);
-    });
+    const std::vector<Ranking> rankings =
+        sample(problem.model, problem.evidence, count_, seed_, context.resources);
     destination_.write(context, [&](std::ostream& out) {
       if (format == "json")
-        write_json(out, rankings, problem.names);
+        write_json(out, rankings, problem.names());
       else if (format == "preflib")
-        write_preflib(out, rankings, problem.names);
+        write_preflib(out, rankings, problem.names());
       else
-        write_csv(out, rankings, problem.names, format == "ranks" ? Layout::ranks : Layout::orders);
+        write_csv(out, rankings, problem.names(), format == "ranks" ? Layout::ranks : Layout::orders);
     });
     return Status::done;
   }

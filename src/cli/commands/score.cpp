@@ -1,6 +1,6 @@
 #include "mallownet/score.hpp"
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/approximation.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
@@ -31,10 +31,10 @@ class ScoreCommand : public Command {
   Status run(const Context& context) override {
     const Population population = input_.load_population();
     const auto work = [&](const ScoreOptions& options) {
-      return score(population.model.model, population.data, options, context.resources);
+      return score(population.model, population.data, options, context.resources);
     };
-    const Score result =
-        approximation_.wanted ? work({approximation_.settings}) : exactly([&] { return work({}); });
+    const Score result = approximation_.wanted ? work({approximation_.settings})
+                                               : Approximation::exactly([&] { return work({}); });
     context.json ? print_json(to_json(population.data, result)) : print_report(population.data, result);
     return Status::done;
   }
@@ -42,22 +42,23 @@ class ScoreCommand : public Command {
  private:
   Json to_json(const Dataset& data, const Score& result) const {
     Json json =
-        Json::object({{"log_likelihood", result.log_likelihood}, {"observations", result.observations}});
+        Json({{"log_likelihood", result.log_likelihood}, {"observations", count_json(result.observations)}});
     if (approximation_.wanted)
-      json.add("estimate", result.estimated_rows > 0)
-          .add("standard_error", result.standard_error)
-          .add("estimated_rows", result.estimated_rows);
+      json.update({{"estimate", result.estimated_rows > 0},
+                   {"standard_error", result.standard_error},
+                   {"estimated_rows", result.estimated_rows}});
     if (!lists_rows_) return json;
     Json rows = Json::array();
     for (std::size_t r = 0; r < data.rows.size(); ++r) {
-      Json row = Json::object({{"line", data.rows[r].line},
-                               {"count", data.rows[r].count},
-                               {"log_probability", result.rows[r].log_probability}});
-      if (!data.rows[r].voter.empty()) row.add("voter", data.rows[r].voter);
-      if (approximation_.wanted) row.add("standard_error", result.rows[r].standard_error);
-      rows.push(row);
+      Json row = Json({{"line", data.rows[r].line},
+                       {"count", count_json(data.rows[r].count)},
+                       {"log_probability", result.rows[r].log_probability}});
+      if (!data.rows[r].voter.empty()) row["voter"] = data.rows[r].voter;
+      if (approximation_.wanted) row["standard_error"] = result.rows[r].standard_error;
+      rows.push_back(std::move(row));
     }
-    return json.add("rows", rows);
+    json["rows"] = std::move(rows);
+    return json;
   }
 
   void print_rows(const Dataset& data, const Score& result) const {
@@ -69,7 +70,7 @@ class ScoreCommand : public Command {
     if (names_voters) table.back().emplace_back("voter");
     for (const Row& row : data.rows) {
       const Estimate& value = result.rows[table.size() - 1];
-      table.push_back({std::to_string(table.size()), std::to_string(row.line), std::to_string(row.count),
+      table.push_back({std::to_string(table.size()), std::to_string(row.line), fmt::format("{}", row.count),
                        fmt::format("{:.6f}", value.log_probability)});
       if (is_estimate) table.back().push_back(fmt::format("{:.2g}", value.standard_error));
       if (names_voters) table.back().push_back(row.voter);
@@ -80,7 +81,7 @@ class ScoreCommand : public Command {
 
   void print_report(const Dataset& data, const Score& result) const {
     if (lists_rows_) print_rows(data, result);
-    const auto voters = static_cast<double>(result.observations);
+    const double voters = result.observations;
     const std::string total =
         result.estimated_rows == 0
             ? fmt::format("{:.12g}", result.log_likelihood)

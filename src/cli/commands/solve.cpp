@@ -1,10 +1,11 @@
 #include <cmath>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/network_answer.hpp"
+#include "cli/reports/reports.hpp"
 #include "mallownet/error.hpp"
+#include "mallownet/output_files.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -40,7 +41,7 @@ class SolveCommand : public Command {
       if (impossible) result.task = Task::probability;
       if (result.task == Task::probability && loaded.log_scale() != 0)
         note("the network is rescaled; decode restores the constant");
-      print_stream([&](std::ostream& out) { write_result(out, result); });
+      OutputFiles().write("-", [&](std::ostream& out) { write_result(out, result); });
       return Status::done;
     }
     result.solution.log_probability += loaded.log_scale();

@@ -1,18 +1,15 @@
 #include <algorithm>
 #include <array>
-#include <atomic>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/width_report.hpp"
-#include "exporters/structure_files.hpp"
+#include "cli/reports/reports.hpp"
+#include "mallownet/compare.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/manifest.hpp"
-#include "support/output_files.hpp"
 #include "support/units.hpp"
-#include "work/parallel.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -44,7 +41,7 @@ class WidthCommand : public Command {
 
   Status run(const Context& context) override {
     for (const std::string& path : outputs_)
-      if (holds_tables(output_format(path)) || problem_.is_population())
+      if (required_format(path).write_network != nullptr || problem_.is_population())
         throw InputError(fmt::format("width cannot write {}; export does", path));
     if (format_of(problem_.path())) {
       report_file(context);
@@ -58,17 +55,17 @@ class WidthCommand : public Command {
     return Status::done;
   }
 
-  void write_outputs(const NetworkStructure& structure, const Context& context) const {
-    OutputFiles files(context.inputs);
-    for (const std::string& path : outputs_)
-      files.write(path,
-                  [&](std::ostream& out) { write_structure(out, output_format(path), drawing_, structure); });
-    files.commit();
+  void write_outputs(const Network& network, const WidthReport& width, const Problem* problem,
+                     const Context& context) const {
+    export_structure(network, width, problem, {outputs_.begin(), outputs_.end()},
+                     {.drawing = drawing_, .inputs = context.inputs});
   }
 
-  WidthReport measure(const Compiled& compiled, double share_of_effort) const {
-    return measure_width(compiled.network,
-                         {compiled.sweep_order, search_.seed, share_of_effort * search_.effort});
+  static Json network_json(const MeasuredNetwork& network) {
+    if (!network.width) return {{"error", network.refusal}};
+    Json json = width_json(*network.width);
+    json["encoding"] = show_encodings(network.compiled.pieces);
+    return json;
   }
 
   void report_file(const Context& context) const {
@@ -77,98 +74,60 @@ class WidthCommand : public Command {
           fmt::format("{} is taken as it stands, so a problem's options cannot apply", problem_.path()));
     const Network network = load_network(problem_.path(), evidence_path_, context.resources).network;
     const WidthReport width = measure_width(network, search_);
-    write_outputs({network, width, nullptr}, context);
+    write_outputs(network, width, nullptr, context);
     if (context.json) return print_json(width_json(width));
-    print_widths(std::array{WidthColumn{problem_.path(), width}},
-                 format_of(problem_.path()) != Format::pace_graph);
+    print_widths(std::array{MeasuredNetwork{.width = width}},
+                 format_of(problem_.path())->write_network != nullptr, problem_.path());
   }
 
   void report_problem(const Context& context) const {
     const Problem problem = problem_.load();
-    const CompileOptions chosen = network_.resolve(problem.names);
-    std::vector encodings{chosen.encoding};
-    for (Encoding other : {Encoding::insertion, Encoding::selection, Encoding::paper})
-      if (other != chosen.encoding) encodings.push_back(other);
+    const auto networks =
+        compare_encodings(problem, network_.resolve(problem.names()), search_, context.resources);
+    const MeasuredNetwork& chosen = networks.front();
+    const Compiled& sweep =
+        std::ranges::find(networks, Encoding::insertion, &MeasuredNetwork::encoding)->compiled;
+    write_outputs(chosen.compiled.network, *chosen.width, &problem, context);
+    if (context.json) return print_json(problem_json(networks, sweep, problem.names()));
 
-    std::vector<Compiled> layouts(encodings.size());
-    std::vector<WidthColumn> columns(encodings.size());
-    const auto fill_column = [&](std::size_t e) {
-      CompileOptions options = chosen;
-      options.encoding = encodings[e];
-      try {
-        layouts[e] = compile(problem, options);
-        columns[e].width = measure(layouts[e], 0.25);
-      } catch (const LimitError&) {
-        if (e == 0) throw;
-      }
-    };
-    // Column 1 is insertion under auto, and the same network wherever auto picks nothing else.
-    const bool automatic = chosen.encoding == Encoding::automatic;
-    parallel_for(encodings.size(), [&](std::size_t e) {
-      columns[e].title = name_of(encodings[e]);
-      if (!automatic || e != 1) fill_column(e);
-    });
-    const bool all_insertion = std::ranges::all_of(
-        layouts[0].blocks, [](const BlockSummary& block) { return block.encoding == Encoding::insertion; });
-    if (automatic && all_insertion) columns[1].width = columns[0].width;
-    if (automatic && !all_insertion) fill_column(1);
-    write_outputs({layouts[0].network, *columns[0].width, &problem}, context);
-
-    const Compiled& sweep = layouts[all_insertion ? 0 : 1];
-    if (context.json) return print_json(problem_json(columns, layouts[0], sweep, problem.names));
-    print_widths(columns, true);
-    if (automatic && !layouts[0].blocks.empty())
-      print("\nauto picks: {}\n", show_encodings(layouts[0].blocks));
-    print_sweep(sweep, problem.names);
+    print_widths(networks, true);
+    if (chosen.encoding == Encoding::automatic && !chosen.compiled.pieces.empty())
+      print("\nauto picks: {}\n", show_encodings(chosen.compiled.pieces));
+    print_sweep(sweep, problem.names());
   }
 
-  static Json problem_json(std::span<const WidthColumn> columns, const Compiled& chosen,
-                           const Compiled& sweep, std::span<const std::string> names) {
-    Json encodings = Json::object();
-    for (const auto& [title, width] : columns) encodings.add(title, width ? width_json(*width) : Json());
-    Json points = Json::array();
+  static Json problem_json(std::span<const MeasuredNetwork> networks, const Compiled& sweep,
+                           const ItemNames& names) {
+    Json json = network_json(networks.front());
+    for (const MeasuredNetwork& network : networks)
+      json["encodings"][name_of(network.encoding)] = network.width ? width_json(*network.width) : Json();
+    json.update({{"sweep", Json::array()}, {"peak_comparisons", Json::array()}});
     for (const auto& [item, width] : sweep.widths)
-      points.push(Json::object({{"item", names[item]}, {"width", width}}));
-    Json peak = Json::array();
+      json["sweep"].push_back({{"item", names[item]}, {"width", width}});
     for (const auto& [winner, loser] : sweep.peak_comparisons)
-      peak.push(Json::array().push(names[winner]).push(names[loser]));
-    return width_json(*columns[0].width)
-        .add("encoding", show_encodings(chosen.blocks))
-        .add("encodings", encodings)
-        .add("sweep", points)
-        .add("peak_comparisons", peak);
+      json["peak_comparisons"].push_back(names.of(std::array{winner, loser}));
+    return json;
   }
 
   void report_rows(const Context& context) const {
-    const Population population = problem_.load_population();
-    const std::vector<Row>& rows = population.data.rows;
-    const CompileOptions options = network_.resolve(population.model.names);
-    std::vector<std::vector<std::string>> lines(rows.size() + 1);
-    std::vector<Json> objects(rows.size());
-    std::atomic<std::size_t> done = 0;
-    lines[0] = {"Row", "Voter", "Count", "Encoding", "Variables", "Treewidth", "Table entries", "Cells"};
-    parallel_for(rows.size(), [&](std::size_t r) {
-      const Row& row = rows[r];
-      std::vector<std::string>& line =
-          lines[r + 1] = {std::to_string(r + 1), row.voter, std::to_string(row.count)};
-      try {
-        const Compiled compiled =
-            compile({population.model.names, population.model.model, row.order}, options);
-        const WidthReport width = measure(compiled, std::max(1e-3, 1 / static_cast<double>(rows.size())));
-        line.insert(line.end(),
-                    {show_encodings(compiled.blocks), show_count(width.variables), show_treewidth(width),
-                     show_count(width.table_entries), show_count(width.junction_tree_cells)});
-        if (context.json) objects[r] = width_json(width).add("encoding", line[3]);
-      } catch (const LimitError& error) {
+    const auto [model, data] = problem_.load_population();
+    const auto networks =
+        compare_rows(model, data, network_.resolve(model.names()), search_, context.resources);
+    Json rows = Json::array();
+    std::vector<std::vector<std::string>> lines{
+        {"Row", "Voter", "Count", "Encoding", "Variables", "Treewidth", "Table entries", "Cells"}};
+    for (std::size_t r = 0; r < networks.size(); ++r) {
+      if (context.json) rows.push_back(row_json(network_json(networks[r]), data, r));
+      std::vector<std::string>& line = lines.emplace_back();
+      line = {std::to_string(r + 1), data.rows[r].voter, fmt::format("{}", data.rows[r].count)};
+      if (const auto& width = networks[r].width)
+        line.insert(line.end(), {show_encodings(networks[r].compiled.pieces), show_count(width->variables),
+                                 show_treewidth(*width), show_count(width->table_entries),
+                                 show_count(width->junction_tree_cells)});
+      else
         line.insert(line.end(), {"past the limit", "-", "-", "-", "-"});
-        objects[r] = Json::object({{"error", error.what()}});
-      }
-      if (context.json) objects[r].add("row", r + 1).add("voter", row.voter).add("count", row.count);
-      if (context.resources.progress)
-        context.resources.progress(static_cast<double>(++done) / static_cast<double>(rows.size()));
-    });
-    if (context.json) return print_json(Json::object({{"rows", Json::array(objects)}}));
-    print_table(lines, "rlrlr");
+    }
+    context.json ? print_json({{"rows", rows}}) : print_table(lines, "rlrlr");
   }
 
   ProblemInput problem_;

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "cli/options/options.hpp"
-#include "mallownet/error.hpp"
 #include "mallownet/estimate.hpp"
 
 namespace mallownet::cli {
@@ -18,32 +17,22 @@ struct Approximation {
     options.flag("--approximate", wanted,
                  "Estimate by sampling, with standard errors, where exact work is out of reach");
     options.value("--effort", "SECONDS", settings.effort,
-                  "Roughly how long the estimate may take (default 1)");
+                  "Roughly the processor time to spend, over all cores (default 2)");
     options.value("--seed", "S", settings.seed, "The estimate's seed (default 1)");
     options.section("Options");
+  }
+
+  /// Runs exact work. If that is refused, the message says that an estimate is to be had.
+  template <class Work>
+  static auto exactly(const Work& work) try {
+    return work();
+  } catch (const LimitError& error) {
+    throw LimitError(with_advice(error, true));
   }
 
   std::string label() const {
     return "sequential importance sampling, seed " + std::to_string(settings.seed);
   }
 };
-
-/// Runs work, and adds advice if it is refused.
-template <class Work>
-auto advising(std::string_view advice, Work work) {
-  try {
-    return work();
-  } catch (const LimitError& error) {
-    throw LimitError(std::string(error.what()).append("\n  ").append(advice));
-  }
-}
-
-/// For exact work in a command that has --approximate.
-template <class Work>
-auto exactly(Work work) {
-  return advising(
-      "--memory raises the memory limit; --approximate gives an estimate with a standard error instead",
-      work);
-}
 
 }  // namespace mallownet::cli

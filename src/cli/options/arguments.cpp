@@ -1,5 +1,5 @@
 // The only file that includes CLI11, which is slow to compile.
-#include "cli/options/arguments.hpp"
+#include "cli/options/options.hpp"
 
 #include <fmt/format.h>
 

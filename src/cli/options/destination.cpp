@@ -4,19 +4,20 @@
 
 #include "cli/reports/console.hpp"
 #include "mallownet/error.hpp"
-#include "support/output_files.hpp"
+#include "mallownet/output_files.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {
 
 void Destination::declare(Options& options, std::string format_help) {
-  options.value("-o,--output", "FILE", path_, "Write to a file, whose extension picks the format");
+  options.value("-o,--output", "FILE", path_,
+                "Write to a file, whose extension picks the format. - is standard output");
   Option& format = options.value("--format", "NAME", format_, std::move(format_help));
   for (const Format& known : formats_) format.choices.push_back(known.name);
 }
 
 std::string Destination::choose_format(const Context& context) const {
-  if (!path_.empty()) OutputFiles(context.inputs).require_writable(path_);
+  OutputFiles(context.inputs).require_writable(path_);
   if (context.json && !format_.empty() && format_ != "json")
     throw InputError("give --json or --format, not both");
   if (!format_.empty()) return format_;
@@ -33,7 +34,7 @@ std::string Destination::choose_format(const Context& context) const {
 }
 
 void Destination::write(const Context& context, const std::function<void(std::ostream&)>& writer) const {
-  if (path_.empty()) return print_stream(writer);
+  show_progress(1);
   OutputFiles files(context.inputs);
   files.write(path_, writer);
   files.commit();

@@ -29,7 +29,7 @@ class Destination {
  private:
   std::vector<Format> formats_;
   std::string format_;
-  std::string path_;
+  std::string path_ = "-";
 };
 
 }  // namespace mallownet::cli

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "io/names.hpp"
+#include "cli/options/problem_input.hpp"
 #include "mallownet/error.hpp"
+#include "mallownet/names.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {
@@ -16,11 +17,6 @@ std::vector<std::pair<std::string, Encoding>> encodings() {
           {"insertion", Encoding::insertion},
           {"selection", Encoding::selection},
           {"paper", Encoding::paper}};
-}
-
-template <class T>
-void add_once(std::vector<T>& values, T value) {
-  if (std::ranges::find(values, value) == values.end()) values.push_back(value);
 }
 
 }  // namespace
@@ -38,20 +34,16 @@ void NetworkOptions::declare(Options& options) {
   options.section("Options");
 }
 
-CompileOptions NetworkOptions::resolve(std::span<const std::string> names) const {
+CompileOptions NetworkOptions::resolve(const ItemNames& names) const {
   CompileOptions options = options_;
-  const NameIndex index(names);
-  for (const std::string& text : ranks_) {
-    const bool is_one_name = index.find(text) >= 0;  // It may hold a comma.
-    for (const std::string& name : is_one_name ? std::vector{text} : parse_names(text, "--rank"))
-      add_once(options.ranks, index.at(name, "--rank"));
-  }
+  options.ranks = items_named(ranks_, names, "--rank");
   for (const std::string& text : pairs_) {
     const std::vector<std::string> two = parse_names(text, "--pair");
     if (two.size() != 2 || two[0] == two[1])
       throw InputError(
           fmt::format("--pair takes two different items, as A,B, but was given {}", excerpt(text)));
-    add_once(options.pairs, {index.at(two[0], "--pair"), index.at(two[1], "--pair")});
+    const std::pair pair(names.at(two[0], {"--pair"}), names.at(two[1], {"--pair"}));
+    if (std::ranges::count(options.pairs, pair) == 0) options.pairs.push_back(pair);
   }
   return options;
 }
@@ -80,10 +72,10 @@ void declare_task(Options& options, std::optional<Task>& target, std::string hel
 
 std::string name_of(Encoding encoding) { return encodings()[static_cast<int>(encoding)].first; }
 
-std::string show_encodings(std::span<const BlockSummary> blocks) {
+std::string show_encodings(std::span<const PieceSummary> pieces) {
   std::string text;
   for (const auto& [name, encoding] : encodings())
-    if (std::ranges::count(blocks, encoding, &BlockSummary::encoding) > 0)
+    if (std::ranges::count(pieces, encoding, &PieceSummary::encoding) > 0)
       text.append(text.empty() ? "" : ", ") += name;
   return text.empty() ? "none" : text;
 }

@@ -16,7 +16,7 @@ class NetworkOptions {
  public:
   void declare(Options& options);
   /// With the queries' items looked up among `names`.
-  CompileOptions resolve(std::span<const std::string> names) const;
+  CompileOptions resolve(const ItemNames& names) const;
   /// Whether they ask for a layout, which a network that is already in a file cannot take.
   bool shape_the_network() const;
 
@@ -31,8 +31,8 @@ void declare_drawing(Options& options, Drawing& target);
 void declare_task(Options& options, std::optional<Task>& target, std::string help);
 
 std::string name_of(Encoding encoding);
-/// "insertion", or "insertion, selection" where blocks differ.
-std::string show_encodings(std::span<const BlockSummary> blocks);
+/// "insertion", or "insertion, selection" where pieces differ.
+std::string show_encodings(std::span<const PieceSummary> pieces);
 /// "3", or "3 to 5" where the bounds differ.
 std::string show_treewidth(const WidthReport& width);
 

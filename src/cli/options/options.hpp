@@ -4,9 +4,12 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "mallownet/error.hpp"
 
 namespace mallownet::cli {
 
@@ -67,7 +70,7 @@ class Options {
   Option& value(std::string names, std::string value_name, T& target, std::string help) {
     Option& option = add({std::move(names), std::move(value_name), std::move(help),
                           [&target](const std::string& text) { parse_value(text, target); }});
-    option.is_repeatable = is_vector<T>;
+    option.is_repeatable = std::is_same_v<T, std::vector<std::string>>;
     return option;
   }
 
@@ -89,15 +92,18 @@ class Options {
   const std::deque<Option>& all() const { return options_; }
 
  private:
-  template <class T>
-  static constexpr bool is_vector =
-      std::is_same_v<T, std::vector<std::string>> || std::is_same_v<T, std::vector<int>> ||
-      std::is_same_v<T, std::vector<double>>;
-
   Option& add(Option option);
 
   std::deque<Option> options_;
   std::string section_ = "Options";
 };
+
+/// The library's message, and a line for each flag that could mend it.
+std::string with_advice(const Error& error, bool can_estimate = false);
+
+/// The values that were typed for each option, in the order of options.all(). Throws InputError.
+std::vector<std::vector<std::string>> split_arguments(const Options& options,
+                                                      std::span<const std::string> arguments,
+                                                      const std::string& command);
 
 }  // namespace mallownet::cli

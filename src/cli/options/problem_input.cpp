@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "cli/reports/console.hpp"
-#include "io/names.hpp"
-#include "io/problems/problem_keys.hpp"
 #include "mallownet/error.hpp"
-#include "support/input_file.hpp"
+#include "mallownet/names.hpp"
+#include "mallownet/problem_keys.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {
@@ -63,7 +62,18 @@ void declare_dataset_options(Options& options, DatasetOptions& target) {
                  "What the cells of a CSV file hold");
   options.choice("--header", target.header, {{"yes", true}, {"no", false}},
                  "Whether a CSV file starts with a header, where the file leaves that in doubt");
-  target.warn = note;
+  target.warn = [](const InputError& doubt) { note(with_advice(doubt)); };
+}
+
+std::vector<Item> items_named(std::span<const std::string> values, const ItemNames& names,
+                              const std::string& flag) {
+  std::vector<Item> items;
+  for (const std::string& value : values)
+    for (const std::string& name : names.find(value) ? std::vector{value} : parse_names(value, flag))
+      if (const Item item = names.at(name, {flag}); std::ranges::count(items, item) == 0)
+        items.push_back(item);
+  if (items.empty() && !values.empty()) Place{flag}.fail("expected an item");
+  return items;
 }
 
 void ProblemInput::declare_model(Options& options) {
@@ -119,9 +129,8 @@ Problem ProblemInput::load_with_flags(const std::string& file) const {
     if (!count) throw InputError("--items: expected a number; give names with --reference");
     flags.set(Structure{*count, {"--items"}});
   }
-  if (reference_)
-    flags.set(Structure{parse_names(as_text(*reference_, "--reference"), "--reference"), {"--reference"}});
-  if (tree_) flags.set(Structure{as_text(*tree_, "--tree"), {"--tree"}});
+  if (reference_) flags.set(Structure{parse_names(*reference_, "--reference"), {"--reference"}});
+  if (tree_) flags.set(Structure{*tree_, {"--tree"}});
   if (phi_) flags.set(parse_dispersion(Scale::phi, "--phi", *phi_));
   if (theta_) flags.set(parse_dispersion(Scale::theta, "--theta", *theta_));
   if (norm_phi_) flags.set(parse_dispersion(Scale::norm_phi, "--norm-phi", *norm_phi_));
@@ -138,8 +147,7 @@ Problem ProblemInput::load() const {
     throw InputError(fmt::format("{} is a data set: pick one voter with --voter ID or --row N", path_));
   if (is_dataset()) {
     Population population = load_population();
-    population.model.evidence = std::move(population.data.rows.front().order);
-    return std::move(population.model);
+    return {std::move(population.model), std::move(population.data.rows.front().order)};
   }
   if (voter_ || row_ || dataset_options_.unlisted || dataset_options_.layout)
     throw InputError("--voter, --row, --unlisted and --layout need a data set: DATA --model FILE");
@@ -153,9 +161,9 @@ Population ProblemInput::load_population() const {
   if (!evidence_.empty())
     throw InputError("--evidence cannot go with a data set, whose rows are the evidence");
   if (voter_ && row_) throw InputError("give --voter or --row, not both");
-  Problem model = load_with_flags(model_path_);
-  if (!model.evidence.chains().empty()) note(model_path_ + " is read as a model: its evidence is not used");
-  model.evidence = PartialOrder(model.model.size());
+  auto [model, evidence] = load_with_flags(model_path_);
+  if (!evidence.chains().empty()) note(model_path_ + " is read as a model: its evidence is not used");
+
   Dataset data = read_dataset_for(model, path_, dataset_options_);
   if (voter_) data.rows = {row_of_voter(data, *voter_)};
   if (row_) data.rows = {row_at(data, *row_)};

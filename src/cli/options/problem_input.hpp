@@ -13,9 +13,13 @@ namespace mallownet::cli {
 /// Declares --unlisted and --layout, for read_dataset.
 void declare_dataset_options(Options& options, DatasetOptions& target);
 
+/// A value of an option is one name if there is such an item, and else a list of names.
+std::vector<Item> items_named(std::span<const std::string> values, const ItemNames& names,
+                              const std::string& flag);
+
 /// A data set over a model's items.
 struct Population {
-  Problem model;  ///< Has no evidence.
+  Model model;
   Dataset data;
 };
 

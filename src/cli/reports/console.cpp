@@ -8,11 +8,10 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
-#include <iostream>
 #include <mutex>
 #include <numbers>
 
-#include "support/output_files.hpp"
+#include "mallownet/output_files.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -80,16 +79,7 @@ void print_text(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) output_failed();
 }
 
-void print_stream(const std::function<void(std::ostream&)>& writer) {
-  if (output_is_terminal()) show_progress(1);
-  std::ostream out(std::cout.rdbuf());
-  out.exceptions(std::ios::badbit);
-  try {
-    writer(out);
-  } catch (const std::ios::failure&) {
-    output_failed();
-  }
-}
+void leave_standard_output() { dup2(STDERR_FILENO, STDOUT_FILENO); }
 
 void flush_output() {
   show_progress(1);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <functional>
-#include <iosfwd>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +16,8 @@ void print(fmt::format_string<Args...> format, Args&&... args) {
   print_text(fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Hands standard output to a writer that takes a stream.
-void print_stream(const std::function<void(std::ostream&)>& writer);
+/// Sends what is printed from now on to standard error, since a file that was asked for has taken its place.
+void leave_standard_output();
 
 /// Throws if anything that was printed could not be written.
 void flush_output();

@@ -1,53 +1,28 @@
 #pragma once
 
-#include <concepts>
-#include <initializer_list>
-#include <string>
-#include <string_view>
-#include <utility>
+#include <nlohmann/json.hpp>
 
-#include "mallownet/matrix.hpp"
+#include <cmath>
+#include <optional>
+
+#include "cli/reports/console.hpp"
 
 namespace mallownet::cli {
 
-/// A JSON value, held as its text:
-///   print_json(Json::object({{"items", Json::array(names)}, {"log_probability", value}}));
-/// JSON has no infinity, so a number that is not finite is null. Beside a logarithm that can be ln 0, print
-/// the probability too.
-class Json {
- public:
-  Json() = default;  ///< null
-  Json(bool value) : text_(value ? "true" : "false") {}
-  Json(std::integral auto value) : text_(std::to_string(value)) {}
-  Json(double value);
-  Json(std::string_view value);
-  Json(const std::string& value) : Json(std::string_view(value)) {}
-  Json(const char* value) : Json(std::string_view(value)) {}
-  Json(const Matrix& rows);
+/// A number that is not finite is written as null. Beside a logarithm that can be ln 0, give the probability
+/// too.
+using Json = nlohmann::ordered_json;
 
-  static Json object(std::initializer_list<std::pair<std::string_view, Json>> members = {});
-  static Json array();
-  template <class Range>
-  static Json array(const Range& values) {
-    Json result = array();
-    for (const auto& value : values) result.push(value);
-    return result;
-  }
+/// Without a point where it is whole, as scripts expect of a count.
+inline Json count_json(double count) {
+  return count == std::floor(count) && count < 0x1p63 ? Json(static_cast<std::int64_t>(count)) : Json(count);
+}
 
-  /// Appends to an object.
-  Json& add(std::string_view key, const Json& value);
-  /// Appends to an array.
-  Json& push(const Json& value);
+inline Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
-  const std::string& text() const { return text_; }
-
- private:
-  Json& append(std::string_view prefix, const Json& value);
-
-  std::string text_ = "null";
-};
-
-/// On one line.
-void print_json(const Json& value);
+/// On one line. A path need not be UTF-8.
+inline void print_json(const Json& value) {
+  print_text(value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+}
 
 }  // namespace mallownet::cli

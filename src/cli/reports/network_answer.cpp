@@ -1,11 +1,10 @@
-#include "cli/reports/network_answer.hpp"
+#include "cli/reports/reports.hpp"
 
 #include <cmath>
 
 #include "cli/reports/console.hpp"
 #include "cli/reports/json.hpp"
-#include "io/names.hpp"
-#include "network/tables.hpp"
+#include "mallownet/names.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -21,26 +20,22 @@ Json answer_json(const NetworkAnswer& answer) {
   const auto& [log_probability, marginals, assignment] = answer.result.solution;
   Json json = Json::object();
   if (answer.has_probability)
-    json.add("log_probability", log_probability).add("probability", std::exp(log_probability));
+    json = {{"log_probability", log_probability}, {"probability", std::exp(log_probability)}};
   if (answer.result.task == Task::probability) return json;
 
-  Json names = Json::array();
-  for (const Variable& variable : answer.network.variables) names.push(variable.name);
-  json.add("variables", names);
+  for (const Variable& variable : answer.network.variables) json["variables"].push_back(variable.name);
   if (answer.result.task == Task::most_probable) {
-    json.add("assignment", Json::array(assignment));
-    Json ranking = Json::array();
-    for (Item item : answer.ranking) ranking.push(answer.manifest->items[item]);
-    return answer.ranking.empty() ? json : json.add("ranking", ranking);
+    json["assignment"] = assignment;
+    for (const Item item : answer.ranking) json["ranking"].push_back(answer.manifest->items[item]);
+    return json;
   }
-  Json rows = Json::array();
-  for (const auto& row : marginals) rows.push(Json::array(row));
-  Json queries = Json::object();
+  json["marginals"] = marginals;
+  json["queries"] = Json::object();
   for (const Query& query : answered_queries(answer)) {
     const std::vector<double>& row = marginals[query.variable];
-    queries.add(query_name(query, answer.manifest->items), query.rival < 0 ? Json::array(row) : Json(row[0]));
+    json["queries"][query_name(query, answer.manifest->items)] = query.rival < 0 ? Json(row) : Json(row[0]);
   }
-  return json.add("marginals", rows).add("queries", queries);
+  return json;
 }
 
 void print_queries(const NetworkAnswer& answer) {
@@ -53,18 +48,14 @@ void print_queries(const NetworkAnswer& answer) {
   }
 }
 
-void print_ranking(const Ranking& ranking, std::span<const std::string> names) {
-  for (Item item : ranking) print("{}{}", format_name(names[item]), item == ranking.back() ? "\n" : " > ");
-}
-
 void print_variables(const NetworkAnswer& answer) {
   const auto& [log_probability, marginals, assignment] = answer.result.solution;
   Rows rows;
   for (std::size_t v = 0; v < answer.network.variables.size(); ++v) {
     const Variable& variable = answer.network.variables[v];
-    std::string states = assignment.empty() ? "" : state_name(variable, assignment[v]);
+    std::string states = assignment.empty() ? "" : variable.state_name(assignment[v]);
     for (int s = 0; assignment.empty() && s < variable.size; ++s)
-      states += fmt::format("{}{}: {:.6g}", s > 0 ? "  " : "", state_name(variable, s), marginals[v][s]);
+      states += fmt::format("{}{}: {:.6g}", s > 0 ? "  " : "", variable.state_name(s), marginals[v][s]);
     rows.push_back({variable.name, states});
   }
   print_table(rows, "l");
@@ -83,7 +74,7 @@ void print_answer(const NetworkAnswer& answer, bool json) {
           solution.log_probability);
   }
   if (task == Task::probability || impossible) return;
-  if (!answer.ranking.empty()) return print_ranking(answer.ranking, answer.manifest->items);
+  if (!answer.ranking.empty()) return print("{}\n", format_ranking(answer.ranking, answer.manifest->items));
   if (!answered_queries(answer).empty()) return print_queries(answer);
   if (answer.manifest != nullptr)
     note(task == Task::marginals ? "for marginals in item names, export with --rank or --pair"

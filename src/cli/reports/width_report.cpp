@@ -1,11 +1,11 @@
-#include "cli/reports/width_report.hpp"
+#include "cli/reports/reports.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "cli/options/network_options.hpp"
 #include "cli/reports/console.hpp"
-#include "io/names.hpp"
+#include "mallownet/names.hpp"
 #include "support/units.hpp"
 
 namespace mallownet::cli {
@@ -57,26 +57,32 @@ void print_bars(std::span<const SweepPoint> points, int peak) {
 }  // namespace
 
 Json width_json(const WidthReport& width) {
-  return Json::object({{"treewidth_lower", width.treewidth_lower},
-                       {"treewidth_upper", width.treewidth_upper},
-                       {"heuristic", width.heuristic},
-                       {"variables", width.variables},
-                       {"arcs", width.arcs},
-                       {"vertices", width.vertices},
-                       {"edges", width.edges},
-                       {"table_entries", width.table_entries},
-                       {"junction_tree_cells", width.junction_tree_cells},
-                       {"largest_clique_cells", width.largest_clique},
-                       {"least_file_bytes", width.least_file_bytes},
-                       {"most_file_bytes", width.most_file_bytes},
-                       {"solver_bytes", width.solver_bytes}});
+  return Json({{"treewidth_lower", width.treewidth_lower},
+               {"treewidth_upper", width.treewidth_upper},
+               {"heuristic", width.heuristic},
+               {"variables", width.variables},
+               {"arcs", width.arcs},
+               {"vertices", width.vertices},
+               {"edges", width.edges},
+               {"table_entries", count_json(width.table_entries)},
+               {"junction_tree_cells", count_json(width.junction_tree_cells)},
+               {"largest_clique_cells", count_json(width.largest_clique)},
+               {"least_file_bytes", count_json(width.least_file_bytes)},
+               {"most_file_bytes", count_json(width.most_file_bytes)},
+               {"solver_bytes", count_json(width.solver_bytes)}});
 }
 
-void print_widths(std::span<const WidthColumn> columns, bool has_tables) {
+Json row_json(Json json, const Dataset& data, std::size_t row) {
+  json.update(
+      {{"row", row + 1}, {"voter", data.rows[row].voter}, {"count", count_json(data.rows[row].count)}});
+  return json;
+}
+
+void print_widths(std::span<const MeasuredNetwork> columns, bool has_tables, const std::string& file) {
   std::vector<std::vector<std::string>> rows{{""}};
   for (auto& [label, value] : lines_of({}, has_tables)) rows.push_back({std::move(label)});
-  for (const auto& [title, width] : columns) {
-    rows[0].push_back(title);
+  for (const auto& [encoding, compiled, width, refusal] : columns) {
+    rows[0].push_back(file.empty() ? name_of(encoding) : file);
     const auto lines = lines_of(width.value_or(WidthReport()), has_tables);
     for (std::size_t i = 0; i < lines.size(); ++i)
       rows[i + 1].push_back(width                               ? lines[i].second
@@ -86,7 +92,7 @@ void print_widths(std::span<const WidthColumn> columns, bool has_tables) {
   print_table(rows);
 }
 
-void print_sweep(const Compiled& compiled, std::span<const std::string> names) {
+void print_sweep(const Compiled& compiled, const ItemNames& names) {
   constexpr std::size_t most_shown = 12;
   if (compiled.widths.empty()) return;
   const SweepPoint peak = std::ranges::max(compiled.widths, {}, &SweepPoint::width);

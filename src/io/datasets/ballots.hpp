@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/place.hpp"
 #include "mallownet/dataset_file.hpp"
 
 namespace mallownet {
@@ -37,7 +37,14 @@ struct Ballots {
 Ballots parse_preflib(std::string_view text, std::string_view source, const DatasetOptions& options);
 Ballots parse_csv_ballots(std::string_view text, std::string_view source, const DatasetOptions& options);
 
-/// Over the model's items, or over the file's own if `model` is null.
-Dataset to_dataset(Ballots ballots, const Problem* model, const DatasetOptions& options);
+/// Over a model's items, or over the file's own if `model` is null.
+Dataset to_dataset(Ballots ballots, const ItemNames* model, const DatasetOptions& options);
+
+/// Whether the names are 1 to m, in any order.
+inline bool are_numerals(std::span<const std::string> names) {
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    return ItemNames(static_cast<int>(names.size())).find(name).has_value();
+  });
+}
 
 }  // namespace mallownet

@@ -6,9 +6,8 @@
 #include <memory>
 #include <new>
 
-#include "io/lines.hpp"
-#include "io/place.hpp"
 #include "io/problems/evidence.hpp"
+#include "mallownet/error.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {

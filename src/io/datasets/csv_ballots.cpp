@@ -2,13 +2,12 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "io/datasets/ballots.hpp"
 #include "io/datasets/csv_sheet.hpp"
 #include "io/datasets/csv_words.hpp"
-#include "io/names.hpp"
 #include "io/problems/evidence.hpp"
+#include "mallownet/names.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
 
@@ -130,9 +129,9 @@ class SheetReader {
   void read_matrix() {
     const int items = static_cast<int>(sheet_.columns.size());
     if (items == 0) Place{ballots_.source}.fail("no column is an item");
-    ballots_.names = sheet_.headings.empty() ? numerals(items) : sheet_.headings;
+    ballots_.names = sheet_.headings.empty() ? ItemNames(items).all() : sheet_.headings;
     // Headings that are the numbers 1..m in another order are a numbering themselves.
-    ballots_.numbered = ballots_.names == numerals(items) || !are_numerals(ballots_.names);
+    ballots_.numbered = ballots_.names == ItemNames(items).all() || !are_numerals(ballots_.names);
     std::vector<std::pair<double, Item>> scores;
     for (const Record& row : sheet_.rows) {
       if (row.size() <= sheet_.columns.back())
@@ -164,8 +163,8 @@ void warn_of_near_twins(const std::vector<std::string>& names, std::string_view 
   for (const std::string& name : names)
     if (const std::string_view twin = seen.emplace(is_text(name) ? folded(name) : name, name).first->second;
         twin != name)
-      return options.warn(
-          fmt::format("{}: {} and {} are read as two {}", source, excerpt(twin), excerpt(name), kind));
+      return options.warn(InputError(
+          fmt::format("{}: {} and {} are read as two {}", source, excerpt(twin), excerpt(name), kind)));
 }
 
 }  // namespace

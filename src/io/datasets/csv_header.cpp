@@ -1,4 +1,4 @@
-#include "io/datasets/csv_header.hpp"
+#include "io/datasets/csv_sheet.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 
 #include "io/datasets/csv_words.hpp"
-#include "io/place.hpp"
+#include "mallownet/error.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -90,12 +90,7 @@ class OutlineFinder {
     if (near_top(is_pairs_header)) return Layout::pairs;
     const Record* header = near_top([&](const Record& record) { return names_places(record); });
     if (header && std::ranges::none_of(below(*header), is_mostly_numbers)) return Layout::orders;
-    Place{source_}.fail(
-        "the file does not say what its cells hold. Give one of:\n"
-        "  --layout ranks    a column is an item, and a cell its rank (1 is best)\n"
-        "  --layout orders   a row lists items, best first\n"
-        "  --layout ratings  a column is an item, and a cell its rating (higher is better)\n"
-        "  --layout pairs    a row is a voter, a winner and a loser");
+    Place{source_}.fail("the file does not say what its cells hold", Setting::layout);
   }
 
   // Items may be called x1, x2, ... too, but then they come up again.
@@ -146,8 +141,9 @@ class OutlineFinder {
     const Record* numbers = near_top(is_mostly_numbers);
     const Record& first = numbers ? *numbers : records_.front();
     if (first.used_size() > 2 && counts_up(first, is_text(first[0]) ? 1 : 0))
-      options_.warn(fmt::format("{}:{}: this row is read as a voter; if it is a header, give --header yes",
-                                source_, first.line));
+      options_.warn(InputError(
+          fmt::format("{}:{}: this row is read as a voter, though it could be a header", source_, first.line),
+          Setting::header));
     return from(first);
   }
 
@@ -155,8 +151,7 @@ class OutlineFinder {
     if (records_.size() > 2 && count_cells(records_[0], is_text) > 0 && !recurs_below(records_[0]) &&
         (recurs_below(records_[1]) || recurs_below(records_[2])))
       Place{source_, records_[0].line}.fail(
-          "nothing in this row comes up again, so it may be a title or a header; give --header yes or "
-          "--header no");
+          "nothing in this row comes up again, so it may be a title or a header", Setting::header);
     return records_;
   }
 

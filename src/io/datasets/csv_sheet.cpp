@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "io/datasets/csv_header.hpp"
 #include "io/datasets/csv_words.hpp"
-#include "io/place.hpp"
+#include "mallownet/error.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -19,7 +18,7 @@ bool all_cells(const Sheet& sheet, int column, Test test) {
   return std::ranges::all_of(sheet.rows, [&](const Record& row) { return test(row[column]); });
 }
 
-bool is_blank(const Sheet& sheet, int column) {
+bool is_empty(const Sheet& sheet, int column) {
   return all_cells(sheet, column, [](std::string_view cell) { return cell.empty(); });
 }
 
@@ -53,14 +52,14 @@ class ColumnNamer {
       : sheet_(sheet), header_(header), place_{source, header.line}, options_(options) {
     const bool one_longer =
         std::ranges::all_of(sheet.rows, [&](const Record& row) { return row.size() == header.size() + 1; });
-    if (one_longer && !is_blank(sheet, header.size()) && holds_distinct(sheet, 0)) shift_ = 1;
+    if (one_longer && !is_empty(sheet, header.size()) && holds_distinct(sheet, 0)) shift_ = 1;
     sheet_.width = header.used_size() + shift_;
   }
 
   void assign() {
     int row_names = -1;
     for (int c = 0; c < sheet_.width; ++c) {
-      if (heading(c).empty() && is_blank(sheet_, c)) continue;
+      if (heading(c).empty() && is_empty(sheet_, c)) continue;
       if (sheet_.columns.empty() && row_names < 0 && names_row(heading(c)))
         row_names = c;
       else if (sheet_.count < 0 && names_count(heading(c)))
@@ -93,8 +92,8 @@ class ColumnNamer {
   void pass_over(Test test, std::string_view reason) {
     std::erase_if(sheet_.columns, [&](int column) {
       if (!test(column)) return false;
-      options_.warn(fmt::format("{}: the column {} {}, and is not read", place_.text(),
-                                excerpt(heading(column)), reason));
+      options_.warn(InputError(fmt::format("{}: the column {} {}, and is not read", place_.text(),
+                                           excerpt(heading(column)), reason)));
       return true;
     });
   }

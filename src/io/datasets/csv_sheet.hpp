@@ -9,6 +9,16 @@
 
 namespace mallownet {
 
+/// A CSV file without its title.
+struct Outline {
+  Layout layout;
+  const CsvTable::Record* header;  ///< Null if there is none.
+  std::span<const CsvTable::Record> rows;
+};
+
+/// Throws InputError where the file leaves its layout or its header in doubt.
+Outline find_outline(const CsvTable& table, const std::string& source, const DatasetOptions& options);
+
 /// Where the data are in a CSV file, and what each column is for. A column that is absent is -1.
 struct Sheet {
   Layout layout;

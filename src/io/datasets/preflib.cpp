@@ -9,8 +9,7 @@
 #include <optional>
 
 #include "io/datasets/ballots.hpp"
-#include "io/lines.hpp"
-#include "io/names.hpp"
+#include "mallownet/names.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
 
@@ -130,8 +129,8 @@ class PreflibParser {
       ids_.push_back(id);
       ballots_.names.push_back(uses[name] == 1 ? name : fmt::format("{} ({})", name, id));
       if (uses[name] > 1)
-        options_.warn(fmt::format("{}: item {} shares its name with another, and is read as {}",
-                                  place_.source, id, excerpt(ballots_.names.back())));
+        options_.warn(InputError(fmt::format("{}: item {} shares its name with another, and is read as {}",
+                                             place_.source, id, excerpt(ballots_.names.back()))));
     }
     ballots_.numbered = true;
   }

@@ -1,4 +1,4 @@
-#include "io/problems/dispersion.hpp"
+#include "mallownet/problem_keys.hpp"
 
 #include <fmt/format.h>
 

@@ -7,9 +7,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
-#include "io/names.hpp"
+#include "mallownet/names.hpp"
 #include "mallownet/problem_file.hpp"
+#include "ranking/groups.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -20,19 +22,9 @@ constexpr std::string_view blanks = " \t";
 constexpr std::string_view blanks_and_breaks = " \t\r\n";
 constexpr std::string_view name_ends = "<>,;{}\r\n";
 
-Group others(const Chain& chain, std::size_t items) {
-  std::vector<bool> named(items);
-  for (const Group& group : chain)
-    for (const Item item : group) named[item] = true;
-  Group rest;
-  for (Item item = 0; item < std::ssize(named); ++item)
-    if (!named[item]) rest.push_back(item);
-  return rest;
-}
-
 class EvidenceParser {
  public:
-  EvidenceParser(const Passage& passage, const NameIndex& index) : scanner_(passage), index_(index) {}
+  EvidenceParser(const Passage& passage, const ItemNames& names) : scanner_(passage), names_(names) {}
 
   std::optional<Chain> next_statement() {
     scanner_.skip(",; \t\r\n");
@@ -52,7 +44,7 @@ class EvidenceParser {
     }
     if (direction == '\0' && !starts_with_group)
       scanner_.fail("this compares nothing; write a > b, or a > {b, c} for a group", start);
-    if (star_) chain[*star_] = others(chain, index_.names().size());
+    if (star_) chain[*star_] = items_left_out(chain, names_.size());
     if (direction == '<') std::ranges::reverse(chain);
     return chain;
   }
@@ -97,14 +89,14 @@ class EvidenceParser {
     const std::string name = scanner_.name(name_ends);
     if (name.empty()) scanner_.fail("expected an item", start);
     if (name == "*" && !is_quoted) return std::nullopt;
-    if (const Item item = index_.find(name); item >= 0) return item;
+    if (const auto item = names_.find(name)) return item;
     if (!is_quoted && name.find_first_of("=~") != std::string::npos)
       scanner_.fail("no item has this name; write tied items as {a, b}", start);
-    return index_.at(name, scanner_.place(start).text());
+    return names_.at(name, scanner_.place(start));
   }
 
   Scanner scanner_;
-  const NameIndex& index_;
+  const ItemNames& names_;
   std::optional<std::size_t> star_;
 };
 
@@ -124,32 +116,38 @@ void require_mention_count(double mentions, std::string_view place) {
                     place, show_count(max_mentions)));
 }
 
-PartialOrder parse_evidence(std::span<const Passage> passages, std::span<const std::string> names) {
-  if (passages.empty()) return PartialOrder(static_cast<int>(names.size()));
-  const NameIndex index(names);
+PartialOrder parse_evidence(std::span<const Passage> passages, const ItemNames& names) {
+  if (passages.empty()) return PartialOrder(names.size());
+
   std::vector<Chain> chains;
   double mentions = 0;
   for (const Passage& passage : passages) {
-    EvidenceParser parser(passage, index);
+    EvidenceParser parser(passage, names);
     while (auto chain = parser.next_statement()) {
       require_mention_count(mentions += mentions_in(*chain), passage.place.source);
       chains.push_back(std::move(*chain));
     }
   }
-  PartialOrder order(static_cast<int>(names.size()), std::move(chains));
-  if (const auto cycle = order.find_cycle(); !cycle.empty())
-    passages.front().place.fail("the evidence has a cycle: " + format_cycle(cycle, names));
-  return order;
+  return checked_order(std::move(chains), names, passages.front().place, "the evidence has");
 }
 
-PartialOrder parse_evidence(std::string_view text, std::span<const std::string> names) {
+PartialOrder checked_order(std::vector<Chain> chains, const ItemNames& names, const Place& place,
+                           std::string_view subject) {
+  try {
+    return PartialOrder(names.size(), std::move(chains));
+  } catch (const CycleError& error) {
+    place.fail(fmt::format("{} a cycle: {}", subject, format_ranking(error.cycle, names)));
+  }
+}
+
+PartialOrder parse_evidence(std::string_view text, const ItemNames& names) {
   const Passage passage{std::string(text), {"evidence"}};
   return parse_evidence({&passage, 1}, names);
 }
 
-std::string format_statement(const Chain& chain, std::span<const std::string> names) {
+std::string format_statement(const Chain& chain, const ItemNames& names) {
   const auto largest = std::ranges::max_element(chain, {}, &Group::size);
-  const bool names_all = mentions_in(chain) == names.size();
+  const bool names_all = std::cmp_equal(mentions_in(chain), names.size());
   std::vector<std::string> terms;
   for (const Group& group : chain) {
     std::vector<std::string> members;
@@ -164,7 +162,7 @@ std::string format_statement(const Chain& chain, std::span<const std::string> na
   return joined(terms, " > ");
 }
 
-std::string format_evidence(const PartialOrder& evidence, std::span<const std::string> names) {
+std::string format_evidence(const PartialOrder& evidence, const ItemNames& names) {
   std::vector<std::string> statements;
   for (const Chain& chain : evidence.chains()) statements.push_back(format_statement(chain, names));
   return joined(statements, ", ");

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "io/scanner.hpp"
@@ -8,11 +7,12 @@
 
 namespace mallownet {
 
-/// The statements of all the passages. A cycle is an InputError.
-PartialOrder parse_evidence(std::span<const Passage> passages, std::span<const std::string> names);
+/// The order that the chains state. A cycle is an InputError that reads "place: subject a cycle: a > b > a".
+PartialOrder checked_order(std::vector<Chain> chains, const ItemNames& names, const Place& place,
+                           std::string_view subject);
 
 /// One statement. Its largest group is written as * where that means the same and is shorter.
-std::string format_statement(const Chain& chain, std::span<const std::string> names);
+std::string format_statement(const Chain& chain, const ItemNames& names);
 
 /// Throws LimitError past the most items that evidence or a data set may mention, repeats included.
 void require_mention_count(double mentions, std::string_view place);

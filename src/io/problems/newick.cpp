@@ -1,10 +1,10 @@
 // Both directions keep their own stack or none, so a tree may be as deep as it has leaves.
-#include "io/problems/newick.hpp"
+#include "mallownet/problem_keys.hpp"
 
 #include <fmt/format.h>
 
-#include "io/names.hpp"
-#include "io/problems/dispersion.hpp"
+#include "io/scanner.hpp"
+#include "mallownet/names.hpp"
 #include "mallownet/problem_file.hpp"
 #include "support/text.hpp"
 
@@ -17,7 +17,7 @@ class TreeParser {
  public:
   TreeParser(const Passage& passage, Thetas thetas) : scanner_(passage), thetas_(thetas) {}
 
-  Problem parse() {
+  Model parse() {
     do {
       open_nodes();
       read_leaf();
@@ -27,9 +27,7 @@ class TreeParser {
     skip_blanks_and_comments();
     if (!scanner_.at_end())
       scanner_.fail("text after the end of the tree; put the whole tree in parentheses");
-    require_good_names(names_, scanner_.place(0));
-    const int items = static_cast<int>(names_.size());
-    return {std::move(names_), Model::tree(std::move(nodes_)), PartialOrder(items)};
+    return Model::tree(std::move(nodes_)).with_names({std::move(names_), scanner_.place(0)});
   }
 
  private:
@@ -124,13 +122,10 @@ std::string leaf_label(const std::string& name) {
 
 }  // namespace
 
-Problem parse_tree(const Passage& newick, Thetas thetas) { return TreeParser(newick, thetas).parse(); }
+Model parse_tree(const Passage& newick, Thetas thetas) { return TreeParser(newick, thetas).parse(); }
 
-Problem parse_tree(std::string_view newick, std::string_view source, Thetas thetas) {
-  return parse_tree({std::string(newick), {std::string(source)}}, thetas);
-}
-
-std::string format_tree(const Model& model, std::span<const std::string> names) {
+std::string format_tree(const Model& model) {
+  const std::vector<std::string> names = model.names().all();
   std::vector<std::size_t> opening(names.size());
   std::vector<std::string> closing(names.size());
   for (const int k : model.bottom_up()) {

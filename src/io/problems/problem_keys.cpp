@@ -1,12 +1,8 @@
-#include "io/problems/problem_keys.hpp"
+#include "mallownet/problem_keys.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
-
-#include "io/names.hpp"
-#include "io/problems/evidence.hpp"
-#include "io/problems/newick.hpp"
 
 namespace mallownet {
 namespace {
@@ -18,26 +14,24 @@ std::string_view key_of(const Structure& structure) {
 
 bool is_tree(const Structure& structure) { return std::holds_alternative<std::string>(structure.value); }
 
-std::vector<std::string> names_of(const Structure& structure) {
+ItemNames names_of(const Structure& structure) {
   if (const auto* names = std::get_if<std::vector<std::string>>(&structure.value)) {
     if (names->empty()) structure.place.fail("the reference has no items");
-    require_good_names(*names, structure.place);
-    return *names;
+    return {*names, structure.place};
   }
   const double count = std::get<double>(structure.value);
   if (!(count >= 1) || count != std::floor(count))
     structure.place.fail(fmt::format("items is {}, but must be a whole number, 1 or more", count));
   require_item_count(count, structure.place.text());
-  return numerals(static_cast<int>(count));
+  return ItemNames(static_cast<int>(count));
 }
 
-Problem model_of(const ProblemKeys& keys) {
-  const auto missing = [&](std::string_view what, std::string_view in_file, std::string_view as_flags) {
-    if (keys.source.empty()) return InputError(fmt::format("the problem has no {}: give {}", what, as_flags));
-    return InputError(fmt::format("{}: the problem has no {}: give {}", keys.source, what, in_file));
+Model model_of(const ProblemKeys& keys) {
+  const auto missing = [&](const std::string& what, std::string_view choices) {
+    if (keys.source.empty()) throw InputError("the problem has no " + what, Setting::model);
+    Place{keys.source}.fail(fmt::format("the problem has no {}: give {}", what, choices));
   };
-  if (!keys.structure)
-    throw missing("items", "reference, items or tree", "a problem file, or --items, --reference or --tree");
+  if (!keys.structure) missing("items", "reference, items or tree");
   const Structure& structure = *keys.structure;
   if (is_tree(structure)) {
     if (keys.dispersion)
@@ -45,10 +39,9 @@ Problem model_of(const ProblemKeys& keys) {
                                               key_of(keys.dispersion->scale)));
     return parse_tree({std::get<std::string>(structure.value), structure.place, structure.spans_lines});
   }
-  std::vector<std::string> names = names_of(structure);
-  if (!keys.dispersion) throw missing("dispersion", "phi, theta or norm_phi", "--phi, --theta or --norm-phi");
-  Model model = keys.dispersion->to_model(static_cast<int>(names.size()));
-  return {std::move(names), std::move(model), {}, std::holds_alternative<double>(structure.value)};
+  ItemNames names = names_of(structure);
+  if (!keys.dispersion) missing("dispersion", "phi, theta or norm_phi");
+  return keys.dispersion->to_model(names.size()).with_names(names);
 }
 
 }  // namespace
@@ -67,16 +60,16 @@ void ProblemKeys::set(Dispersion value) {
   dispersion = std::move(value);
 }
 
-void ProblemKeys::override_with(ProblemKeys flags) {
-  if (flags.structure && is_tree(*flags.structure)) dispersion.reset();
-  if (flags.structure) structure = std::move(flags.structure);
-  if (flags.dispersion) dispersion = std::move(flags.dispersion);
-  if (!flags.evidence.empty()) evidence = std::move(flags.evidence);
+void ProblemKeys::override_with(ProblemKeys others) {
+  if (others.structure && is_tree(*others.structure)) dispersion.reset();
+  if (others.structure) structure = std::move(others.structure);
+  if (others.dispersion) dispersion = std::move(others.dispersion);
+  if (!others.evidence.empty()) evidence = std::move(others.evidence);
 }
 
 Problem ProblemKeys::to_problem() const {
-  Problem problem = model_of(*this);
-  problem.evidence = parse_evidence(evidence, problem.names);
+  Problem problem{model_of(*this)};
+  problem.evidence = parse_evidence(evidence, problem.names());
   return problem;
 }
 

@@ -1,11 +1,12 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
+#include <tsl/robin_set.h>
 
 #include <algorithm>
 
-#include "io/names.hpp"
-#include "io/problems/problem_keys.hpp"
+#include "mallownet/names.hpp"
 #include "mallownet/problem_file.hpp"
+#include "mallownet/problem_keys.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
 
@@ -81,6 +82,7 @@ class KeyReader {
     if (node.is_string()) return parse_names(node.as_string()->get(), place_of(node).text());
     if (!node.is_array()) place_of(node).fail("reference must be a list of names; give a count as items = 5");
     std::vector<std::string> list;
+    tsl::robin_set<std::string> seen;
     for (const toml::node& name : *node.as_array()) {
       if (name.is_integer())
         list.push_back(std::to_string(name.as_integer()->get()));
@@ -88,9 +90,11 @@ class KeyReader {
         list.emplace_back(trimmed(name.as_string()->get()));
       else
         place_of(name).fail("an item's name must be text in quotes");
+      if (!seen.insert(list.back()).second)
+        place_of(name).fail(
+            fmt::format("duplicate item {}; give each item a name of its own", excerpt(list.back())));
     }
-    if (const Item repeat = NameIndex(list).first_repeat(); repeat >= 0)
-      require_good_names(list, place_of((*node.as_array())[repeat]));  // Throws, with the repeat's own line.
+
     return list;
   }
 
@@ -136,8 +140,6 @@ toml::table parse_toml(std::string_view text, std::string_view source) {
   }
 }
 
-}  // namespace
-
 ProblemKeys parse_problem_keys(std::string_view toml, std::string_view source) {
   const toml::table table = parse_toml(as_text(toml, source), source);
   KeyReader reader(source);
@@ -150,6 +152,8 @@ ProblemKeys parse_problem_keys(std::string_view toml, std::string_view source) {
   for (const auto& [key, node] : entries) reader.read(key, *node);
   return reader.finish();
 }
+
+}  // namespace
 
 ProblemKeys read_problem_keys(const std::filesystem::path& path) {
   constexpr double max_bytes = 1e8;

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "io/problems/evidence.hpp"
-#include "io/problems/problem_keys.hpp"
 #include "mallownet/problem_file.hpp"
+#include "mallownet/problem_keys.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -40,11 +40,11 @@ std::string dispersion_line(const Model& model) {
 
 std::string model_lines(const Problem& problem) {
   if (problem.model.family() == Family::tree)
-    return fmt::format("tree = {}\n", string_literal(format_tree(problem.model, problem.names)));
-  if (problem.numbered)
-    return fmt::format("items = {}\n{}", problem.names.size(), dispersion_line(problem.model));
-  std::vector<std::string> names(problem.names.size());
-  std::ranges::transform(problem.names, names.begin(), string_literal);
+    return fmt::format("tree = {}\n", string_literal(format_tree(problem.model)));
+  if (problem.names().is_numbered())
+    return fmt::format("items = {}\n{}", problem.names().size(), dispersion_line(problem.model));
+  std::vector<std::string> names = problem.names().all();
+  std::ranges::transform(names, names.begin(), string_literal);
   return fmt::format("reference = {}\n{}", toml_list(names), dispersion_line(problem.model));
 }
 
@@ -54,7 +54,7 @@ std::string format_problem(const Problem& problem) {
   std::string text = fmt::format("format = {}\n{}", problem_format, model_lines(problem));
   std::vector<std::string> statements;
   for (const Chain& chain : problem.evidence.chains())
-    statements.push_back(string_literal(format_statement(chain, problem.names)));
+    statements.push_back(string_literal(format_statement(chain, problem.names())));
   if (!statements.empty()) text += fmt::format("evidence = {}\n", toml_list(statements));
   return text;
 }

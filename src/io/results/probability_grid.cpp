@@ -1,4 +1,4 @@
-#include "io/results/probability_grid.hpp"
+#include "mallownet/drawings.hpp"
 
 #include <fmt/format.h>
 
@@ -146,6 +146,20 @@ class Panel {
 
 }  // namespace
 
+std::vector<ProbabilityGrid> to_grids(Marginals marginals, const ItemNames& names,
+                                      Marginals standard_errors) {
+  const std::vector<std::string> rows = names.of(marginals.items);
+  const std::string lead = standard_errors.items.empty() ? "" : "Estimate of ";
+  std::vector<ProbabilityGrid> grids;
+  if (marginals.rank.rows() > 0)
+    grids.push_back({"rank", lead + "P(item has rank)", rows, ItemNames(names.size()).all(),
+                     std::move(marginals.rank), std::move(standard_errors.rank)});
+  if (marginals.pairwise.rows() > 0)
+    grids.push_back({"pairwise", lead + "P(row beats column)", rows, rows, std::move(marginals.pairwise),
+                     std::move(standard_errors.pairwise)});
+  return grids;
+}
+
 void write_grids_csv(std::ostream& out, std::span<const ProbabilityGrid> grids) {
   out << (grids.front().is_estimate() ? "kind,item,rank,beats,estimate,standard_error\n"
                                       : "kind,item,rank,beats,probability\n");
@@ -170,9 +184,9 @@ void write_grids_csv(std::ostream& out, std::span<const ProbabilityGrid> grids) 
 void require_drawable(double cells) {
   constexpr double max_cells = 1e6;
   if (cells > max_cells)
-    throw LimitError(fmt::format(
-        "a heat map of {} cells is past the limit of {}; name some items with --item, or write CSV",
-        show_count(cells), show_count(max_cells)));
+    throw LimitError(fmt::format("a heat map of {} cells is past the limit of {}, which CSV does not have",
+                                 show_count(cells), show_count(max_cells)),
+                     Setting::items_asked_for, cells, max_cells);
 }
 
 void write_heat_map(std::ostream& out, std::span<const ProbabilityGrid> grids) {

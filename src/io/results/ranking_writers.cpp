@@ -4,10 +4,11 @@
 #include <ostream>
 #include <stdexcept>
 
+#include "io/datasets/ballots.hpp"
 #include "io/datasets/csv.hpp"
-#include "io/names.hpp"
 #include "io/results/list_writer.hpp"
 #include "mallownet/dataset_file.hpp"
+#include "mallownet/names.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -36,7 +37,7 @@ std::vector<Tally> tally(std::span<const Ranking> rankings) {
 void write_orders(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
   std::vector<std::string> cells(names.size());
   std::ranges::transform(names, cells.begin(), csv_cell);
-  out << "rank_" << joined(numerals(static_cast<int>(names.size())), ",rank_") << '\n';
+  out << "rank_" << joined(ItemNames(static_cast<int>(names.size())).all(), ",rank_") << '\n';
   ListWriter writer(out, cells, ",");
   for (const Ranking& ranking : rankings) writer.write("", ranking, "\n");
   writer.flush();
@@ -47,7 +48,7 @@ void write_ranks(std::ostream& out, std::span<const Ranking> rankings, std::span
   for (const std::string& name : names)
     headings.push_back(to_integer(name) ? '"' + csv_cell(name) + '"' : csv_cell(name));
   out << joined(headings, ",") << '\n';
-  ListWriter writer(out, numerals(static_cast<int>(names.size())), ",");
+  ListWriter writer(out, ItemNames(static_cast<int>(names.size())).all(), ",");
   std::vector<int> ranks(names.size());
   for (const Ranking& ranking : rankings) {
     for (int rank = 0; rank < std::ssize(ranking); ++rank) ranks[ranking[rank]] = rank;
@@ -58,10 +59,11 @@ void write_ranks(std::ostream& out, std::span<const Ranking> rankings, std::span
 
 }  // namespace
 
-void write_preflib(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
+void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& items) {
+  const std::vector<std::string> names = items.all();
   const std::vector<Tally> tallies = tally(rankings);
   // Items that are named 1..m keep those numbers, so that matching by name and by number agree.
-  const std::vector<std::string> ids = numerals(static_cast<int>(names.size()));
+  const std::vector<std::string> ids = ItemNames(static_cast<int>(names.size())).all();
   const bool keep_numbers = are_numerals(names);
   out << fmt::format(
       "# FILE NAME: \n# TITLE: Rankings drawn by mallownet\n# DESCRIPTION: \n# DATA TYPE: soc\n"
@@ -71,16 +73,27 @@ void write_preflib(std::ostream& out, std::span<const Ranking> rankings, std::sp
       names.size(), rankings.size(), tallies.size());
   for (std::size_t i = 0; i < names.size(); ++i)
     out << fmt::format("# ALTERNATIVE NAME {}: {}\n", ids[i], keep_numbers ? ids[i] : names[i]);
-  ListWriter writer(out, keep_numbers ? names : std::span(ids), ",");
+  ListWriter writer(out, keep_numbers ? names : ids, ",");
   for (const auto& [ranking, count] : tallies) writer.write(std::to_string(count) + ": ", *ranking, "\n");
   writer.flush();
 }
 
-void write_csv(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names,
-               Layout layout) {
+void write_csv(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names, Layout layout) {
   if (layout != Layout::orders && layout != Layout::ranks)
     throw std::invalid_argument("rankings are written as orders or ranks");
-  layout == Layout::orders ? write_orders(out, rankings, names) : write_ranks(out, rankings, names);
+  layout == Layout::orders ? write_orders(out, rankings, names.all())
+                           : write_ranks(out, rankings, names.all());
+}
+
+void write_json(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names) {
+  std::vector<std::string> literals = names.all();
+  std::ranges::transform(literals, literals.begin(), string_literal);
+  out << "{\"rankings\":[";
+  ListWriter writer(out, literals, ",");
+  for (const Ranking& ranking : rankings)
+    writer.write(&ranking == rankings.data() ? "[" : ",[", ranking, "]");
+  writer.flush();
+  out << "]}\n";
 }
 
 }  // namespace mallownet

@@ -1,4 +1,4 @@
-#include "io/results/tree_drawing.hpp"
+#include "mallownet/drawings.hpp"
 
 #include <fmt/format.h>
 
@@ -51,7 +51,7 @@ std::string node_badge(Point at, double theta) {
 
 int tree_depth(const Model& model) { return model.size() == 1 ? 0 : node_heights(model)[model.root()]; }
 
-std::string tree_outline(const Problem& problem, std::span<const std::string> labels) {
+std::string tree_outline(const Model& model, std::span<const std::string> labels) {
   struct Line {
     int node;
     Item item;
@@ -59,25 +59,24 @@ std::string tree_outline(const Problem& problem, std::span<const std::string> la
     std::string children_prefix;
   };
   std::string text;
-  for (std::vector<Line> open{{problem.model.root(), 0, "", ""}}; !open.empty();) {
+  for (std::vector<Line> open{{model.root(), 0, "", ""}}; !open.empty();) {
     const Line line = std::move(open.back());
     open.pop_back();
     text +=
-        line.own_prefix + (line.node == Model::leaf ? problem.names[line.item] : labels[line.node]) + '\n';
+        line.own_prefix + (line.node == Model::leaf ? model.names()[line.item] : labels[line.node]) + '\n';
     if (line.node == Model::leaf) continue;
-    const Model::Node& node = problem.model.node(line.node);
+    const Model::Node& node = model.node(line.node);
     open.push_back({node.right, node.last, line.children_prefix + "└─ ", line.children_prefix + "   "});
     open.push_back({node.left, node.first, line.children_prefix + "├─ ", line.children_prefix + "│  "});
   }
   return text;
 }
 
-void write_tree_svg(std::ostream& out, const Problem& problem) {
-  const Model& model = problem.model;
+void write_tree_svg(std::ostream& out, const Model& model) {
   const std::vector<int> heights = node_heights(model);
   const double items_x = margin + column_width * tree_depth(model) + 20;
   int longest = 0;
-  for (const std::string& name : problem.names) longest = std::max(longest, display_width(name));
+  for (const std::string& name : model.names().all()) longest = std::max(longest, display_width(name));
   out << fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
       R"(font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="white"/>)"
@@ -103,7 +102,7 @@ void write_tree_svg(std::ostream& out, const Problem& problem) {
   for (Item item = 0; item < model.size(); ++item)
     out << fmt::format(R"(<text x="{}" y="{}">{}</text>)"
                        "\n",
-                       items_x + 6, point(Model::leaf, item).y + 4, xml_escaped(problem.names[item]));
+                       items_x + 6, point(Model::leaf, item).y + 4, xml_escaped(model.names()[item]));
   out << "</svg>\n";
 }
 

@@ -1,11 +1,13 @@
-#include "learn/direct/interval_dp.hpp"
+#include "learn/direct/steps.hpp"
 
 #include <algorithm>
+
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
 
-struct Interval {
+struct IntervalBest {
   SetPointer set;
   double inversions = 0;
   double agreements = 0;
@@ -23,7 +25,7 @@ class Table {
   int size(int id) const {
     return id % (widest_ + 1) < widest_ ? id % (widest_ + 1) + 1 : items_ - first(id);
   }
-  Interval& at(int first, int size) { return cells_[id(first, size)]; }
+  IntervalBest& at(int first, int size) { return cells_[id(first, size)]; }
 
   Branching branching(int whole) const {
     const BestSplit& best = cells_[whole].best;
@@ -37,17 +39,17 @@ class Table {
 
  private:
   int widest_;
-  std::vector<Interval> cells_;
+  std::vector<IntervalBest> cells_;
   int items_;
 };
 
 void list_splits(Table& table, int first, int size, const IntervalOptions& options,
                  std::vector<Split>& splits) {
-  const Interval& whole = table.at(first, size);
+  const IntervalBest& whole = table.at(first, size);
   splits.clear();
   for (int k = 1; k < size && k <= options.widest; ++k) {
-    const Interval& head = table.at(first, k);
-    const Interval& tail = table.at(first + k, size - k);
+    const IntervalBest& head = table.at(first, k);
+    const IntervalBest& tail = table.at(first + k, size - k);
     const double inversions = whole.inversions - head.inversions - tail.inversions;
     const double agreements = whole.agreements - head.agreements - tail.agreements;
     // f(theta) is an even function plus theta (agreements - inversions) / 2, so the majority picks the sign.
@@ -60,7 +62,7 @@ void list_splits(Table& table, int first, int size, const IntervalOptions& optio
 }  // namespace
 
 Candidate struct_by_dp(const Objective& objective, const Ranking& order, const IntervalOptions& options,
-                       const Deadline& deadline) {
+                       const Budget& budget) {
   const int m = objective.items();
   const int widest = std::min(options.widest, m);
   Table table(m, widest);
@@ -68,7 +70,7 @@ Candidate struct_by_dp(const Objective& objective, const Ranking& order, const I
   TieCounter end_ties = short_ties;
   std::vector<Split> splits;
   for (int first = m - 1; first >= 0; --first) {
-    deadline.check();
+    budget.check();
     short_ties.clear();
     end_ties.add(order[first]);
     double inversions = 0;  // Of the first item.
@@ -78,7 +80,7 @@ Candidate struct_by_dp(const Objective& objective, const Ranking& order, const I
       agreements += objective.beats()[order[first]][order[last]];
       if (size > widest && last + 1 < m) continue;
       if (size <= widest) short_ties.add(order[last]);
-      Interval& interval = table.at(first, size);
+      IntervalBest& interval = table.at(first, size);
       interval.set = objective.summarise((size <= widest ? short_ties : end_ties).histogram());
       if (size == 1) continue;
       interval.inversions = inversions + table.at(first + 1, size - 1).inversions;
@@ -99,16 +101,16 @@ Cost struct_by_dp_cost(const Objective& objective, int widest) {
   const double splits = w * w * (m / 2 - w / 3);
   const double tie_steps = TieCounter::steps(objective.statistics()) * intervals / m;
   const double set_bytes = objective.statistics().ties.empty() ? 0 : sizeof(ItemSet) + 8 * w;
-  return {80e-9 * splits + 1e-6 * intervals + 2e-9 * tie_steps + 100e-9 * m * m,
-          m * (w + 1) * sizeof(Interval) + intervals * set_bytes + 8 * m * m};
+  return {costs::interval_split * splits + costs::interval * intervals + costs::tie_step * tie_steps +
+              costs::interval_pair * m * m,
+          m * (w + 1) * sizeof(IntervalBest) + intervals * set_bytes + 8 * m * m};
 }
 
-int widest_within(const Objective& objective, const Cost& budget) {
-  const double seconds = std::max(budget.seconds, struct_by_dp_cost(objective, 32).seconds);
+int widest_within(const Objective& objective, const Cost& limit) {
+  const double seconds = std::max(limit.seconds, struct_by_dp_cost(objective, 32).seconds);
   int widest = objective.items();
   for (; widest > 4; --widest) {
-    const Cost cost = struct_by_dp_cost(objective, widest);
-    if (cost.seconds <= seconds && cost.memory_bytes <= budget.memory_bytes) break;
+    if (struct_by_dp_cost(objective, widest).fits({seconds, limit.memory_bytes})) break;
   }
   return widest;
 }

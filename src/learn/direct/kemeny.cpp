@@ -1,11 +1,13 @@
-#include "learn/direct/kemeny.hpp"
+#include "learn/direct/steps.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "learn/candidate.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -19,24 +21,24 @@ double tolerance_for(std::span<const double> margins) {
   return 1e-10 * largest;
 }
 
-// An item's margin over any subset of a piece, as two look-ups.
+// An item's margin over any subset of a segment, as two look-ups.
 class SubsetMargins {
  public:
-  SubsetMargins(const Matrix& margins, std::span<const Item> piece)
-      : low_bits_(static_cast<int>(piece.size()) / 2),
-        low_(sums(margins, piece, piece.first(low_bits_))),
-        high_(sums(margins, piece, piece.subspan(low_bits_))) {}
+  SubsetMargins(const Matrix& margins, std::span<const Item> segment)
+      : low_bits_(static_cast<int>(segment.size()) / 2),
+        low_(sums(margins, segment, segment.first(low_bits_))),
+        high_(sums(margins, segment, segment.subspan(low_bits_))) {}
 
   double over(int x, unsigned set) const {
     return low_[set & ((1U << low_bits_) - 1)][x] + high_[set >> low_bits_][x];
   }
 
  private:
-  static Matrix sums(const Matrix& margins, std::span<const Item> piece, std::span<const Item> half) {
-    Matrix table(std::size_t{1} << half.size(), piece.size());
+  static Matrix sums(const Matrix& margins, std::span<const Item> segment, std::span<const Item> half) {
+    Matrix table(std::size_t{1} << half.size(), segment.size());
     for (unsigned set = 1; set < 1U << half.size(); ++set)
-      for (std::size_t x = 0; x < piece.size(); ++x)
-        table[set][x] = table[set & (set - 1)][x] + margins[piece[x]][half[std::countr_zero(set)]];
+      for (std::size_t x = 0; x < segment.size(); ++x)
+        table[set][x] = table[set & (set - 1)][x] + margins[segment[x]][half[std::countr_zero(set)]];
     return table;
   }
 
@@ -47,14 +49,14 @@ class SubsetMargins {
 
 // A dynamic program over the set of items that end the order. In an optimum no item gains by moving to the
 // very front or the very end, which leaves most sets unreached.
-void solve_piece(const Matrix& margins, std::span<Item> piece, const Deadline& deadline) {
-  const SubsetMargins margin(margins, piece);
-  const double tolerance = tolerance_for(margins[piece.front()]) * static_cast<double>(piece.size());
-  const unsigned all = (1U << piece.size()) - 1;
+void solve_segment(const Matrix& margins, std::span<Item> segment, const Budget& budget) {
+  const SubsetMargins margin(margins, segment);
+  const double tolerance = tolerance_for(margins[segment.front()]) * static_cast<double>(segment.size());
+  const unsigned all = (1U << segment.size()) - 1;
   std::vector<double> best(all + 1, -HUGE_VAL);
   best[0] = 0;
   for (unsigned set = 0; set < all; ++set) {
-    if (set % 65536 == 0) deadline.check();
+    if (set % 65536 == 0) budget.check();
     if (best[set] == -HUGE_VAL) continue;
     for (unsigned rest = all ^ set; rest != 0; rest &= rest - 1) {
       const int x = std::countr_zero(rest);
@@ -63,9 +65,9 @@ void solve_piece(const Matrix& margins, std::span<Item> piece, const Deadline& d
         best[set | 1U << x] = std::max(best[set | 1U << x], best[set] + gain);
     }
   }
-  const Ranking items(piece.begin(), piece.end());
+  const Ranking items(segment.begin(), segment.end());
   unsigned set = all;
-  for (Item& next : piece) {
+  for (Item& next : segment) {
     int x = 0;
     while ((set >> x & 1) == 0 || best[set ^ 1U << x] + margin.over(x, set ^ 1U << x) < best[set]) ++x;
     next = items[x];
@@ -82,10 +84,10 @@ Matrix margins_of(const Matrix& beats) {
   return margins;
 }
 
-void descend_by_insertions(const Matrix& margins, Ranking& order, const Deadline& deadline) {
+void descend_by_insertions(const Matrix& margins, Ranking& order, const Budget& budget) {
   const int m = static_cast<int>(order.size());
   const double tolerance = tolerance_for(margins.cells());
-  for (bool moved = true; std::exchange(moved, false); deadline.check())
+  for (bool moved = true; std::exchange(moved, false); budget.check())
     for (int from = 0; from < m; ++from) {
       const std::span<const double> margin = margins[order[from]];
       double best = tolerance;
@@ -104,22 +106,22 @@ void descend_by_insertions(const Matrix& margins, Ranking& order, const Deadline
     }
 }
 
-bool solve_pieces(const Matrix& margins, Ranking& order, const Cost& budget, const Deadline& deadline) {
+bool solve_segments(const Matrix& margins, Ranking& order, const Cost& limit, const Budget& budget) {
   const int m = static_cast<int>(order.size());
   bool is_solved = true;
-  double seconds = budget.seconds;
+  double seconds = limit.seconds;
   for (int first = 0, end = 1; first < m; first = end++) {
     for (int a = first; a < end; ++a)
       for (int b = end; b < m; ++b)
         if (margins[order[a]][order[b]] < 0) end = b + 1;
     const int size = end - first;
     if (size == 1) continue;
-    const Cost cost{std::ldexp(size * 1e-9, size), std::ldexp(sizeof(double), size)};
-    if (size > most_exact_items || cost.seconds > seconds || cost.memory_bytes > budget.memory_bytes) {
+    const Cost cost{std::ldexp(size * costs::kemeny_step, size), std::ldexp(sizeof(double), size)};
+    if (size > most_exact_items || !cost.fits({seconds, limit.memory_bytes})) {
       is_solved = false;
       continue;
     }
-    solve_piece(margins, std::span(order).subspan(first, size), deadline);
+    solve_segment(margins, std::span(order).subspan(first, size), budget);
     seconds -= cost.seconds;
   }
   return is_solved;

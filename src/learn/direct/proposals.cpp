@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "learn/direct/interval_dp.hpp"
-#include "learn/direct/kemeny.hpp"
-#include "learn/direct/stage_moves.hpp"
+#include "learn/direct/steps.hpp"
 #include "ranking/graded.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -16,22 +15,21 @@ constexpr int most_stage_passes = 3;
 
 }  // namespace
 
-Proposals::Proposals(const Objective& objective, Family family, const Cost& budget, const Deadline& deadline)
+Proposals::Proposals(const Objective& objective, Family family, const Cost& limit, const Budget& budget)
     : objective_(objective),
       family_(family),
-      deadline_(deadline),
+      budget_(budget),
       margins_(margins_of(objective.beats())),
-      widest_(widest_within(objective, budget)) {}
+      widest_(widest_within(objective, limit)) {}
 
 // A draw from the model with its thetas scaled at random: down to escape, or up to refine a long order, of
 // which a plain draw would keep too little.
 Ranking Proposals::draw(const Candidate& current, Random& random) const {
   const int m = objective_.items();
   const double scale = std::pow(m, random.uniform()) / 2;
-  std::vector<double> thetas = thetas_of(current.model);
+  std::vector<double> thetas = current.model.thetas();
   for (double& theta : thetas) theta = std::min(theta, 2.0) * scale;
-  Ranking order =
-      graded_sample(with_thetas(current.model, thetas), {reference_order(m)}, 1, random.bits()).front();
+  Ranking order = graded_sample(current.model.with_thetas(thetas), {all_items(m)}, 1, random.bits()).front();
   for (Item& item : order) item = current.order[item];
   const int from = random.below(m);
   move_item(order, from, random.below(m));
@@ -58,16 +56,16 @@ Ranking Proposals::rearrange(const Candidate& current, Random& random) const {
 Candidate Proposals::improve(Ranking order, Random& random) const {
   if (family_ == Family::tree) {
     const IntervalOptions with_swaps{.may_swap = true, .widest = widest_};
-    Candidate tree = struct_by_dp(objective_, order, with_swaps, deadline_);
+    Candidate tree = struct_by_dp(objective_, order, with_swaps, budget_);
     for (int pass = 1; pass < tree_passes; ++pass)  // Each pass can rebuild the last tree, so none loses.
-      tree = struct_by_dp(objective_, rearrange(tree, random), with_swaps, deadline_);
+      tree = struct_by_dp(objective_, rearrange(tree, random), with_swaps, budget_);
     return tree;
   }
   if (family_ == Family::mallows) {
-    descend_by_insertions(margins_, order, deadline_);
+    descend_by_insertions(margins_, order, budget_);
   } else {
     for (int pass = 0; pass < most_stage_passes; ++pass)
-      if (!move_stages(objective_, order, deadline_)) break;
+      if (!move_stages(objective_, order, budget_)) break;
   }
   return fit_parameters(objective_, std::move(order),
                         as_family(Model::mallows(objective_.items(), 0), family_));
@@ -75,7 +73,8 @@ Candidate Proposals::improve(Ranking order, Random& random) const {
 
 double Proposals::improve_seconds() const {
   if (family_ == Family::tree) return tree_passes * struct_by_dp_cost(objective_, widest_).seconds;
-  if (family_ == Family::mallows) return 1e-5 + 12e-9 * std::pow(objective_.items(), 2);
+  if (family_ == Family::mallows)
+    return costs::descent + costs::descent_pair * std::pow(objective_.items(), 2);
   return most_stage_passes * move_stages_seconds(objective_);
 }
 

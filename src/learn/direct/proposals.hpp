@@ -1,8 +1,8 @@
 #pragma once
 
 #include "learn/candidate.hpp"
-#include "learn/deadline.hpp"
 #include "mallownet/inference.hpp"
+#include "mallownet/resources.hpp"
 #include "numeric/random.hpp"
 
 namespace mallownet {
@@ -11,8 +11,8 @@ namespace mallownet {
 /// Any thread may take them.
 class Proposals {
  public:
-  /// `budget` is for one call of StructByDP, and narrows it if need be.
-  Proposals(const Objective& objective, Family family, const Cost& budget, const Deadline& deadline);
+  /// `limit` is for one call of StructByDP, and narrows it if need be.
+  Proposals(const Objective& objective, Family family, const Cost& limit, const Budget& budget);
 
   const Matrix& margins() const { return margins_; }
 
@@ -27,7 +27,7 @@ class Proposals {
  private:
   const Objective& objective_;
   Family family_;
-  const Deadline& deadline_;
+  const Budget& budget_;
   Matrix margins_;
   int widest_;
 };

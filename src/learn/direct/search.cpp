@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "learn/direct/interval_dp.hpp"
-#include "learn/direct/kemeny.hpp"
 #include "learn/direct/proposals.hpp"
-#include "learn/direct/subset_dp.hpp"
+#include "learn/direct/steps.hpp"
+#include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 namespace mallownet {
@@ -18,10 +17,10 @@ constexpr int proposals_per_round = 4;
 class Search {
  public:
   Search(const Objective& objective, const Candidate& start, const SearchOptions& options,
-         const Deadline& deadline)
+         const Budget& budget)
       : objective_(objective),
         options_(options),
-        deadline_(deadline),
+        budget_(budget),
         random_(options.seed),
         best_(fit_parameters(objective, start.order, start.model)) {}
 
@@ -30,15 +29,16 @@ class Search {
   FitOutcome run() {
     if (options_.keeps_shape) return FitOutcome::optimal;
     if (options_.keeps_order) return options_.family == Family::tree ? shape_tree() : FitOutcome::optimal;
-    const Cost one_step{options_.budget.seconds / 600, options_.budget.memory_bytes / proposals_per_round};
-    const Proposals proposals(objective_, options_.family, one_step, deadline_);
+    const Cost one_step{options_.limit.seconds * costs::proposal_share,
+                        options_.limit.memory_bytes / proposals_per_round};
+    const Proposals proposals(objective_, options_.family, one_step, budget_);
     Ranking order = best_.order;
-    descend_by_insertions(proposals.margins(), order, deadline_);
+    descend_by_insertions(proposals.margins(), order, budget_);
     offer(fit_parameters(objective_, order, best_.model));
     if (options_.family == Family::mallows) return search_centre(proposals);
 
     offer(proposals.improve(best_.order, random_));
-    if (auto optimum = best_over_subsets(objective_, options_.family, options_.budget, deadline_)) {
+    if (auto optimum = best_over_subsets(objective_, options_.family, options_.limit, budget_)) {
       offer(std::move(*optimum));
       return FitOutcome::optimal;
     }
@@ -56,15 +56,15 @@ class Search {
   double tolerance() const { return 1e-6 - 1e-12 * best_.log_likelihood; }
 
   FitOutcome shape_tree() {
-    const int widest = widest_within(objective_, options_.budget);
-    offer(struct_by_dp(objective_, best_.order, {.widest = widest}, deadline_));
+    const int widest = widest_within(objective_, options_.limit);
+    offer(struct_by_dp(objective_, best_.order, {.widest = widest}, budget_));
     return widest == objective_.items() ? FitOutcome::optimal : FitOutcome::out_of_work;
   }
 
   FitOutcome search_centre(const Proposals& proposals) {
     const auto solve = [&] {
       Ranking order = best_.order;
-      const bool is_solved = solve_pieces(proposals.margins(), order, options_.budget, deadline_);
+      const bool is_solved = solve_segments(proposals.margins(), order, options_.limit, budget_);
       offer(fit_parameters(objective_, order, best_.model));
       return is_solved;
     };
@@ -93,7 +93,7 @@ class Search {
 
   // SASearch (Meek and Meila).
   FitOutcome anneal(const Proposals& proposals) {
-    const double rounds = options_.budget.seconds / (proposals_per_round * proposals.improve_seconds());
+    const double rounds = options_.limit.seconds / (proposals_per_round * proposals.improve_seconds());
     const int patience = (options_.family == Family::mallows ? 20 : 2) * objective_.items();
     const double temperature = std::sqrt(objective_.statistics().voters) / 10;
     Candidate current = best_;
@@ -110,7 +110,7 @@ class Search {
 
   const Objective& objective_;
   const SearchOptions& options_;
-  const Deadline& deadline_;
+  const Budget& budget_;
   Random random_;
   Candidate best_;
 };
@@ -118,8 +118,8 @@ class Search {
 }  // namespace
 
 SearchResult search_structure(const Objective& objective, const Candidate& start,
-                              const SearchOptions& options, const Deadline& deadline) {
-  Search search(objective, start, options, deadline);
+                              const SearchOptions& options, const Budget& budget) {
+  Search search(objective, start, options, budget);
   try {
     const FitOutcome outcome = search.run();
     return {search.best(), outcome};

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "learn/candidate.hpp"
-#include "learn/deadline.hpp"
 #include "mallownet/fit.hpp"
 #include "mallownet/inference.hpp"
+#include "mallownet/resources.hpp"
 
 namespace mallownet {
 
@@ -11,7 +11,7 @@ struct SearchOptions {
   Family family;
   bool keeps_order = false;
   bool keeps_shape = false;
-  Cost budget{};  ///< Predicted work, on one thread.
+  Cost limit{};  ///< Predicted work, on one thread.
   std::uint64_t seed = 1;
 };
 
@@ -20,9 +20,9 @@ struct SearchResult {
   FitOutcome outcome;
 };
 
-/// The best structure that the budget finds, and never one that is worse than that of `start`, which is a
+/// The best structure that the limit finds, and never one that is worse than that of `start`, which is a
 /// model of the family. The optimum where that is in reach, and else SASearch.
 SearchResult search_structure(const Objective& objective, const Candidate& start,
-                              const SearchOptions& options, const Deadline& deadline);
+                              const SearchOptions& options, const Budget& budget);
 
 }  // namespace mallownet

@@ -1,7 +1,8 @@
-#include "learn/direct/stage_moves.hpp"
+#include "learn/direct/steps.hpp"
 
 #include <algorithm>
-#include <cmath>
+
+#include "work/costs.hpp"
 
 // A stage is one item's node: the item on the left, and all later items on the right.
 namespace mallownet {
@@ -56,12 +57,12 @@ std::vector<double> values_by_place(const Objective& objective, TieCounter& coun
 
 }  // namespace
 
-bool move_stages(const Objective& objective, Ranking& order, const Deadline& deadline) {
+bool move_stages(const Objective& objective, Ranking& order, const Budget& budget) {
   const int m = objective.items();
   TieCounter counter(objective.statistics());
   bool moved = false;
   for (int from = 0; from < m; ++from) {
-    deadline.check();
+    budget.check();
     const int low = std::max(from - reach, 0);
     const int high = std::min(from + reach, m - 1);
     Ranking others = order;
@@ -80,8 +81,8 @@ bool move_stages(const Objective& objective, Ranking& order, const Deadline& dea
 double move_stages_seconds(const Objective& objective) {
   const double m = objective.items();
   const double places = std::min<double>(m, 2 * reach);
-  return m * places * (1.5e-6 + 30e-9 * m) +
-         2e-9 * TieCounter::steps(objective.statistics()) * (m / 2 + 3 * places);
+  return m * places * (costs::stage_fit + costs::stage_fit_item * m) +
+         costs::tie_step * TieCounter::steps(objective.statistics()) * (m / 2 + 3 * places);
 }
 
 }  // namespace mallownet

@@ -1,11 +1,12 @@
 #include "learn/direct/statistics.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <map>
-#include <numeric>
 #include <utility>
 
+#include "ranking/groups.hpp"
 #include "ranking/order_graph.hpp"
 
 namespace mallownet {
@@ -15,10 +16,12 @@ std::optional<Statistics> reduce(const Dataset& data) {
   Statistics statistics{0, Matrix(m, m)};
   std::map<Group, double> ties;
   std::vector<double> worse(m);  // The row's count, at the items below the grade in hand.
+  // Counts of ties must cancel exactly. So they are multiples of this, as whole ones are already.
+  const double grain = std::ldexp(1, std::ilogb(data.voters()) - 50);
   for (const Row& row : data.rows) {
     const std::optional<Chain> grades = row.order.grades();
     if (!grades) return std::nullopt;
-    const auto voters = static_cast<double>(row.count);
+    const double voters = std::round(row.count / grain) * grain;
     statistics.voters += voters;
     std::ranges::fill(worse, voters);
     for (const Group& grade : *grades) {
@@ -45,7 +48,7 @@ Matrix implied_comparisons(const Dataset& data) {
         open.pop_back();
         for (const int next : graph.after(vertex)) {
           if (std::exchange(reached_from[next], winner) == winner) continue;
-          if (graph.is_item(next)) beats[winner][next] += static_cast<double>(row.count);
+          if (graph.is_item(next)) beats[winner][next] += row.count;
           open.push_back(next);
         }
       }
@@ -61,8 +64,7 @@ Ranking borda_order(const Matrix& beats) {
       wins[a] += beats[a][b];
       losses[b] += beats[a][b];
     }
-  Ranking order(beats.rows());
-  std::iota(order.begin(), order.end(), 0);
+  Ranking order = all_items(beats.rows());
   std::ranges::stable_sort(order, std::greater(), [&](Item a) { return (wins[a] + 1) / (losses[a] + 1); });
   return order;
 }
@@ -70,8 +72,7 @@ Ranking borda_order(const Matrix& beats) {
 TieCounter::TieCounter(const Statistics& statistics)
     : listings_of_(statistics.items()), bins_(2 * (statistics.items() + 1)) {
   const int m = statistics.items();
-  Group all(m);
-  std::iota(all.begin(), all.end(), 0);
+  const Group all = all_items(m);
   Group lacked;
   for (const auto& [items, voters] : statistics.ties) {
     const bool is_large = 2 * std::ssize(items) > m;

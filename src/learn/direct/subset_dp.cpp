@@ -1,10 +1,11 @@
-#include "learn/direct/subset_dp.hpp"
+#include "learn/direct/steps.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 
+#include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 namespace mallownet {
@@ -13,14 +14,6 @@ namespace {
 constexpr int most_items = 22;
 
 using Set = unsigned;
-
-Cost subset_cost(const Objective& objective, Family family) {
-  const int m = objective.items();
-  const double sets = std::exp2(m);
-  const double splits = family == Family::tree ? std::pow(3, m) / 2 : m * sets / 2;
-  const double set_bytes = objective.statistics().ties.empty() ? 0 : sizeof(ItemSet) + 24.0 * m;
-  return {150e-9 * splits + 2e-6 * sets, sets * (60 + set_bytes)};
-}
 
 // histograms[S][n] = h_S(n). Before the pass for an item, its bit says whether a grade holds it, and after,
 // whether S does.
@@ -74,7 +67,7 @@ class SubsetProgram {
     Candidate tree =
         unfold(objective_.items(), static_cast<int>(subsets_.size()) - 1, subsets_.back().best.log_likelihood,
                branch, [](Set set) { return std::countr_zero(set); });
-    if (family_ != Family::tree) tree.model = Model::generalized_mallows(thetas_of(tree.model));
+    if (family_ != Family::tree) tree.model = Model::generalized_mallows(tree.model.thetas());
     return tree;
   }
 
@@ -127,19 +120,26 @@ class SubsetProgram {
 
 }  // namespace
 
-std::optional<Candidate> best_over_subsets(const Objective& objective, Family family, const Cost& budget,
-                                           const Deadline& deadline) {
+Cost subset_cost(const Objective& objective, Family family) {
   const int m = objective.items();
-  const Cost cost = subset_cost(objective, family);
-  if (m > most_items || cost.seconds > budget.seconds || cost.memory_bytes > budget.memory_bytes)
-    return std::nullopt;
+  const double sets = std::exp2(m);
+  const double splits = family == Family::tree ? std::pow(3, m) / 2 : m * sets / 2;
+  const double set_bytes = objective.statistics().ties.empty() ? 0 : sizeof(ItemSet) + 24.0 * m;
+  return {costs::subset_split * splits + costs::subset * sets, sets * (60 + set_bytes)};
+}
+
+std::optional<Candidate> best_over_subsets(const Objective& objective, Family family, const Cost& limit,
+                                           const Budget& budget) {
+  const int m = objective.items();
+
+  if (m > most_items || !subset_cost(objective, family).fits(limit)) return std::nullopt;
 
   SubsetProgram program(objective, family);
   const Set sets = Set{1} << m;
   const Set share = 1024;
   for (int size = 1; size <= m; ++size)
     parallel_for((sets + share - 1) / share, [&](std::size_t s) {
-      deadline.check();
+      budget.check();
       std::vector<Split> splits;
       for (Set set = s * share; set < std::min<Set>(sets, (s + 1) * share); ++set)
         if (std::popcount(set) == size) program.solve(set, splits);

@@ -3,19 +3,19 @@
 #include <unordered_map>
 
 #include "learn/candidate.hpp"
-#include "learn/deadline.hpp"
 #include "learn/rows.hpp"
 #include "mallownet/fit.hpp"
+#include "mallownet/resources.hpp"
 
 namespace mallownet {
 
 /// The best model so far by the exact likelihood of arbitrary partial orders. It only ever goes up.
 class Ascent {
  public:
-  /// Scores `start` whatever the deadline, and throws LimitError that names the rows that are out of reach.
+  /// Scores `start` whatever the budget, and throws LimitError that names the rows that are out of reach.
   /// Later models are passed over if they cost more than `seconds_each` and far more than the start.
   Ascent(const Dataset& data, Candidate start, double seconds_each, const Resources& resources,
-         const Deadline& deadline);
+         const Budget& budget);
 
   const DistinctRows& rows() const { return rows_; }
   const Candidate& best() const { return best_; }
@@ -32,16 +32,14 @@ class Ascent {
   void widen_to(Family family) { best_.model = as_family(best_.model, family); }
 
  private:
-  double weighted_sum(std::span<const Priced> rows) const;
-
   DistinctRows rows_;
   Resources resources_;
-  const Deadline& deadline_;
+  const Budget& budget_;
   Candidate best_;
   double best_seconds_ = 0;
   double last_seconds_ = 0;
   Model remembered_model_;
-  std::unordered_map<PartialOrder, Priced, OrderHash> remembered_;
+  std::unordered_map<PartialOrder, RowQuery, OrderHash> remembered_;
   EmSummary summary_;
 };
 

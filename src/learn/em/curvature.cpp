@@ -1,4 +1,4 @@
-#include "learn/em/curvature.hpp"
+#include "learn/em/steps.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +22,7 @@ void sweep(Matrix& a, int k) {
 
 std::optional<Curvature> exact_curvature(Ascent& ascent, double seconds) {
   const Candidate at = ascent.best();
-  const std::vector<double> thetas = thetas_of(at.model);
+  const std::vector<double> thetas = at.model.thetas();
   const int count = static_cast<int>(thetas.size());
   if (count > 1 && 0.5 * count * (count + 3) * ascent.seconds() > seconds) return std::nullopt;
 
@@ -32,7 +32,7 @@ std::optional<Curvature> exact_curvature(Ascent& ascent, double seconds) {
     std::vector<double> moved = thetas;
     moved[s] += s_steps * step(s);
     moved[t] += t_steps * step(t);
-    const double value = ascent.log_likelihood(at.order, with_thetas(at.model, moved));
+    const double value = ascent.log_likelihood(at.order, at.model.with_thetas(moved));
     is_in_reach &= std::isfinite(value);
     return value - at.log_likelihood;
   };

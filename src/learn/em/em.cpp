@@ -3,13 +3,12 @@
 #include <numeric>
 
 #include "learn/direct/search.hpp"
-#include "learn/em/curvature.hpp"
 #include "learn/em/expectation.hpp"
-#include "learn/em/local_moves.hpp"
-#include "learn/em/theta_steps.hpp"
+#include "learn/em/steps.hpp"
 #include "learn/methods.hpp"
 #include "mallownet/error.hpp"
 #include "numeric/random.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -22,7 +21,7 @@ Candidate starting_model(const Matrix& beats, const FitOptions& options) {
   const double share = (inverted + 1) / (std::reduce(beats.cells().begin(), beats.cells().end()) + 2);
   const double theta = Objective({1, Matrix(m, m)}).fit_mallows(share * m * (m - 1) / 2).theta;
   return {std::move(order),
-          options.shape ? with_thetas(*options.shape, std::vector(m - 1, theta)) : Model::mallows(m, theta)};
+          options.shape ? options.shape->with_thetas(std::vector(m - 1, theta)) : Model::mallows(m, theta)};
 }
 
 // Restates a > b, a > c as a > {b, c}. Small rows spend most of their time on planning, which goes by chains.
@@ -48,12 +47,13 @@ bool has_same_structure(const Candidate& a, const Candidate& b) {
 class Em {
  public:
   Em(const Dataset& data, const Matrix& beats, const FitOptions& options, const Resources& resources,
-     const Deadline& deadline)
+     const Budget& budget)
       : options_(options),
-        resources_(resources),
-        deadline_(deadline),
+
+        budget_(budget),
         random_(options.seed),
-        ascent_(data, starting_model(beats, options), options.time_limit / 10, resources, deadline) {}
+        ascent_(data, starting_model(beats, options), options.time_limit * costs::likelihood_share, resources,
+                budget) {}
 
   Estimated run() {
     try {
@@ -61,13 +61,13 @@ class Em {
       for (climb(); family() != options_.family; climb())
         ascent_.widen_to(family() == Family::mallows ? Family::generalized_mallows : Family::tree);
       const Matrix spread = finish_thetas();
-      std::vector<double> variances = thetas_of(ascent_.best().model);
+      std::vector<double> variances = ascent_.best().model.thetas();
       for (int t = 0; t < std::ssize(variances); ++t)
         variances[t] = is_on_bound(variances[t]) || spread.rows() == 0 ? NAN : spread[t][t];
       return {ascent_.best(), FitOutcome::converged, std::move(variances), ascent_.summary()};
     } catch (const OutOfTime&) {
       if (family() != options_.family) ascent_.widen_to(options_.family);
-      const std::vector<double> unknown(thetas_of(ascent_.best().model).size(), NAN);
+      const std::vector<double> unknown(ascent_.best().model.thetas().size(), NAN);
       return {ascent_.best(), FitOutcome::out_of_time, unknown, ascent_.summary()};
     }
   }
@@ -91,7 +91,8 @@ class Em {
     if (options_.reference.empty()) {
       moved = move_items(ascent_, 0);
       // Longer walks take up to about ten likelihoods an item.
-      if (10 * ascent_.best().model.size() * ascent_.seconds() < options_.time_limit / 4)
+      if (10 * ascent_.best().model.size() * ascent_.seconds() <
+          options_.time_limit * costs::long_walks_share)
         moved |= move_items(ascent_, 1);
     }
     if (family() == Family::tree) moved |= rotate_nodes(ascent_);
@@ -114,10 +115,11 @@ class Em {
   // The M step, and then bolder ones for as long as they do better.
   void maximise(const Expectation& expectation, const Candidate& from) {
     for (double factor = 1; factor < 100; factor *= 2.5) {
-      const SearchOptions search{family(), !options_.reference.empty(), options_.shape.has_value(),
-                                 Cost{options_.time_limit / 400, resources_.memory_bytes}, random_.bits()};
+      const SearchOptions search{
+          family(), !options_.reference.empty(), options_.shape.has_value(),
+          Cost{options_.time_limit * costs::m_step_share, budget_.limit().memory_bytes}, random_.bits()};
       const Candidate next =
-          search_structure(Objective(expectation.amplified(factor)), from, search, deadline_).best;
+          search_structure(Objective(expectation.amplified(factor)), from, search, budget_).best;
       if (factor > 1 && has_same_structure(next, ascent_.best()))
         continue;  // The line search does that better.
       if (ascent_.offer(next.order, next.model) <= 0) return;
@@ -127,8 +129,8 @@ class Em {
   // None if even draws are out of reach, as they can be for a model whose likelihood is not.
   std::optional<Expectation> expect_at_best() {
     try {
-      Expectation expectation = expect(ascent_.rows(), ascent_.best(), options_.time_limit / 100,
-                                       random_.bits(), resources_, deadline_);
+      Expectation expectation = expect(ascent_.rows(), ascent_.best(),
+                                       options_.time_limit * costs::e_step_share, random_.bits(), budget_);
       ascent_.summary().sampled_rows = std::max(ascent_.summary().sampled_rows, expectation.sampled_rows);
       return expectation;
     } catch (const LimitError&) {
@@ -141,9 +143,10 @@ class Em {
   // any.
   Matrix finish_thetas() {
     settle_on_bounds(ascent_);
-    while (const std::optional<Curvature> curvature = exact_curvature(ascent_, options_.time_limit / 10)) {
+    while (const std::optional<Curvature> curvature =
+               exact_curvature(ascent_, options_.time_limit * costs::curvature_share)) {
       const Candidate from = ascent_.best();
-      Matrix spread = covariance(curvature->information, thetas_of(from.model));
+      Matrix spread = covariance(curvature->information, from.model.thetas());
       search_line(ascent_, from, newton_step(curvature->gradient, spread));
       settle_on_bounds(ascent_);
       if (ascent_.best().log_likelihood < from.log_likelihood + 1e-4) return spread;
@@ -152,12 +155,12 @@ class Em {
     if (!expectation) return {};
     ascent_.summary().errors_from_scores = true;
     return covariance(empirical_information(expectation->scores, ascent_.rows().voters),
-                      thetas_of(ascent_.best().model));
+                      ascent_.best().model.thetas());
   }
 
   const FitOptions& options_;
-  const Resources& resources_;
-  const Deadline& deadline_;
+
+  const Budget& budget_;
   Random random_;
   Ascent ascent_;
 };
@@ -165,9 +168,9 @@ class Em {
 }  // namespace
 
 Estimated fit_by_em(const Dataset& data, const Matrix& beats, const FitOptions& options,
-                    const Resources& resources, const Deadline& deadline) {
+                    const Resources& resources, const Budget& budget) {
   const Dataset grouped = with_pairs_grouped(data);
-  return Em(grouped, beats, options, resources, deadline).run();
+  return Em(grouped, beats, options, resources, budget).run();
 }
 
 }  // namespace mallownet

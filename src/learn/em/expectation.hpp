@@ -1,8 +1,8 @@
 #pragma once
 
 #include "learn/candidate.hpp"
-#include "learn/deadline.hpp"
 #include "learn/rows.hpp"
+#include "mallownet/resources.hpp"
 
 namespace mallownet {
 
@@ -21,6 +21,6 @@ struct Expectation {
 /// Each row adds its posterior pairwise matrix: exactly if all rows could be done at that cost within
 /// `exact_seconds`, or if drawing would be no faster, and else as the mean of exact posterior draws.
 Expectation expect(const DistinctRows& rows, const Candidate& current, double exact_seconds,
-                   std::uint64_t seed, const Resources& resources, const Deadline& deadline = {});
+                   std::uint64_t seed, const Budget& budget = Budget());
 
 }  // namespace mallownet

@@ -1,4 +1,4 @@
-#include "learn/em/local_moves.hpp"
+#include "learn/em/steps.hpp"
 
 #include <utility>
 

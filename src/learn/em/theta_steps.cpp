@@ -1,4 +1,4 @@
-#include "learn/em/theta_steps.hpp"
+#include "learn/em/steps.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -30,7 +30,7 @@ ThetaStep newton_step(std::vector<double> gradient, const Matrix& covariance) {
 }
 
 void search_line(Ascent& ascent, const Candidate& from, ThetaStep step) {
-  const std::vector<double> start = thetas_of(from.model);
+  const std::vector<double> start = from.model.thetas();
   double slope = 0;
   for (std::size_t t = 0; t < start.size(); ++t) {
     step.change[t] =
@@ -43,7 +43,7 @@ void search_line(Ascent& ascent, const Candidate& from, ThetaStep step) {
     for (std::size_t t = 0; t < thetas.size(); ++t)
       thetas[t] = std::clamp(thetas[t] + length * step.change[t], 0.0, max_fitted_theta);
     const double lead = ascent.best().log_likelihood - from.log_likelihood;
-    return lead + ascent.offer(from.order, with_thetas(from.model, thetas));
+    return lead + ascent.offer(from.order, from.model.with_thetas(thetas));
   };
   const double shortfall = std::max(slope - rise_at(1), slope / 4);
   const double peak = std::max(slope / (2 * shortfall), 0.05);
@@ -51,11 +51,11 @@ void search_line(Ascent& ascent, const Candidate& from, ThetaStep step) {
 }
 
 void settle_on_bounds(Ascent& ascent) {
-  for (std::size_t t = 0; t < thetas_of(ascent.best().model).size(); ++t) {
-    std::vector<double> thetas = thetas_of(ascent.best().model);
+  for (std::size_t t = 0; t < ascent.best().model.thetas().size(); ++t) {
+    std::vector<double> thetas = ascent.best().model.thetas();
     const double bound = thetas[t] < 1e-2 ? 0 : thetas[t] > 3 ? max_fitted_theta : thetas[t];
     if (std::exchange(thetas[t], bound) != bound)
-      ascent.offer(ascent.best().order, with_thetas(ascent.best().model, thetas), 0);
+      ascent.offer(ascent.best().order, ascent.best().model.with_thetas(thetas), 0);
   }
 }
 

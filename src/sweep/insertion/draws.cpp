@@ -1,36 +1,37 @@
 #include <algorithm>
+#include <optional>
 
 #include "ranking/assembly.hpp"
 #include "ranking/groups.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/insertion/predecessors.hpp"
+#include "work/costs.hpp"
+#include "work/parallel.hpp"
 
 // A draw walks back from the last layer, picking each way in by its weight; the mode takes the heaviest. The
 // slots that it passes, replayed forwards, give the ranking.
 namespace mallownet {
 namespace {
 
-constexpr double seconds_per_step_back = 100e-9;
-
 template <class S>
 class Traceback {
  public:
-  Traceback(const Model& model, const Program& program, const DrawRequest& request, Meter& meter)
+  Traceback(const Model& model, const Program& program, const DrawRequest& request, const Budget& budget)
       : program_(program),
         request_(request),
-        meter_(meter),
+        budget_(budget),
         simplex_(model.size(), program.tally.widest()),
-        forward_(model, simplex_, meter),
+        forward_(model, simplex_, budget),
         ends_(forward_.ends_of(program)) {}
 
-  double log_total() const { return log(ends_.back()[LayerLayout::margin]); }
-
-  std::vector<Ranking> run() {
+  /// Nothing if the range of S is too small.
+  std::optional<std::vector<Ranking>> run() {
+    if (!is_safe(program_.plan, ends_.back()[LayerLayout::margin])) return std::nullopt;
     const std::size_t branches = program_.branches.size();
     cells_.assign(branches, std::vector(request_.count, LayerLayout::margin));
     slots_.resize(branches);
     const double spare =
-        meter_.memory_bytes() / sizeof(S) - program_.tally.cost().memory_bytes / sizeof(double);
+        budget_.limit().memory_bytes / sizeof(S) - program_.tally.cost().memory_bytes / sizeof(double);
     for (branch_ = branches; branch_-- > 0;) {
       slots_[branch_].resize(program_.branches[branch_].size() * request_.count);
       walk_back(program_.branches[branch_], Forward<S>::opening_layer(), spare / 2);
@@ -88,7 +89,7 @@ class Traceback {
                        }
                      }
                    });
-    meter_.advance(request_.count * seconds_per_step_back);
+    budget_.advance(request_.count * costs::insertion_step_back);
   }
 
   Ranking replay(std::size_t draw) const {
@@ -113,7 +114,7 @@ class Traceback {
 
   const Program& program_;
   const DrawRequest& request_;
-  Meter& meter_;
+  const Budget& budget_;
   Simplex simplex_;
   Forward<S> forward_;
   std::vector<Layer<S>> ends_;
@@ -123,15 +124,6 @@ class Traceback {
   std::uint64_t steps_ = 0;
 };
 
-std::vector<Ranking> trace(const Model& model, const Program& program, const DrawRequest& request,
-                           Meter& meter) {
-  if (request.likeliest) return Traceback<Best>(model, program, request, meter).run();
-  if (Traceback<double> plain(model, program, request, meter);
-      plain.log_total() > least_safe_log_for(program.plan))
-    return plain.run();
-  return Traceback<Wide>(model, program, request, meter).run();
-}
-
 }  // namespace
 
 Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& relations,
@@ -139,19 +131,22 @@ Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& r
   const auto program = make_program(model, relations, {}, limit);
   const Tally& tally = program->tally;
   const double checkpoints = std::min(tally.total_cells(), tally.peak_cells() * std::log2(model.size()) / 2);
-  const Cost cost{tally.cost().seconds * (request.likeliest ? 8 : 3) +
-                      request.count * model.size() * seconds_per_step_back,
-                  tally.cost().memory_bytes + checkpoints * sizeof(double)};
-  return {cost, [&model, program, request](Meter& meter) {
-            Assembly assembly(trace(model, *program, request, meter));
-            // The sweep takes a run's items at its region's q, and an opening run's not at all.
-            const bool one_theta = model.has_one_theta();
-            for (const Branch& branch : program->plan)
-              for (const Step& step : branch)
-                if (step.kind == Step::Kind::run && step.count > 1 && (step.size == 0 || !one_theta))
-                  assembly.redraw(model, step.first, step.first + step.count - 1, request);
-            return std::move(assembly).finish();
-          }};
+  const Cost cost{
+      tally.cost().seconds * (request.likeliest ? costs::passes_for_mode : costs::passes_to_draw) +
+          request.count * model.size() * costs::insertion_step_back,
+      tally.cost().memory_bytes + checkpoints * sizeof(double)};
+  const auto run = [program, request](const Model& now, const Budget& budget) {
+    const auto trace = [&]<class S>(S) { return Traceback<S>(now, *program, request, budget).run(); };
+    Assembly assembly(request.likeliest ? *trace(Best{}) : in_doubles_or_wide(trace));
+    // The sweep takes a run's items at its region's q, and an opening run's not at all.
+    const bool one_theta = now.has_one_theta();
+    for (const Branch& branch : program->plan)
+      for (const Step& step : branch)
+        if (step.kind == Step::Kind::run && step.count > 1 && (step.size == 0 || !one_theta))
+          assembly.redraw(now, step.first, step.first + step.count - 1, request);
+    return std::move(assembly).finish();
+  };
+  return {cost, run, tally.plan_bytes()};
 }
 
 }  // namespace mallownet

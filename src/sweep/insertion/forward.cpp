@@ -1,9 +1,11 @@
 #include "sweep/insertion/forward.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "numeric/q_numbers.hpp"
 #include "sweep/insertion/mark_kernels.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -25,6 +27,7 @@ class MoveRunner {
     bool drop_upper = is_dropped(move.last_gap);
     int first_gap = move.first_gap;
     int last_gap = move.last_gap;
+    assert(first_gap <= last_gap && last_gap <= from.width && (!move.marks_item || first_gap == last_gap));
     const MarkKernels<S> kernels{simplex_, weights_, factor};
     const auto drop = [&](int mark) {
       const Slab<S> to = output(from.size, from.width - 1, true);
@@ -43,7 +46,9 @@ class MoveRunner {
       const Landing landing = drop_lower ? Landing::after : Landing::before;
       S* sums = mark > 0 ? reserve(sums_, simplex_.cells(from.size, from.width)) : nullptr;
       vectorised([&] { kernels.slide(from, mark, landing, sums, to.cells); });
-      (drop_lower ? drop_lower : drop_upper) = false;
+      drop_upper =
+          drop_upper && drop_lower;  // The mark that slid is gone: the lower one, if there was a choice.
+      drop_lower = false;
     } else if (move.marks_item) {
       vectorised([&] { kernels.insert(from, first_gap, to.cells); });
     } else {
@@ -107,14 +112,14 @@ void Forward<S>::apply(const Stage& stage, const Layer<S>& from, const Layer<S>*
   const int size = stage.size();
   const LayerLayout sources(simplex_, t.source_widths, size);
   const LayerLayout targets(simplex_, t.target_widths, size + 1);
+  assert(&from != &to && from.size() >= sources.cells());
   if (to.capacity() < targets.cells()) to = Layer<S>();
   if (to.size() < targets.cells()) to.resize(targets.cells());
   weights_for(stage);
 
-  constexpr double seconds_worth_threads = 1e-4;
   const std::size_t blocks = t.target_widths.size();
   const std::size_t tasks =
-      stage.seconds < seconds_worth_threads ? 1 : std::min<std::size_t>(blocks, 8 * thread_count());
+      stage.seconds < costs::worth_splitting ? 1 : std::min<std::size_t>(blocks, 8 * thread_count());
   parallel_for(tasks, [&](std::size_t task) {
     MoveRunner<S> runner(simplex_, weights_);
     for (std::size_t block = task; block < blocks; block += tasks) {
@@ -127,7 +132,7 @@ void Forward<S>::apply(const Stage& stage, const Layer<S>& from, const Layer<S>*
       runner.finish();
     }
   });
-  meter_.advance(stage.seconds);
+  budget_.advance(stage.seconds);
 }
 
 template <class S>
@@ -152,7 +157,7 @@ Layer<S> Forward<S>::through(std::span<const Stage> stages, Layer<S> layer,
 
 template <class S>
 std::vector<Layer<S>> Forward<S>::ends_of(const Program& program) {
-  meter_.require_memory(program.tally.cost().memory_bytes / sizeof(double) * sizeof(S));
+  budget_.require_memory(program.tally.cost().memory_bytes / sizeof(double) * sizeof(S));
   std::vector<Layer<S>> ends;
   for (const auto& stages : program.branches) ends.push_back(through(stages, opening_layer(), ends));
   return ends;

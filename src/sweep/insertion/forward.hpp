@@ -17,8 +17,8 @@ using Layer = std::vector<S, LargePages<S>>;
 template <class S>
 class Forward {
  public:
-  Forward(const Model& model, const Simplex& simplex, Meter& meter)
-      : model_(model), simplex_(simplex), meter_(meter) {}
+  Forward(const Model& model, const Simplex& simplex, const Budget& budget)
+      : model_(model), simplex_(simplex), budget_(budget) {}
 
   static Layer<S> opening_layer();
 
@@ -36,7 +36,7 @@ class Forward {
  private:
   const Model& model_;
   const Simplex& simplex_;
-  Meter& meter_;
+  const Budget& budget_;
   SlotWeights<S> weights_;
 };
 
@@ -48,5 +48,11 @@ const Layer<S>* merged_by(const Stage& stage, const std::vector<Layer<S>>& ends)
 
 /// The least logarithm of an answer that a pass in doubles gets right.
 double least_safe_log_for(const Plan& plan);
+
+/// Whether a pass over `plan` that came to `total` has lost nothing to underflow.
+template <class S>
+bool is_safe(const Plan& plan, S total) {
+  return !std::is_same_v<S, double> || log(total) > least_safe_log_for(plan);
+}
 
 }  // namespace mallownet

@@ -1,10 +1,11 @@
 #include <algorithm>
-#include <atomic>
 #include <numeric>
+#include <optional>
 
 #include "ranking/marginal_tables.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/insertion/predecessors.hpp"
+#include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 // For each item x, one pass from x's own step on carries a probe on x. At the end the probe is x's rank. At
@@ -28,6 +29,7 @@ struct ProbeProgram {
   int widest = 0;
   Cost cost{};
   double shared_bytes = 0;
+  double plan_bytes = 0;
 };
 
 std::shared_ptr<const Transition> share(TransitionBuilder& builder) {
@@ -76,26 +78,26 @@ void spell_out(ProbeProgram& program, const MarginalQuery& query, const Cost& li
     probed = std::move(next_probed);
   }
 
-  constexpr double seconds_per_backward_cell = 60e-9;
   program.widest = std::max(probe_tally.widest(), plain_tally.widest());
   program.shared_bytes = 2 * plain_tally.total_cells() * sizeof(double);
+  program.plan_bytes = plain_tally.plan_bytes() + probe_tally.plan_bytes();
   program.cost = {
       plain_tally.cost().seconds + probe_tally.cost().seconds + probe_seconds +
-          (query.pairwise ? plain_tally.total_cells() * seconds_per_backward_cell : 0),
+          (query.pairwise ? plain_tally.total_cells() * costs::backward_cell : 0),
       std::max(probe_tally.cost().memory_bytes, plain_tally.cost().memory_bytes) + program.shared_bytes};
 }
 
 template <class S>
 class ProbePasses {
  public:
-  ProbePasses(const Model& model, const ProbeProgram& program, Meter& meter)
+  ProbePasses(const Model& model, const ProbeProgram& program, const Budget& budget)
       : model_(model),
         program_(program),
-        meter_(meter),
+        budget_(budget),
         simplex_(model.size(), program.widest),
         forward_(program.steps.size() + 1) {
-    meter.require_memory(program.cost.memory_bytes / sizeof(double) * sizeof(S));
-    Forward<S> sweep(model, simplex_, meter);
+    budget.require_memory(program.cost.memory_bytes / sizeof(double) * sizeof(S));
+    Forward<S> sweep(model, simplex_, budget);
     forward_[0] = Forward<S>::opening_layer();
     for (std::size_t s = 0; s < program.steps.size(); ++s)
       sweep.apply(program.steps[s].plain, forward_[s], nullptr, forward_[s + 1]);
@@ -103,27 +105,27 @@ class ProbePasses {
 
   S total() const { return forward_.back()[LayerLayout::margin]; }
 
-  void answer(const MarginalQuery& query, Marginals& result) {
+  /// Nothing if the range of S is too small.
+  std::optional<Marginals> answer(const MarginalQuery& query) {
+    if (!is_safe(program_.plan, total())) return std::nullopt;
     if (query.pairwise) sweep_backward();
-    const double scale = static_cast<double>(sizeof(S)) / sizeof(double);
-    const double room = (meter_.memory_bytes() / scale - program_.shared_bytes) /
-                        (program_.cost.memory_bytes - program_.shared_bytes);
-    constexpr double seconds_worth_threads = 1e-3;
-    const double most = program_.cost.seconds < seconds_worth_threads ? 1 : thread_count();
-    std::atomic<std::size_t> next = 0;
-    parallel_for(static_cast<std::size_t>(std::clamp(room, 1.0, most)), [&](std::size_t) {
-      Forward<S> sweep(model_, simplex_, meter_);
-      std::array<Layer<S>, 3> layers;
-      for (std::size_t s = next++; s < program_.steps.size(); s = next++)
-        if (program_.steps[s].row >= 0) follow_item(s, sweep, layers, result);
+    Marginals result = blank_marginals(model_, query);
+    const Cost pass{program_.cost.seconds / program_.steps.size(),
+                    program_.cost.memory_bytes - program_.shared_bytes};
+    const double room = budget_.limit().memory_bytes / sizeof(S) * sizeof(double) - program_.shared_bytes;
+    std::vector<std::array<Layer<S>, 3>> layers(thread_count());
+    std::vector sweeps(layers.size(), Forward<S>(model_, simplex_, budget_));
+    run_within_memory(std::vector(program_.steps.size(), pass), room, [&](std::size_t s, int lane) {
+      if (program_.steps[s].row >= 0) follow_item(s, sweeps[lane], layers[lane], result);
     });
+    return result;
   }
 
  private:
   // backward[s][cell] = P(the rest of the evidence | cell). It runs once, so the plain loop over cells will
   // do.
   void sweep_backward() {
-    Forward<S> sweep(model_, simplex_, meter_);
+    Forward<S> sweep(model_, simplex_, budget_);
     backward_.resize(forward_.size());
     backward_.back() = Forward<S>::opening_layer();
     for (std::size_t s = program_.steps.size(); s-- > 0;) {
@@ -159,7 +161,7 @@ class ProbePasses {
 
   const Model& model_;
   const ProbeProgram& program_;
-  Meter& meter_;
+  const Budget& budget_;
   Simplex simplex_;
   std::vector<Layer<S>> forward_;  // Before each step, and after the last.
   std::vector<Layer<S>> backward_;
@@ -175,15 +177,11 @@ Job<Marginals> insertion_marginals(const Model& model, const Relations& relation
   if (program->plan.empty()) return {estimate.cost()};
   if (program->plan.size() > 1) return {};
   spell_out(*program, query, limit);
-  return {program->cost, [&model, program, query](Meter& meter) {
-            Marginals result = blank_marginals(model, query);
-            if (ProbePasses<double> plain(model, *program, meter); std::log(plain.total()) > least_safe_log) {
-              plain.answer(query, result);
-              return result;
-            }
-            ProbePasses<Wide>(model, *program, meter).answer(query, result);
-            return result;
-          }};
+  const auto run = [program, query](const Model& now, const Budget& budget) {
+    return in_doubles_or_wide(
+        [&]<class S>(S) { return ProbePasses<S>(now, *program, budget).answer(query); });
+  };
+  return {program->cost, run, program->plan_bytes};
 }
 
 }  // namespace mallownet

@@ -14,6 +14,7 @@ struct MarkKernels {
 
   /// Sums over the positions of one mark.
   void drop(Slab<const S> from, int mark, S* to) const {
+    assert(mark >= 0 && mark < from.width && from.cells != to);
     Positions p = Positions::first(from.size, from.width);
     do {
       const S* row = from.cells + simplex.sum(p, 1, p.width);
@@ -30,6 +31,7 @@ struct MarkKernels {
 
   /// Inserts an item into a gap, and marks it.
   void insert(Slab<const S> from, int gap, S* to) const {
+    assert(gap >= 0 && gap <= from.width && from.cells != to);
     Positions p = Positions::first(from.size + 1, from.width + 1);
     do {
       const S* row = from.cells + simplex.sum(p, 1, gap) + simplex.sum(p, gap + 1, p.width, -1, -1);
@@ -46,6 +48,7 @@ struct MarkKernels {
   /// Inserts an item into the gap after or before a mark, which moves to the item. A running sum over the old
   /// position, kept in `sums`, spares a loop over slots.
   void slide(Slab<const S> from, int mark, Landing landing, S* sums, S* to) const {
+    assert(mark < from.width && landing != Landing::unknown && (mark == 0 || sums != nullptr));
     const int after = landing == Landing::after ? 1 : 0;
     Positions p = after ? Positions::first(from.size, from.width) : Positions::last(from.size, from.width);
     do {

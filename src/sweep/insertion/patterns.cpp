@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <numeric>
 
 namespace mallownet {
@@ -21,16 +22,13 @@ std::vector<int> Patterns::widths() const {
 void place_bounds(const Step& step, const std::vector<int>& old_places, int item_place,
                   std::vector<int>& places) {
   places.clear();
-  for (const Bound& bound : step.bounds) {
-    int place = bound.takes_item ? item_place : old_places[bound.sources[0]];
-    for (const int source : bound.sources)
-      place = bound.worst ? std::max(place, old_places[source]) : std::min(place, old_places[source]);
-    places.push_back(place);
-  }
+  for (const Bound& bound : step.bounds)
+    places.push_back(bound.position(item_place, [&](int source) { return old_places[source]; }));
 }
 
 void TransitionBuilder::add(int source, int gap, const std::vector<int>& places, const std::vector<int>& tag,
                             std::size_t factor) {
+  assert(gap >= 0 && gap <= sources_[source].width);
   std::uint64_t used = 0;
   std::uint32_t kept = 0;
   for (const int place : places) {

@@ -5,16 +5,11 @@
 #include <optional>
 
 #include "sweep/insertion/merge_moves.hpp"
-#include "work/job.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
 
-// Measured on one core of a 2024 server, and rounded.
-constexpr double seconds_per_term = 0.15e-9;  // Of the stencil, for each cell.
-constexpr double seconds_per_pass = 1.2e-9;   // Of any other kernel, for each cell.
-constexpr double seconds_to_run_move = 60e-9;
-constexpr double seconds_to_make_move = 400e-9;
 constexpr double bytes_per_move = 100;
 constexpr double most_moves = 4e6;  // Keeps a refusal quick.
 
@@ -67,11 +62,12 @@ Stage Tally::stage(std::shared_ptr<const Transition> transition, const Step& ste
     const int width = t.source_widths[move.source];
     const bool drops = std::popcount(move.kept) < width;
     const double largest = std::max(cells[width], cells[t.target_widths[move.target]]);
-    stage.seconds += seconds_to_run_move + largest * (move.marks_item || drops ? seconds_per_pass : 0) +
-                     largest * (move.marks_item ? 0 : (width + 1) * seconds_per_term);
+    stage.seconds += costs::run_move + largest * (move.marks_item || drops ? costs::kernel_cell : 0) +
+                     largest * (move.marks_item ? 0 : (width + 1) * costs::stencil_term);
     if (drops) peak_scratch_ = std::max(peak_scratch_, cells[width]);
   }
   if (!repeats) moves_ += t.moves.size();
+  ++stages_;
   seconds_ += stage.seconds;
   peak_cells_ = std::max(peak_cells_, stage.cells);
   total_cells_ += stage.cells;
@@ -80,8 +76,8 @@ Stage Tally::stage(std::shared_ptr<const Transition> transition, const Step& ste
 
 bool Tally::rules_out(double estimated_cells, int steps) {
   constexpr double doubt = 100;
-  if (estimated_cells * seconds_per_pass <= doubt * limit_.seconds) return false;
-  seconds_ = estimated_cells * seconds_per_pass;
+  if (estimated_cells * costs::kernel_cell <= doubt * limit_.seconds) return false;
+  seconds_ = estimated_cells * costs::kernel_cell;
   peak_cells_ = estimated_cells / steps;
   return true;
 }
@@ -89,14 +85,16 @@ bool Tally::rules_out(double estimated_cells, int steps) {
 // While it is cheap, pricing goes on past the limit of memory, so that a refusal can say how much is needed.
 bool Tally::can_go_on(const Patterns& sources) {
   const bool too_many = widest_ >= max_marks || moves_ + sources.size() * (widest_ / 2.0) > most_moves;
-  if (too_many && fits(cost(), limit_)) seconds_ = HUGE_VAL;
-  return fits(cost(), {limit_.seconds, moves_ < most_moves / 40 ? HUGE_VAL : limit_.memory_bytes}) &&
+  if (too_many && cost().fits(limit_)) seconds_ = HUGE_VAL;
+  return cost().fits({limit_.seconds, moves_ < most_moves / 40 ? HUGE_VAL : limit_.memory_bytes}) &&
          !too_many;
 }
 
+double Tally::plan_bytes() const { return moves_ * bytes_per_move + stages_ * sizeof(Step); }
+
 Cost Tally::cost() const {
-  return {seconds_ + moves_ * seconds_to_make_move,
-          2 * (peak_cells_ + peak_scratch_) * sizeof(double) + moves_ * bytes_per_move};
+  return {seconds_ + moves_ * costs::make_move,
+          2 * (peak_cells_ + peak_scratch_) * sizeof(double) + plan_bytes()};
 }
 
 Patterns opening_patterns() {

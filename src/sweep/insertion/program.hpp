@@ -3,7 +3,6 @@
 #include <memory>
 #include <vector>
 
-#include "mallownet/inference.hpp"
 #include "sweep/insertion/patterns.hpp"
 
 namespace mallownet {
@@ -35,6 +34,7 @@ class Tally {
 
   /// Of one forward pass in doubles.
   Cost cost() const;
+  double plan_bytes() const;
   double peak_cells() const { return peak_cells_; }
   double total_cells() const { return total_cells_; }
   int widest() const { return widest_; }
@@ -43,6 +43,7 @@ class Tally {
   Cost limit_;
   double seconds_ = 0;
   double moves_ = 0;
+  double stages_ = 0;
   double peak_cells_ = 0;
   double peak_scratch_ = 0;
   double total_cells_ = 0;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 // A block holds a weight for every way to place `width` marks at distinct, ascending positions in a list of
@@ -21,6 +23,7 @@ struct Positions {
   std::array<int, max_marks + 2> at;
 
   static Positions first(int size, int width) {
+    assert(width >= 0 && width <= max_marks + 1 && width <= size);
     Positions p;
     p.width = width;
     for (int i = 0; i < width; ++i) p.at[i] = i;
@@ -67,7 +70,10 @@ class Simplex {
         offsets_[mark * stride_ + p] = offset(mark, p - 1) + cells(p - 1, mark);
   }
 
-  std::size_t offset(int mark, int position) const { return offsets_[mark * stride_ + position]; }
+  std::size_t offset(int mark, int position) const {
+    assert(position >= 0 && std::cmp_less(position, stride_));
+    return offsets_[mark * stride_ + position];
+  }
   std::size_t cells(int size, int width) const {
     return width > 1 ? offset(width - 1, size) : padded(width == 0 ? 1 : size);
   }

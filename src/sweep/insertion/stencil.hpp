@@ -4,6 +4,7 @@
 
 #include "numeric/vectorised.hpp"
 #include "sweep/insertion/slot_weights.hpp"
+#include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 // Inserting an item that gets no mark: the innermost loop of the insertion sweep. The item lies in one of the
@@ -45,13 +46,17 @@ struct Stencil {
   S factor;
   bool overwrite;  ///< Otherwise it adds to `to`.
 
+  /// It reads whole packets, from one cell before `from` to the end of its last padded row. Those cells get
+  /// the weight 0, so they must be finite, as a layer's margins are.
   void run() const {
-    constexpr std::size_t worth_threads = 100'000;
+    assert(from != to.cells && first_gap <= last_gap && last_gap <= to.width && log(from[-1]) < HUGE_VAL);
+
     const int top = to.width - 1;
     if (to.width == 0) {
       if (overwrite) std::fill_n(to.cells, lanes, S{});
       to.cells[0] += from[0] * weights.range(0, to.size) * factor;
-    } else if (to.width < 3 || simplex.cells(to.size, to.width) < worth_threads) {
+    } else if (to.width < 3 ||
+               simplex.cells(to.size, to.width) * costs::kernel_cell < costs::worth_splitting) {
       vectorised([&] { fill_planes(Positions::first(to.size, to.width), to.width); });
     } else {
       parallel_for(to.size - top, [&](std::size_t task) {

@@ -1,18 +1,22 @@
 #include <algorithm>
+#include <optional>
 
 #include "ranking/assembly.hpp"
 #include "sweep/selection/lattice_sweep.hpp"
 #include "sweep/selection/selection.hpp"
+#include "work/costs.hpp"
+#include "work/parallel.hpp"
 
 // A draw walks back from the full set, and picks each last item by its weight; the mode takes the heaviest.
 namespace mallownet {
 namespace {
 
-constexpr double seconds_per_step_back = 150e-9;
-
 template <class S, class Sets>
-std::vector<Ranking> trace(const LatticeSweep<S, Sets>& sweep, const Lattice& lattice, Sets sets,
-                           const DrawRequest& request, Meter& meter) {
+std::optional<std::vector<Ranking>> trace(LatticeSweep<S, Sets> sweep, const DrawRequest& request,
+                                          const Budget& budget) {
+  if (!sweep.is_safe(sweep.keep_all())) return std::nullopt;
+  const Lattice& lattice = sweep.lattice();
+  const Sets sets = sweep.sets();
   std::vector<Ranking> rankings(request.count);
   for_each_share(request.count, request.seed, [&](std::size_t begin, std::size_t end, Random& random) {
     std::vector<Word> picked(sets.words());
@@ -41,22 +45,9 @@ std::vector<Ranking> trace(const LatticeSweep<S, Sets>& sweep, const Lattice& la
         index = before;
       }
     }
-    meter.advance((end - begin) * lattice.size() * seconds_per_step_back);
+    budget.advance((end - begin) * lattice.size() * costs::selection_step_back);
   });
   return rankings;
-}
-
-template <class Sets>
-std::vector<Ranking> draw(const Model& model, const PricedLattice& priced, Sets sets,
-                          const DrawRequest& request, Meter& meter) {
-  const auto trace_with = [&]<class S>(S) {
-    LatticeSweep<S, Sets> sweep(model, priced, sets, meter);
-    return sweep.is_safe(sweep.keep_all()) ? trace(sweep, priced.lattice, sets, request, meter)
-                                           : std::vector<Ranking>();
-  };
-  if (request.likeliest) return trace_with(Best{});
-  std::vector<Ranking> rankings = trace_with(0.0);
-  return rankings.empty() ? trace_with(Wide{}) : std::move(rankings);
 }
 
 }  // namespace
@@ -65,15 +56,20 @@ Job<std::vector<Ranking>> selection_draws(const Model& model, const Relations& r
                                           const DrawRequest& request, const Cost& limit) {
   const auto priced = price_lattice(model, relations, limit);
   if (!priced) return {};
-  const Cost cost{2 * priced->pass.seconds + request.count * model.size() * seconds_per_step_back,
+  const Cost cost{costs::passes_to_keep * priced->pass.seconds +
+                      request.count * model.size() * costs::selection_step_back,
                   priced->pass.memory_bytes + priced->kept_bytes};
-  return {cost, [&model, priced, request](Meter& meter) {
-            Assembly assembly(with_set_ops(
-                priced->lattice, [&](auto sets) { return draw(model, *priced, sets, request, meter); }));
-            for (const Interval& twins : priced->lattice.chained_twins())
-              assembly.redraw(model, twins.first, twins.last, request);
-            return std::move(assembly).finish();
-          }};
+  const auto run = [priced, request](const Model& now, const Budget& budget) {
+    const auto draw = [&]<class S>(S) {
+      return with_sweep<S>(now, *priced, budget,
+                           [&](auto sweep) { return trace(std::move(sweep), request, budget); });
+    };
+    Assembly assembly(request.likeliest ? *draw(Best{}) : in_doubles_or_wide(draw));
+    for (const Interval& twins : priced->lattice.chained_twins())
+      assembly.redraw(now, twins.first, twins.last, request);
+    return std::move(assembly).finish();
+  };
+  return {cost, run, priced->plan_bytes()};
 }
 
 }  // namespace mallownet

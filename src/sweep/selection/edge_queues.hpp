@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cassert>
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "work/job.hpp"
+#include "mallownet/resources.hpp"
 
 namespace mallownet {
 
@@ -15,7 +16,7 @@ namespace mallownet {
 template <class S>
 class EdgeQueues {
  public:
-  EdgeQueues(int items, const Meter& meter) : meter_(meter), ends_(items) {
+  EdgeQueues(int items, const Budget& budget) : budget_(budget), ends_(items) {
     for (Ends& ends : ends_) {
       ends.head = ends.tail = take();
       ends.read = ends.write = ends.head->values;
@@ -33,6 +34,7 @@ class EdgeQueues {
 
   S pop(int bit) {
     Ends& ends = ends_[bit];
+    assert(ends.read != ends.write);
     const S value = *ends.read++;
     if (ends.read != std::end(ends.head->values)) [[likely]]
       return value;
@@ -56,11 +58,11 @@ class EdgeQueues {
 
   [[gnu::noinline]] Chunk* take() {
     if (spare_) return std::exchange(spare_, spare_->next);
-    meter_.require_memory(static_cast<double>(pool_.size() * sizeof(Chunk)));
+    budget_.require_memory(static_cast<double>(pool_.size() * sizeof(Chunk)));
     return pool_.emplace_back(std::make_unique_for_overwrite<Chunk>()).get();
   }
 
-  const Meter& meter_;
+  const Budget& budget_;
   std::vector<Ends> ends_;
   std::vector<std::unique_ptr<Chunk>> pool_;
   Chunk* spare_ = nullptr;

@@ -14,29 +14,31 @@ namespace mallownet {
 struct PricedLattice {
   Lattice lattice;
   double seconds_per_ideal;
-  double log_normaliser;  ///< A ranking's probability is its weight over this.
-  Cost pass;              ///< Of one pass that keeps nothing.
-  double kept_bytes;      ///< More, to keep every ideal.
+
+  Cost pass;          ///< Of one pass that keeps nothing.
+  double kept_bytes;  ///< More, to keep every ideal.
+
+  double plan_bytes() const { return lattice.size() * (lattice.words() + 8.0) * sizeof(Word); }
 };
 
 /// Null if the model is too large for a lattice.
 std::shared_ptr<const PricedLattice> price_lattice(const Model& model, const Relations& relations,
                                                    const Cost& limit);
 
-/// Calls use(sets) with the fastest SetOps for the lattice.
-template <class Use>
-auto with_set_ops(const Lattice& lattice, const Use& use) {
-  if (lattice.words() == 1) return use(SetOps<1>{1});
-  return use(SetOps<0>{lattice.words()});
-}
+/// The logarithm of the total weight of the lattice's rankings, without evidence. Chained twins count once.
+double log_normaliser(const Model& model, const Lattice& lattice);
 
 /// Sums the weights of the rankings that reach each ideal. Picking an item costs a factor q for each earlier
 /// item of the reference that is still unpicked, at the node that separates the two.
 template <class S, class Sets>
 class LatticeSweep {
  public:
-  LatticeSweep(const Model& model, const PricedLattice& priced, Sets sets, Meter& meter)
-      : priced_(priced), sets_(sets), meter_(meter), left_items_(model.size() * sets.words()) {
+  LatticeSweep(const Model& model, const PricedLattice& priced, Sets sets, const Budget& budget)
+      : priced_(priced),
+        sets_(sets),
+        budget_(budget),
+        log_normaliser_(log_normaliser(model, priced.lattice)),
+        left_items_(model.size() * sets.words()) {
     const Lattice& lattice = priced.lattice;
     const bool one_theta = model.has_one_theta();
     tables_.reserve(model.size());
@@ -66,7 +68,7 @@ class LatticeSweep {
   template <class Keep>
   S forward(const Keep& keep) const {
     constexpr std::size_t report_every = 1 << 20;
-    EdgeQueues<S> queues(priced_.lattice.size(), meter_);
+    EdgeQueues<S> queues(priced_.lattice.size(), budget_);
     S total{};
     vectorised([&] {
       std::size_t seen = 0;
@@ -76,7 +78,7 @@ class LatticeSweep {
         sets_.for_each(ideal.removable, [&](int bit) { sum += queues.pop(bit); });
         sets_.for_each(ideal.addable, [&](int bit) { queues.push(bit, sum * weight(bit, ideal.picked)); });
         keep(ideal, total = sum);
-        if (++seen % report_every == 0) meter_.advance(report_every * priced_.seconds_per_ideal);
+        if (++seen % report_every == 0) budget_.advance(report_every * priced_.seconds_per_ideal);
       });
     });
     return total;
@@ -85,15 +87,16 @@ class LatticeSweep {
   /// Whether nothing can have overflowed, nor underflowed to any effect. No sum exceeds the normaliser.
   bool is_safe(S total) const {
     return !std::is_same_v<S, double> ||
-           (log(total) < -least_safe_log && log(total) - priced_.log_normaliser > least_safe_log);
+           (log(total) < -least_safe_log && log_probability(total) > least_safe_log);
   }
+  double log_probability(S total) const { return log(total) - log_normaliser_; }
 
   /// Runs forward, and keeps every ideal for the calls below.
   S keep_all() {
     std::size_t count = 0;
     vectorised([&] { priced_.lattice.walk(sets_, [&](const Ideal&, int) { ++count; }); });
     const std::size_t words = 3 * sets_.words();
-    meter_.require_memory(static_cast<double>(count * (words * sizeof(Word) + sizeof(S))));
+    budget_.require_memory(static_cast<double>(count * (words * sizeof(Word) + sizeof(S))));
     ideals_.reserve(count * words);
     values_.reserve(count);
     return forward([&](const Ideal& ideal, S value) {
@@ -102,6 +105,8 @@ class LatticeSweep {
     });
   }
 
+  const Lattice& lattice() const { return priced_.lattice; }
+  Sets sets() const { return sets_; }
   std::span<const S> values() const { return values_; }
   Ideal ideal(std::size_t index) const {
     const Word* picked = &ideals_[index * 3 * sets_.words()];
@@ -116,7 +121,8 @@ class LatticeSweep {
 
   const PricedLattice& priced_;
   Sets sets_;
-  Meter& meter_;
+  const Budget& budget_;
+  double log_normaliser_;
   std::vector<QTable<S>> tables_;
   std::vector<Node> nodes_;
   std::vector<Word> left_items_;  // A set for each node.
@@ -124,5 +130,12 @@ class LatticeSweep {
   std::vector<Word, LargePages<Word>> ideals_;
   std::vector<S, LargePages<S>> values_;
 };
+
+/// Calls use(sweep) on a sweep in the scalar S, with the fastest SetOps for the lattice.
+template <class S, class Use>
+auto with_sweep(const Model& model, const PricedLattice& priced, const Budget& budget, const Use& use) {
+  if (priced.lattice.words() == 1) return use(LatticeSweep<S, SetOps<1>>(model, priced, {1}, budget));
+  return use(LatticeSweep<S, SetOps<0>>(model, priced, {priced.lattice.words()}, budget));
+}
 
 }  // namespace mallownet

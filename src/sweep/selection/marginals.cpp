@@ -4,6 +4,7 @@
 #include "ranking/marginal_tables.hpp"
 #include "sweep/selection/lattice_sweep.hpp"
 #include "sweep/selection/selection.hpp"
+#include "work/costs.hpp"
 
 // Forward times backward gives the probability of each pick. The item then has the next rank, and beats all
 // that are still unpicked.
@@ -11,9 +12,9 @@ namespace mallownet {
 namespace {
 
 template <class S, class Sets>
-std::optional<Marginals> join_passes(const Model& model, const PricedLattice& priced, Sets sets,
-                                     bool pairwise, Meter& meter) {
-  LatticeSweep<S, Sets> sweep(model, priced, sets, meter);
+std::optional<Marginals> join_passes(LatticeSweep<S, Sets> sweep, const Model& model,
+                                     const PricedLattice& priced, bool pairwise, const Budget& budget) {
+  const Sets sets = sweep.sets();
   const S total = sweep.keep_all();
   if (!sweep.is_safe(total)) return std::nullopt;
 
@@ -22,7 +23,7 @@ std::optional<Marginals> join_passes(const Model& model, const PricedLattice& pr
   const int columns = pairwise ? (size + lanes - 1) / lanes * lanes : 0;
   Matrix rank(size, size);  // Both by bit.
   Matrix wins(size, columns);
-  EdgeQueues<S> queues(size, meter);
+  EdgeQueues<S> queues(size, budget);
   std::vector<double> unpicked(columns);
   vectorised([&] {
     for (std::size_t index = sweep.values().size(); index-- > 0;) {
@@ -43,11 +44,11 @@ std::optional<Marginals> join_passes(const Model& model, const PricedLattice& pr
       });
       sets.for_each(ideal.removable, [&](int bit) { queues.push(bit, onwards); });
       if (constexpr std::size_t report_every = 1 << 18; index % report_every == report_every - 1)
-        meter.advance(3 * report_every * priced.seconds_per_ideal);
+        budget.advance(costs::passes_to_join * report_every * priced.seconds_per_ideal);
     }
   });
 
-  Marginals result = blank_marginals(model, {items_between(0, size - 1), true, pairwise});
+  Marginals result = blank_marginals(model, {all_items(size), true, pairwise});
   for (Item a = 0; a < size; ++a) {
     std::ranges::copy(rank[priced.lattice.bit(a)], result.rank[a].begin());
     for (Item b = 0; b < result.pairwise.columns(); ++b)
@@ -63,22 +64,24 @@ Job<Marginals> selection_marginals(const Model& model, const Relations& relation
   const auto priced = price_lattice(model, relations, limit);
   if (!priced) return {};
   const Cost cost{
-      priced->pass.seconds * (3 + (query.pairwise ? model.size() / 30.0 : 0)),
+      priced->pass.seconds *
+          (costs::passes_to_join + (query.pairwise ? model.size() * costs::passes_per_rival : 0)),
       priced->pass.memory_bytes + priced->kept_bytes + 4.0 * model.size() * model.size() * sizeof(double)};
-  return {cost, [&model, priced, query](Meter& meter) {
-            Marginals result = with_set_ops(priced->lattice, [&](auto sets) {
-              auto joined = join_passes<double>(model, *priced, sets, query.pairwise, meter);
-              if (!joined) joined = join_passes<Wide>(model, *priced, sets, query.pairwise, meter);
-              return std::move(joined).value();
-            });
-            for (const Interval& twins : priced->lattice.chained_twins()) {
-              const Group members = items_between(twins.first, twins.last);
-              const Group all = items_between(0, twins.last - twins.first);
-              spread(result, members,
-                     graded_marginals(model.restricted_to(members), {all}, {all, true, query.pairwise}));
-            }
-            return selected(std::move(result), query);
-          }};
+  const auto run = [priced, query](const Model& now, const Budget& budget) {
+    const auto join = [&](auto sweep) {
+      return join_passes(std::move(sweep), now, *priced, query.pairwise, budget);
+    };
+    Marginals result =
+        in_doubles_or_wide([&]<class S>(S) { return with_sweep<S>(now, *priced, budget, join); });
+    for (const Interval& twins : priced->lattice.chained_twins()) {
+      const Group members = items_between(twins.first, twins.last);
+      const Group all = items_between(0, twins.last - twins.first);
+      spread(result, members,
+             graded_marginals(now.restricted_to(members), {all}, {all, true, query.pairwise}));
+    }
+    return selected(std::move(result), query);
+  };
+  return {cost, run, priced->plan_bytes()};
 }
 
 }  // namespace mallownet

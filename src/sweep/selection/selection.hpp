@@ -1,10 +1,10 @@
 #pragma once
 
-#include "plan/relations.hpp"
+#include "mallownet/inference.hpp"
+#include "ranking/relations.hpp"
 #include "work/job.hpp"
 
-// Answers by the selection sweep. A job refers to the model, which must outlive it. The relations have no
-// grades.
+// Answers by the selection sweep. The relations have no grades.
 namespace mallownet {
 
 Job<double> selection_probability(const Model& model, const Relations& relations, const Cost& limit);

@@ -1,0 +1,75 @@
+#include "mallownet/compare.hpp"
+
+#include <algorithm>
+
+#include "mallownet/export.hpp"
+#include "work/parallel.hpp"
+
+namespace mallownet {
+namespace {
+
+MeasuredNetwork measure(const Problem& problem, const CompileOptions& options, const WidthOptions& search,
+                        double share_of_effort, const Resources& resources) {
+  Compiled compiled = for_outside_solvers(compile(problem, options, resources));
+  WidthReport width =
+      measure_width(compiled.network, {compiled.sweep_order, search.seed, share_of_effort * search.effort});
+  return {options.encoding, std::move(compiled), std::move(width)};
+}
+
+template <class Measure>
+MeasuredNetwork or_refusal(Encoding encoding, const Measure& measure) try {
+  return measure();
+} catch (const LimitError& error) {
+  return {.encoding = encoding, .refusal = error.what()};
+}
+
+}  // namespace
+
+std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const CompileOptions& options,
+                                               const WidthOptions& search, const Resources& resources) {
+  constexpr double share_of_effort = 0.25;
+  std::vector<MeasuredNetwork> networks{{options.encoding}};
+  for (const Encoding other : {Encoding::insertion, Encoding::selection, Encoding::paper})
+    if (other != options.encoding) networks.push_back({other});
+  const Budget budget(resources, static_cast<double>(networks.size()));
+  const auto fill = [&](std::size_t e) {
+    CompileOptions own = options;
+    own.encoding = networks[e].encoding;
+    const auto run = [&] { return measure(problem, own, search, share_of_effort, budget.share(1)); };
+    networks[e] = e == 0 ? run() : or_refusal(own.encoding, run);
+  };
+
+  // After `automatic` comes insertion, which is the same network unless some piece took selection.
+  const bool automatic = options.encoding == Encoding::automatic;
+  parallel_for(networks.size(), [&](std::size_t e) {
+    if (!automatic || e != 1) fill(e);
+  });
+  if (automatic &&
+      std::ranges::count(networks[0].compiled.pieces, Encoding::selection, &PieceSummary::encoding) > 0) {
+    fill(1);
+  } else if (automatic) {
+    networks[1] = {Encoding::insertion, networks[0].compiled, networks[0].width};
+  }
+  return networks;
+}
+
+std::vector<MeasuredNetwork> compare_rows(const Model& model, const Dataset& data,
+                                          const CompileOptions& options, const WidthOptions& search,
+                                          const Resources& resources) {
+  if (data.names != model.names())
+    return compare_rows(model, data.over(model.names()), options, search, resources);
+  const auto rows = static_cast<double>(data.rows.size());
+  const Budget budget(resources, rows);
+  std::vector<MeasuredNetwork> networks(data.rows.size());
+  parallel_for(networks.size(), [&](std::size_t r) {
+    networks[r] = or_refusal(options.encoding, [&] {
+      return measure({model, data.rows[r].order}, options, search, std::max(1e-3, 1 / rows), budget.share(1));
+    });
+    Compiled summary;
+    summary.pieces = std::move(networks[r].compiled.pieces);
+    networks[r].compiled = std::move(summary);
+  });
+  return networks;
+}
+
+}  // namespace mallownet

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <variant>
+
+#include "mallownet/problem.hpp"
+
+// A problem as a file, flags or keywords state it, before its keys are checked against each other. Whatever
+// is wrong with one is an InputError that names its place.
+namespace mallownet {
+
+/// The version of problem files. Those without the key `format` have it too.
+constexpr int problem_format = 1;
+
+/// Keeps theta times the largest distance within the exponent of the wide scalar.
+constexpr double max_theta = 1e6;
+
+/// Text that may run over several lines of its source.
+struct Passage {
+  std::string text;
+  Place place;               ///< Of its first line.
+  bool spans_lines = false;  ///< False where a line break in the text is an escape in the source.
+};
+
+enum class Scale { phi, theta, norm_phi };
+
+/// The scale's key in a problem file.
+std::string_view key_of(Scale scale);
+
+/// How far rankings stray from the reference.
+struct Dispersion {
+  Scale scale;
+  std::vector<double> values;
+  bool is_list = false;
+  Place place{"dispersion"};
+
+  /// Mallows, or generalized Mallows for a list.
+  Model to_model(int items) const;
+};
+
+/// The key `items`, `reference` or `tree`.
+struct Structure {
+  std::variant<double, std::vector<std::string>, std::string> value;
+  Place place{"structure"};
+  bool spans_lines = false;
+};
+
+struct ProblemKeys {
+  std::string source;  ///< Empty unless they come from a file.
+  std::optional<Structure> structure;
+  std::optional<Dispersion> dispersion;
+  std::vector<Passage> evidence;
+
+  /// Each refuses a key that has a rival already.
+  void set(Structure value);
+  void set(Dispersion value);
+  void override_with(ProblemKeys others);
+  Problem to_problem() const;
+};
+
+ProblemKeys read_problem_keys(const std::filesystem::path& path);
+
+/// The statements of all the passages.
+PartialOrder parse_evidence(std::span<const Passage> passages, const ItemNames& names);
+
+enum class Thetas { required, optional };
+
+/// Reads a binary tree such as "((a,b)0.5,c)1.2". An optional theta that is missing is 0.
+Model parse_tree(const Passage& newick, Thetas thetas = Thetas::required);
+
+}  // namespace mallownet

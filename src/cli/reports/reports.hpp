@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+
+#include "cli/reports/json.hpp"
+#include "mallownet/compare.hpp"
+#include "mallownet/fit.hpp"
+#include "mallownet/manifest.hpp"
+
+// The longer reports, as text and as JSON.
+namespace mallownet::cli {
+
+Json width_json(const WidthReport& width);
+
+/// With the number, voter and count of a data set's row.
+Json row_json(Json json, const Dataset& data, std::size_t row);
+
+/// A bare graph has no tables, so those rows are left out. A `file` is the title of a lone column.
+void print_widths(std::span<const MeasuredNetwork> columns, bool has_tables, const std::string& file = "");
+
+/// A bar chart of the positions that the insertion sweep tracks, and the comparisons behind its peak.
+void print_sweep(const Compiled& compiled, const ItemNames& names);
+
+/// What `solve` and `decode` print.
+struct NetworkAnswer {
+  const Network& network;
+  const Manifest* manifest;  ///< Null for another program's network.
+  const Result& result;
+  bool has_probability;
+  Ranking ranking{};
+};
+
+void print_answer(const NetworkAnswer& answer, bool json);
+
+void print_fit(const Fit& fit, const FitOptions& options);
+
+Json fit_json(const Fit& fit);
+
+}  // namespace mallownet::cli

@@ -1,0 +1,62 @@
+#include "mallownet/dataset.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "io/problems/evidence.hpp"
+#include "ranking/groups.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+
+std::vector<Item> Dataset::matches_in(const ItemNames& model, bool may_lack_items) const {
+  const Place place{source + " does not match the model"};
+  std::vector<Item> items = all_items(names.size());
+  if (model.is_numbered() && has_numbering) {
+    if (model.size() != names.size())
+      Place{source}.fail(
+          fmt::format("the data set has {} items, but the model has {}", items.size(), model.size()));
+    return items;
+  }
+  for (Item& item : items) item = model.at(names[item], place);
+  for (Item item = 0; !may_lack_items && names.size() < model.size(); ++item)
+    if (!names.find(model[item]))
+      place.fail(fmt::format("the model's item {} is not in the data set", excerpt(model[item])));
+  return items;
+}
+
+void Dataset::add(std::string_view evidence, double count, std::string voter) {
+  const int line = static_cast<int>(rows.size()) + 1;
+  const Passage passage{std::string(evidence), {source, line}};
+  rows.push_back({parse_evidence({&passage, 1}, names), count, std::move(voter), line});
+}
+
+void Dataset::add_list(const std::vector<std::string>& listed, Unlisted others, double count,
+                       std::string voter) {
+  const Place place{source, static_cast<int>(rows.size()) + 1};
+  Chain chain;
+  for (const std::string& name : listed) chain.push_back({names.at(name, place)});
+  if (others == Unlisted::last) chain.push_back(items_left_out(chain, names.size()));
+  rows.push_back({checked_order({chain}, names, place, "the list has"), count, std::move(voter), place.line});
+}
+
+double Dataset::voters() const {
+  double sum = 0;
+  for (const Row& row : rows) {
+    if (!std::isfinite(sum += row.count) || row.count <= 0)
+      Place{source, row.line}.fail("a count must be a number above 0");
+    if (row.order.size() != names.size())
+      Place{source, row.line}.fail("the row has other items than the data set");
+  }
+  return sum;
+}
+
+Dataset Dataset::over(const ItemNames& model) const {
+  const std::vector<Item> matched = matches_in(model);
+  Dataset data{source, model, rows};
+  for (Row& row : data.rows) row.order = row.order.relabelled(matched, model.size());
+  return data;
+}
+
+}  // namespace mallownet

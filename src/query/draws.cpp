@@ -1,0 +1,80 @@
+#include <memory>
+
+#include "mallownet/inference.hpp"
+#include "numeric/random.hpp"
+#include "query/piecewise.hpp"
+#include "ranking/assembly.hpp"
+#include "ranking/graded.hpp"
+#include "sweep/insertion/insertion.hpp"
+#include "sweep/selection/selection.hpp"
+
+namespace mallownet {
+namespace {
+
+using Rankings = std::vector<Ranking>;
+
+Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Cost& limit) {
+  const Model& model = piece.model;
+  if (!piece.needs_sweep())
+    return {{.seconds = costs::graded_item * request.count * model.size()},
+            [&piece, request](const Model& now, const Budget&) {
+              return request.likeliest ? Rankings{graded_mode(piece.grades)}
+                                       : graded_sample(now, piece.grades, request.count, request.seed);
+            }};
+  const Relations relations(piece.evidence);
+  return quickest<Rankings>(
+      limit,
+      {[&](const Cost& left) { return selection_draws(model, relations, request, left); },
+       [&](const Cost& left) { return insertion_draws(model, relations, request, left); }},
+      relations);
+}
+
+Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidence, const DrawRequest& request,
+                                 const Resources& resources) {
+  const auto work = std::make_shared<Piecewise<Rankings>>(
+      Piecewise<Rankings>{split_into_pieces(model, evidence, Nesting::allowed)});
+  // Beside the result lie a piece's own rankings, the ranks of both, and slots.
+  const double copies = work->pieces.size() == 1 && !work->pieces[0].needs_sweep() ? 1 : 5;
+  const double bytes = copies * request.count * (model.size() * sizeof(Item) + 2 * sizeof(Ranking));
+  work->plan(resources, bytes, [&](std::size_t p, const Cost& limit) {
+    return draws_job(work->pieces[p], {request.count, Random(request.seed, p).bits(), request.likeliest},
+                     limit);
+  });
+  const auto run = [work](std::span<const double> thetas, const Budget& budget) {
+    Assembly assembly;
+    for (std::size_t p = 0; p < work->jobs.size(); ++p)
+      assembly.reorder(work->pieces[p].items, work->run(p, thetas, budget));
+    return std::move(assembly).finish();
+  };
+  return {model, work->cost, work->plan_bytes, run, resources};
+}
+
+}  // namespace
+
+Prepared<Rankings> prepare_sample(const Model& model, const PartialOrder& evidence, std::size_t count,
+                                  std::uint64_t seed, const Resources& resources) {
+  return prepare_draws(model, evidence, {count, seed}, resources);
+}
+
+Prepared<Mode> prepare_mode(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  const auto best = prepare_draws(model, evidence, {.likeliest = true}, resources);
+  const auto total = prepare_probability(model, evidence, resources);
+  const auto run = [model, best, total](std::span<const double> thetas, const Budget& budget) {
+    Ranking ranking = std::move(best.run_with(thetas, budget.share(best.cost().seconds))[0]);
+    const double given = ranking_log_probability(model.with_thetas(thetas), ranking) -
+                         total.run_with(thetas, budget.share(total.cost().seconds));
+    return Mode{std::move(ranking), std::min(given, 0.0)};
+  };
+  return {model, best.cost().then(total.cost()), best.plan_bytes() + total.plan_bytes(), run, resources};
+}
+
+Rankings sample(const Model& model, const PartialOrder& evidence, std::size_t count, std::uint64_t seed,
+                const Resources& resources) {
+  return prepare_sample(model.tied(), evidence, count, seed, resources).run(resources);
+}
+
+Mode mode(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  return prepare_mode(model.tied(), evidence, resources).run(resources);
+}
+
+}  // namespace mallownet

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "mallownet/inference.hpp"
+#include "plan/pieces.hpp"
+#include "ranking/relations.hpp"
+#include "work/costs.hpp"
+#include "work/job.hpp"
+
+namespace mallownet {
+
+/// The quickest job within `limit`, or else the one that comes closest. Each maker is given a limit that the
+/// best so far has tightened, so that it can give up early.
+template <class Answer>
+Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>(const Cost&)>> makers,
+                     const Relations& relations) {
+  const double seconds_to_plan = costs::plan + costs::plan_pair * std::pow(relations.linked.size(), 2);
+  const auto excess = [limit](const Cost& cost) {
+    return std::max({1.0, cost.seconds / limit.seconds, cost.memory_bytes / limit.memory_bytes});
+  };
+  Job<Answer> best;
+  for (const auto& make : makers) {
+    const bool fitted = best.cost.fits(limit);
+    if (fitted && best.cost.seconds < std::min(seconds_to_plan, costs::worth_planning)) break;
+    Job<Answer> job = make(limit);
+    if (job.cost.fits(limit) || (!fitted && excess(job.cost) < excess(best.cost))) best = std::move(job);
+    if (best.cost.fits(limit)) limit.seconds = best.cost.seconds;
+  }
+  return best;
+}
+
+/// A problem's pieces with a job for each. They run one after another.
+template <class Answer>
+struct Piecewise {
+  std::vector<Piece> pieces;
+  std::vector<Job<Answer>> jobs{};
+  Cost cost{};
+  double plan_bytes = 0;
+
+  /// Asks make(index, limit) for each job until one is past `resources`. The caller itself keeps
+  /// `held_bytes`.
+  template <class Make>
+  void plan(const Resources& resources, double held_bytes, const Make& make) {
+    cost.memory_bytes = held_bytes;
+    while (jobs.size() < pieces.size() && cost.fits(resources.limit())) {
+      if (resources.progress) resources.progress(0);
+      plan_bytes += pieces[jobs.size()].model.size() * 2.0 * sizeof(Model::Node);
+      const Job<Answer>& job = jobs.emplace_back(
+          make(jobs.size(), Cost{resources.seconds - cost.seconds, resources.memory_bytes - held_bytes}));
+      cost = cost.then({job.cost.seconds, held_bytes + job.cost.memory_bytes});
+      plan_bytes += job.plan_bytes;
+    }
+  }
+
+  Answer run(std::size_t piece, std::span<const double> thetas, const Budget& budget) const {
+    return jobs[piece].run(pieces[piece].model.with_thetas(thetas), budget);
+  }
+};
+
+/// Marginals under any tree: a sweep for each item's rank, and P(evidence, b > a) for each pair.
+/// The job refers to the evidence. `query` lists its items.
+Job<Marginals> marginals_by_repeated_sweeps(const Model& model, const PartialOrder& evidence,
+                                            const MarginalQuery& query, const Cost& limit);
+
+}  // namespace mallownet

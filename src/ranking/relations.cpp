@@ -1,0 +1,83 @@
+#include "ranking/relations.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "mallownet/error.hpp"
+#include "ranking/groups.hpp"
+#include "ranking/order_graph.hpp"
+#include "support/units.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr std::size_t max_linked = 20'000;  // The closure is quadratic: 200 MB here.
+
+std::vector<Reach> losers_of_each(const PartialOrder& order) {
+  const OrderGraph graph(order);
+  const std::vector<int> sorted = graph.sorted();
+
+  // Losers come first, so an item's closure is its stated losers and their closures. Its arcs in the Hasse
+  // diagram are the losers in none of those closures. So `direct` collects the closures, and is inverted
+  // last. A gate before a large group keeps the union for its winners to share.
+  constexpr std::size_t large_group = 8;
+  std::vector<Reach> reach(graph.size());
+  const auto add_group = [&](Reach& to, int gate) {
+    for (const Item loser : graph.after(gate)) {
+      to.direct |= reach[loser].all;
+      to.all.set(loser);
+    }
+  };
+  for (auto vertex = sorted.rbegin(); vertex != sorted.rend(); ++vertex) {
+    if (!graph.is_item(*vertex) && graph.after(*vertex).size() < large_group) continue;
+    Reach& here = reach[*vertex] = {Bits(order.size()), Bits(order.size())};
+    if (!graph.is_item(*vertex)) {
+      add_group(here, *vertex);
+      continue;
+    }
+    for (const int gate : graph.after(*vertex)) {
+      if (reach[gate].all.empty()) {
+        add_group(here, gate);
+      } else {
+        here.all |= reach[gate].all;
+        here.direct |= reach[gate].direct;
+      }
+    }
+    here.all |= here.direct;
+  }
+  reach.resize(order.size());
+  for (Reach& item : reach) item.direct ^= item.all;
+  return reach;
+}
+
+}  // namespace
+
+Relations::Relations(const PartialOrder& order, const Group& also_linked, const Chain& grades)
+    : graded(grades.size() > 1),
+      grade(graded ? group_of_each(order.size(), grades) : std::vector(order.size(), 0)),
+      index(order.size(), -1) {
+  std::vector<Chain> within;
+  for (auto& chains : chains_by_part(order, grade, graded ? grades.size() : 1))
+    std::ranges::move(chains, std::back_inserter(within));
+  std::vector<bool> named = named_items(PartialOrder(order.size(), within));
+  for (const Item item : also_linked) named[item] = true;
+  for (Item item = 0; item < order.size(); ++item)
+    if (named[item]) index[item] = static_cast<int>(linked.size()), linked.push_back(item);
+  if (linked.size() > max_linked)
+    throw LimitError(fmt::format("the evidence ties {} items into one piece, and the limit is {}",
+                                 show_count(linked.size()), show_count(max_linked)));
+
+  losers = losers_of_each(order_over(linked, within));
+  for (Chain& chain : within) std::ranges::reverse(chain);
+  winners = losers_of_each(order_over(linked, std::move(within)));
+}
+
+std::vector<std::pair<Item, Item>> Relations::hasse_diagram() const {
+  std::vector<std::pair<Item, Item>> arcs;
+  for (const Item winner : linked)
+    for_each_bit(losers[index[winner]].direct, [&](int loser) { arcs.emplace_back(winner, linked[loser]); });
+  return arcs;
+}
+
+}  // namespace mallownet

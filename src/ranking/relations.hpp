@@ -1,0 +1,43 @@
+#pragma once
+
+#include <boost/dynamic_bitset.hpp>
+#include <cstdint>
+#include <vector>
+
+#include "mallownet/partial_order.hpp"
+
+namespace mallownet {
+
+using Bits = boost::dynamic_bitset<std::uint64_t>;
+
+template <class Visit>
+void for_each_bit(const Bits& bits, Visit visit) {
+  for (auto bit = bits.find_first(); bit != Bits::npos; bit = bits.find_next(bit))
+    visit(static_cast<int>(bit));
+}
+
+/// What an order says of the items that one item beats, or of those that beat it.
+struct Reach {
+  Bits all;     ///< The transitive closure.
+  Bits direct;  ///< The Hasse diagram.
+};
+
+/// An order as grades, and the closure of what it says within them. Sets hold indices into `linked`.
+struct Relations {
+  /// Without `grades`, everything is left to the closure.
+  explicit Relations(const PartialOrder& order, const Group& also_linked = {}, const Chain& grades = {});
+
+  bool graded;
+  std::vector<int> grade;  ///< By item.
+  Group linked;            ///< The items that are compared within their grade, ascending.
+  std::vector<int> index;  ///< By item: its place in `linked`, or -1.
+  std::vector<Reach> losers;
+  std::vector<Reach> winners;
+
+  /// (winner, loser), wherever no others imply it.
+  std::vector<std::pair<Item, Item>> hasse_diagram() const;
+  bool is_free(Item item) const { return !graded && index[item] < 0; }
+  bool comparable(int a, int b) const { return losers[a].all[b] || winners[a].all[b]; }
+};
+
+}  // namespace mallownet

@@ -1,0 +1,82 @@
+#pragma once
+
+// Every constant that turns a count of operations into seconds, on one core of a 2024 server. They pick
+// methods and decide refusals, and no clock does, so both are the same on every machine.
+// `tests/benchmarks/run costs` prints the times that they predict beside measured ones.
+namespace mallownet::costs {
+
+// Closed forms.
+constexpr double graded_item = 30e-9;     // Of a probability or a draw.
+constexpr double marginal_term = 0.3e-9;  // One product in a table of marginals.
+
+// Planning a sweep.
+constexpr double plan = 30e-6;
+constexpr double plan_pair = 1.5e-6;  // For each pair of linked items.
+
+// The insertion sweep.
+constexpr double stencil_term = 0.15e-9;  // For each cell.
+constexpr double kernel_cell = 1.2e-9;    // Of any other kernel.
+constexpr double run_move = 60e-9;
+constexpr double make_move = 400e-9;
+constexpr double backward_cell = 60e-9;
+constexpr double insertion_step_back = 100e-9;  // For each draw and item.
+constexpr double passes_to_draw = 3;            // Forward passes, with those from checkpoints.
+constexpr double passes_for_mode = 8;           // The same, in a scalar without vector instructions.
+
+// The selection sweep.
+constexpr double lattice_edge = 3e-9;  // For each word, and each node that an item's weight passes.
+constexpr double selection_step_back = 150e-9;
+constexpr double passes_to_keep = 2;  // One counts the ideals, and one keeps them.
+constexpr double passes_to_join = 3;
+constexpr double passes_per_rival = 1.0 / 30;  // More, for the pairwise table.
+
+// Samplers, for each particle.
+constexpr double growing_insertion = 35e-9;
+constexpr double growing_slot = 0.5e-9;
+constexpr double passes_to_mix = 1.7;  // Of the growing sampler, where its particles become draws.
+constexpr double beam_successor = 15e-9;
+constexpr double beam_bound = 4e-9;
+constexpr double beam_pick = 45e-9;
+constexpr double beam_pick_item = 0.4e-9;
+constexpr double beam_candidate = 2e-9;  // For each rank and item.
+constexpr double beam_candidate_word = 0.4e-9;
+
+// Networks.
+constexpr double table_entry = 10e-9;  // To fill it.
+constexpr double clique_cell = 1e-9;
+constexpr double wide_clique_cell = 5e-9;
+constexpr double elimination_step = 1e-9;
+
+// Fitting.
+constexpr double interval = 1e-6;  // Of StructByDP.
+constexpr double interval_split = 80e-9;
+constexpr double interval_pair = 100e-9;
+constexpr double tie_step = 2e-9;
+constexpr double subset = 2e-6;
+constexpr double subset_split = 150e-9;
+constexpr double kemeny_step = 1e-9;
+constexpr double descent = 10e-6;  // By insertions, under Mallows.
+constexpr double descent_pair = 12e-9;
+constexpr double stage_fit = 1.5e-6;
+constexpr double stage_fit_item = 30e-9;
+constexpr double drawn_pair = 2e-9;  // Of an E step by draws.
+
+// Work below these is not worth more effort.
+constexpr double worth_splitting = 100e-6;  // One stage, over threads.
+constexpr double worth_threads = 1e-3;      // Separate tasks.
+constexpr double worth_planning = 5e-3;     // Another method.
+
+// What an export spends on the width that it reports.
+constexpr double width_in_export = 0.5e-3;
+constexpr double width_per_entry = 0.5e-9;
+
+// The shares of a fit's time limit that each part may plan on.
+constexpr double search_share = 1.0 / 2;  // The rest is kept in hand for a slow machine.
+constexpr double long_walks_share = 1.0 / 4;
+constexpr double likelihood_share = 1.0 / 10;
+constexpr double curvature_share = 1.0 / 10;
+constexpr double e_step_share = 1.0 / 100;
+constexpr double m_step_share = 1.0 / 400;
+constexpr double proposal_share = 1.0 / 600;  // Of the search's own share.
+
+}  // namespace mallownet::costs

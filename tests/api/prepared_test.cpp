@@ -1,0 +1,103 @@
+#include <doctest/doctest.h>
+
+#include "inference/random_problems.hpp"
+#include "mallownet/generate.hpp"
+#include "mallownet/inference.hpp"
+#include "verify/enumerate.hpp"
+
+namespace mallownet {
+namespace {
+
+using namespace brute_force;
+using doctest::Approx;
+
+TEST_CASE("a prepared query gives the enumerated answers under other thetas, zero and steep ones too") {
+  Random random(31);
+  for (int trial = 0; trial < 400; ++trial) {
+    CAPTURE(trial);
+    const int items = 2 + random.below(6);
+    const Model planned = trial % 2 == 0 ? random_model(items, random) : random_model(items, random).tied();
+    const PartialOrder order = random_order(items, random, 4);
+    const auto probability = prepare_probability(planned, order);
+    const auto tables = prepare_marginals(planned, order);
+    const auto best = prepare_mode(planned, order);
+    const auto draws = prepare_sample(planned, order, 5, trial);
+    for (int change = 0; change < 2; ++change) {
+      std::vector<double> thetas = planned.thetas();
+      for (double& theta : thetas)
+        theta = std::array{0.0, 0.3, 0.3, 2 * random.uniform(), 400.0}[random.below(5)];
+      const Model model = planned.with_thetas(thetas);
+      const Posterior expected = posterior(model, order);
+      REQUIRE(probability.run_with(thetas) ==
+              Approx(enumerated_log_probability(model, order)).epsilon(1e-11));
+      REQUIRE(penalty(model, best.run_with(thetas).ranking) == Approx(expected.least_penalty).epsilon(1e-10));
+      for (const Ranking& ranking : draws.run_with(thetas)) REQUIRE(obeys(ranking, order));
+      const Marginals found = tables.run_with(thetas);
+      for (Item a = 0; a < items; ++a)
+        for (Item b = 0; b < items; ++b) {
+          REQUIRE(std::abs(found.rank[a][b] - expected.rank[a][b]) < 1e-10);
+          REQUIRE(std::abs(found.pairwise[a][b] - expected.pairwise[a][b]) < 1e-10);
+        }
+    }
+  }
+}
+
+TEST_CASE("a plan of the insertion sweep survives a change of theta, and outlives its arguments") {
+  const auto draw = [] { return generate_problem("pairs", 60, 3, 5); };
+  const auto query = prepare_probability(draw().model, draw().evidence);
+  for (const double theta : {0.0, 0.05, 30.0})
+    CHECK(query.run_with(std::array{theta}) ==
+          Approx(log_probability(Model::mallows(60, theta), draw().evidence)).epsilon(1e-11));
+  CHECK_THROWS_AS(query.run_with(std::array{0.1, 0.2}), std::invalid_argument);
+  CHECK_THROWS_AS(query.run_with(std::array{-0.1}), std::invalid_argument);
+}
+
+TEST_CASE("a plan's cost depends on ties, and not on which thetas happen to be equal") {
+  const PartialOrder nested = generate_problem("nested", 40, 3, 1).evidence;
+  std::vector<double> thetas(39, 0.2);
+  const Model equal = Model::generalized_mallows(thetas);
+  for (std::size_t k = 0; k < thetas.size(); ++k) thetas[k] += 1e-7 * static_cast<double>(k);
+  const double seconds = prepare_probability(equal, nested).cost().seconds;
+  CHECK(prepare_probability(equal.with_thetas(thetas), nested).cost().seconds == seconds);
+  CHECK(equal.tied().thetas() == std::vector{0.2});
+  CHECK(prepare_probability(equal.tied(), nested).cost().seconds < seconds);
+}
+
+TEST_CASE("a refusal carries the limit that was passed, and a plan that stopped short never runs") {
+  const Problem problem = generate_problem("pairs", 60, 5, 1);
+  const auto refusal = [&](const Resources& to_plan, const Resources& to_run) {
+    try {
+      prepare_probability(problem.model, problem.evidence, to_plan).run(to_run);
+    } catch (const LimitError& error) {
+      return error;
+    }
+    return LimitError("");
+  };
+  const LimitError memory = refusal({}, {.memory_bytes = 100});
+  CHECK(memory.remedy == Setting::memory);
+  CHECK(memory.allowed == 100);
+  CHECK(memory.needed == prepare_probability(problem.model, problem.evidence).cost().memory_bytes);
+  CHECK(refusal({}, {.seconds = 1e-9}).remedy == Setting::seconds);
+  CHECK(refusal({.seconds = 1e-9}, {}).remedy == Setting::seconds);
+}
+
+TEST_CASE("a budget's shares add up to one rising progress, within the tighter limits") {
+  std::vector<double> seen;
+  const Budget budget({.memory_bytes = 50, .progress = [&](double done) { seen.push_back(done); }}, 4);
+  const Resources small = budget.share(1, {.seconds = 2, .memory_bytes = 99});
+  CHECK(small.seconds == 2);
+  CHECK(small.memory_bytes == 50);
+  for (const double done : {0.5, 0.25, 1.0}) small.progress(done);
+  Budget(budget.share(3), 10).advance(10);
+  CHECK(seen == std::vector{0.125, 0.125, 0.25, 1.0});
+}
+
+TEST_CASE("the clock stops work inside a share") {
+  const Problem problem = generate_problem("subranking", 100, 6, 1);
+  const Budget spent = Budget::by_the_clock({}, 0);
+  CHECK_THROWS_AS(log_probability(problem.model, problem.evidence, spent.share(0)), OutOfTime);
+}
+
+}  // namespace
+
+}  // namespace mallownet

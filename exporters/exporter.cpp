@@ -11,7 +11,7 @@
 #include "mallownet/manifest.hpp"
 #include "mallownet/problem_file.hpp"
 #include "network/tables.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {

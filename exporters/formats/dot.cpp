@@ -7,7 +7,7 @@
 #include "network/moral_graph.hpp"
 #include "network/tables.hpp"
 #include "support/graphviz.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 namespace {

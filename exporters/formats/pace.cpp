@@ -10,7 +10,6 @@
 #include "network/moral_graph.hpp"
 #include "network/tables.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet {
 namespace {

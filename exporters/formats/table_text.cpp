@@ -27,8 +27,13 @@ void TableWriter::write(const Factor& factor) {
   const char* const nearly_full = start + text_.size() - 32;
   char* out = start;
   int column = 0;
-  for (const double entry : table_) {
+  const auto is_zero = [](double entry) { return entry == 0; };
+  for (auto next = table_.cbegin(); next != table_.cend();) {
+    const double entry = *next++;
     if (entry == 0) {
+      for (; column + 4 < row_size && std::all_of(next, next + 4, is_zero) && out < nearly_full;
+           next += 4, column += 4)
+        out = std::copy_n("0 0 0 0 ", 8, out);
       *out++ = '0';
     } else if (entry == 1) {
       *out++ = '1';

@@ -19,7 +19,6 @@
 #include "network/arcs.hpp"
 #include "network/tables.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet {
 namespace {

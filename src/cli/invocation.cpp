@@ -7,7 +7,6 @@
 #include "cli/reports/console.hpp"
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet::cli {
 namespace {

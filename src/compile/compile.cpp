@@ -10,7 +10,7 @@
 #include "mallownet/error.hpp"
 #include "plan/pieces.hpp"
 #include "ranking/groups.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 namespace {

@@ -8,7 +8,7 @@
 #include "mallownet/error.hpp"
 #include "network/elimination.hpp"
 #include "plan/independence.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 namespace {

@@ -8,6 +8,19 @@
 
 namespace mallownet {
 
+namespace {
+
+// The distinct variables among them.
+std::vector<int> scope_of(const Parents& parents) {
+  std::vector<int> scope;
+  for (const Quantity& parent : parents)
+    if (!parent.is_constant() && std::ranges::count(scope, parent.variable) == 0)
+      scope.push_back(parent.variable);
+  return scope;
+}
+
+}  // namespace
+
 void TableRow::add_in_proportion(int first, std::span<const Wide> weights) const {
   const Wide total = std::accumulate(weights.begin(), weights.end(), Wide{});
   if (total == Wide{}) return add(first, 1);
@@ -19,27 +32,11 @@ void TableRow::add_in_proportion(int first, std::span<const Wide> weights) const
 }
 
 NetworkBuilder::RowCounter::RowCounter(const Parents& parents) {
-  for (const Quantity& parent : parents) {
-    const auto digit = static_cast<int>(std::ranges::find(scope_, parent.variable) - scope_.begin());
-    if (!parent.is_constant() && digit == std::ssize(scope_))
-      scope_.push_back(parent.variable), sizes_.push_back(parent.size);
-    digit_.push_back(parent.is_constant() ? -1 : digit);
-    values_.push_back(parent.low);
-  }
-  states_.resize(scope_.size());
-}
-
-double NetworkBuilder::RowCounter::rows() const {
-  return std::accumulate(sizes_.begin(), sizes_.end(), 1.0, std::multiplies());
-}
-
-void NetworkBuilder::RowCounter::advance() {
-  for (int digit = static_cast<int>(scope_.size()) - 1; digit >= 0; --digit) {
-    const int change = states_[digit] + 1 < sizes_[digit] ? 1 : -states_[digit];
-    states_[digit] += change;
-    for (std::size_t parent = 0; parent < values_.size(); ++parent)
-      values_[parent] += digit_[parent] == digit ? change : 0;
-    if (change > 0) return;
+  for (const Quantity& parent : parents) values_.push_back(parent.low);
+  for (const int variable : scope_of(parents)) {
+    Digit& digit = digits_.emplace_back();
+    for (int p = 0; p < std::ssize(parents); ++p)
+      if (parents[p].variable == variable) digit.size = parents[p].size, digit.parents.push_back(p);
   }
 }
 
@@ -50,12 +47,13 @@ Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Pare
   constexpr int most_variables = 2'000'000;
   if (variable == most_variables)
     throw LimitError("one piece of the network would have over 2,000,000 variables");
-  const RowCounter counter(parents);
-  entries_ += counter.rows() * size;
-  largest_table_ = std::max(largest_table_, counter.rows() * size);
+  const double entries = joint_states(parents) * size;
+  entries_ += entries;
+  largest_table_ = std::max(largest_table_, entries);
+
   if (low != 0) label.meaning += fmt::format("; state s stands for s + {}", low);
   network.variables.push_back({label.kind, size, {}, std::move(label.meaning)});
-  network.factors.push_back({counter.scope(), std::move(fill)});
+  network.factors.push_back({scope_of(parents), std::move(fill)});
   network.factors.back().scope.push_back(variable);
   return {variable, low, size};
 }

@@ -94,20 +94,29 @@ class NetworkBuilder {
   double largest_table() const { return largest_table_; }
 
  private:
-  // The distinct variables among the parents, and a counter over their states that keeps the values current.
+  // A counter over the states of the parents' distinct variables, which keeps their values current.
   class RowCounter {
    public:
     explicit RowCounter(const Parents& parents);
-    const std::vector<int>& scope() const { return scope_; }
-    double rows() const;
+
     Values values() const { return values_; }
-    void advance();
+    void advance() {
+      for (auto digit = digits_.rbegin(); digit != digits_.rend(); ++digit) {
+        const int change = digit->state + 1 < digit->size ? 1 : -digit->state;
+        digit->state += change;
+        for (const int parent : digit->parents) values_[parent] += change;
+        if (change > 0) return;
+      }
+    }
 
    private:
-    std::vector<int> scope_;
-    std::vector<int> sizes_;
-    std::vector<int> states_;
-    std::vector<int> digit_;  // By parent: its place in the scope, or -1.
+    struct Digit {
+      int size;
+      int state = 0;
+      std::vector<int> parents{};
+    };
+
+    std::vector<Digit> digits_;  // By place in the scope.
     std::vector<int> values_;
   };
 

@@ -11,7 +11,7 @@
 #include "ranking/assembly.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/marginal_tables.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 #include "sweep/insertion/program.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"

@@ -8,7 +8,6 @@
 #include "io/scanner.hpp"
 #include "ranking/groups.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet {
 

@@ -9,7 +9,7 @@
 #include "learn/methods.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/score.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 namespace {

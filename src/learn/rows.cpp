@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "mallownet/error.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 

@@ -1,5 +1,6 @@
 #include "mallownet/score.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "learn/rows.hpp"
@@ -11,7 +12,8 @@ namespace mallownet {
 Score score(const Model& model, const Dataset& data, const ScoreOptions& options,
             const Resources& resources) {
   Score result{.observations = data.voters()};
-  if (data.names != model.names()) return score(model, data.over(model.names()), options, resources);
+  if (!std::ranges::is_sorted(data.matches_in(model.names())))
+    return score(model, data.over(model.names()), options, resources);
   const Model tied = model.tied();
   const DistinctRows distinct(data);
   const Resources each{.memory_bytes = resources.memory_bytes,

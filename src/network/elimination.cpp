@@ -9,7 +9,7 @@
 #include "mallownet/error.hpp"
 #include "network/greedy_elimination.hpp"
 #include "network/junction_tree.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 namespace {

@@ -11,7 +11,7 @@
 #include "network/junction_tree.hpp"
 #include "network/tables.hpp"
 #include "numeric/semiring.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 #include "work/costs.hpp"
 
 // Each table carries one scale factor, and the work is done in plain doubles. That is exact unless entries of

@@ -5,8 +5,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include <boost/dynamic_bitset.hpp>
-
 #include "ranking/order_graph.hpp"
 
 namespace mallownet {
@@ -66,17 +64,14 @@ Layers layers_of(const PartialOrder& order) {
   return layers;
 }
 
-// A bit for each item, unless the chain names so few of them that sorting is quicker.
 bool repeats_an_item(int items, const Chain& chain) {
-  Group named;
-  named.reserve(chain.size());
-  for (const Group& group : chain) named.insert(named.end(), group.begin(), group.end());
-  if (std::ssize(named) < items / 256) {
-    std::ranges::sort(named);
-    return std::ranges::adjacent_find(named) != named.end();
-  }
-  boost::dynamic_bitset<> seen(items);
-  return std::ranges::any_of(named, [&](Item item) { return seen.test_set(item); });
+  std::vector<bool> seen(items);
+  for (const Group& group : chain)
+    for (const Item item : group) {
+      if (seen[item]) return true;
+      seen[item] = true;
+    }
+  return false;
 }
 
 std::vector<Item> find_cycle(int items, std::span<const Chain> chains) {

@@ -7,7 +7,7 @@
 #include "mallownet/error.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/order_graph.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 namespace {

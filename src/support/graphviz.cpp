@@ -6,8 +6,8 @@
 
 #include "mallownet/error.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 #include "support/transient_path.hpp"
-#include "support/units.hpp"
 
 namespace mallownet {
 

@@ -8,7 +8,6 @@
 
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet {
 

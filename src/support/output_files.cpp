@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 #include <ostream>
 #include <random>
@@ -65,25 +66,29 @@ class Output : std::streambuf {
     out.exceptions(std::ios::badbit);
     writer(out);
     drain();
-    require(!syncs_ || fsync(descriptor_) == 0 || errno == EINVAL);
+    if (syncs_) start_sync();
     return static_cast<double>(bytes_);
   }
+
+  void await_sync() const { require(fdatasync(descriptor_) == 0 || errno == EINVAL); }
 
  private:
   void require(bool holds) const {
     if (!holds) throw_write_error(shown_ == "-" ? "to standard output" : shown_.native(), errno);
   }
 
+  // The disk works while more is made, so that little is left for the commit to wait for.
+  void start_sync() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
   void drain() {
-    constexpr std::size_t stretch = 1 << 22;  // The disk starts on each while the next is made.
+    constexpr std::size_t stretch = 1 << 20;
     for (const char* next = pbase(); next != pptr();) {
       const ssize_t count = ::write(descriptor_, next, pptr() - next);
       require(count >= 0 || errno == EINTR);
       next += std::max<ssize_t>(count, 0);
     }
     const std::size_t before = std::exchange(bytes_, bytes_ + (pptr() - pbase()));
-    if (syncs_ && before / stretch != bytes_ / stretch)
-      sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (syncs_ && before / stretch != bytes_ / stretch) start_sync();
     setp(buffer_.data(), buffer_.data() + buffer_.size());
   }
 
@@ -96,7 +101,7 @@ class Output : std::streambuf {
   const fs::path& shown_;
   bool syncs_;
   std::size_t bytes_ = 0;
-  std::vector<char> buffer_ = std::vector<char>(1 << 16);
+  std::array<char, 1 << 16> buffer_;
 };
 
 }  // namespace
@@ -161,6 +166,8 @@ double OutputFiles::write(const fs::path& path, std::string_view text) {
 }
 
 void OutputFiles::commit() {
+  for (const auto& [target, hidden] : staged_)
+    if (sync_) Output(open(hidden->path().c_str(), O_WRONLY | O_CLOEXEC), target, true).await_sync();
   const Uninterrupted lock;
   for (const auto& [target, hidden] : staged_) {
     if (std::rename(hidden->path().c_str(), target.c_str()) != 0) throw_write_error(target.native(), errno);

@@ -46,4 +46,10 @@ std::string suggestion(std::string_view word, std::span<const std::string> candi
 /// The columns that UTF-8 text takes in a terminal.
 int display_width(std::string_view text);
 
+// Quantities as a message or a report shows them.
+
+std::string show_bytes(double bytes);      // "1.2 GB"
+std::string show_seconds(double seconds);  // "3.5 hours"
+std::string show_count(double count);      // "12,345", or "1.2e+12"
+
 }  // namespace mallownet

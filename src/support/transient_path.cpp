@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
+#include <cstdlib>
 
 #include "mallownet/output_files.hpp"
 
@@ -22,6 +24,15 @@ void acquire() {
 
 void remove_path(const std::filesystem::path& path) {
   if (!path.empty() && unlink(path.c_str()) != 0) rmdir(path.c_str());
+}
+
+std::filesystem::path create_private_folder() {
+  const char* parent = std::getenv("TMPDIR");
+  std::string name =
+      std::filesystem::absolute(parent != nullptr && *parent != 0 ? parent : "/tmp") / "mallownet-XXXXXX";
+  const std::string pattern = name;
+  if (mkdtemp(name.data()) == nullptr) throw_write_error(pattern, errno);
+  return name;
 }
 
 }  // namespace
@@ -58,6 +69,16 @@ void TransientPath::keep() {
 void remove_transient_paths() noexcept {
   acquire();
   for (const auto& path : paths) remove_path(path);
+}
+
+ScratchFolder::ScratchFolder() : folder_(create_private_folder()) {}
+
+std::filesystem::path ScratchFolder::write(const std::filesystem::path& name, std::string_view text) {
+  std::filesystem::path target = file(name);
+  OutputFiles files({}, false);
+  files.write(target, text);
+  files.commit();
+  return target;
 }
 
 }  // namespace mallownet

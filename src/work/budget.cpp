@@ -2,7 +2,7 @@
 
 #include "mallownet/error.hpp"
 #include "mallownet/resources.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 

@@ -69,7 +69,7 @@ void add_estimates(const char* family, int items, int size) {
 
 void add_networks() {
   const auto network = [](int size, int index) {
-    return compile(generate_problem("pairs", 30, size, 1, index), {Encoding::insertion}).network;
+    return compile(generate_problem("pairs", 70, size, 1, index), {Encoding::insertion}).network;
   };
   add("network/fill", [=](int index) {
     return std::pair(table_entries(network(12, index)) * costs::table_entry, [tables = network(12, index)] {
@@ -78,11 +78,14 @@ void add_networks() {
     });
   });
   add("network/junction_tree", [=](int index) {
-    return std::pair(measure_width(network(4, index)).junction_tree_cells * costs::clique_cell,
-                     [tables = network(4, index)] { solve(tables); });
+    return std::pair(
+        measure_width(network(5, index)).junction_tree_cells * costs::clique_cell,
+        [tables = network(5, index)] { solve(tables, Task::probability, {.memory_bytes = 2e10}); });
   });
   add("network/elimination", [=](int index) {
-    return std::pair(0.1, [tables = network(12, index)] { measure_width(tables, {.effort = 0.1}); });
+    return std::pair(0.1, [tables = compile(generate_problem("pairs", 200, 40, 1, index)).network] {
+      measure_width(tables, {.effort = 0.1});
+    });
   });
 }
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "learn/direct/search.hpp"
-#include "learn/em/expectation.hpp"
+#include "learn/em/steps.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/fit.hpp"

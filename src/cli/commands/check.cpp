@@ -7,7 +7,6 @@
 #include "cli/options/network_options.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/json.hpp"
 #include "mallownet/error.hpp"
 
 namespace mallownet::cli {

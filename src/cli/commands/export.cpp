@@ -8,13 +8,11 @@
 #include "cli/options/network_options.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/json.hpp"
 #include "cli/reports/reports.hpp"
 #include "mallownet/check.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet::cli {
 namespace {

@@ -3,9 +3,8 @@
 #include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/json.hpp"
 #include "mallownet/suite.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet::cli {
 namespace {

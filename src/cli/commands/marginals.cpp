@@ -8,10 +8,9 @@
 #include "cli/options/destination.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/json.hpp"
 #include "mallownet/drawings.hpp"
 #include "mallownet/inference.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet::cli {
 namespace {

@@ -1,7 +1,6 @@
 #include "cli/commands/command.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/json.hpp"
 #include "mallownet/inference.hpp"
 
 namespace mallownet::cli {

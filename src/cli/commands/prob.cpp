@@ -5,7 +5,6 @@
 #include "cli/options/approximation.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/json.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/problem_keys.hpp"
 

@@ -4,8 +4,7 @@
 #include "cli/options/approximation.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
-#include "cli/reports/json.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet::cli {
 namespace {

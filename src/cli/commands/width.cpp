@@ -9,7 +9,7 @@
 #include "mallownet/compare.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/manifest.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet::cli {
 namespace {

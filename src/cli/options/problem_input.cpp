@@ -93,16 +93,16 @@ void ProblemInput::declare(Options& options, std::string help) {
   options.positional("PROBLEM", path_, std::move(help)).input();
   declare_model(options);
   options.value("--evidence", "TEXT", evidence_, "Statements such as \"a > {b, c} > *, d > e\"");
-  options.section("Data set");
-  options.value("--voter", "ID", voter_, "Take this voter's evidence");
-  options.value("--row", "N", row_, "Take the evidence of row N, counted from 1");
-  declare_dataset_options(options, dataset_options_);
-  options.section("Options");
+  declare_rows(options);
 }
 
 void ProblemInput::declare_population(Options& options) {
   options.positional("DATA", path_, "A PrefLib or CSV file").input().required();
   declare_model(options);
+  declare_rows(options);
+}
+
+void ProblemInput::declare_rows(Options& options) {
   options.section("Data set");
   options.value("--voter", "ID", voter_, "Take only this voter");
   options.value("--row", "N", row_, "Take only row N, counted from 1");

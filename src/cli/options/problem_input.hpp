@@ -45,6 +45,7 @@ class ProblemInput {
 
  private:
   void declare_model(Options& options);
+  void declare_rows(Options& options);
   bool is_dataset() const;
   Problem load_with_flags(const std::string& file) const;
 

@@ -13,7 +13,6 @@
 
 #include "mallownet/output_files.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet::cli {
 namespace {

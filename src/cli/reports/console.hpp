@@ -1,13 +1,17 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
+#include <cmath>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// Results go to standard output, and everything else to standard error.
 namespace mallownet::cli {
+
+// Results go to standard output, and everything else to standard error.
 
 void print_text(std::string_view text);
 
@@ -41,5 +45,21 @@ void print_table(const std::vector<std::vector<std::string>>& rows, std::string_
 
 /// exp(log_probability), even far below the range of a double: "3.2e-18084".
 std::string show_probability(double log_probability, int digits = 12);
+
+/// A number that is not finite is written as null. Beside a logarithm that can be ln 0, give the probability
+/// too.
+using Json = nlohmann::ordered_json;
+
+/// Without a point where it is whole, as scripts expect of a count.
+inline Json count_json(double count) {
+  return count == std::floor(count) && count < 0x1p63 ? Json(static_cast<std::int64_t>(count)) : Json(count);
+}
+
+inline Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+/// On one line. A path need not be UTF-8.
+inline void print_json(const Json& value) {
+  print_text(value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+}
 
 }  // namespace mallownet::cli

@@ -8,7 +8,6 @@
 #include "mallownet/names.hpp"
 #include "mallownet/problem_file.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet::cli {
 namespace {

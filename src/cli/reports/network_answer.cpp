@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "cli/reports/console.hpp"
-#include "cli/reports/json.hpp"
 #include "mallownet/names.hpp"
 
 namespace mallownet::cli {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/reports/json.hpp"
+#include "cli/reports/console.hpp"
 #include "mallownet/compare.hpp"
 #include "mallownet/fit.hpp"
 #include "mallownet/manifest.hpp"

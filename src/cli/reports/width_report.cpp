@@ -6,7 +6,7 @@
 #include "cli/options/network_options.hpp"
 #include "cli/reports/console.hpp"
 #include "mallownet/names.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mallownet::cli {
 namespace {

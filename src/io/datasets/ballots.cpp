@@ -10,7 +10,6 @@
 #include "ranking/groups.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet {
 namespace {

@@ -13,7 +13,6 @@
 #include "mallownet/problem_file.hpp"
 #include "ranking/groups.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet {
 namespace {

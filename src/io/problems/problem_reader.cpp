@@ -82,7 +82,7 @@ class KeyReader {
     if (node.is_string()) return parse_names(node.as_string()->get(), place_of(node).text());
     if (!node.is_array()) place_of(node).fail("reference must be a list of names; give a count as items = 5");
     std::vector<std::string> list;
-    tsl::robin_set<std::string> seen;
+    tsl::robin_set<std::string> seen(2 * node.as_array()->size());
     for (const toml::node& name : *node.as_array()) {
       if (name.is_integer())
         list.push_back(std::to_string(name.as_integer()->get()));

@@ -9,7 +9,6 @@
 #include "io/datasets/csv.hpp"
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
-#include "support/units.hpp"
 
 namespace mallownet {
 namespace {

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <ostream>
 #include <stdexcept>
+#include <utility>
 
 #include "io/datasets/ballots.hpp"
 #include "io/datasets/csv.hpp"
-#include "io/results/list_writer.hpp"
 #include "mallownet/dataset_file.hpp"
 #include "mallownet/names.hpp"
 #include "support/text.hpp"
@@ -14,10 +15,53 @@
 namespace mallownet {
 namespace {
 
+// Writes many lists of the same few words. A short word is copied as one fixed-size block, which is several
+// times faster than appending it.
+class ListWriter {
+ public:
+  // Each word must be spelled as the format needs it.
+  ListWriter(std::ostream& out, std::span<const std::string> words) : out_(out) {
+    for (const std::string& word : words) starts_.push_back(words_.append(word).append(",").size());
+    words_.append(block, ' ');
+  }
+
+  // `before`, the words that `list` picks with commas between them, and `after`. The list is not empty,
+  // and picks no word twice.
+  void write(std::string_view before, std::span<const int> list, std::string_view after) {
+    buffer_.resize(std::max(buffer_.size(), used_ + before.size() + words_.size() + after.size()));
+    char* end = std::ranges::copy(before, &buffer_[used_]).out;
+    const char* const words = words_.data();
+    const std::size_t* const starts = starts_.data();
+    for (const int word : list) {
+      const std::size_t size = starts[word + 1] - starts[word];
+      if (size <= block)
+        std::memcpy(end, words + starts[word], block);
+      else
+        std::memcpy(end, words + starts[word], size);
+      end += size;
+    }
+    used_ = std::ranges::copy(after, end - 1).out - buffer_.data();
+    if (used_ >= 1 << 16) flush();
+  }
+
+  // Call it after the last list.
+  void flush() { out_.write(buffer_.data(), static_cast<std::streamsize>(std::exchange(used_, 0))); }
+
+ private:
+  static constexpr std::size_t block = 16;
+  std::ostream& out_;
+  std::string words_;  // Each with its comma, end to end.
+  std::vector<std::size_t> starts_{0};
+  std::string buffer_;
+  std::size_t used_ = 0;
+};
+
 struct Tally {
   const Ranking* ranking;
   std::size_t count;
 };
+
+std::vector<std::string> numerals(std::size_t count) { return ItemNames(static_cast<int>(count)).all(); }
 
 // Most frequent first, as PrefLib lists them.
 std::vector<Tally> tally(std::span<const Ranking> rankings) {
@@ -37,8 +81,8 @@ std::vector<Tally> tally(std::span<const Ranking> rankings) {
 void write_orders(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
   std::vector<std::string> cells(names.size());
   std::ranges::transform(names, cells.begin(), csv_cell);
-  out << "rank_" << joined(ItemNames(static_cast<int>(names.size())).all(), ",rank_") << '\n';
-  ListWriter writer(out, cells, ",");
+  out << "rank_" << joined(numerals(names.size()), ",rank_") << '\n';
+  ListWriter writer(out, cells);
   for (const Ranking& ranking : rankings) writer.write("", ranking, "\n");
   writer.flush();
 }
@@ -48,7 +92,7 @@ void write_ranks(std::ostream& out, std::span<const Ranking> rankings, std::span
   for (const std::string& name : names)
     headings.push_back(to_integer(name) ? '"' + csv_cell(name) + '"' : csv_cell(name));
   out << joined(headings, ",") << '\n';
-  ListWriter writer(out, ItemNames(static_cast<int>(names.size())).all(), ",");
+  ListWriter writer(out, numerals(names.size()));
   std::vector<int> ranks(names.size());
   for (const Ranking& ranking : rankings) {
     for (int rank = 0; rank < std::ssize(ranking); ++rank) ranks[ranking[rank]] = rank;
@@ -63,7 +107,7 @@ void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const I
   const std::vector<std::string> names = items.all();
   const std::vector<Tally> tallies = tally(rankings);
   // Items that are named 1..m keep those numbers, so that matching by name and by number agree.
-  const std::vector<std::string> ids = ItemNames(static_cast<int>(names.size())).all();
+  const std::vector<std::string> ids = numerals(names.size());
   const bool keep_numbers = are_numerals(names);
   out << fmt::format(
       "# FILE NAME: \n# TITLE: Rankings drawn by mallownet\n# DESCRIPTION: \n# DATA TYPE: soc\n"
@@ -73,7 +117,7 @@ void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const I
       names.size(), rankings.size(), tallies.size());
   for (std::size_t i = 0; i < names.size(); ++i)
     out << fmt::format("# ALTERNATIVE NAME {}: {}\n", ids[i], keep_numbers ? ids[i] : names[i]);
-  ListWriter writer(out, keep_numbers ? names : ids, ",");
+  ListWriter writer(out, keep_numbers ? names : ids);
   for (const auto& [ranking, count] : tallies) writer.write(std::to_string(count) + ": ", *ranking, "\n");
   writer.flush();
 }
@@ -89,7 +133,7 @@ void write_json(std::ostream& out, std::span<const Ranking> rankings, const Item
   std::vector<std::string> literals = names.all();
   std::ranges::transform(literals, literals.begin(), string_literal);
   out << "{\"rankings\":[";
-  ListWriter writer(out, literals, ",");
+  ListWriter writer(out, literals);
   for (const Ranking& ranking : rankings)
     writer.write(&ranking == rankings.data() ? "[" : ",[", ranking, "]");
   writer.flush();

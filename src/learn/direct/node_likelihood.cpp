@@ -1,4 +1,4 @@
-#include "learn/direct/node_likelihood.hpp"
+#include "learn/direct/objective.hpp"
 
 #include <numeric>
 

@@ -1,4 +1,4 @@
-#include "learn/direct/proposals.hpp"
+#include "learn/direct/search.hpp"
 
 #include <algorithm>
 #include <cmath>

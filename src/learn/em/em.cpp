@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "learn/direct/search.hpp"
-#include "learn/em/expectation.hpp"
 #include "learn/em/steps.hpp"
 #include "learn/methods.hpp"
 #include "mallownet/error.hpp"

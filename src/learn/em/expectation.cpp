@@ -1,4 +1,4 @@
-#include "learn/em/expectation.hpp"
+#include "learn/em/steps.hpp"
 
 #include <algorithm>
 #include <numeric>

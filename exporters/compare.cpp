@@ -20,23 +20,22 @@ template <class Measure>
 MeasuredNetwork or_refusal(Encoding encoding, const Measure& measure) try {
   return measure();
 } catch (const LimitError& error) {
-  return {.encoding = encoding, .refusal = error.what()};
+  return {.encoding = encoding, .refusal = error};
 }
 
 }  // namespace
 
 std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const CompileOptions& options,
                                                const WidthOptions& search, const Resources& resources) {
-  constexpr double share_of_effort = 0.25;
-  std::vector<MeasuredNetwork> networks{{options.encoding}};
+  std::vector<Encoding> encodings{options.encoding};
   for (const Encoding other : {Encoding::insertion, Encoding::selection, Encoding::paper})
-    if (other != options.encoding) networks.push_back({other});
+    if (other != options.encoding) encodings.push_back(other);
+  std::vector<MeasuredNetwork> networks(encodings.size());
   const Budget budget(resources, static_cast<double>(networks.size()));
   const auto fill = [&](std::size_t e) {
     CompileOptions own = options;
-    own.encoding = networks[e].encoding;
-    const auto run = [&] { return measure(problem, own, search, share_of_effort, budget.share(1)); };
-    networks[e] = e == 0 ? run() : or_refusal(own.encoding, run);
+    own.encoding = encodings[e];
+    networks[e] = or_refusal(own.encoding, [&] { return measure(problem, own, search, 1, budget.share(1)); });
   };
 
   // After `automatic` comes insertion, which is the same network unless some piece took selection.
@@ -45,7 +44,8 @@ std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const Com
     if (!automatic || e != 1) fill(e);
   });
   if (automatic &&
-      std::ranges::count(networks[0].compiled.pieces, Encoding::selection, &PieceSummary::encoding) > 0) {
+      (networks[0].refusal ||
+       std::ranges::count(networks[0].compiled.pieces, Encoding::selection, &PieceSummary::encoding) > 0)) {
     fill(1);
   } else if (automatic) {
     networks[1] = {Encoding::insertion, networks[0].compiled, networks[0].width};

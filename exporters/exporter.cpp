@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 
+#include "exporters/binding.hpp"
 #include "mallownet/drawings.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/estimate.hpp"
@@ -24,13 +25,6 @@ bool any_holds_tables(const Paths& outputs) {
                                [](const auto& path) { return required_format(path).write_network; }) > 0;
 }
 
-/// A scale needs only the order of magnitude, and the manifest records it exactly.
-double rough_log_probability(const Problem& problem, const Resources& resources) {
-  const Resources quick{.memory_bytes = resources.memory_bytes, .seconds = 1};
-  if (const auto exact = try_log_probability(problem.model, problem.evidence, quick)) return *exact;
-  return estimate_log_probability(problem.model, problem.evidence, {.effort = 0.6}, quick).log_probability;
-}
-
 /// Restarts may take a small share of the time that the tables will.
 WidthReport quick_width(const Compiled& compiled, const Paths& outputs) {
   WidthOptions options{.known_order = compiled.sweep_order};
@@ -38,22 +32,6 @@ WidthReport quick_width(const Compiled& compiled, const Paths& outputs) {
     options.effort = std::min(
         options.effort, costs::width_in_export + costs::width_per_entry * table_entries(compiled.network));
   return measure_width(compiled.network, options);
-}
-
-WrittenFile stage_structure(OutputFiles& files, const std::filesystem::path& path, const Network& network,
-                            const WidthReport& width, const Problem* problem, Drawing drawing) {
-  const auto draw = [&](std::ostream& out) {
-    if (drawing == Drawing::network) return write_network_dot(out, network);
-    if (drawing == Drawing::junction_tree)
-      return write_junction_tree_dot(out, network, decompose(network, width.cheapest_order));
-    if (problem == nullptr)
-      throw InputError("a drawing of the evidence needs a problem, not a network or a graph");
-    write_hasse_diagram(out, *problem);
-  };
-  const auto write = required_format(path).write_structure;
-  if (write == nullptr)
-    Place{path.string()}.fail("this format holds tables, which only an export of a problem writes");
-  return {path, files.write(path, [&](std::ostream& out) { write(out, {network, width, draw}); })};
 }
 
 Paths paths_of_row(Paths outputs, std::size_t row, std::size_t rows) {
@@ -72,10 +50,31 @@ Compiled for_outside_solvers(Compiled compiled) {
   assert(network.observations.empty() || network.observations.front().variable > 0);
   const int guard = static_cast<int>(network.variables.size());
   network.variables.push_back(
-      {fmt::format("guard_{}", guard), 2, {}, "nothing; its tiny entry keeps toulbar2 exact"});
+      {std::string(guard_name), 2, {"tiny", "rest"}, "nothing, but its tiny entry keeps toulbar2 exact"});
   network.factors.push_back({{guard}, [](std::span<double> table) { table[0] = 1e-300, table[1] = 1; }});
   compiled.sweep_order.push_back(guard);
   return compiled;
+}
+
+double rough_log_probability(const Problem& problem, double seconds, const Resources& resources) {
+  const Resources quick{.memory_bytes = resources.memory_bytes, .seconds = seconds};
+  if (const auto exact = try_log_probability(problem.model, problem.evidence, quick)) return *exact;
+  return estimate_log_probability(problem.model, problem.evidence, {.effort = 0.6 * seconds}, quick)
+      .log_probability;
+}
+
+std::vector<std::vector<double>> answer_queries(const Problem& problem, std::span<const Query> queries,
+                                                const Resources& resources) {
+  std::vector<std::vector<double>> answers;
+  for (const Query& query : queries) {
+    const auto [variable, item, rival] = query;
+    const Marginals found = marginals(problem.model, problem.evidence, marginal_query(query), resources);
+    if (rival < 0) answers.emplace_back(found.rank[0].begin(), found.rank[0].end());
+    if (rival >= 0)
+      answers.push_back(
+          {found.pairwise[item > rival][item < rival], found.pairwise[item < rival][item > rival]});
+  }
+  return answers;
 }
 
 void require_size(double entries, const CompileOptions& options) {
@@ -91,40 +90,63 @@ NetworkFile network_file(const Problem& problem, const Compiled& compiled, const
   resources.require({.memory_bytes = sizeof(double) * largest_table(compiled.network)}, "the largest table");
   require_no_harmful_underflow(problem, compiled);
   return {compiled.network,
-          {problem.names().all(), format_problem(problem), {}, compiled.queries, compiled.placements}};
+          {problem.names().all(),
+           format_problem(problem),
+           {},
+           compiled.queries,
+           compiled.placements,
+           0,
+           compiled.encoding}};
 }
 
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
                                        const NetworkFile& content, const Resources& resources) {
-  const Network& network = content.network;
+  Network network = content.network;
   Manifest manifest = content.manifest;
-  manifest.outline = {true, network.variables, {}, network.observations};
+  manifest.digest = 0;  // A writer fills each table once, and that adds it up.
+  for (Factor& factor : network.factors)
+    factor.fill = [&manifest, &scope = factor.scope, fill = std::move(factor.fill)](std::span<double> table) {
+      fill(table);
+      *manifest.digest += digest_of(scope, table);
+    };
+
   const auto write_tables = required_format(path).write_network;
   const auto write = [&](const std::filesystem::path& target,
                          const std::function<void(std::ostream&)>& writer) {
-    return WrittenFile{target, files.write(target, writer)};
+    return WrittenFile{target, files.write(target, writer), manifest.log_scale};
   };
-  return {write(path, [&](std::ostream& out) { write_tables(out, network, resources); }),
-          write(evidence_path(path), [&](std::ostream& out) { write_observations(out, network); }),
-          write(manifest_path(path), [&](std::ostream& out) { write_manifest(out, manifest); })};
+  std::vector written{
+      write(path, [&](std::ostream& out) { write_tables(out, network, resources); }),
+      write(evidence_path(path), [&](std::ostream& out) { write_observations(out, network); })};
+  manifest.outline = {true, std::move(network.variables), {}, std::move(network.observations)};
+  written.push_back(write(manifest_path(path), [&](std::ostream& out) { write_manifest(out, manifest); }));
+  return written;
 }
 
 ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Compiled& compiled,
-                           const Paths& outputs, const ExportOptions& options, const Resources& resources) {
+                           const WidthReport& width, const Paths& outputs, const ExportOptions& options,
+                           const Resources& resources) {
   for (const auto& path : outputs) files.require_writable(path);
-  ExportSummary summary{{}, compiled.pieces, quick_width(compiled, outputs)};
-  NetworkFile content;
-  if (any_holds_tables(outputs)) {
-    content = network_file(problem, compiled, resources);
-    if (options.markov) content.network.bayesian = false;
-    if (options.rescale)
-      summary.log_scale = rescale(content.network, [&] { return rough_log_probability(problem, resources); });
-    content.manifest.log_scale = summary.log_scale;
+  ExportSummary summary{{}, compiled.pieces, width};
+  const auto is_rescaled = [&](const std::filesystem::path& path) {
+    return options.rescale && required_format(path).takes_scaled_rows;
+  };
+  if (options.rescale && any_holds_tables(outputs) && std::ranges::none_of(outputs, is_rescaled))
+    throw InputError(
+        "only UAI and XMLBIF files can be rescaled, since the readers of the others need rows that sum to 1");
+  NetworkFile plain;
+  NetworkFile rescaled;
+  if (any_holds_tables(outputs)) plain = network_file(problem, compiled, resources);
+  plain.network.bayesian = !options.markov;
+  if (std::ranges::any_of(outputs, is_rescaled)) {
+    rescaled = plain;
+    summary.log_scale = rescaled.manifest.log_scale =
+        rescale(rescaled.network, [&] { return rough_log_probability(problem, 1, resources); });
   }
   const Budget budget(resources, static_cast<double>(outputs.size()));
   for (const auto& path : outputs) {
     if (required_format(path).write_network != nullptr) {
-      std::ranges::move(stage_network(files, path, content, budget.share(1)),
+      std::ranges::move(stage_network(files, path, is_rescaled(path) ? rescaled : plain, budget.share(1)),
                         std::back_inserter(summary.files));
     } else {
       summary.files.push_back(
@@ -141,7 +163,8 @@ ExportSummary export_problem(const Problem& problem, const Paths& outputs, const
   const Compiled compiled = for_outside_solvers(compile(problem, options.compile, budget.share(0)));
   if (limited) require_size(table_entries(compiled.network), options.compile);
   OutputFiles files(options.inputs);
-  ExportSummary summary = stage_export(files, problem, compiled, outputs, options, budget.share(1));
+  ExportSummary summary = stage_export(files, problem, compiled, quick_width(compiled, outputs), outputs,
+                                       options, budget.share(1));
   files.commit();
   return summary;
 }
@@ -174,18 +197,27 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& data, 
   OutputFiles files(options.inputs);
   std::vector<ExportSummary> summaries;
   for_each_row([&](std::size_t r, const Compiled& compiled) {
-    summaries.push_back(
-        stage_export(files, problem, compiled, paths_of_row(outputs, r, rows), options, budget.share(1)));
+    summaries.push_back(stage_export(files, problem, compiled, quick_width(compiled, outputs),
+                                     paths_of_row(outputs, r, rows), options, budget.share(1)));
   });
   files.commit();
   return summaries;
 }
 
-void export_structure(const Network& network, const WidthReport& width, const Problem* problem,
-                      const Paths& outputs, const ExportOptions& options) {
-  OutputFiles files(options.inputs);
-  for (const auto& path : outputs) stage_structure(files, path, network, width, problem, options.drawing);
-  files.commit();
+WrittenFile stage_structure(OutputFiles& files, const std::filesystem::path& path, const Network& network,
+                            const WidthReport& width, const Problem* problem, Drawing drawing) {
+  const auto draw = [&](std::ostream& out) {
+    if (drawing == Drawing::network) return write_network_dot(out, network);
+    if (drawing == Drawing::junction_tree)
+      return write_junction_tree_dot(out, network, decompose(network, width.cheapest_order));
+    if (problem == nullptr)
+      throw InputError("a drawing of the evidence needs a problem, not a network or a graph");
+    write_hasse_diagram(out, *problem);
+  };
+  const auto write = required_format(path).write_structure;
+  if (write == nullptr)
+    Place{path.string()}.fail("this format holds tables, which only an export of a problem writes");
+  return {path, files.write(path, [&](std::ostream& out) { write(out, {network, width, draw}); })};
 }
 
 }  // namespace mallownet

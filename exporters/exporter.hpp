@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "mallownet/export.hpp"
+#include "mallownet/inference.hpp"
 #include "mallownet/manifest.hpp"
 #include "mallownet/network.hpp"
 #include "mallownet/output_files.hpp"
@@ -23,8 +24,20 @@ std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem
 
 /// Writes a compiled problem's outputs. The caller has applied the size limit.
 ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Compiled& compiled,
-                           const std::vector<std::filesystem::path>& outputs, const ExportOptions& options,
-                           const Resources& resources);
+                           const WidthReport& width, const std::vector<std::filesystem::path>& outputs,
+                           const ExportOptions& options, const Resources& resources);
+
+/// Exact if that takes so many seconds, and else an estimate. It serves where the order of magnitude will do.
+double rough_log_probability(const Problem& problem, double seconds, const Resources& resources);
+
+inline MarginalQuery marginal_query(const Query& query) {
+  return {query.rival < 0 ? std::vector{query.item} : std::vector{query.item, query.rival}, query.rival < 0,
+          query.rival >= 0};
+}
+
+/// The marginal of each query's variable, by the direct sweep.
+std::vector<std::vector<double>> answer_queries(const Problem& problem, std::span<const Query> queries,
+                                                const Resources& resources);
 
 /// Throws LimitError if `entries` is past the size limit.
 void require_size(double entries, const CompileOptions& options);

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <vector>
 
+#include "exporters/binding.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/manifest.hpp"
 #include "support/input_file.hpp"
@@ -10,21 +12,28 @@
 namespace mallownet {
 namespace {
 
-/// A UAI file has no names, so it takes the manifest's.
+[[noreturn]] void refuse_manifest(const std::filesystem::path& path, std::string_view reason) {
+  Place{manifest_path(path).string()}.fail(fmt::format(
+      "this is not the manifest of {}: {}. Export both again, or remove it", path.string(), reason));
+}
+
+/// A UAI file has no names, and the other formats not all that a manifest says, so each takes the manifest's.
 void adopt_names(Network& network, const Manifest& manifest, const std::filesystem::path& path) {
   const bool named = required_format(path).read != read_uai;
   const auto same = [named](const Variable& a, const Variable& b) {
     return a.size == b.size && (!named || a.name == b.name);
   };
   if (!std::ranges::equal(network.variables, manifest.outline.variables, same))
-    throw InputError(fmt::format("{} describes other variables than {} has; export both again, or remove it",
-                                 manifest_path(path).string(), path.string()));
-  if (!named) network.variables = manifest.outline.variables;
+    refuse_manifest(path, "it describes other variables");
+  network.variables = manifest.outline.variables;
+  network.bayesian =
+      manifest.log_scale == 0 && has_a_table_for_each_variable(network);  // Under either header.
 }
 
 void require_evidence_kept(const Manifest& manifest, const Solution& solution, const std::string& source) {
   for (const auto& [variable, state] : manifest.outline.observations)
-    if ((!solution.marginals.empty() && solution.marginals[variable][state] < 1 - 1e-6) ||
+    if ((!solution.marginals.empty() && !solution.marginals[variable].empty() &&
+         solution.marginals[variable][state] < 1 - 1e-6) ||
         (!solution.assignment.empty() && solution.assignment[variable] != state))
       throw InputError(
           fmt::format("{}: the result breaks the observation of {}; was the solver given the .evid file?",
@@ -36,25 +45,61 @@ bool is_there(const std::filesystem::path& path) {
   return std::filesystem::exists(path, ignored);
 }
 
+struct Evidence {
+  std::filesystem::path source;
+  std::vector<Observation> observations;
+};
+
+Evidence read_evidence(const std::filesystem::path& file, const Network& network) {
+  std::ifstream in = open_file(file);
+  return {file, read_observations(in, file.string(), network)};
+}
+
+/// The first that is found, which all the others must agree with.
+Evidence find_evidence(const std::filesystem::path& path, const LoadedNetwork& loaded) {
+  std::vector<Evidence> found;
+  if (is_there(evidence_path(path))) found.push_back(read_evidence(evidence_path(path), loaded.network));
+  const auto sibling = std::filesystem::path(path).replace_extension(".evid");
+  if (required_format(path).read == read_uai && is_there(sibling))
+    found.push_back(read_evidence(sibling, loaded.network));
+  if (loaded.manifest) found.push_back({manifest_path(path), loaded.manifest->outline.observations});
+  if (!loaded.network.observations.empty()) found.push_back({path, loaded.network.observations});
+  for (Evidence& evidence : found) {
+    std::ranges::sort(evidence.observations, {}, &Observation::variable);
+    if (evidence.observations != found.front().observations)
+      throw InputError(fmt::format("{} and {} hold different evidence; remove the one that is stale",
+                                   found.front().source.string(), evidence.source.string()),
+                       Setting::evidence_file);
+  }
+  return found.empty() ? Evidence() : found.front();
+}
+
 }  // namespace
 
 std::filesystem::path evidence_path(std::filesystem::path network) { return network += ".evid"; }
 
 std::filesystem::path manifest_path(std::filesystem::path network) { return network += ".json"; }
 
-LoadedNetwork load_network(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
-                           const Resources& resources) {
-  LoadedNetwork loaded{read_network(path, resources), std::nullopt};
+LoadedNetwork load_on_trust(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
+                            const Resources& resources) {
+  LoadedNetwork loaded{read_network(path, resources)};
   if (is_there(manifest_path(path))) {
     loaded.manifest = read_manifest(manifest_path(path));
     adopt_names(loaded.network, *loaded.manifest, path);
-    loaded.network.observations = loaded.manifest->outline.observations;
   }
-  const std::filesystem::path evidence = evidence_file.empty() ? evidence_path(path) : evidence_file;
-  if (!evidence_file.empty() || is_there(evidence)) {
-    std::ifstream in = open_file(evidence);
-    loaded.network.observations = read_observations(in, evidence.string(), loaded.network);
-  }
+  Evidence evidence =
+      evidence_file.empty() ? find_evidence(path, loaded) : read_evidence(evidence_file, loaded.network);
+  loaded.network.observations = std::move(evidence.observations);
+  loaded.evidence_from = std::move(evidence.source);
+  return loaded;
+}
+
+LoadedNetwork load_network(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
+                           const Resources& resources) {
+  LoadedNetwork loaded = load_on_trust(path, evidence_file, resources);
+  if (!loaded.manifest) return loaded;
+  if (const std::string reason = mismatch(loaded.network, *loaded.manifest, resources); !reason.empty())
+    refuse_manifest(path, reason);
   return loaded;
 }
 
@@ -62,7 +107,9 @@ Decoded decode(const Manifest& manifest, const std::filesystem::path& result_fil
                const ResultOptions& options) {
   const std::string source = result_file.string();
   std::ifstream in = open_file(result_file);
-  Decoded decoded{read_result(in, source, manifest.outline, options)};
+  ResultOptions reading = options;
+  for (const Query& query : manifest.queries) reading.queries.push_back(query.variable);
+  Decoded decoded{read_result(in, source, manifest.outline, reading)};
   auto& [task, solution] = decoded.result;
   require_evidence_kept(manifest, solution, source);
   if (task == Task::probability) solution.log_probability += manifest.log_scale;

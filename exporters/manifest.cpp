@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <climits>
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -36,9 +37,12 @@ void write_lines(std::ostream& out, std::string_view key, std::string_view brack
 
 // There can be a million of these, so no tree is built for them.
 std::string show_variable(const Variable& variable) {
-  const std::string states = variable.states.empty() ? "" : ",\"states\":" + Json(variable.states).dump();
-  return fmt::format(R"({{"name":{},"size":{},"meaning":{}{}}})", string_literal(variable.name),
-                     variable.size, string_literal(variable.meaning), states);
+  std::string text = fmt::format(R"({{"name":{},"size":{},"meaning":{})", string_literal(variable.name),
+                                 variable.size, string_literal(variable.meaning));
+  if (!variable.symbol.empty()) text.append(R"(,"symbol":)") += string_literal(variable.symbol);
+  for (const std::string& state : variable.states)
+    text.append(&state == variable.states.data() ? R"(,"states":[)" : ",") += string_literal(state);
+  return text.append(variable.states.empty() ? "}" : "]}");
 }
 
 Json query_json(const Query& query) {
@@ -69,6 +73,9 @@ class ManifestReader {
     json.at("items").get_to(manifest_.items);
     json.at("problem").get_to(manifest_.problem);
     json.at("log_scale").get_to(manifest_.log_scale);
+    for (const Encoding encoding : all_encodings)
+      if (json.value("encoding", "") == name_of(encoding)) manifest_.encoding = encoding;
+    if (json.contains("digest")) read_digest(json.at("digest"));
     for (const auto& variable : json.at("variables")) read_variable(variable);
     read_evidence(json.at("evidence"));
     for (const auto& query : json.at("query_variables")) read_query(query);
@@ -91,9 +98,16 @@ class ManifestReader {
     return integer(json, "a variable", least, std::ssize(manifest_.outline.variables));
   }
 
+  void read_digest(const std::string& hex) {
+    const auto [end, error] =
+        std::from_chars(hex.data(), hex.data() + hex.size(), manifest_.digest.emplace(), 16);
+    if (error != std::errc() || *end != '\0') fail("the digest is not a hexadecimal number");
+  }
+
   void read_variable(const Json& json) {
     Variable read{json.at("name"), integer(json.at("size"), "a size", 1, INT_MAX),
-                  json.value("states", std::vector<std::string>()), json.at("meaning")};
+                  json.value("states", std::vector<std::string>()), json.at("meaning"),
+                  json.value("symbol", "")};
     if (!read.states.empty() && std::ssize(read.states) != read.size)
       fail(fmt::format("the states of {} do not match its size", excerpt(read.name)));
     manifest_.outline.variables.push_back(std::move(read));
@@ -159,6 +173,8 @@ void write_manifest(std::ostream& out, const Manifest& manifest) {
   out << fmt::format("{{\n  {},\n  \"version\": {},\n  {},\n  \"items\": {},\n  \"log_scale\": {}",
                      member("format", format_name_in_file), format_version,
                      member("problem", manifest.problem), Json(manifest.items).dump(), manifest.log_scale);
+  if (manifest.encoding) out << ",\n  " << member("encoding", name_of(*manifest.encoding));
+  if (manifest.digest) out << ",\n  " << member("digest", fmt::format("{:016x}", *manifest.digest));
   write_lines(out, "evidence", "{}", manifest.outline.observations, [&](const Observation& observation) {
     const Variable& variable = variables[observation.variable];
     return member(variable.name, variable.state_name(observation.state));

@@ -6,6 +6,7 @@
 #include "mallownet/error.hpp"
 #include "mallownet/estimate.hpp"
 #include "mallownet/export.hpp"
+#include "network/arcs.hpp"
 #include "network/tables.hpp"
 #include "numeric/semiring.hpp"
 #include "work/costs.hpp"
@@ -14,16 +15,6 @@
 // most 1. That is harmless if the probability is far above it.
 namespace mallownet {
 namespace {
-
-// The observed variables and their ancestors. The other tables sum to 1 and drop out.
-std::vector<bool> bearing_on_evidence(const Network& network) {
-  std::vector<bool> bears(network.variables.size());
-  for (const Observation& observation : network.observations) bears[observation.variable] = true;
-  for (std::size_t v = bears.size(); v-- > 0;)
-    if (bears[v])
-      for (const int parent : network.factors[v].scope) bears[parent] = true;
-  return bears;
-}
 
 bool underflows(const Network& network, const std::vector<int>& factors) {
   std::vector<double> table;

@@ -1,7 +1,9 @@
 // Drawings of a network and of its junction tree.
 #include <fmt/format.h>
 
+#include <cctype>
 #include <ostream>
+#include <utility>
 
 #include "mallownet/formats.hpp"
 #include "network/moral_graph.hpp"
@@ -25,6 +27,20 @@ std::string wrapped(std::string text) {
   return text;
 }
 
+/// X_1^3 with its subscript and superscript.
+std::string typeset(std::string_view symbol) {
+  std::string html = "<";
+  std::string_view open;
+  for (const char c : xml_escaped(symbol) + ' ') {
+    if (!open.empty() && std::isdigit(static_cast<unsigned char>(c)) == 0)
+      html += fmt::format("</{}>", std::exchange(open, {}));
+    if (c == '_' || c == '^') open = c == '_' ? "sub" : "sup";
+    html += c == '_' || c == '^' ? fmt::format("<{}>", open) : std::string(1, c);
+  }
+  html.back() = '>';
+  return html;
+}
+
 }  // namespace
 
 void write_network_dot(std::ostream& out, const Network& network) {
@@ -33,11 +49,13 @@ void write_network_dot(std::ostream& out, const Network& network) {
   out << dot_header(network.bayesian ? "digraph" : "graph", "network");
   for (std::size_t v = 0; v < observed.size(); ++v) {
     const Variable& variable = network.variables[v];
+    if (variable.name == guard_name) continue;
     std::string label =
         fmt::format("{}, {} state{}", variable.name, variable.size, variable.size == 1 ? "" : "s");
     if (observed[v]) label = fmt::format("{}, observed", variable.name);
     if (!variable.meaning.empty()) label += '\n' + wrapped(variable.meaning);
-    out << fmt::format("  v{} [label={}{}];\n", v, dot_string(label),
+    out << fmt::format("  v{} [label={}{}];\n", v,
+                       variable.symbol.empty() ? dot_string(label) : typeset(variable.symbol),
                        observed[v] ? R"(, color="#b9770e", fillcolor="#fdebd0")" : "");
   }
   if (network.bayesian) {
@@ -57,15 +75,22 @@ void write_junction_tree_dot(std::ostream& out, const Network& network, const Tr
   double largest = 0;
   for (const auto& bag : tree.bags) largest = std::max(largest, cell_count(network, bag));
   out << dot_header("graph", "junction_tree");
+  int guard = -1;
   for (std::size_t b = 0; b < tree.bags.size(); ++b) {
     std::string names;
-    for (int v : tree.bags[b]) names.append(names.empty() ? "" : ", ").append(network.variables[v].name);
+    for (int v : tree.bags[b])
+      names.append(names.empty() ? "" : ", ").append(network.variables[v].shown_name());
+    if (names == guard_name) {
+      guard = static_cast<int>(b);
+      continue;
+    }
     const double cells = cell_count(network, tree.bags[b]);
     out << fmt::format("  b{} [label={}{}];\n", b,
                        dot_string(fmt::format("{}\n{} cells", wrapped(names), show_count(cells))),
                        cells == largest ? R"(, color="#b03a2e", fillcolor="#fadbd8")" : "");
   }
-  for (const auto& [a, b] : tree.edges) out << fmt::format("  b{} -- b{};\n", a, b);
+  for (const auto& [a, b] : tree.edges)
+    if (a != guard && b != guard) out << fmt::format("  b{} -- b{};\n", a, b);
   out << "}\n";
 }
 

@@ -24,8 +24,10 @@ void write_svg(std::ostream& out, const NetworkStructure& structure) {
 std::span<const Format> formats() {
   using Structure = const NetworkStructure&;
   static const std::vector<Format> table{
-      {"UAI", {".uai"}, read_uai, write_uai},
-      {"XMLBIF", {".bifxml", ".xmlbif", ".xml"}, read_xmlbif, write_xmlbif},
+      {"UAI", {".uai"}, read_uai, write_uai, nullptr, true},
+      {"XMLBIF", {".bifxml", ".xmlbif", ".xbif", ".xml"}, read_xmlbif, write_xmlbif, nullptr, true},
+      {"BIF", {".bif"}, read_bif, write_bif},
+      {"NET", {".net"}, read_net, write_net},
       {"PACE graph",
        {".gr"},
        read_pace_graph,

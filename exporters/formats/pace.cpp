@@ -16,10 +16,6 @@ namespace {
 
 constexpr std::int64_t most_vertices = 2'000'000;
 
-void skip_comments(Words& words) {
-  while (words.text().starts_with('c')) words.skip_line();
-}
-
 }  // namespace
 
 void write_pace_graph(std::ostream& out, const Network& network) {
@@ -32,7 +28,7 @@ void write_pace_graph(std::ostream& out, const Network& network) {
 
 Network read_pace_graph(std::istream& in, std::string_view source, const Resources&) {
   Words words(in, source);
-  skip_comments(words);
+  words.skip_comments();
   if (words.next() != "p" || words.next() != "tw")
     words.fail("a PACE graph starts with \"p tw VERTICES EDGES\"");
   const auto vertices = words.integer("a number of vertices", 0, INT64_MAX);
@@ -43,12 +39,11 @@ Network read_pace_graph(std::istream& in, std::string_view source, const Resourc
   Network network;
   network.bayesian = false;
   for (auto edges = words.integer("a number of edges", 0, INT64_MAX); edges > 0; --edges) {
-    skip_comments(words);
     const int a = static_cast<int>(words.integer("a vertex", 1, vertices)) - 1;
     const int b = static_cast<int>(words.integer("a vertex", 1, vertices)) - 1;
     if (a != b) network.factors.push_back(table_of_ones({a, b}));
   }
-  skip_comments(words);
+  words.skip_comments();
   if (const std::string_view extra = words.next(); !extra.empty())
     words.fail(fmt::format("{} follows the last edge that the header counts", excerpt(extra)));
   for (int v = 1; v <= vertices; ++v) network.variables.push_back({std::to_string(v), 2});

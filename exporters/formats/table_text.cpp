@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -20,31 +21,43 @@ TableWriter::TableWriter(const Network& network, const Resources& resources, Sin
       sink_(std::move(sink)),
       text_(1 << 16, ' ') {}
 
-void TableWriter::write(const Factor& factor) {
+void TableWriter::write(const Factor& factor, const RowStyle& style) {
   fill_table(network_, factor, table_);
   const int row_size = factor.scope.empty() ? 1 : network_.variables[factor.scope.back()].size;
   char* const start = text_.data();
-  const char* const nearly_full = start + text_.size() - 32;
+  const char* const nearly_full = start + text_.size() - 64;
   char* out = start;
-  int column = 0;
+  const auto flush = [&] { sink_({start, std::exchange(out, start)}); };
+  const char separator = style.has_commas ? ',' : ' ';
+  const std::array<char, 8> zeros{'0', separator, '0', separator, '0', separator, '0', separator};
   const auto is_zero = [](double entry) { return entry == 0; };
-  for (auto next = table_.cbegin(); next != table_.cend();) {
-    const double entry = *next++;
-    if (entry == 0) {
-      for (; column + 4 < row_size && std::all_of(next, next + 4, is_zero) && out < nearly_full;
-           next += 4, column += 4)
-        out = std::copy_n("0 0 0 0 ", 8, out);
-      *out++ = '0';
-    } else if (entry == 1) {
-      *out++ = '1';
-    } else {
-      out = fmt::format_to(out, FMT_COMPILE("{}"), entry);
+
+  for (const double *next = table_.data(), *end = next + table_.size(); next != end;) {
+    if (style.open) {
+      opening_.clear();
+      style.open(opening_);
+      for (const char c : opening_)
+        if (*out++ = c; out > nearly_full) flush();
     }
-    if (++column == row_size) column = 0;
-    *out++ = column == 0 ? '\n' : ' ';
-    if (out > nearly_full) sink_({start, std::exchange(out, start)});
+    for (const double* row_end = next + row_size; next != row_end;) {
+      if (out > nearly_full) flush();
+      if (row_end - next >= 4 && std::all_of(next, next + 4, is_zero)) {
+        out = std::ranges::copy(zeros, out).out;
+        next += 4;
+        continue;
+      }
+      if (*next == 0 || *next == 1) {
+        *out++ = *next == 0 ? '0' : '1';
+      } else {
+        out = fmt::format_to(out, FMT_COMPILE("{}"), *next);
+      }
+      *out++ = separator;
+      ++next;
+    }
+    --out;
+    for (const char c : style.end) *out++ = c;
   }
-  sink_({start, out});
+  flush();
   budget_.advance(static_cast<double>(table_.size()));
 }
 

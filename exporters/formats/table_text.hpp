@@ -4,12 +4,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mallownet/network.hpp"
 #include "mallownet/resources.hpp"
 
-// A table's entries as text, which UAI and XMLBIF spell alike.
+// A table's entries as text, which every format spells alike.
 namespace mallownet {
 
 /// Writes a row a line, in the fewest digits that read back as the same double.
@@ -18,13 +19,22 @@ class TableWriter {
   using Sink = std::function<void(std::string_view)>;
 
   TableWriter(const Network& network, const Resources& resources, Sink sink);
-  void write(const Factor& factor);
+  /// What stands around a row's entries.
+  struct RowStyle {
+    std::function<void(std::string& text)> open{};  ///< Appends what comes before each.
+    bool has_commas = false;
+    std::string_view end = "\n";
+  };
+
+  void write(const Factor& factor) { write(factor, {}); }
+  void write(const Factor& factor, const RowStyle& style);
 
  private:
   const Network& network_;
   Budget budget_;
   Sink sink_;
   std::vector<double> table_;
+  std::string opening_;
   std::string text_;
 };
 
@@ -37,7 +47,7 @@ class TableReader {
   /// Reads whole words until the table has `entries`. Returns the bytes used, which stop short at a fault.
   std::size_t read(std::string_view text, std::size_t entries);
   /// Why `read` stopped short, or nothing.
-  const std::string& fault() const { return fault_; }
+  std::string take_fault() { return std::exchange(fault_, {}); }
   std::size_t size() const { return size_; }
   /// Ends the table, and returns it as a factor's `fill`.
   std::function<void(std::span<double>)> finish();

@@ -18,6 +18,7 @@ namespace mallownet {
 namespace {
 
 void read_variables(Words& words, Network& network) {
+  words.skip_comments();
   const std::string header(words.next());
   network.bayesian = lower_case(header) == "bayes";
   if (!network.bayesian && lower_case(header) != "markov")
@@ -57,6 +58,7 @@ void read_tables(Words& words, Network& network, const Resources& resources) {
   TableReader reader(resources);
   for (std::size_t f = 0; f < network.factors.size(); ++f) {
     const double expected = cell_count(network, network.factors[f].scope);
+    words.skip_comments();
     const std::string_view length = words.next();
     if (length.empty()) words.fail(fmt::format("the file ends before table {}", f));
     const auto entries = to_integer(length);
@@ -70,10 +72,12 @@ void read_tables(Words& words, Network& network, const Resources& resources) {
         words.fail(
             fmt::format("the file ends after {} of the {} entries of table {}", reader.size(), size, f));
       words.skip(reader.read(text, size));
-      if (!reader.fault().empty()) words.fail(fmt::format("in table {}, {}", f, reader.fault()));
+      if (const std::string fault = reader.take_fault(); !fault.empty() && !words.skip_comments())
+        words.fail(fmt::format("in table {}, {}", f, fault));
     }
     network.factors[f].fill = reader.finish();
   }
+  words.skip_comments();
   if (const std::string_view extra = words.next(); !extra.empty())
     words.fail(fmt::format("{} follows the last table", excerpt(extra)));
 }
@@ -99,9 +103,16 @@ void write_uai(std::ostream& out, const Network& network, const Resources& resou
 Network read_uai(std::istream& in, std::string_view source, const Resources& resources) {
   Words words(in, source);
   Network network;
-  read_variables(words, network);
-  read_scopes(words, network);
-  read_tables(words, network, resources);
+  try {
+    read_variables(words, network);
+    read_scopes(words, network);
+    read_tables(words, network, resources);
+  } catch (const InputError& error) {
+    if (!words.is_near('#')) throw;
+    error.place.fail(
+        "UAI has no # comments. pyAgrum writes them, and also lists parents in reverse, so the file would be "
+        "misread without them too; save it as .bifxml");
+  }
   if (network.bayesian) {
     std::ranges::sort(network.factors, {}, [](const Factor& factor) { return factor.scope.back(); });
     require_acyclic(network, source);

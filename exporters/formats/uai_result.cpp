@@ -29,21 +29,26 @@ std::optional<double> to_logarithm(std::string_view word) {
   return lower_case(word) == "-inf" ? -HUGE_VAL : to_number(word);
 }
 
-/// toulbar2 prints its PR among other things, as "lower <= Log(Z) <= upper".
-double read_toulbar2_log(Words& words) {
+/// toulbar2 prints its PR among other things, as "lower <= Log(Z) <= upper". Since 1.2.2 it widens each bound
+/// of an exact answer by a unit of the seventh decimal for each state of the largest domain.
+double read_toulbar2_log(Words& words, const Network& network) {
+  double widest_gap = 1e-3;  // What the three decimals of earlier versions hide.
+  for (const Variable& variable : network.variables)
+    widest_gap = std::max(widest_gap, 2.1e-7 * variable.size);
   std::string before;
   std::string last;
-  std::optional<double> value;
+  std::optional<double> lower;
+  std::optional<double> upper;
   for (std::string word(words.next()); !word.empty(); word = words.next()) {
-    if (word == "Log(Z)" && last == "<=" && words.next() == "<=") {
-      value = to_logarithm(words.next());
-      if (value != to_logarithm(before)) words.fail("toulbar2 gave only bounds on Log(Z)");
-    }
+    if (word == "Log(Z)" && last == "<=" && words.next() == "<=")
+      lower = to_logarithm(before), upper = to_logarithm(words.next());
     before = std::exchange(last, word);
   }
-  if (!value)
+  if (!lower || !upper)
     words.fail("expected a result that starts with PR, MAR or MPE, or the output of toulbar2 -logz");
-  return *value;
+  if (*upper - *lower > widest_gap)
+    words.fail(fmt::format("toulbar2 gave only bounds on Log(Z): {} and {}", *lower, *upper));
+  return (*lower + *upper) / 2;
 }
 
 /// The numbers under each heading. A file without one is a bare assignment, as toulbar2 -w writes it.
@@ -88,11 +93,15 @@ double probability_of(std::span<const double> numbers, std::optional<LogBase> ba
   return numbers[0] * (base == LogBase::ten ? std::numbers::ln10 : 1);
 }
 
+std::size_t marginal_numbers(const Network& network) {
+  std::size_t count = 0;
+  for (const Variable& variable : network.variables) count += std::size_t{1} + variable.size;
+  return count;
+}
+
 std::vector<std::vector<double>> marginals_of(std::span<const double> numbers, const Network& network,
                                               const Place& source) {
-  std::size_t expected = 0;
-  for (const Variable& variable : network.variables) expected += std::size_t{1} + variable.size;
-  numbers = body_of(numbers, expected, network, source);
+  numbers = body_of(numbers, marginal_numbers(network), network, source);
   std::vector<std::vector<double>> marginals;
   for (const Variable& variable : network.variables) {
     const std::span<const double> row = numbers.subspan(1, variable.size);
@@ -140,7 +149,8 @@ Result read_result(std::istream& in, std::string_view name, const Network& netwo
   Words words(in, name);
   const std::string_view text = words.text();
   const std::string_view first = text.substr(0, std::ranges::find_if(text, is_blank) - text.begin());
-  if (!task_named(first) && !to_integer(first)) return {Task::probability, {read_toulbar2_log(words)}};
+  if (!task_named(first) && !to_integer(first))
+    return {Task::probability, {read_toulbar2_log(words, network)}};
 
   const auto parts = read_parts(words);
   std::optional<Task> task = options.task;
@@ -153,7 +163,18 @@ Result read_result(std::istream& in, std::string_view name, const Network& netwo
   const std::vector<double>& numbers = parts.at(*task);
   if (task == Task::probability)
     result.solution.log_probability = probability_of(numbers, options.base, source);
-  if (task == Task::marginals) result.solution.marginals = marginals_of(numbers, network, source);
+  if (task == Task::marginals) {
+    // Where the count is that of the queries, the others are left empty.
+    Network asked;
+    for (const int variable : options.queries) asked.variables.push_back(network.variables[variable]);
+    const bool is_partial = !numbers.empty() && !asked.variables.empty() &&
+                            numbers[0] == std::ssize(asked.variables) &&
+                            numbers.size() == 1 + marginal_numbers(asked);
+    auto rows = marginals_of(numbers, is_partial ? asked : network, source);
+    result.solution.marginals.resize(network.variables.size());
+    for (std::size_t r = 0; r < rows.size(); ++r)
+      result.solution.marginals[is_partial ? options.queries[r] : r] = std::move(rows[r]);
+  }
   if (task == Task::most_probable) result.solution.assignment = assignment_of(numbers, network, source);
   return result;
 }

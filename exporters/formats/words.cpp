@@ -55,6 +55,12 @@ void Words::skip_line() {
   } while (at_ == end_ && refill());
 }
 
+bool Words::skip_comments() {
+  const bool found = text().starts_with('c');
+  while (text().starts_with('c')) skip_line();
+  return found;
+}
+
 std::string_view Words::next() {
   const std::string_view rest = text();
   const std::string_view word = rest.substr(0, std::ranges::find_if(rest, is_blank) - rest.begin());
@@ -63,6 +69,7 @@ std::string_view Words::next() {
 }
 
 std::int64_t Words::integer(std::string_view what, std::int64_t least, std::int64_t most) {
+  skip_comments();
   const std::string_view word = next();
   if (word.empty()) fail(fmt::format("the file ends where {} should be", what));
   const auto value = to_integer(word);

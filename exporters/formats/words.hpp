@@ -24,10 +24,14 @@ class Words {
   std::string_view text();
   void skip(std::size_t bytes) { at_ += bytes; }
   void skip_line();
+  /// Skips the lines that start with c, and returns whether there were any.
+  bool skip_comments();
+  /// Whether the character is in the part of the stream that is being read.
+  bool is_near(char c) const { return block_.find(c) != std::string::npos; }
 
   /// Empty at the end of the stream. It lasts until the next call.
   std::string_view next();
-  /// A whole number from `least` to `most`. `what` names it in the message.
+  /// After any comments, a whole number from `least` to `most`. `what` names it in the message.
   std::int64_t integer(std::string_view what, std::int64_t least, std::int64_t most);
 
   /// Of the last word that was read.

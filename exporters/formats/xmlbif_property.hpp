@@ -9,7 +9,7 @@
 // so those and "%" are percent-encoded.
 namespace mallownet {
 
-inline constexpr std::string_view meaning_key = "meaning = ";
+inline constexpr std::string_view meaning_key = "description = ";  // The one that pyAgrum shows.
 
 inline std::string meaning_to_property(std::string_view meaning) {
   std::string property(meaning_key);
@@ -26,8 +26,8 @@ inline std::string meaning_to_property(std::string_view meaning) {
 /// Empty if the property is about something else.
 inline std::string meaning_from_property(std::string_view property) {
   std::string meaning;
-  if (!property.starts_with(meaning_key)) return meaning;
-  for (std::size_t i = meaning_key.size(); i < property.size(); ++i) {
+  if (!property.starts_with(meaning_key) && !property.starts_with("meaning = ")) return meaning;
+  for (std::size_t i = property.find('=') + 2; i < property.size(); ++i) {
     unsigned char c = property[i];
     if (c == '%' && i + 2 < property.size()) {
       const char* digits = &property[i + 1];

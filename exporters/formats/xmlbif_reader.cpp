@@ -8,29 +8,27 @@
 #include <exception>
 #include <istream>
 #include <memory>
-#include <unordered_map>
 #include <utility>
 
+#include "exporters/formats/named_network.hpp"
 #include "exporters/formats/table_text.hpp"
 #include "exporters/formats/words.hpp"
 #include "exporters/formats/xmlbif_property.hpp"
-#include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
-#include "network/arcs.hpp"
-#include "network/tables.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
 
-/// Turns elements into a network. Definitions are linked at the end, since they may precede their variables.
+constexpr std::string_view before_0_3 =
+    "this is XMLBIF from before version 0.3, whose tables are in another order; save it as version 0.3";
+
+/// Turns elements into a network.
 class Builder {
  public:
-  Builder(std::string_view source, const Resources& resources) : source_(source), tables_(resources) {}
+  Builder(std::string_view source, const Resources& resources) : network_(source), tables_(resources) {}
 
-  [[noreturn]] void fail(int line, std::string_view message) const {
-    Place{std::string(source_), line}.fail(message);
-  }
+  [[noreturn]] void fail(int line, std::string_view message) const { network_.fail(line, message); }
 
   void open(std::string_view tag, int line) {
     constexpr std::size_t deepest = 100;
@@ -40,6 +38,7 @@ class Builder {
       fail(line, fmt::format("XMLBIF starts with the element BIF, but this starts with {}", excerpt(tag)));
     if (path_.size() > deepest) fail(line, "elements nest too deeply for XMLBIF");
     if (is("bif", "network") && ++networks_ > 1) fail(line, "the file holds more than one NETWORK");
+    if (is("variable", "value") || is("network", "probability")) fail(line, before_0_3);
     if (is("network", "variable")) variable_ = {"", 0};
     if (is("network", "definition")) definition_ = {.line = line};
     if (is("definition", "table") && definition_.fill) fail(line, "a DEFINITION has two TABLEs");
@@ -56,7 +55,7 @@ class Builder {
   void close(int line) {
     if (is("definition", "table")) {
       read_entries(text_.size());
-      definition_.entries = tables_.size();
+      definition_.entries = static_cast<double>(tables_.size());
       definition_.fill = tables_.finish();
     }
     const std::string text(trimmed(text_));
@@ -64,34 +63,22 @@ class Builder {
     if (is("variable", "outcome")) variable_.states.push_back(text);
     if (is("variable", "property") && variable_.meaning.empty())
       variable_.meaning = meaning_from_property(text);
-    if (is("network", "variable")) add_variable(line);
+    if (is("variable", "property") && observed_.empty()) observed_ = observed_state(text);
+    if (is("network", "variable"))
+      network_.add_variable(std::move(variable_), std::exchange(observed_, {}), line);
     if (is("definition", "for")) definition_.child = text;
     if (is("definition", "given")) definition_.parents.push_back(text);
-    if (is("network", "definition")) definitions_.push_back(std::exchange(definition_, {}));
+    if (is("network", "definition")) network_.add_table(std::exchange(definition_, {}));
     path_.pop_back();
     text_.clear();
   }
 
   Network finish() && {
     if (networks_ == 0) fail(1, "the file holds no NETWORK");
-    network_.factors.resize(network_.variables.size());
-    for (Definition& definition : definitions_) link(definition);
-    for (std::size_t v = 0; v < network_.variables.size(); ++v)
-      if (!network_.factors[v].fill)
-        fail(variable_lines_[v], fmt::format("{} has no DEFINITION", excerpt(network_.variables[v].name)));
-    require_acyclic(network_, source_);
-    return std::move(network_);
+    return std::move(network_).finish();
   }
 
  private:
-  struct Definition {
-    int line = 0;
-    std::string child{};
-    std::vector<std::string> parents{};
-    std::size_t entries = 0;
-    std::function<void(std::span<double>)> fill{};
-  };
-
   bool is(std::string_view parent, std::string_view tag) const {
     return path_.size() > 1 && path_.back() == tag && path_[path_.size() - 2] == parent;
   }
@@ -99,54 +86,19 @@ class Builder {
   void read_entries(std::size_t bytes) {
     const std::size_t used = tables_.read({text_.data(), bytes}, SIZE_MAX);
     table_line_ += static_cast<int>(count_lines({text_.data(), used}));
-    if (!tables_.fault().empty()) fail(table_line_, tables_.fault());
+    if (const std::string fault = tables_.take_fault(); !fault.empty()) fail(table_line_, fault);
     text_.erase(0, bytes);
   }
 
-  void add_variable(int line) {
-    variable_.size = static_cast<int>(variable_.states.size());
-    if (variable_.name.empty()) fail(line, "a VARIABLE has no NAME");
-    if (variable_.size == 0) fail(line, fmt::format("{} has no OUTCOME", excerpt(variable_.name)));
-    if (!index_.emplace(variable_.name, index_.size()).second)
-      fail(line, fmt::format("two variables are named {}", excerpt(variable_.name)));
-    network_.variables.push_back(std::exchange(variable_, {"", 0}));
-    variable_lines_.push_back(line);
-  }
-
-  void link(Definition& definition) {
-    const std::string child = excerpt(definition.child);
-    Factor factor{{}, std::move(definition.fill)};
-    definition.parents.push_back(definition.child);
-    for (const std::string& name : definition.parents) {
-      const auto found = index_.find(name);
-      if (found == index_.end()) fail(definition.line, fmt::format("no VARIABLE is named {}", excerpt(name)));
-      factor.scope.push_back(found->second);
-    }
-    std::vector<int> sorted = factor.scope;
-    std::ranges::sort(sorted);
-    if (std::ranges::adjacent_find(sorted) != sorted.end())
-      fail(definition.line, fmt::format("the DEFINITION of {} names a variable twice", child));
-    if (const double cells = cell_count(network_, factor.scope);
-        cells != static_cast<double>(definition.entries))
-      fail(definition.line, fmt::format("the TABLE of {} should have {} entries, but has {}", child,
-                                        show_count(cells), definition.entries));
-    Factor& slot = network_.factors[factor.scope.back()];
-    if (slot.fill) fail(definition.line, fmt::format("{} has two DEFINITIONs", child));
-    slot = std::move(factor);
-  }
-
-  std::string_view source_;
+  NamedNetwork network_;
   TableReader tables_;
   std::vector<std::string> path_;
   std::string text_;
   int table_line_ = 0;
   int networks_ = 0;
   Variable variable_{"", 0};
-  Definition definition_;
-  std::vector<Definition> definitions_;
-  std::vector<int> variable_lines_;
-  std::unordered_map<std::string, int> index_;
-  Network network_;
+  std::string observed_;
+  NamedNetwork::Table definition_;
 };
 
 /// Feeds libxml2's events to a Builder, and carries exceptions round the C code.
@@ -174,6 +126,9 @@ class Parser {
     events.serror = [](void* self, auto error) {
       if (error->level < XML_ERR_ERROR || error->domain == XML_FROM_NAMESPACE) return;
       guard(self, [&](Builder& to, int line) {
+        if (error->code == XML_ERR_RESERVED_XML_NAME && error->message != nullptr &&
+            std::string_view(error->message).starts_with("Invalid PI"))
+          to.fail(line, before_0_3);  // They start with <?XML.
         const bool cut_short = error->code == XML_ERR_DOCUMENT_END && static_cast<Parser*>(self)->at_end_;
         to.fail(line,
                 cut_short || error->message == nullptr ? "the XML ends too soon" : trimmed(error->message));

@@ -6,9 +6,9 @@
 #include <memory>
 #include <ostream>
 
+#include "exporters/formats/named_network.hpp"
 #include "exporters/formats/table_text.hpp"
 #include "exporters/formats/xmlbif_property.hpp"
-#include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
 
 namespace mallownet {
@@ -64,18 +64,10 @@ class XmlWriter {
   std::unique_ptr<xmlTextWriter, Free> writer_;
 };
 
-bool has_a_table_for_each_variable(const Network& network) {
-  int variable = 0;
-  for (const Factor& factor : network.factors)
-    if (factor.scope.empty() || factor.scope.back() != variable++) return false;
-  return variable == std::ssize(network.variables);
-}
-
 }  // namespace
 
 void write_xmlbif(std::ostream& out, const Network& network, const Resources& resources) {
-  if (!has_a_table_for_each_variable(network))
-    throw InputError("XMLBIF needs a table for each variable, and this Markov network has others");
+  require_a_table_for_each_variable(network, "XMLBIF");
   XmlWriter xml(out);
   xml.open("BIF");
   xml.attribute("VERSION", "0.3");

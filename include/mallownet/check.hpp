@@ -3,29 +3,11 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "mallownet/compile.hpp"
-#include "mallownet/resources.hpp"
+#include "mallownet/engines.hpp"
 
 namespace mallownet {
-
-/// An outside solver. The programs toulbar2, merlin and python3 are looked for on the PATH, unless
-/// MALLOWNET_TOULBAR2, MALLOWNET_MERLIN or MALLOWNET_PYTHON names another.
-enum class Engine { toulbar2, merlin, pyagrum, pgmpy };
-
-std::string_view name_of(Engine engine);
-
-/// The command for toulbar2 or Merlin, with the program's plain name first.
-std::vector<std::string> solver_command(Engine engine, const std::filesystem::path& network);
-
-/// A program for pyAgrum or pgmpy that loads an XMLBIF file, applies its manifest's evidence, and prints
-/// ln P(evidence) and each query's marginal.
-std::string python_lines(Engine engine, const std::filesystem::path& network);
-
-/// Whether the solver reads a file of this name correctly.
-bool reads(Engine engine, const std::filesystem::path& network);
 
 struct CheckOptions {
   CompileOptions compile{};
@@ -48,6 +30,9 @@ struct Finding {
 
 struct CheckSummary {
   std::vector<Finding> findings;  ///< The first is the reference: the direct sweep, which reads no network.
+  /// No table joins two hidden variables, so the network all but states its answer, and agreement proves
+  /// little.
+  bool bare_product = false;
 
   bool has(Outcome outcome) const;
   /// Nothing differs, and every engine gave a value.

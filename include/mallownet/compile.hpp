@@ -11,6 +11,10 @@
 namespace mallownet {
 
 enum class Encoding { automatic, insertion, selection, paper };
+inline constexpr Encoding all_encodings[] = {Encoding::automatic, Encoding::insertion, Encoding::selection,
+                                             Encoding::paper};
+
+std::string_view name_of(Encoding encoding);
 
 struct CompileOptions {
   Encoding encoding = Encoding::automatic;
@@ -75,6 +79,7 @@ struct Compiled {
   std::vector<int> sweep_order;    ///< Every variable, in the plan's own elimination order.
   std::vector<SweepPoint> widths;  ///< Along the insertion sweeps.
   std::vector<std::pair<Item, Item>> peak_comparisons;  ///< (winner, loser), open at the widest point.
+  Encoding encoding = Encoding::automatic;              ///< The one that was asked for.
 };
 
 /// Lays the network out, and fills no table.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -17,8 +18,10 @@ enum class Setting {
   unlisted,         ///< DatasetOptions::unlisted
   layout,           ///< DatasetOptions::layout
   header,           ///< DatasetOptions::header
+  evidence_file,    ///< load_network's
   log_base,         ///< ResultOptions::base
   task,             ///< ResultOptions::task
+  suite_bytes,      ///< SuiteOptions::max_bytes
   model,            ///< ProblemKeys::structure and ProblemKeys::dispersion
 };
 
@@ -53,6 +56,14 @@ struct LimitError : Error {
   double needed;  ///< A lower bound, in the remedy's unit. Both are 0 without a remedy.
   double allowed;
 };
+
+/// The result of work(), or nothing if that is past a limit.
+template <class Work>
+auto unless_refused(const Work& work) -> std::optional<decltype(work())> try {
+  return work();
+} catch (const LimitError&) {
+  return std::nullopt;
+}
 
 inline void Place::fail(std::string_view cause, Setting remedy) const {
   InputError error(text().append(": ").append(cause), remedy);

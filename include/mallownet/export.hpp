@@ -5,6 +5,7 @@
 
 #include "mallownet/compile.hpp"
 #include "mallownet/dataset.hpp"
+#include "mallownet/output_files.hpp"
 #include "mallownet/treewidth.hpp"
 
 namespace mallownet {
@@ -15,9 +16,11 @@ enum class Drawing { network, junction_tree, evidence };
 struct ExportOptions {
   /// Its `max_entries` is also the size limit: the table entries of all networks together.
   CompileOptions compile{};
-  bool markov = false;  ///< The MARKOV header on UAI files.
+  /// The header of UAI files. Under BAYES, toulbar2 1.3 recomputes the last entry of each row, and loses a
+  /// tiny one.
+  bool markov = true;
   /// Multiplies tables by powers of two that bring the file's total near 1, and notes that in the manifest.
-  /// Rows then do not sum to 1, so it implies `markov`.
+  /// Rows then do not sum to 1, so it implies `markov`, and leaves out the formats that cannot take that.
   bool rescale = false;
   Drawing drawing = Drawing::network;
   std::vector<std::filesystem::path> inputs{};  ///< Files that no output may replace.
@@ -26,6 +29,7 @@ struct ExportOptions {
 struct WrittenFile {
   std::filesystem::path path;
   double bytes;
+  double log_scale = 0;  ///< Of a network.
 };
 
 struct ExportSummary {
@@ -52,9 +56,10 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& data,
                                        const std::vector<std::filesystem::path>& outputs,
                                        const ExportOptions& options = {}, const Resources& resources = {});
 
-/// Writes only formats that hold no tables, for a network that is measured already. Drawing::evidence needs
-/// `problem`.
-void export_structure(const Network& network, const WidthReport& width, const Problem* problem,
-                      const std::vector<std::filesystem::path>& outputs, const ExportOptions& options = {});
+/// Writes a graph, a decomposition, an order or a drawing among other files, which the caller commits.
+/// Drawing::evidence needs `problem`.
+WrittenFile stage_structure(OutputFiles& files, const std::filesystem::path& path, const Network& network,
+                            const WidthReport& width, const Problem* problem = nullptr,
+                            Drawing drawing = Drawing::network);
 
 }  // namespace mallownet

@@ -30,6 +30,7 @@ struct Format {
   Network (*read)(std::istream&, std::string_view source, const Resources&) = nullptr;
   void (*write_network)(std::ostream&, const Network&, const Resources&) = nullptr;
   void (*write_structure)(std::ostream&, const NetworkStructure&) = nullptr;
+  bool takes_scaled_rows = false;  ///< Whether its usual readers take rows that do not sum to 1.
 };
 
 std::span<const Format> formats();
@@ -38,7 +39,7 @@ const Format* format_of(const std::filesystem::path& path);
 /// The same, but it throws InputError, which lists the extensions.
 const Format& required_format(const std::filesystem::path& path);
 
-/// In any format that has a reader.
+/// In any format that has a reader. It has only the observations that the file itself marks.
 Network read_network(const std::filesystem::path& path, const Resources& resources = {});
 
 /// Under the header BAYES if the network is Bayesian, and MARKOV if not.
@@ -53,6 +54,13 @@ std::vector<Observation> read_observations(std::istream& in, std::string_view so
 void write_xmlbif(std::ostream& out, const Network& network, const Resources& resources = {});
 Network read_xmlbif(std::istream& in, std::string_view source, const Resources& resources = {});
 
+/// The Bayesian Interchange Format, and Hugin's NET. Factor i must end in variable i, and the names of
+/// variables and states must be ASCII words that start with a letter, as those of a compiled network are.
+void write_bif(std::ostream& out, const Network& network, const Resources& resources = {});
+Network read_bif(std::istream& in, std::string_view source, const Resources& resources = {});
+void write_net(std::ostream& out, const Network& network, const Resources& resources = {});
+Network read_net(std::istream& in, std::string_view source, const Resources& resources = {});
+
 /// The moral graph. Its vertices are the variables that are neither observed nor one-valued, in order.
 void write_pace_graph(std::ostream& out, const Network& network);
 /// A binary variable for each vertex, and a table of ones for each edge.
@@ -63,7 +71,10 @@ void write_pace_decomposition(std::ostream& out, const Network& network, const T
 /// Every variable once, first eliminated first, as toulbar2's -O reads it. Those that `order` lacks lead.
 void write_elimination_order(std::ostream& out, const Network& network, std::span<const int> order);
 
-/// Drawings, in Graphviz's DOT language.
+/// The variable that for_outside_solvers adds.
+inline constexpr std::string_view guard_name = "toulbar2_guard";
+
+/// Drawings, in Graphviz's DOT language. They leave the guard out.
 void write_network_dot(std::ostream& out, const Network& network);
 void write_junction_tree_dot(std::ostream& out, const Network& network, const TreeDecomposition& tree);
 
@@ -78,6 +89,7 @@ struct Result {
 struct ResultOptions {
   std::optional<LogBase> base{};  ///< Needed for a PR, since solvers differ and the file does not say.
   std::optional<Task> task{};     ///< Needed where a file has several parts and its extension names none.
+  std::vector<int> queries{};     ///< A MAR may hold only these variables, in this order.
 };
 
 /// The result format of the UAI competitions, with PR in log10.

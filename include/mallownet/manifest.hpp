@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <iosfwd>
 #include <optional>
@@ -18,8 +19,10 @@ struct Manifest {
   std::string problem;  ///< The text of a problem file.
   Network outline;      ///< Variables and observations, without tables.
   std::vector<Query> queries;
-  std::vector<Placement> placements;  ///< Empty unless the network is full.
-  double log_scale = 0;               ///< Add it to a logarithm computed from the file.
+  std::vector<Placement> placements;   ///< Empty unless the network is full.
+  double log_scale = 0;                ///< Add it to a logarithm computed from the file.
+  std::optional<Encoding> encoding{};  ///< The one that was asked for. Release 0.1.0 wrote neither of these.
+  std::optional<std::uint64_t> digest{};  ///< Of the network's scopes and tables.
 };
 
 void write_manifest(std::ostream& out, const Manifest& manifest);
@@ -31,13 +34,18 @@ std::string query_name(const Query& query, std::span<const std::string> items);
 
 struct LoadedNetwork {
   Network network;
-  std::optional<Manifest> manifest;
+  std::optional<Manifest> manifest{};
+  std::filesystem::path evidence_from{};  ///< The file that gave the observations. Empty if none was found.
 
   double log_scale() const { return manifest ? manifest->log_scale : 0; }
+  /// The elimination order of the sweep that it was compiled from, if it was.
+  std::vector<int> sweep_order() const { return manifest ? order_of_last_use(network) : std::vector<int>(); }
 };
 
-/// Reads a network file with the NETWORK.evid and NETWORK.json beside it, where they exist. Observations come
-/// from `evidence_file` if it is given, else from NETWORK.evid, else from the manifest.
+/// Reads a network file with its manifest, if NETWORK.json is there. Observations come from `evidence_file`
+/// if it is given. Otherwise they come from NETWORK.evid, from x.evid beside x.uai, from the manifest, or
+/// from the file itself. Throws InputError if the manifest is another network's, or if two of those sources
+/// differ.
 LoadedNetwork load_network(const std::filesystem::path& path, const std::filesystem::path& evidence_file = {},
                            const Resources& resources = {});
 

@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "mallownet/matrix.hpp"
+#include "mallownet/resources.hpp"
+
 namespace mallownet {
 
 struct Variable {
@@ -12,9 +15,17 @@ struct Variable {
   int size;
   std::vector<std::string> states{};  ///< Empty means s0, s1, ...
   std::string meaning{};              ///< What the variable and its states stand for. Any text.
+  std::string symbol{};  ///< Such as X_1^3, in the published construction. Drawings and tables prefer it.
 
+  const std::string& shown_name() const { return symbol.empty() ? name : symbol; }
   std::string state_name(int state) const {
     return states.empty() ? 's' + std::to_string(state) : states[state];
+  }
+  std::vector<std::string> state_names() const {
+    std::vector<std::string> names = states;
+    for (int state = static_cast<int>(names.size()); state < size; ++state)
+      names.push_back(state_name(state));
+    return names;
   }
 };
 
@@ -28,6 +39,8 @@ struct Factor {
 struct Observation {
   int variable;
   int state;
+
+  bool operator==(const Observation&) const = default;
 };
 
 /// A product of tables over discrete variables. If it is Bayesian, factor i is the distribution of
@@ -38,5 +51,16 @@ struct Network {
   std::vector<Factor> factors;
   std::vector<Observation> observations;
 };
+
+/// Whether factor i ends in variable i, as in a Bayesian network.
+bool has_a_table_for_each_variable(const Network& network);
+
+/// The table of the variable with this name or symbol: a row for each joint state of its parents. Throws
+/// InputError if there is no such variable or table.
+std::pair<int, Matrix> table_of(const Network& network, std::string_view name,
+                                const Resources& resources = {});
+
+/// Says which row of a Bayesian network is the first not to sum to 1, beyond rounding. Empty if all do.
+std::string improper_row(const Network& network, const Resources& resources = {});
 
 }  // namespace mallownet

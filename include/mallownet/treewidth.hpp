@@ -43,6 +43,10 @@ struct WidthReport {
 
 WidthReport measure_width(const Network& network, const WidthOptions& options = {});
 
+/// Each variable goes once the last table that holds it is reached. For a compiled network, that is the order
+/// of the sweep.
+std::vector<int> order_of_last_use(const Network& network);
+
 struct TreeDecomposition {
   std::vector<std::vector<int>> bags;      ///< Of variables, ascending. None lies within another.
   std::vector<std::pair<int, int>> edges;  ///< They join all bags into one tree.

@@ -59,6 +59,7 @@ Status Invocation::run(std::span<const std::string> arguments) {
   if (threads_) limit.emplace(std::clamp<int>(std::thread::hardware_concurrency(), 1, *threads_));
   context_.resources.memory_bytes = memory_.count;
   context_.resources.progress = show_progress;
+  context_.arguments.assign(arguments.begin(), arguments.end());
   return command_.run(context_);
 }
 

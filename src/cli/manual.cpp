@@ -21,7 +21,7 @@ std::string usage(const Description& description, const Options& options) {
   std::string line = "mallownet " + description.name;
   for (const Option& option : options.all())
     if (option.is_positional())
-      line += option.is_required ? " " + option.names : " [" + option.names + "]";
+      line += option.is_required ? " " + option.names : " [" + option.names + (option.is_list ? "]..." : "]");
     else if (option.is_required)
       line += fmt::format(" {} {}", option.spellings().front(), option.value_name);
   return line + " [OPTION]...";

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 #include <stdexcept>
 
 #include "compile/encodings.hpp"
 #include "mallownet/error.hpp"
+#include "mallownet/treewidth.hpp"
 #include "plan/pieces.hpp"
 #include "ranking/groups.hpp"
 #include "support/text.hpp"
@@ -15,14 +16,14 @@
 namespace mallownet {
 namespace {
 
-QueriedPiece with_queries(Piece piece, const Problem& problem, CompileOptions options, const Budget& budget) {
+QueriedPiece with_queries(Piece piece, CompileOptions options, const Budget& budget) {
   const auto renumber = [&](Item& item) {
     item = static_cast<Item>(std::ranges::lower_bound(piece.items, item) - piece.items.begin());
   };
   for (Item& item : options.ranks) renumber(item);
   for (auto& [item, rival] : options.pairs) renumber(item), renumber(rival);
-  std::vector<std::string> names = problem.names().of(piece.items);
-  return {std::move(piece), std::move(names), std::move(options), budget};
+
+  return {std::move(piece), std::move(options), budget};
 }
 
 // The published construction stops at the last item that matters, if one q allows that.
@@ -40,7 +41,7 @@ Piece unsplit(const Problem& problem, const CompileOptions& options) {
 // The queries go into one piece, so that their joint distribution is right too. A rank depends on every item.
 std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& options, const Budget& budget) {
   if (options.full || options.encoding == Encoding::paper)
-    return {with_queries(unsplit(problem, options), problem, options, budget)};
+    return {with_queries(unsplit(problem, options), options, budget)};
   const int size = problem.model.size();
   std::vector<QueriedPiece> pieces;
   PartialOrder rest = problem.evidence;
@@ -55,13 +56,12 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
     const Group items = options.ranks.empty() ? own.items : all_items(size);
     pieces.push_back(
         with_queries({problem.model.restricted_to(items), order_over(items, std::move(chains[0])), {}, items},
-                     problem, options, budget));
+                     options, budget));
     rest = PartialOrder(size, std::move(chains[1]));
   }
   const CompileOptions plain{.encoding = options.encoding, .max_entries = options.max_entries};
   for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed))
-    if (!piece.evidence.chains().empty())
-      pieces.push_back(with_queries(std::move(piece), problem, plain, budget));
+    if (!piece.evidence.chains().empty()) pieces.push_back(with_queries(std::move(piece), plain, budget));
   return pieces;
 }
 
@@ -120,18 +120,36 @@ void append(Compiled& whole, Compiled piece, const Group& items) {
   for (const SweepPoint& point : piece.widths) whole.widths.push_back({items[point.item], point.width});
 }
 
-// Each variable goes once the last table that holds it is reached.
-std::vector<int> order_of_last_use(const Network& network) {
-  std::vector<int> last_use(network.variables.size());
-  for (int f = 0; f < std::ssize(network.factors); ++f)
-    for (const int variable : network.factors[f].scope) last_use[variable] = f;
-  std::vector<int> order(last_use.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int variable) { return last_use[variable]; });
-  return order;
-}
+// An item's order among its neighbours is decided by the smallest piece that holds it.
+class Glossary {
+ public:
+  Glossary(const ItemNames& names, std::span<const QueriedPiece> pieces)
+      : names_(names), words_(item_words(names)), smallest_(names.size(), names.size()) {
+    for (const Piece& piece : pieces)
+      for (const Item item : piece.items) smallest_[item] = std::min(smallest_[item], piece.model.size());
+  }
+
+  Vocabulary of(const QueriedPiece& piece) const {
+    Vocabulary vocabulary{{}, {}, piece.model.is_tied(), piece.options.encoding == Encoding::paper};
+    for (const Item item : piece.items) {
+      vocabulary.items.push_back({words_[item], names_[item]});
+      vocabulary.stands_in.push_back(smallest_[item] < piece.model.size());
+    }
+    return vocabulary;
+  }
+
+ private:
+  const ItemNames& names_;
+  std::vector<std::string> words_;
+  std::vector<int> smallest_;
+};
 
 }  // namespace
+
+std::string_view name_of(Encoding encoding) {
+  constexpr std::array names{"auto", "insertion", "selection", "paper"};
+  return names.at(static_cast<std::size_t>(encoding));
+}
 
 Group queried_items(const CompileOptions& options) {
   Group items = options.ranks;
@@ -152,6 +170,7 @@ Compiled compile(const Problem& problem, const CompileOptions& options, const Re
   double entries = 0;
   const Budget budget(resources);
   std::vector<QueriedPiece> pieces = split({problem.model.tied(), problem.evidence}, options, budget);
+  const Glossary glossary(problem.names(), pieces);
   for (QueriedPiece& piece : pieces) {
     if (options.encoding == Encoding::automatic)
       piece.options.max_entries = std::max(options.max_entries - entries, 0.0);
@@ -163,13 +182,13 @@ Compiled compile(const Problem& problem, const CompileOptions& options, const Re
       for (const auto& [winner, loser] : builder.compiled.peak_comparisons)
         whole.peak_comparisons.emplace_back(piece.items[winner], piece.items[loser]);
     }
-    append(whole, std::move(builder.compiled), piece.items);
+    append(whole, std::move(builder).finish(glossary.of(piece)), piece.items);
     whole.pieces.push_back({piece.items.front(), piece.items.back(), encoding, piece.items,
                             std::move(piece.evidence), static_cast<int>(whole.network.variables.size())});
     budget.advance(1.0 / pieces.size());
   }
-  for (std::size_t v = 0; v < whole.network.variables.size(); ++v)
-    whole.network.variables[v].name += fmt::format("_{}", v);
+  tell_apart(whole.network.variables);
+  whole.encoding = options.encoding;
   whole.sweep_order = order_of_last_use(whole.network);
   return whole;
 }

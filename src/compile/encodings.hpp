@@ -9,7 +9,6 @@ namespace mallownet {
 
 /// What one network is laid out for: an independent piece, and the queries on it in its own item numbers.
 struct QueriedPiece : Piece {
-  std::vector<std::string> names;
   CompileOptions options;
   const Budget& budget;
 };

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "compile/steps.hpp"
 #include "plan/odds.hpp"
@@ -94,17 +93,15 @@ std::vector<Quantity> compile_folded(const StepContext& context, const Step& run
   const Quantity start = list.positions[run.bounds[0].sources[0]];
   std::vector<Quantity> positions;
   for (const Bound& bound : insert.bounds)
-    positions.push_back(context.builder.draw(
-        context.position_label(bound, insert.size + 1), bound.low, bound.high, {start}, [fold] {
+    positions.push_back(
+        context.builder.draw(label::position(bound, insert), bound.low, bound.high, {start}, [fold] {
           return [rows = FoldedRows(fold)](Values values, TableRow row) mutable {
             row.add_in_proportion(0, rows.joint(values[0]));
           };
         }));
   if (fold.above == Outcome::forbidden || fold.below == Outcome::forbidden)
     context.builder.require(
-        fmt::format("{} lands where the evidence allows, after {} free items", context.names[insert.first],
-                    run.count),
-        {start},
+        label::allowed(insert), {start},
         [fold] { return [rows = FoldedRows(fold)](Values values) mutable { return rows.holds(values[0]); }; },
         positions.empty());
   return positions;

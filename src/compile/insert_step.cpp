@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <array>
 #include <bit>
@@ -68,7 +67,7 @@ class InsertCompiler {
         builder_(context.builder),
         step_(step),
         list_(list),
-        name_(context.names[step.first]),
+
         insertion_{
             step.size == 0 ? 0 : context.theta(step), step.side, step.size, {step.lowest, step.highest}},
         moved_(list.positions),
@@ -163,30 +162,24 @@ class InsertCompiler {
   void require_open_slot(const std::vector<Fact>& facts, bool with_flag) {
     if (facts.empty() && insertion_.open.first == 0 && insertion_.open.last == step_.size) return;
     const Given given(insertion_, facts);
-    builder_.require(name_ + " lands where the evidence allows", given.parents(),
+    builder_.require(label::allowed(step_), given.parents(),
                      given.table([](const SlotOdds& odds, Slots slots, Values) { return odds.of(slots); }),
                      with_flag);
   }
 
   void draw_slot(const std::vector<Fact>& facts) {
     const Given given(insertion_, facts);
-    slot_ = builder_.draw(
-        {"slot", fmt::format("the slot that {} takes among {} items, counted from 0", name_, step_.size + 1)},
-        insertion_.open.first, insertion_.open.last, given.parents(),
-        given.table([](const SlotOdds& odds, Slots slots, Values, TableRow row) {
-          if (slots.empty()) return row.add(0, 1);
-          const Wide total = odds.of(slots);
-          for (int slot = slots.first; slot <= slots.last; ++slot)
-            row.add(slot, static_cast<double>(odds.of({slot, slot}) / total));
-        }));
+    slot_ = builder_.draw(label::slot(step_), insertion_.open.first, insertion_.open.last, given.parents(),
+                          given.table([](const SlotOdds& odds, Slots slots, Values, TableRow row) {
+                            if (slots.empty()) return row.add(0, 1);
+                            const Wide total = odds.of(slots);
+                            for (int slot = slots.first; slot <= slots.last; ++slot)
+                              row.add(slot, static_cast<double>(odds.of({slot, slot}) / total));
+                          }));
   }
 
-  Label flag_label() const {
-    return {"flag", fmt::format("1 if {} lands at or above a tracked position", name_)};
-  }
-  Label shifted_label(int bound) const {
-    return context_.position_label(list_.bounds[bound], step_.size + 1);
-  }
+  Label flag_label(int bound) const { return label::lands_above(step_, list_.bounds[bound]); }
+  Label shifted_label(int bound) const { return label::position(list_.bounds[bound], step_); }
 
   void shift_by_flag(int b, Quantity flag) {
     moved_[b] = builder_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, {moved_[b], flag},
@@ -201,7 +194,7 @@ class InsertCompiler {
     for (auto limit = limits_.begin() + folded.size(); limit != limits_.end(); ++limit) {
       const bool follows = limit->flag.low == 0;
       builder_.require_order(
-          fmt::format("{} lands {} a tracked position", name_, follows ? "below" : "at or above"),
+          label::allowed(step_, list_.bounds[limit->bound], follows ? Landing::after : Landing::before),
           follows ? limit->position : slot_, follows ? slot_ : limit->position.plus(1));
     }
     for (const int b : undecided_) {
@@ -210,7 +203,7 @@ class InsertCompiler {
         moved_[b] = builder_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
                                      [](Values values) { return values[0] + (values[1] <= values[0]); });
       } else {
-        shift_by_flag(b, builder_.compute(flag_label(), 0, 1, parents,
+        shift_by_flag(b, builder_.compute(flag_label(b), 0, 1, parents,
                                           [](Values values) { return values[1] <= values[0]; }));
       }
     }
@@ -236,7 +229,7 @@ class InsertCompiler {
         break;
       }
       const Quantity flag =
-          builder_.draw(flag_label(), 0, 1, parents,
+          builder_.draw(flag_label(b), 0, 1, parents,
                         given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
                           split_at_position(odds, slots, values.back(), 0, row);
                         }));
@@ -256,7 +249,7 @@ class InsertCompiler {
     const Given given(insertion_, facts);
     absorbed_ = true;
     moved_[b] = builder_.draw(
-        context_.position_label(bound, step_.size + 1), bound.low, bound.high, given.parents({moved_[b]}),
+        label::position(bound, step_), bound.low, bound.high, given.parents({moved_[b]}),
         given.table([worst = bound.worst](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
           if (slots.empty()) return row.add(0, 1);
           const int position = values.back();
@@ -273,7 +266,7 @@ class InsertCompiler {
   NetworkBuilder& builder_;
   const Step& step_;
   const ListState& list_;
-  const std::string& name_;
+
   Insertion insertion_;
   std::vector<Quantity> moved_;  // By old bound.
   std::vector<int> uses_;        // By old bound: the new ones, other than constants, that are made of it.

@@ -31,13 +31,13 @@ class PlanCompiler {
       : piece_(piece),
         relations_(relations),
         plan_(plan),
-        context_{builder_, piece.model, piece.names, style},
+        context_{builder_, piece.model, style},
         pair_done_(piece.options.pairs.size()) {}
 
   NetworkBuilder run() && {
     const ListState list = compile_branch(plan_.back());
     for (const Item item : piece_.options.ranks)
-      builder_.add_rank_query(item, piece_.names[item], *position_of(item, list), piece_.model.size());
+      builder_.add_rank_query(item, *position_of(item, list), piece_.model.size());
     note_peak();
     return std::move(builder_);
   }
@@ -48,18 +48,14 @@ class PlanCompiler {
     const Style& style = context_.style;
     if (style.keeps_slots) builder_.compiled.placements.push_back({Placement::Kind::open});
     ListState list;
-    Interval inserted{branch[0].first, branch[0].first};
+
     for (auto step = branch.begin(); step != branch.end(); ++step) {
-      const auto extend = [&] {
-        inserted = {std::min(inserted.first, step->first),
-                    std::max(inserted.last, step->first + step->count - 1)};
-      };
       piece_.budget.check();
-      extend();
+
       if (!style.published && step + 1 != branch.end() && can_fold(step[0], step[1], list)) {
         list.positions = compile_folded(context_, step[0], step[1], list);
         ++step;
-        extend();
+
       } else if (step->kind == Step::Kind::insert) {
         list.positions = compile_insert(context_, *step, list);
       } else if (step->kind == Step::Kind::run) {
@@ -69,7 +65,7 @@ class PlanCompiler {
       }
       list.bounds = step->bounds;
       answer_pairs(list);
-      if (step->kind != Step::Kind::run) note_width(*step, list, inserted);
+      if (step->kind != Step::Kind::run) note_width(*step, list);
     }
     return list;
   }
@@ -86,14 +82,14 @@ class PlanCompiler {
       const Quantity* second = position_of(rival, list);
       if (pair_done_[p] || !first || !second) continue;
       pair_done_[p] = true;
-      builder_.add_pair_query(item, rival, piece_.names, *first, *second);
+      builder_.add_pair_query(item, rival, *first, *second);
     }
   }
 
-  void note_width(const Step& step, const ListState& list, Interval inserted) {
+  void note_width(const Step& step, const ListState& list) {
     const int width = static_cast<int>(std::ranges::count(list.positions, false, &Quantity::is_constant));
     builder_.compiled.widths.push_back({step.first, width});
-    if (width > peak_width_) peak_width_ = width, at_peak_ = inserted;
+    if (width > peak_width_) peak_width_ = width, at_peak_ = step.list();
   }
 
   void note_peak() {
@@ -114,7 +110,7 @@ class PlanCompiler {
 };
 
 PlanOptions plan_options(const CompileOptions& options, bool reduced) {
-  return {!options.full, reduced, options.ranks, options.pairs};
+  return {!options.full, reduced, options.ranks, options.pairs, most_members_named};
 }
 
 // A shift's clique holds the old positions and one new one. A run beside a single position is one table.

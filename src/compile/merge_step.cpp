@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <array>
 #include <numeric>
@@ -72,8 +71,8 @@ class MergeCompiler {
     }
     draw_ranks();
     for (const auto& [early, late] : checks)
-      context_.builder.require_order("the merged lists obey the evidence", all_.positions[early],
-                                     all_.positions[late]);
+      context_.builder.require_order(label::allowed_order(all_.bounds[early], all_.bounds[late]),
+                                     all_.positions[early], all_.positions[late]);
     return context_.combine(step_, all_.positions);
   }
 
@@ -94,17 +93,17 @@ class MergeCompiler {
     const bool left = is_left(early);
     const Interleaving lists{context_.theta(step_), left ? Side::right : Side::left, size_of(left),
                              size_of(!left)};
-    context_.builder.require(
-        "the merged lists obey the evidence", {all_.positions[early], all_.positions[late]}, [lists] {
-          return
-              [odds = CountOdds(lists), at_most = std::vector<Wide>(), position = -1](Values values) mutable {
-                if (std::exchange(position, values[0]) != values[0]) {
-                  at_most = odds.above(position);
-                  std::partial_sum(at_most.begin(), at_most.end(), at_most.begin());
-                }
-                return at_most[values[1]] / at_most.back();
-              };
-        });
+    context_.builder.require(label::allowed_order(all_.bounds[early], all_.bounds[late]),
+                             {all_.positions[early], all_.positions[late]}, [lists] {
+                               return [odds = CountOdds(lists), at_most = std::vector<Wide>(),
+                                       position = -1](Values values) mutable {
+                                 if (std::exchange(position, values[0]) != values[0]) {
+                                   at_most = odds.above(position);
+                                   std::partial_sum(at_most.begin(), at_most.end(), at_most.begin());
+                                 }
+                                 return at_most[values[1]] / at_most.back();
+                               };
+                             });
   }
 
   void narrow_corridor(int early, int late) {
@@ -131,16 +130,11 @@ class MergeCompiler {
           };
         };
       };
-      const Label used_label{
-          "taken", fmt::format("how many of the first {} of {} merged items come from the left list",
-                               rank + 1, total)};
+      const Label used_label = label::taken(step_, rank);
       const auto [fewest, most] = corridor_[rank];
       Quantity next;
       if (tracks) {
-        const Quantity side = builder.draw(
-            {"side", fmt::format("1 if rank {} of {} merged items, counted from 0, goes to the left list",
-                                 rank, total)},
-            0, 1, {left_used}, side_table(false));
+        const Quantity side = builder.draw(label::side(step_, rank), 0, 1, {left_used}, side_table(false));
         next = builder.compute(used_label, fewest, most, {left_used, side},
                                [](Values values) { return values[0] + values[1]; });
         shift_positions(side, rank);
@@ -149,8 +143,7 @@ class MergeCompiler {
       }
       if (draw.can_leave_corridor(left_used))
         builder.require(
-            fmt::format("rank {} of {} merged items, counted from 0, obeys the evidence", rank, total),
-            {left_used},
+            label::allowed_side(step_, rank), {left_used},
             [draw] {
               return [draw](Values values) { return draw.sides(values[0])[0] + draw.sides(values[0])[1]; };
             },
@@ -167,10 +160,9 @@ class MergeCompiler {
       if (!is_needed_[b] || position.high() < rank) continue;
       const int other_side = is_left(b) ? 0 : 1;
       const int furthest = std::min(position.high() + 1, all_.bounds[b].high + size_of(!is_left(b)));
-      position = context_.builder.compute(context_.position_label(all_.bounds[b], step_.size + step_.count),
-                                          position.low, furthest, {position, side}, [=](Values values) {
-                                            return values[0] + (values[1] == other_side && values[0] >= rank);
-                                          });
+      position = context_.builder.compute(
+          label::merging_position(all_.bounds[b], step_, rank), position.low, furthest, {position, side},
+          [=](Values values) { return values[0] + (values[1] == other_side && values[0] >= rank); });
     }
   }
 

@@ -1,7 +1,5 @@
 #include "compile/network_builder.hpp"
 
-#include <fmt/format.h>
-
 #include <numeric>
 
 #include "mallownet/error.hpp"
@@ -51,8 +49,8 @@ Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Pare
   entries_ += entries;
   largest_table_ = std::max(largest_table_, entries);
 
-  if (low != 0) label.meaning += fmt::format("; state s stands for s + {}", low);
-  network.variables.push_back({label.kind, size, {}, std::move(label.meaning)});
+  labels_.emplace_back(std::move(label), low);
+  network.variables.push_back({"", size});
   network.factors.push_back({scope_of(parents), std::move(fill)});
   network.factors.back().scope.push_back(variable);
   return {variable, low, size};
@@ -63,25 +61,28 @@ void NetworkBuilder::observe(Quantity check) {
   compiled.network.observations.push_back({check.variable, 0});
 }
 
-void NetworkBuilder::require_order(std::string meaning, Quantity early, Quantity late) {
-  require(std::move(meaning), {early, late},
-          [] { return [](Values values) { return values[0] < values[1]; }; });
+void NetworkBuilder::require_order(const Label& allowed, Quantity early, Quantity late) {
+  require(allowed, {early, late}, [] { return [](Values values) { return values[0] < values[1]; }; });
 }
 
-void NetworkBuilder::add_rank_query(Item item, const std::string& name, Quantity rank, int items) {
-  const Quantity query = add_table({"rank", "the final rank of " + name}, 0, items - 1, {rank},
-                                   certainly([](Values values) { return values[0]; }));
-  for (int r = 1; r <= items; ++r) compiled.network.variables.back().states.push_back(fmt::format("r{}", r));
+void NetworkBuilder::add_rank_query(Item item, Quantity rank, int items) {
+  const Quantity query =
+      add_table(label::rank(item), 0, items - 1, {rank}, certainly([](Values values) { return values[0]; }));
+
   compiled.queries.push_back({query.variable, item});
 }
 
-void NetworkBuilder::add_pair_query(Item item, Item rival, const std::vector<std::string>& names,
-                                    Quantity first, Quantity second) {
-  const Quantity query =
-      compute({"pair", fmt::format("whether {} beats {}", names[item], names[rival])}, 0, 1, {first, second},
-              [](Values values) { return values[0] < values[1] ? 0 : 1; });
-  compiled.network.variables.back().states = {"yes", "no"};
+void NetworkBuilder::add_pair_query(Item item, Item rival, Quantity first, Quantity second) {
+  const Quantity query = compute(label::beats(item, rival), 0, 1, {first, second},
+                                 [](Values values) { return values[0] < values[1] ? 0 : 1; });
+
   compiled.queries.push_back({query.variable, item, rival});
+}
+
+Compiled NetworkBuilder::finish(const Vocabulary& words) && {
+  for (std::size_t v = 0; v < labels_.size(); ++v)
+    labels_[v].first(compiled.network.variables[v], labels_[v].second, words);
+  return std::move(compiled);
 }
 
 double joint_states(const Parents& quantities) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compile/labels.hpp"
 #include "mallownet/compile.hpp"
 #include "numeric/wide.hpp"
 
@@ -42,11 +43,6 @@ class TableRow {
   int low_;
 };
 
-struct Label {
-  const char* kind;
-  std::string meaning;
-};
-
 /// The network of one independent piece, as it is being laid out.
 ///
 /// A table is given as `prepare`, which is called when it is filled and returns the function for its rows.
@@ -70,7 +66,7 @@ class NetworkBuilder {
   /// An observed variable. The rows' function takes Values, and returns the probability that it holds.
   /// Where it is all that stands for an item, it comes `with_flag`: a hidden variable, which it copies.
   template <class Prepare>
-  void require(std::string meaning, const Parents& parents, Prepare prepare, bool with_flag = false) {
+  void require(const Label& allowed, const Parents& parents, Prepare prepare, bool with_flag = false) {
     const auto rows = [prepare = std::move(prepare)] {
       return [holds = prepare()](Values values, TableRow row) mutable {
         const double probability = std::min(static_cast<double>(holds(values)), 1.0);
@@ -78,17 +74,19 @@ class NetworkBuilder {
         row.add(1, 1 - probability);
       };
     };
-    if (!with_flag) return observe(add_table({"check", std::move(meaning)}, 0, 1, parents, rows));
-    const Quantity flag = add_table({"fits", "whether " + meaning}, 0, 1, parents, rows);
-    compiled.network.variables.back().states = {"yes", "no"};
-    observe(compute({"check", std::move(meaning)}, 0, 1, {flag}, [](Values values) { return values[0]; }));
+    if (!with_flag) return observe(add_table(allowed, 0, 1, parents, rows));
+    const Quantity flag = add_table(label::flag_of(allowed), 0, 1, parents, rows);
+
+    observe(compute(allowed, 0, 1, {flag}, [](Values values) { return values[0]; }));
   }
 
-  void require_order(std::string meaning, Quantity early, Quantity late);
+  void require_order(const Label& allowed, Quantity early, Quantity late);
 
-  void add_rank_query(Item item, const std::string& name, Quantity rank, int items);
-  void add_pair_query(Item item, Item rival, const std::vector<std::string>& names, Quantity first,
-                      Quantity second);
+  void add_rank_query(Item item, Quantity rank, int items);
+  void add_pair_query(Item item, Item rival, Quantity first, Quantity second);
+
+  /// The network, with its variables named.
+  Compiled finish(const Vocabulary& words) &&;
 
   double entries() const { return entries_; }
   double largest_table() const { return largest_table_; }
@@ -143,6 +141,7 @@ class NetworkBuilder {
                         std::function<void(std::span<double>)> fill);
   void observe(Quantity check);
 
+  std::vector<std::pair<Label, int>> labels_;  // With each variable's lowest value.
   double entries_ = 0;
   double largest_table_ = 0;
 };

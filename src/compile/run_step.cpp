@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <bit>
 
@@ -106,12 +105,11 @@ std::vector<Quantity> compile_run(const StepContext& context, const Step& step, 
   const Interleaving run{context.theta(step), step.side, step.size, step.count};
   const bool by_position = form == RunForm::by_position;
   std::vector<Quantity> moved = list.positions;
-  const auto label = [&](int b) { return context.position_label(list.bounds[b], step.size + step.count); };
+  const auto position_label = [&](int b) { return label::position(list.bounds[b], step); };
   const Quantity first = moved[chain[0]];
-  const Label count_label{"count",
-                          fmt::format("how many of {} free items land above a tracked position", step.count)};
+  const Label count_label = label::count_above(step, list.bounds[chain[0]]);
   Quantity link =
-      context.builder.draw(by_position ? label(chain[0]) : count_label, by_position ? first.low : 0,
+      context.builder.draw(by_position ? position_label(chain[0]) : count_label, by_position ? first.low : 0,
                            (by_position ? first.high() : 0) + step.count, {first}, [=] {
                              return [=, odds = CountOdds(run)](Values values, TableRow row) mutable {
                                row.add_in_proportion(by_position ? values[0] : 0, odds.above(values[0]));
@@ -119,13 +117,13 @@ std::vector<Quantity> compile_run(const StepContext& context, const Step& step, 
                            });
   moved[chain[0]] = by_position ? link
                                 : context.builder.compute(
-                                      label(chain[0]), first.low, first.high() + step.count, {first, link},
-                                      [](Values values) { return values[0] + values[1]; });
+                                      position_label(chain[0]), first.low, first.high() + step.count,
+                                      {first, link}, [](Values values) { return values[0] + values[1]; });
   for (std::size_t next = 1; next < chain.size(); ++next) {
     Quantity& position = moved[chain[next]];
-    link = position = context.builder.draw(label(chain[next]), position.low, position.high() + step.count,
-                                           {list.positions[chain[next - 1]], link, position},
-                                           count_given_another(run, by_position));
+    link = position = context.builder.draw(
+        position_label(chain[next]), position.low, position.high() + step.count,
+        {list.positions[chain[next - 1]], link, position}, count_given_another(run, by_position));
   }
   return context.combine(step, moved);
 }

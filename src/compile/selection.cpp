@@ -1,7 +1,7 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "compile/encodings.hpp"
 #include "numeric/q_numbers.hpp"
@@ -23,13 +23,29 @@ class Levels {
         q_(model_.size() > 1 ? model_.node(0).theta : 0, model_.size()) {
     std::ranges::reverse(top_down_);
     lattice_.walk(sets_, [&](const Ideal& ideal, int picked) {
-      ideals_[picked].insert(ideals_[picked].end(), ideal.picked, ideal.addable + sets_.words());
+      ideals_[picked].insert(ideals_[picked].end(), ideal.picked, ideal.removable + sets_.words());
     });
   }
 
-  int states(int level) const { return static_cast<int>(ideals_[level].size()) / (2 * sets_.words()); }
+  int states(int level) const { return static_cast<int>(ideals_[level].size()) / (3 * sets_.words()); }
   bool has(int level, int state, Item item) const {
     return sets_.has(picked(level, state), lattice_.bit(item));
+  }
+
+  /// The picked items, or only those that can have come last. A chain of twins stands for as many of them.
+  std::vector<label::Share> members(int level, int state, bool all) const {
+    std::vector<label::Share> shares;
+    const std::vector<Interval>& chains = lattice_.chained_twins();
+    const Word* last_picks = picked(level, state) + 2 * sets_.words();
+    sets_.for_each(all ? picked(level, state) : last_picks, [&](int bit) {
+      const Item item = lattice_.item(bit);
+      const auto twins = std::ranges::lower_bound(chains, item, {}, &Interval::last);
+      if (twins == chains.end() || item < twins->first) return shares.push_back({{item, item}, 1});
+      if (item == twins->last || !has(level, state, item + 1))
+        shares.push_back({*twins, item + 1 - twins->first});
+    });
+    std::ranges::sort(shares, {}, [](const label::Share& share) { return share.items.first; });
+    return shares;
   }
 
   /// The probability of each state of the next level. What is missing from 1 breaks the evidence.
@@ -49,7 +65,7 @@ class Levels {
   }
 
  private:
-  const Word* picked(int level, int state) const { return &ideals_[level][state * 2 * sets_.words()]; }
+  const Word* picked(int level, int state) const { return &ideals_[level][state * 3 * sets_.words()]; }
 
   // From the root, with l and r items left: go left with probability [l] / [l + r], and right with q^l [r] /
   // [l + r].
@@ -79,7 +95,7 @@ class Levels {
   Model model_;
   Lattice lattice_;
   SetOps<0> sets_;
-  std::vector<std::vector<Word>> ideals_;  // By level: each state's picked and addable sets, ascending.
+  std::vector<std::vector<Word>> ideals_;  // By level: each state's three sets, ascending.
   std::vector<int> top_down_;
   QTable<Wide> q_;  // Of the first node, and so of all under Mallows.
 };
@@ -96,19 +112,23 @@ std::vector<Quantity> add_chain(NetworkBuilder& builder, const std::shared_ptr<c
   std::vector<Quantity> chain{Quantity::constant(0)};
   for (int level = 0; level < items; ++level) {
     const Quantity state = chain.back();
-    chain.push_back(builder.draw(
-        {"top", fmt::format("which of the sets of {} items that the evidence allows comes first", level + 1)},
-        0, levels->states(level + 1) - 1, {state}, [=] {
-          return [=](Values values, TableRow row) {
-            const auto successors = levels->successors(level, values[0]);
-            const Wide total = total_of(successors);
-            if (total == Wide{}) return row.add(0, 1);
-            for (const auto& [next, chance] : successors) row.add(next, static_cast<double>(chance / total));
-          };
-        }));
+    chain.push_back(builder.draw(label::top(level + 1,
+                                            [=](int set) {
+                                              return levels->members(
+                                                  level + 1, set, std::cmp_less(level, most_members_named));
+                                            }),
+                                 0, levels->states(level + 1) - 1, {state}, [=] {
+                                   return [=](Values values, TableRow row) {
+                                     const auto successors = levels->successors(level, values[0]);
+                                     const Wide total = total_of(successors);
+                                     if (total == Wide{}) return row.add(0, 1);
+                                     for (const auto& [next, chance] : successors)
+                                       row.add(next, static_cast<double>(chance / total));
+                                   };
+                                 }));
     if (level + 1 == items) break;
     builder.require(
-        fmt::format("the evidence allows the item of rank {}", level + 1), {state},
+        label::allowed_pick(level), {state},
         [=] { return [=](Values values) { return total_of(levels->successors(level, values[0])); }; },
         chain.back().is_constant());
   }
@@ -121,23 +141,19 @@ void add_queries(NetworkBuilder& builder, const QueriedPiece& piece,
   for (const Item item : piece.options.ranks) {
     Quantity rank = Quantity::constant(0);
     for (int level = 1; level < items; ++level)
-      rank = builder.compute(
-          {"waits", fmt::format("how many of the first {} items beat {}", level, piece.names[item])}, 0,
-          level, {rank, chain[level]},
-          [=](Values values) { return values[0] + !levels->has(level, values[1], item); });
-    builder.add_rank_query(item, piece.names[item], rank, items);
+      rank = builder.compute(label::count_above_within(item, level), 0, level, {rank, chain[level]},
+                             [=](Values values) { return values[0] + !levels->has(level, values[1], item); });
+    builder.add_rank_query(item, rank, items);
   }
   for (const std::pair<Item, Item>& pair : piece.options.pairs) {
     Quantity lost = Quantity::constant(0);
     for (int level = 1; level < items; ++level)
-      lost = builder.compute(
-          {"behind", fmt::format("1 if {} beats {} within the first {} items", piece.names[pair.second],
-                                 piece.names[pair.first], level)},
-          0, 1, {lost, chain[level]}, [=](Values values) {
-            return values[0] == 1 ||
-                   (levels->has(level, values[1], pair.second) && !levels->has(level, values[1], pair.first));
-          });
-    builder.add_pair_query(pair.first, pair.second, piece.names, lost, Quantity::constant(1));
+      lost = builder.compute(label::beats_within(pair.second, pair.first, level), 0, 1, {lost, chain[level]},
+                             [=](Values values) {
+                               return values[0] == 1 || (levels->has(level, values[1], pair.second) &&
+                                                         !levels->has(level, values[1], pair.first));
+                             });
+    builder.add_pair_query(pair.first, pair.second, lost, Quantity::constant(1));
   }
 }
 

@@ -1,15 +1,6 @@
 #include "compile/steps.hpp"
 
-#include <fmt/format.h>
-
 namespace mallownet {
-
-Label StepContext::position_label(const Bound& bound, int size) const {
-  if (bound.item >= 0)
-    return {"pos", fmt::format("the position of {} among {} items, counted from 0", names[bound.item], size)};
-  return {"bound", fmt::format("the {} position of a group among {} items, counted from 0",
-                               bound.worst ? "worst" : "best", size)};
-}
 
 std::vector<Quantity> StepContext::combine(const Step& step, const std::vector<Quantity>& moved) const {
   std::vector<Quantity> positions;
@@ -23,7 +14,8 @@ std::vector<Quantity> StepContext::combine(const Step& step, const std::vector<Q
         return worst ? std::max(a, b) : std::min(a, b);
       };
       const bool is_last = m + 1 == members.size();
-      position = builder.compute(position_label(bound, step.size + step.count),
+      position = builder.compute(is_last ? label::position(bound, step)
+                                         : label::partial_position(bound, step, static_cast<int>(m) + 1),
                                  is_last ? bound.low : pick(position.low, members[m].low),
                                  is_last ? bound.high : pick(position.high(), members[m].high()),
                                  {position, members[m]},

@@ -32,12 +32,11 @@ struct ListState {
 struct StepContext {
   NetworkBuilder& builder;
   const Model& model;
-  const std::vector<std::string>& names;
+
   const Style& style;
 
   double theta(const Step& step) const { return model.node(step.node).theta; }
-  /// "the position of x among n items, counted from 0", or the like for a bound of several.
-  Label position_label(const Bound& bound, int size) const;
+
   /// The step's new bounds, from the positions of its old ones, and then its item's, in the longer list.
   std::vector<Quantity> combine(const Step& step, const std::vector<Quantity>& moved) const;
 };

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <set>
 
@@ -147,7 +148,19 @@ constexpr EvidenceFamily families[] = {
     {"chains", chains, all},
 };
 
+const EvidenceFamily& family_named(std::string_view name) {
+  const auto* found = std::ranges::find(families, name, &EvidenceFamily::name);
+  if (found == std::end(families))
+    throw InputError(
+        fmt::format("unknown family {}{}", excerpt(name), suggestion(name, evidence_families())));
+  return *found;
+}
+
 }  // namespace
+
+int largest_size(std::string_view family, int items) {
+  return static_cast<int>(std::min<double>(family_named(family).largest_size(items), INT_MAX));
+}
 
 std::vector<std::string> evidence_families() {
   std::vector<std::string> names;
@@ -157,10 +170,7 @@ std::vector<std::string> evidence_families() {
 
 Problem generate_problem(std::string_view family, int items, int size, std::uint64_t seed,
                          std::uint64_t index) {
-  const auto* found = std::ranges::find(families, family, &EvidenceFamily::name);
-  if (found == std::end(families))
-    throw InputError(
-        fmt::format("unknown family {}{}", excerpt(family), suggestion(family, evidence_families())));
+  const EvidenceFamily* found = &family_named(family);
   if (items < 2) throw InputError(fmt::format("{} needs 2 items or more", family));
   require_item_count(items, family);
   if (size < 1 || size > found->largest_size(items))

@@ -2,18 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 #include <numbers>
 #include <set>
 
 #include "exporters/exporter.hpp"
-#include "mallownet/error.hpp"
+#include "generate/draft.hpp"
 #include "mallownet/generate.hpp"
-#include "mallownet/inference.hpp"
 #include "mallownet/problem_file.hpp"
+#include "mallownet/problem_keys.hpp"
 #include "network/tables.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -21,83 +22,218 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int max_problems = 100'000;
-constexpr std::string_view index_header =
+constexpr std::string_view first_columns =
     "name,family,items,size,phi,variables,treewidth_lower,treewidth_upper,table_entries,junction_tree_cells,"
     "file_bytes,log10_probability";
+constexpr std::string_view later_columns = ",encoding,marginals";  // An index of 0.1.0 lacks these.
 
-Problem draw(const SuiteOptions& options, int index) {
-  return generate_problem(options.family, options.items, options.size, options.seed, index);
+// What sets it apart from the default is part of the name, so that such runs can share a folder.
+std::string file_name(const Draft& draft, const SuiteOptions& options) {
+  std::string name = fmt::format("{}-{}-{}-s{}-{:03}", draft.family, draft.problem.model.size(), draft.size,
+                                 options.seed, draft.index + 1);
+  if (draft.compile.encoding != Encoding::insertion) name.append("-") += name_of(draft.compile.encoding);
+  if (options.phi) name += fmt::format("-phi{}", *options.phi);
+  if (draft.compile.full) name += "-full";
+  if (!draft.compile.ranks.empty() || !draft.compile.pairs.empty()) name += "-queries";
+  return name;
 }
 
-SuiteEntry stage_entry(OutputFiles& files, const fs::path& folder, const SuiteOptions& options, int index,
-                       const Budget& budget) {
-  const std::string name =
-      fmt::format("{}-{}-{}-s{}-{:03}", options.family, options.items, options.size, options.seed, index + 1);
-  const Problem problem = draw(options, index);
-  files.write(folder / (name + ".toml"), format_problem(problem));
-  ExportSummary network =
-      stage_export(files, problem, for_outside_solvers(compile(problem, options.networks.compile)),
-                   {folder / (name + ".uai")}, options.networks, budget.share(0.5));
-  const auto answer = try_log_probability(problem.model, problem.evidence,
-                                          budget.share(0.5, {options.answer_seconds, HUGE_VAL}));
-  if (answer)
-    files.write(folder / (name + ".uai.PR"), [&](std::ostream& out) {
-      write_result(out, {Task::probability, {.log_probability = *answer - network.log_scale}});
+void require_no_other_network(const fs::path& path, const Draft& draft, const Compiled& compiled) {
+  if (!fs::exists(path)) return;
+  const Manifest earlier = fs::exists(manifest_path(path)) ? read_manifest(manifest_path(path)) : Manifest();
+  const auto items = [](const Query& query) { return std::pair(query.item, query.rival); };
+  if (earlier.problem != format_problem(draft.problem) ||
+      !std::ranges::equal(earlier.queries, compiled.queries, {}, items, items) ||
+      !std::ranges::equal(earlier.outline.variables, compiled.network.variables, {}, &Variable::size,
+                          &Variable::size))
+    Place{path.string()}.fail("another network has this name; move it, or choose another folder");
+}
+
+// Writes the answers for one network, as the file stands.
+class AnswerWriter {
+ public:
+  AnswerWriter(OutputFiles& files, fs::path network, const Problem& problem, const Compiled& compiled,
+               Resources limits)
+      : files_(files),
+        network_(std::move(network)),
+        problem_(problem),
+        compiled_(compiled),
+        limits_(std::move(limits)) {}
+
+  void write_all(SuiteEntry& entry, double log_scale) {
+    const bool is_narrow = entry.width.junction_tree_cells * costs::clique_cell <= limits_.seconds;
+    std::optional<Solution> solved = is_narrow ? unless_refused([&] {
+      return solve(compiled_.network, Task::marginals, limits_, compiled_.sweep_order);
+    })
+                                               : std::nullopt;
+    entry.log_probability = try_log_probability(problem_.model, problem_.evidence, limits_);
+    if (solved && !entry.log_probability) entry.log_probability = solved->log_probability;
+    entry.in_reach = entry.log_probability.has_value();
+    if (entry.in_reach) write(".PR", {Task::probability, {*entry.log_probability - log_scale}});
+
+    if (!compiled_.queries.empty()) write_query_file();
+    if (solved) write(".MAR", {Task::marginals, *solved});
+    entry.marginals = solved ? Answered::all : write_query_marginals() ? Answered::queries : Answered::none;
+    entry.has_mpe = !compiled_.placements.empty() && write_mode();
+  }
+
+ private:
+  void write(const char* extension, const Result& result) {
+    files_.write(fs::path(network_) += extension, [&](std::ostream& out) { write_result(out, result); });
+  }
+
+  void write_query_file() {
+    std::string text = std::to_string(compiled_.queries.size());
+    for (const Query& query : compiled_.queries) text += fmt::format(" {}", query.variable);
+    files_.write(fs::path(network_) += ".query", text + '\n');
+  }
+
+  bool write_query_marginals() {
+    const auto rows = compiled_.queries.empty() ? std::nullopt : unless_refused([&] {
+      return answer_queries(problem_, compiled_.queries, limits_);
     });
-  return {name, std::exp(-problem.model.node(0).theta), std::move(network.width), network.files.front().bytes,
-          answer};
-}
+    if (rows) write(".MAR", {Task::marginals, {.marginals = *rows}});
+    return rows.has_value();
+  }
+
+  bool write_mode() {
+    const auto states = unless_refused([&] {
+      return assignment_for(compiled_, mode(problem_.model, problem_.evidence, limits_).ranking, limits_);
+    });
+    if (states) write(".MPE", {Task::most_probable, {.assignment = *states}});
+    return states.has_value();
+  }
+
+  OutputFiles& files_;
+  fs::path network_;
+  const Problem& problem_;
+  const Compiled& compiled_;
+  Resources limits_;
+};
 
 // The header and the rows of other runs, so that several families can share a folder.
 std::string earlier_index(const fs::path& path, const std::vector<SuiteEntry>& entries) {
-  std::string kept = fmt::format("{}\n", index_header);
+  const std::string header = std::string(first_columns) += later_columns;
+  std::string kept = header + '\n';
   if (!fs::exists(path)) return kept;
   const std::string text = read_file(path);
   std::string_view rest = text;
-  if (trimmed(take_line(rest)) != index_header)
-    throw InputError(
-        fmt::format("{} is not a suite's index; move it, or choose another folder", path.string()));
+  const std::string_view found = trimmed(take_line(rest));
+  if (found != header && found != first_columns)
+    Place{path.string()}.fail("this is not a suite's index; move it, or choose another folder");
   std::set<std::string_view> names;
   for (const SuiteEntry& entry : entries) names.insert(entry.name);
   while (!rest.empty())
     if (const auto line = trimmed(take_line(rest));
         !line.empty() && !names.contains(line.substr(0, line.find(','))))
-      kept.append(line).push_back('\n');
+      kept.append(line).append(found == header ? "\n" : ",,none\n");
   return kept;
 }
 
-std::string index_row(const SuiteEntry& entry, const SuiteOptions& options) {
+std::string index_row(const SuiteEntry& entry, const Draft& draft) {
   const WidthReport& width = entry.width;
   return fmt::format(
-      "{},{},{},{},{:g},{},{},{},{},{},{},{}\n", entry.name, options.family, options.items, options.size,
-      entry.phi, width.variables, width.treewidth_lower, width.treewidth_upper, width.table_entries,
-      width.junction_tree_cells, entry.file_bytes,
-      entry.log_probability ? fmt::format("{}", *entry.log_probability / std::numbers::ln10) : "");
+      "{},{},{},{},{:g},{},{},{},{},{},{},{},{},{}\n", entry.name, draft.family, draft.problem.model.size(),
+      draft.size, entry.phi, width.variables, width.treewidth_lower, width.treewidth_upper,
+      width.table_entries, width.junction_tree_cells, entry.file_bytes,
+      entry.log_probability ? fmt::format("{}", *entry.log_probability / std::numbers::ln10) : "",
+      name_of(draft.compile.encoding), name_of(entry.marginals));
+}
+
+void require_bytes(double bytes, const SuiteOptions& options) {
+  if (bytes > options.max_bytes)
+    throw LimitError(fmt::format("the networks would take {} or more; the limit is {}", show_bytes(bytes),
+                                 show_bytes(options.max_bytes)),
+                     Setting::suite_bytes, bytes, options.max_bytes);
+}
+
+void require_valid(const SuiteOptions& options) {
+  if (options.count < 1) throw InputError("a suite needs 1 problem or more");
+  if (options.count > max_problems)
+    throw LimitError(fmt::format("a suite can have at most {} problems", max_problems));
+  if (options.cells && !(options.cells->low >= 1 && options.cells->low < options.cells->high &&
+                         options.cells->high < HUGE_VAL))
+    throw InputError("a range of cells must rise, from 1 or more");
+  const CompileOptions& compile = options.networks.compile;
+  if (options.items == 0 && (!compile.ranks.empty() || !compile.pairs.empty()))
+    throw InputError("queries need a fixed number of items");
+}
+
+// Each is laid out once before any is written, so that a refusal comes at once.
+void require_room(const SuiteOptions& options, const Budget& budget) {
+  double entries = 0;
+  for (int index = 0; index < options.count; ++index) {
+    entries += table_entries(
+        draft_problem(options, index, options.items, options.size).compiled(budget.share(0)).network);
+    require_size(entries, options.networks.compile);
+    require_bytes(2 * entries, options);
+  }
 }
 
 }  // namespace
 
+std::string_view name_of(Answered answered) {
+  return answered == Answered::all ? "all" : answered == Answered::queries ? "queries" : "none";
+}
+
+std::string family_at(const SuiteOptions& options, std::uint64_t index) {
+  return options.family == "all" ? evidence_families()[index % evidence_families().size()] : options.family;
+}
+
+Draft draft_problem(const SuiteOptions& options, std::uint64_t index, int items, int size) {
+  const std::string family = family_at(options, index);
+  Problem problem = generate_problem(family, items, size, options.seed, index);
+  if (options.phi)
+    problem.model = Dispersion{Scale::phi, {*options.phi}, false, {"the suite"}}.to_model(items);
+  return {family, size, index, std::move(problem), options.networks.compile};
+}
+
+Cost answer_limit(const SuiteOptions& options, const Resources& resources) {
+  return {options.answer_seconds.value_or(options.cells ? 1 : 10), resources.memory_bytes};
+}
+
 std::vector<SuiteEntry> write_suite(const fs::path& folder, const SuiteOptions& options,
                                     const Resources& resources) {
-  if (options.count < 1) throw InputError("a suite needs 1 problem or more");
-  if (options.count > max_problems)
-    throw LimitError(fmt::format("a suite can have at most {} problems", max_problems));
-  const Budget budget({resources.memory_bytes, HUGE_VAL, resources.progress}, options.count);
-  double table_total = 0;
-  for (int i = 0; i < options.count; ++i) {
-    table_total +=
-        table_entries(compile(draw(options, i), options.networks.compile, budget.share(0)).network);
-    require_size(table_total, options.networks.compile);
-  }
-
+  require_valid(options);
   OutputFiles files;
-  files.create_folder(folder);
+  if (!options.dry_run) {
+    files.create_folder(folder);
+    earlier_index(folder / "index.csv", {});
+  }
+  const Budget budget(resources, options.count * (options.cells ? 2 : 1));
+  const std::vector<Draft> graded =
+      options.cells ? draft_graded(options, budget.share(options.count)) : std::vector<Draft>();
+  if (!options.cells && !options.dry_run) require_room(options, budget);
+
   std::vector<SuiteEntry> entries;
-  entries.reserve(options.count);
-  for (int i = 0; i < options.count; ++i) entries.push_back(stage_entry(files, folder, options, i, budget));
-  std::string index = earlier_index(folder / "index.csv", entries);
-  for (const SuiteEntry& entry : entries) index += index_row(entry, options);
-  files.write(folder / "index.csv", index);
+  std::string rows;
+  double bytes = 0;
+  for (int index = 0; index < options.count; ++index) {
+    const Draft draft =
+        options.cells ? graded[index] : draft_problem(options, index, options.items, options.size);
+    const Problem& problem = draft.problem;
+    const Compiled compiled = draft.compiled(budget.share(0));
+    const Resources limits = budget.share(0.5, answer_limit(options, resources));
+    const WidthReport width = options.cells ? draft.width : measured(compiled);
+    SuiteEntry& entry =
+        entries.emplace_back(SuiteEntry{file_name(draft, options), std::exp(-problem.model.node(0).theta),
+                                        width, std::max(draft.file_bytes, width.least_file_bytes)});
+    entry.shares_step = draft.shares_step;
+    if (options.dry_run) {
+      entry.in_reach = probability_cost(problem.model, problem.evidence, limits).fits(limits.limit());
+      continue;
+    }
+    const fs::path network = folder / (entry.name + ".uai");
+    require_no_other_network(network, draft, compiled);
+    files.write(folder / (entry.name + ".toml"), format_problem(problem));
+    const ExportSummary summary =
+        stage_export(files, problem, compiled, width, {network}, options.networks, budget.share(0.5));
+    require_bytes(bytes += entry.file_bytes = summary.files.front().bytes, options);
+    AnswerWriter(files, network, problem, compiled, limits).write_all(entry, summary.log_scale);
+    rows += index_row(entry, draft);
+  }
+  if (!options.dry_run)
+    files.write(folder / "index.csv", earlier_index(folder / "index.csv", entries) + rows);
   files.commit();
   return entries;
 }

@@ -67,4 +67,23 @@ Network subnetwork(const Network& network, std::span<const int> variables, std::
   return component;
 }
 
+std::vector<bool> bearing_on_evidence(const Network& network) {
+  std::vector<bool> bears(network.variables.size());
+  for (const Observation& observation : network.observations) bears[observation.variable] = true;
+  for (std::size_t v = bears.size(); v-- > 0;)
+    if (bears[v])
+      for (const int parent : network.factors[v].scope) bears[parent] = true;
+  return bears;
+}
+
+bool is_bare_product(const Network& network) {
+  const std::vector<int> states = fixed_states(network);
+  const std::vector<bool> bears = bearing_on_evidence(network);
+  for (std::size_t v = 0; v < bears.size(); ++v)
+    if (bears[v] &&
+        std::ranges::count(network.factors[v].scope, hidden, [&](int member) { return states[member]; }) > 1)
+      return false;
+  return true;
+}
+
 }  // namespace mallownet

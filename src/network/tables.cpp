@@ -1,6 +1,14 @@
 #include "network/tables.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "mallownet/error.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 
@@ -36,6 +44,64 @@ void fill_table(const Network& network, const Factor& factor, std::vector<double
   table.clear();
   table.resize(entries);
   factor.fill(table);
+}
+
+void for_each_table(const Network& network, const Resources& resources,
+                    const std::function<void(const Factor&, std::span<const double>)>& visit) {
+  resources.require({.memory_bytes = sizeof(double) * largest_table(network)}, "the largest table");
+  std::vector<double> table;
+  for (const Factor& factor : network.factors) {
+    fill_table(network, factor, table);
+    visit(factor, table);
+  }
+}
+
+RowSums row_sums(const Network& network, double tolerance, bool may_be_scaled, const Resources& resources) {
+  RowSums sums;
+  for_each_table(network, resources, [&](const Factor& factor, std::span<const double> table) {
+    if (factor.scope.empty()) return;
+    const Variable& variable = network.variables[factor.scope.back()];
+    const auto sum_of = [&](std::size_t row) {
+      return std::reduce(&table[row * variable.size], &table[row * variable.size] + variable.size);
+    };
+    const double bits = may_be_scaled ? std::round(std::log2(sum_of(0))) : 0;
+    const double expected = std::exp2(bits);
+    sums.log_scale -= bits * std::numbers::ln2;
+    for (std::size_t row = 0; row < table.size() / variable.size && sums.fault.empty(); ++row)
+      if (!(std::abs(sum_of(row) / expected - 1) < tolerance))
+        sums.fault = fmt::format("row {} of {} sums to {:.12g}", row + 1, variable.name, sum_of(row));
+  });
+  return sums;
+}
+
+std::string improper_row(const Network& network, const Resources& resources) {
+  constexpr double rounding = 1e-4;  // Other programs print as few as five digits.
+  return network.bayesian ? row_sums(network, rounding, false, resources).fault : "";
+}
+
+bool has_a_table_for_each_variable(const Network& network) {
+  int variable = 0;
+  for (const Factor& factor : network.factors)
+    if (factor.scope.empty() || factor.scope.back() != variable++) return false;
+  return variable == std::ssize(network.variables);
+}
+
+std::pair<int, Matrix> table_of(const Network& network, std::string_view name, const Resources& resources) {
+  std::vector<std::string> names;
+  for (const Variable& variable : network.variables) {
+    if (variable.name == name || (variable.symbol == name && !name.empty())) break;
+    names.push_back(variable.name);
+  }
+  const std::size_t v = names.size();
+  if (v == network.variables.size())
+    throw InputError(fmt::format("no variable is named {}{}", excerpt(name), suggestion(name, names)));
+  if (!has_a_table_for_each_variable(network))
+    throw InputError("the variables of this Markov network have no tables of their own");
+  const double cells = cell_count(network, network.factors[v].scope);
+  resources.require({.memory_bytes = sizeof(double) * cells}, "the table");
+  Matrix table(static_cast<std::size_t>(cells) / network.variables[v].size, network.variables[v].size);
+  network.factors[v].fill(table.cells());
+  return {static_cast<int>(v), std::move(table)};
 }
 
 Factor table_of_ones(std::vector<int> scope) {

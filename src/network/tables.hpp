@@ -22,6 +22,19 @@ std::vector<int> fixed_states(const Network& network);
 /// Computes the factor's entries into `table`, whose memory is reused where it is large enough.
 void fill_table(const Network& network, const Factor& factor, std::vector<double>& table);
 
+/// Calls visit(factor, its entries) for each factor.
+void for_each_table(const Network& network, const Resources& resources,
+                    const std::function<void(const Factor&, std::span<const double>)>& visit);
+
+struct RowSums {
+  std::string fault;     ///< About the first row that is off, or empty.
+  double log_scale = 0;  ///< What undoes the tables' scales, where they may have any.
+};
+
+/// Whether each row sums to 1 within `tolerance`, or if the tables may be scaled, to its table's power of
+/// two.
+RowSums row_sums(const Network& network, double tolerance, bool may_be_scaled, const Resources& resources);
+
 Factor table_of_ones(std::vector<int> scope);
 
 }  // namespace mallownet

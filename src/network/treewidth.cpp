@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "network/elimination.hpp"
 #include "network/junction_tree.hpp"
@@ -53,6 +54,16 @@ WidthReport measure_width(const Network& network, const WidthOptions& options) {
   report.narrowest_order = std::move(narrowest.order);
   report.cheapest_order = std::move(cheapest.order);
   return report;
+}
+
+std::vector<int> order_of_last_use(const Network& network) {
+  std::vector<int> last_use(network.variables.size());
+  for (int f = 0; f < std::ssize(network.factors); ++f)
+    for (const int variable : network.factors[f].scope) last_use[variable] = f;
+  std::vector<int> order(last_use.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int variable) { return last_use[variable]; });
+  return order;
 }
 
 TreeDecomposition decompose(const Network& network, std::span<const int> elimination_order) {

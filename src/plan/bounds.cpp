@@ -139,12 +139,20 @@ class Tracker {
     std::inplace_merge(list.grades.begin(), middle, list.grades.end());
   }
 
+  void list_members(Bound& bound, const Bits& members) const {
+    bound.member_count = static_cast<int>(members.count());
+    for (auto bit = members.find_first(); bit != Bits::npos && bound.members.size() < options_.members_listed;
+         bit = members.find_next(bit))
+      bound.members.push_back(relations_.linked[bit]);
+  }
+
   void record_bounds(Step& step, const List& list) {
     if ((bounds_ += list.tracked.size()) > max_bounds)
       throw LimitError("the insertion sweep would track more than 3,000,000 positions over its steps");
     for (const Tracked& tracked : list.tracked) {
       Bound& bound = step.bounds.emplace_back(tracked.bound);
       bound.high = list.size - 1;
+      if (bound.item < 0 && options_.members_listed > 0) list_members(bound, tracked.members);
       if (!options_.reduced) continue;
       const int others = static_cast<int>(tracked.members.count()) - 1;
       bound.low =

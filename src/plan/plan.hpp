@@ -8,6 +8,7 @@
 
 #include "mallownet/model.hpp"
 #include "mallownet/resources.hpp"
+#include "plan/independence.hpp"
 #include "ranking/relations.hpp"
 
 // The insertion sweep builds a ranking by adding items to a list, and tracks only the positions that items
@@ -27,6 +28,8 @@ struct Bound {
   bool takes_item = false;     ///< Whether the step's new item counts too.
   bool worst = true;
   Item item = -1;  ///< If it is the position of a single item.
+  int member_count = 1;
+  Group members{};  ///< The first few of several, if the options ask.
   int low = 0;
   int high = 0;
   std::uint32_t precedes = 0;  ///< A mask of the step's other bounds that are known to lie after it.
@@ -68,6 +71,12 @@ struct Step {
   // the left list number between the two values of corridor[t].
   std::vector<std::pair<int, int>> checks{};
   std::vector<std::pair<int, int>> corridor{};
+
+  Interval items() const { return {first, first + count - 1}; }
+  /// The items of the list after the step.
+  Interval list() const {
+    return side == Side::right ? Interval{first - size, items().last} : Interval{first, items().last + size};
+  }
 };
 
 using Branch = std::vector<Step>;
@@ -80,6 +89,7 @@ struct PlanOptions {
   bool reduced = true;  ///< Otherwise as published: left to right, every position possible, nothing implied.
   std::vector<Item> ranks{};                   ///< Tracked to the end.
   std::vector<std::pair<Item, Item>> pairs{};  ///< Tracked until both are in one list.
+  std::size_t members_listed = 0;              ///< Of each bound, for its name.
 };
 
 /// What would be tracked over an interval of items, estimated.

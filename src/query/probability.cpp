@@ -46,11 +46,7 @@ double log_probability(const Model& model, const PartialOrder& evidence, const R
 
 std::optional<double> try_log_probability(const Model& model, const PartialOrder& evidence,
                                           const Resources& resources) {
-  try {
-    return log_probability(model, evidence, resources);
-  } catch (const LimitError&) {
-    return std::nullopt;
-  }
+  return unless_refused([&] { return log_probability(model, evidence, resources); });
 }
 
 double log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,

@@ -29,6 +29,17 @@ std::optional<Number> whole_text_as(std::string_view text) {
   return value;
 }
 
+std::optional<std::string> mapped(std::string_view text, int options) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return std::string(text);
+  utf8proc_uint8_t* result = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                 &result, static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
+  if (size == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
+  if (size < 0) return std::nullopt;
+  return std::string(reinterpret_cast<const char*>(result), size);
+}
+
 // Insertions, deletions, substitutions and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> older(b.size() + 1), old(b.size() + 1), row(b.size() + 1);
@@ -78,15 +89,17 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-std::optional<std::string> composed(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return std::string(text);
-  utf8proc_uint8_t* result = nullptr;
-  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
-                                 &result, UTF8PROC_COMPOSE);
-  const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
-  if (size == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
-  if (size < 0) return std::nullopt;
-  return std::string(reinterpret_cast<const char*>(result), size);
+std::optional<std::string> composed(std::string_view text) { return mapped(text, UTF8PROC_COMPOSE); }
+
+std::string ascii_word(std::string_view text) {
+  std::string word;
+  for (const unsigned char c :
+       mapped(text, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_STRIPMARK).value_or(""))
+    if (const bool is_kept = c < 0x80 && std::isalnum(c) != 0;
+        is_kept || (!word.empty() && word.back() != '_'))
+      word += is_kept ? static_cast<char>(c) : '_';
+  if (word.ends_with('_')) word.pop_back();
+  return word;
 }
 
 std::string lower_case(std::string_view text) {

@@ -19,6 +19,10 @@ std::string_view take_line(std::string_view& text);
 /// In Unicode's form NFC, so that an accent is the same however it was typed. Nothing unless it is UTF-8.
 std::optional<std::string> composed(std::string_view text);
 
+/// Its ASCII letters and digits, without accents, and with one underscore for each stretch of anything else
+/// between.
+std::string ascii_word(std::string_view text);
+
 /// Only ASCII letters change.
 std::string lower_case(std::string_view text);
 

@@ -5,16 +5,18 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <limits>
 #include <map>
-#include <numeric>
 
+#include "exporters/binding.hpp"
 #include "exporters/exporter.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/manifest.hpp"
+#include "network/arcs.hpp"
 #include "network/tables.hpp"
 #include "support/transient_path.hpp"
-#include "verify/engines.hpp"
+#include "verify/ask.hpp"
 #include "verify/enumerate.hpp"
 
 namespace mallownet {
@@ -33,28 +35,31 @@ Finding timed(std::string source, Work work) {
   return finding;
 }
 
-/// An entry that was altered shows here even where it hardly moves P(evidence).
-Finding check_rows(const LoadedNetwork& loaded) {
-  return timed("sums of rows", [&](Finding& finding) {
-    const Network& network = loaded.network;
-    finding.outcome = Outcome::agrees;
-    std::vector<double> table;
-    for (const Factor& factor : network.factors) {
-      if (factor.scope.empty()) continue;
-      const Variable& variable = network.variables[factor.scope.back()];
-      fill_table(network, factor, table);
-      double expected = 1;
-      for (auto row = table.begin(); row != table.end(); row += variable.size) {
-        const double sum = std::accumulate(row, row + variable.size, 0.0);
-        if (row == table.begin() && loaded.log_scale() != 0) expected = std::exp2(std::round(std::log2(sum)));
-        if (std::abs(sum / expected - 1) < 1e-10) continue;
-        finding.outcome = Outcome::differs;
-        finding.note = fmt::format("row {} of {} sums to {:.12g}", (row - table.begin()) / variable.size,
-                                   variable.name, sum);
-        return;
-      }
-    }
+/// A test that gives no value. It passes if find_fault() is empty.
+template <class FindFault>
+Finding tested(std::string source, const FindFault& find_fault) {
+  return timed(std::move(source), [&](Finding& finding) {
+    finding.note = find_fault();
+    finding.outcome = finding.note.empty() ? Outcome::agrees : Outcome::differs;
   });
+}
+
+std::string difference_in_tables(const Network& ours, const Network& theirs) {
+  if (!std::ranges::equal(ours.variables, theirs.variables, {}, &Variable::size, &Variable::size) ||
+      !std::ranges::equal(ours.factors, theirs.factors, {}, &Factor::scope, &Factor::scope))
+    return "it has other variables or arcs";
+  std::vector<double> expected;
+  std::vector<double> found;
+  for (std::size_t f = 0; f < ours.factors.size(); ++f) {
+    fill_table(ours, ours.factors[f], expected);
+    fill_table(theirs, theirs.factors[f], found);
+    const auto close = [](double a, double b) {
+      return std::abs(a - b) <= rounding * a + std::numeric_limits<double>::min();
+    };
+    if (!std::ranges::equal(expected, found, close))
+      return fmt::format("it has another table for {}", ours.variables[f].name);
+  }
+  return "";
 }
 
 class Checker {
@@ -64,7 +69,7 @@ class Checker {
 
   CheckSummary run() && {
     if (!options_.network.empty()) {
-      given_ = load_network(options_.network, {}, resources_);
+      given_ = load_on_trust(options_.network, {}, resources_);
     } else {
       compiled_ = for_outside_solvers(compile(problem_, options_.compile, resources_));
       require_size(table_entries(compiled_.network), options_.compile);
@@ -72,28 +77,22 @@ class Checker {
     find_references();
     if (given_) {
       solve_file(options_.network.string(), *given_);
-      summary_.findings.push_back(check_rows(*given_));
+      check_given();
     } else {
       for (const Format& format : formats())
         if (format.write_network != nullptr)
           solve_file(fmt::format("the {} file", format.name),
-                     load_network(exported(format.extensions[0], false).path, {}, resources_));
+                     load_network(exported(format.extensions[0], false), {}, resources_));
     }
-    for (Engine engine : options_.engines) {
-      const EngineTraits& traits = traits_of(engine);
-      const File& file = exported(traits.extension, traits.rescalable && reference_ < least_plain_log);
-      compare(ask_engine(engine, file.path, file.log_scale, options_.engine_seconds, Budget(resources_)),
-              traits.tolerance);
-    }
+    for (const Engine engine : options_.engines)
+      for (const std::string_view extension : traits_of(engine).extensions)
+        if (!ask(engine, extension)) break;
+    summary_.bare_product =
+        (!given_ || given_->manifest) && is_bare_product(given_ ? given_->network : compiled_.network);
     return std::move(summary_);
   }
 
  private:
-  struct File {
-    std::filesystem::path path;
-    double log_scale = 0;
-  };
-
   void find_references() {
     const Model& model = problem_.model;
     summary_.findings.push_back(timed("direct sweep", [&](Finding& finding) {
@@ -114,66 +113,110 @@ class Checker {
     summary_.findings.push_back(std::move(finding));
   }
 
-  void solve_file(std::string_view name, const LoadedNetwork& loaded) {
-    const bool has_queries = loaded.manifest && !loaded.manifest->queries.empty() &&
-                             loaded.manifest->items == problem_.names().all();
-    Solution solution;
-    compare(timed(fmt::format("junction tree on {}", name), [&](Finding& finding) {
-      try {
-        solution = solve(loaded.network, has_queries ? Task::marginals : Task::probability, resources_,
-                         compiled_.sweep_order);
-        finding.log_probability = solution.log_probability + loaded.log_scale();
-      } catch (const LimitError& error) {
-        if (options_.engines.empty()) throw;
-        finding.outcome = Outcome::out_of_reach;
-        finding.note = error.what();
-      }
+  // An entry that was altered shows here even where it hardly moves P(evidence).
+  void check_given() {
+    const Network& network = given_->network;
+    summary_.findings.push_back(tested("sums of rows", [&] {
+      return row_sums(network, 1e-10, given_->log_scale() != 0, resources_).fault;
     }));
-    if (!solution.marginals.empty())
-      summary_.findings.push_back(check_queries(name, loaded.manifest->queries, solution));
+    if (given_->manifest)
+      summary_.findings.push_back(
+          tested("its manifest", [&] { return mismatch(network, *given_->manifest, resources_); }));
   }
 
-  Finding check_queries(std::string_view name, std::span<const Query> queries,
-                        const Solution& solution) const {
-    return timed(fmt::format("queries in {}", name), [&](Finding& finding) {
+  std::span<const Query> queries() const {
+    if (!given_) return compiled_.queries;
+    return given_->manifest && given_->manifest->items == problem_.names().all() ? given_->manifest->queries
+                                                                                 : std::span<const Query>();
+  }
+
+  void solve_file(const std::string& name, const LoadedNetwork& loaded, double tolerance = 0) {
+    Solution solution;
+    compare(timed("junction tree on " + name,
+                  [&](Finding& finding) {
+                    try {
+                      solution =
+                          solve(loaded.network, queries().empty() ? Task::probability : Task::marginals,
+                                resources_, loaded.sweep_order());
+                      finding.log_probability = solution.log_probability + loaded.log_scale();
+                    } catch (const LimitError& error) {
+                      if (options_.engines.empty()) throw;
+                      finding.outcome = Outcome::out_of_reach;
+                      finding.note = error.what();
+                    }
+                  }),
+            tolerance);
+    std::vector<std::vector<double>> found;
+    for (const Query& query : solution.marginals.empty() ? std::span<const Query>() : queries())
+      found.push_back(solution.marginals[query.variable]);
+    check_queries(name, found, tolerance);
+  }
+
+  // Returns whether the engine ran.
+  bool ask(Engine engine, std::string_view extension) {
+    const EngineTraits& traits = traits_of(engine);
+    const std::filesystem::path& file =
+        exported(extension, traits.rescalable && reference_ < least_plain_log);
+    EngineAnswer answer = ask_engine(engine, file, options_.engine_seconds, Budget(resources_));
+    if (!answer.network) {
+      compare(answer.finding, traits.tolerance);
+      check_queries(answer.finding.source, answer.queries, 2 * traits.tolerance);
+      return answer.finding.log_probability.has_value();
+    }
+    LoadedNetwork loaded = load_network(file, {}, resources_);
+    const std::string name = fmt::format("{}'s tables from {}", traits.name, required_format(file).name);
+    summary_.findings.push_back(
+        tested(name, [&] { return difference_in_tables(loaded.network, *answer.network); }));
+    summary_.findings.back().seconds += answer.finding.seconds;
+    if (summary_.findings.back().outcome == Outcome::differs) return true;
+    loaded.network.factors = std::move(answer.network->factors);
+    solve_file(name, loaded, traits.tolerance);
+    return true;
+  }
+
+  void check_queries(const std::string& name, std::span<const std::vector<double>> found, double tolerance) {
+    if (found.empty()) return;
+    summary_.findings.push_back(timed("queries in " + name, [&](Finding& finding) {
+      if (query_answers_.empty()) query_answers_ = answer_queries(problem_, queries(), resources_);
       double worst = 0;
-      for (const auto& [variable, item, rival] : queries) {
-        const MarginalQuery asked{rival < 0 ? std::vector{item} : std::vector{item, rival}, rival < 0,
-                                  rival >= 0};
-        const Marginals truth = marginals(problem_.model, problem_.evidence, asked, resources_);
-        const std::span<const double> expected =
-            rival < 0 ? truth.rank[0] : truth.pairwise[item < rival ? 0 : 1].subspan(item < rival ? 1 : 0, 1);
-        const std::vector<double>& found = solution.marginals[variable];
-        for (std::size_t s = 0; s < expected.size(); ++s) {
-          const double difference = std::abs(expected[s] - (s < found.size() ? found[s] : 0));
+      for (std::size_t q = 0; q < found.size(); ++q)
+        for (std::size_t s = 0; s < query_answers_[q].size(); ++s) {
+          const double difference = s < found[q].size() ? std::abs(query_answers_[q][s] - found[q][s]) : NAN;
           worst = std::isnan(difference) ? HUGE_VAL : std::max(worst, difference);
         }
-      }
       finding.difference = worst;
-      finding.outcome = worst < 1e-9 ? Outcome::agrees : Outcome::differs;
-    });
+      finding.outcome = worst < 1e-9 + tolerance ? Outcome::agrees : Outcome::differs;
+    }));
   }
 
   /// Written when it is first needed. A given network is copied, since an engine may need another format.
-  const File& exported(std::string_view extension, bool rescaled) {
+  const std::filesystem::path& exported(std::string_view extension, bool rescaled) {
     const std::string name = fmt::format("{}{}", rescaled ? "rescaled" : "plain", extension);
-    File& file = files_[name];
-    if (!file.path.empty()) return file;
-    file.path = folder_.file(name);
+    std::filesystem::path& path = files_[name];
+    if (!path.empty()) return path;
+    path = folder_.file(name);
     folder_.file(evidence_path(name));
     folder_.file(manifest_path(name));
 
-    NetworkFile content =
-        given_ ? NetworkFile{given_->network, {}} : network_file(problem_, compiled_, resources_);
-    if (given_) content.manifest.log_scale = given_->log_scale();
+    NetworkFile content = given_ ? NetworkFile{given_->network,
+                                               {problem_.names().all(),
+                                                "",
+                                                {},
+                                                {queries().begin(), queries().end()},
+                                                {},
+                                                given_->log_scale()}}
+                                 : network_file(problem_, compiled_, resources_);
+    if (content.manifest.log_scale != 0 && !required_format(path).takes_scaled_rows)
+      throw InputError(fmt::format("{} is rescaled, so it cannot be written as {}", options_.network.string(),
+                                   required_format(path).name));
     if (rescaled && content.network.bayesian)
       content.manifest.log_scale +=
           rescale(content.network, [&] { return reference_ - content.manifest.log_scale; });
+    content.network.bayesian = false;  // The header that export writes.
     OutputFiles files({}, false);
-    stage_network(files, file.path, content, resources_);
+    stage_network(files, path, content, resources_);
     files.commit();
-    file.log_scale = content.manifest.log_scale;
-    return file;
+    return path;
   }
 
   const Problem& problem_;
@@ -183,7 +226,8 @@ class Checker {
   Compiled compiled_;
   double reference_ = 0;
   ScratchFolder folder_;
-  std::map<std::string, File> files_;
+  std::map<std::string, std::filesystem::path> files_;
+  std::vector<std::vector<double>> query_answers_;
   CheckSummary summary_;
 };
 

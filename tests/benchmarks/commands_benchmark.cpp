@@ -22,7 +22,7 @@
 #include "mallownet/problem_file.hpp"
 #include "mallownet/score.hpp"
 #include "mallownet/suite.hpp"
-#include "verify/engines.hpp"
+#include "verify/ask.hpp"
 
 namespace mallownet {
 namespace {
@@ -149,7 +149,7 @@ class Inputs {
   void add_solver(Engine engine) const {
     add(fmt::format("solve/{}/{}", scale_.name, name_of(engine)), [=, this] {
       const Finding finding =
-          ask_engine(engine, file("given" + std::string(traits_of(engine).extension)), 0, 60);
+          ask_engine(engine, file("given" + std::string(traits_of(engine).extensions[0])), 60).finding;
       if (finding.outcome == Outcome::missing) throw std::runtime_error("not installed");
       if (!finding.log_probability) throw std::runtime_error(finding.note);
     });

@@ -6,7 +6,7 @@
 #include "mallownet/generate.hpp"
 #include "mallownet/manifest.hpp"
 #include "network/elimination.hpp"
-#include "verify/engines.hpp"
+#include "verify/ask.hpp"
 
 using namespace mallownet;
 
@@ -69,7 +69,7 @@ void solve_file(benchmark::State& state, Task task, std::optional<Engine> engine
   for ([[maybe_unused]] auto round : state) {
     if (!engine) {
       benchmark::DoNotOptimize(solve(load_network(path).network, task));
-    } else if (const Finding finding = ask_engine(*engine, path, 0, 60); !finding.log_probability) {
+    } else if (const Finding finding = ask_engine(*engine, path, 60).finding; !finding.log_probability) {
       state.SkipWithError(finding.note.c_str());
       break;
     }

@@ -26,7 +26,7 @@ Problem random_problem(int items, Random& random, int statements) {
   return Problem{model, random_order(items, random, statements)};
 }
 
-std::vector<double> table_of(const Network& network, std::size_t factor) {
+std::vector<double> entries_of(const Network& network, std::size_t factor) {
   std::size_t entries = 1;
   for (const int variable : network.factors[factor].scope) entries *= network.variables[variable].size;
   std::vector<double> table(entries);
@@ -38,7 +38,7 @@ bool is_proper(const Network& network) {
   for (std::size_t v = 0; v < network.variables.size(); ++v) {
     const std::vector<int>& scope = network.factors[v].scope;
     if (std::cmp_not_equal(scope.back(), v) || std::ranges::max(scope) != scope.back()) return false;
-    const std::vector<double> table = table_of(network, v);
+    const std::vector<double> table = entries_of(network, v);
     if (std::ranges::min(table) < 0) return false;
     for (auto row = table.begin(); row != table.end(); row += network.variables[v].size)
       if (!(std::abs(std::accumulate(row, row + network.variables[v].size, 0.0) - 1) < 1e-13)) return false;
@@ -143,7 +143,7 @@ TEST_CASE("the assignments of a full network are the rankings, one to one, each 
     const Compiled compiled = compile(problem, {.encoding = encodings[trial % 4], .full = true});
     std::vector<std::vector<double>> tables;
     for (std::size_t f = 0; f < compiled.network.factors.size(); ++f)
-      tables.push_back(table_of(compiled.network, f));
+      tables.push_back(entries_of(compiled.network, f));
     std::vector<int> states;
     std::vector<std::pair<std::vector<int>, double>> assignments;
     list_assignments(compiled.network, tables, states, 1, assignments);

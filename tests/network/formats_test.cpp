@@ -151,7 +151,7 @@ TEST_CASE("a bad XMLBIF file names the line and the cause") {
   const auto line = 1 + std::ranges::count(good.substr(0, good.find("0.9")), '\n');
   refuses("0.9", "NaN", fmt::format("x.xml:{}: the entry \"NaN\"", line).c_str());
   refuses(" 0.9", "", "should have 6 entries, but has 5");
-  refuses("<GIVEN>rain", "<GIVEN>snow", "no VARIABLE is named \"snow\"");
+  refuses("<GIVEN>rain", "<GIVEN>snow", "no variable is named \"snow\"");
   refuses("<NAME>road", "<NAME>rain", "two variables are named");
   refuses("<TABLE>0.25 0.75", "<GIVEN>road</GIVEN><TABLE>1 0 1 0 1 0", "cycle: rain -> road -> rain");
   refuses("<BIF", "<!DOCTYPE BIF [<!ENTITY e SYSTEM \"other.txt\">]><BIF", "declares an entity");

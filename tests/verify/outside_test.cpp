@@ -11,7 +11,7 @@
 #include "mallownet/manifest.hpp"
 #include "problems.hpp"
 #include "support/process.hpp"
-#include "verify/engines.hpp"
+#include "verify/ask.hpp"
 
 using namespace mallownet;
 using namespace mallownet::testing;
@@ -77,7 +77,7 @@ TEST_CASE("the pyAgrum lines that export prints give the marginals") {
   const auto network = folder.path() / "it's \"x\".bifxml";
   export_problem(problem, {network}, {.compile = {.ranks = {3}, .pairs = {{0, 3}}}});
   const ProgramRun run =
-      run_program({python, folder.write("lines.py", python_lines(Engine::pyagrum, network))}, 60);
+      run_program({python, folder.write("lines.py", solver_script(Engine::pyagrum, network))}, 60);
   REQUIRE_MESSAGE(run.succeeded(), run.errors);
 
   const Marginals truth = marginals(problem.model, problem.evidence, {{0, 3}});

@@ -12,8 +12,6 @@
 namespace mallownet::cli {
 namespace {
 
-constexpr std::array all_engines{Engine::toulbar2, Engine::merlin, Engine::pyagrum, Engine::pgmpy};
-
 std::string show(Outcome outcome) {
   constexpr std::array words{"reference", "agrees", "differs",     "missing",
                              "timed out", "failed", "out of reach"};
@@ -31,6 +29,9 @@ void print_findings(const CheckSummary& summary) {
   print_table(rows, "lrrrl");
   if (summary.agree())
     print("\nAll values agree: P(evidence) = {}\n", show_probability(*summary.findings[0].log_probability));
+  if (summary.bare_product)
+    print(
+        "The network is a bare product: no table joins two hidden variables, so agreement proves little.\n");
   if (summary.has(Outcome::differs)) print("\nDISAGREEMENT\n");
 }
 
@@ -45,6 +46,7 @@ Json summary_json(const CheckSummary& summary) {
                              {"note", finding.note}}));
   return Json({{"agree", summary.agree()},
                {"log_probability", or_null(summary.findings[0].log_probability)},
+               {"bare_product", summary.bare_product},
                {"compared", findings}});
 }
 
@@ -54,11 +56,10 @@ class CheckCommand : public Command {
         "check",
         "Export, read back, solve, and compare with independent values",
         "The network is solved on our junction tree and by each --engine, and compared with the direct sweep "
-        "and, up to 10 items, with enumeration. MALLOWNET_TOULBAR2, MALLOWNET_MERLIN and MALLOWNET_PYTHON "
-        "name "
-        "programs that are not on the PATH. The exit status is 1 on a disagreement, 2 if an engine is "
-        "missing "
-        "or fails, and 3 if it times out.",
+        "and, up to 10 items, with enumeration. So are its queries. MALLOWNET_TOULBAR2, MALLOWNET_MERLIN, "
+        "MALLOWNET_PYTHON and MALLOWNET_RSCRIPT name programs that are not on the PATH. The exit status is 1 "
+        "on "
+        "a disagreement, 2 if an engine is missing or fails, and 3 if it times out.",
         {R"(mallownet check --items 5 --phi 0.5 --evidence "1>4, 3>2")"}};
   }
 
@@ -67,7 +68,7 @@ class CheckCommand : public Command {
     network_.declare(options);
     options.value("--network", "FILE", network_path_, "Check this file instead of a fresh export").input();
     options.value("--engine", "NAME", engines_, "Also ask an outside solver, or all that are installed")
-        .choices = {"toulbar2", "merlin", "pyagrum", "pgmpy", "all"};
+        .choices = {"toulbar2", "merlin", "pyagrum", "pgmpy", "bnlearn", "all"};
     options.value("--time-limit", "SECONDS", options_.engine_seconds, "For each engine (default: 60)");
   }
 

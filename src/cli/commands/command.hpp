@@ -28,6 +28,7 @@ struct Context {
   /// Holds --memory. Its `progress` draws the bar, which erases itself when told 1 and before `print`.
   Resources resources;
   std::vector<std::filesystem::path> inputs;  ///< For OutputFiles.
+  std::vector<std::string> arguments;         ///< As they were typed after the command.
 };
 
 /// A subcommand. Its members hold its options' values. --json, --memory and --threads are declared for it.
@@ -42,6 +43,7 @@ class Command {
 
 // Each is defined in the file of its name.
 std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> width_command();
 std::unique_ptr<Command> solve_command();
 std::unique_ptr<Command> check_command();
@@ -56,9 +58,10 @@ std::unique_ptr<Command> fit_command();
 
 /// In the order of --help: networks, answers about one problem, and data sets.
 inline auto all_commands() {
-  return std::array{export_command(), width_command(),    solve_command(), check_command(),
-                    decode_command(), generate_command(), prob_command(),  marginals_command(),
-                    sample_command(), mode_command(),     score_command(), fit_command()};
+  return std::array{export_command(),    show_command(),   width_command(),    solve_command(),
+                    check_command(),     decode_command(), generate_command(), prob_command(),
+                    marginals_command(), sample_command(), mode_command(),     score_command(),
+                    fit_command()};
 }
 
 }  // namespace mallownet::cli

@@ -3,6 +3,7 @@
 #include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
 #include "cli/reports/console.hpp"
+#include "mallownet/compare.hpp"
 #include "mallownet/suite.hpp"
 #include "support/text.hpp"
 
@@ -16,21 +17,30 @@ Json to_json(const SuiteEntry& entry) {
                {"table_entries", count_json(entry.width.table_entries)},
                {"junction_tree_cells", count_json(entry.width.junction_tree_cells)},
                {"file_bytes", count_json(entry.file_bytes)},
-               {"log_probability", or_null(entry.log_probability)}});
+               {"log_probability", or_null(entry.log_probability)},
+               {"in_reach", entry.in_reach},
+               {"marginals", name_of(entry.marginals)},
+               {"mpe", entry.has_mpe}});
 }
 
 class Generate : public Command {
  public:
   Description describe() const override {
-    return {"generate",
-            "Write a benchmark set of networks with known answers",
-            "Each problem gets a problem file, a UAI network with its evidence file and manifest, and, where "
-            "it is in reach, "
-            "the exact answer as a .PR file. index.csv lists their widths and sizes.",
-            {"mallownet generate pairs --items 30 --size 4 --count 3 --seed 7 -o suite"}};
+    return {
+        "generate",
+        "Write a benchmark set of networks with known answers",
+        "Each problem gets a problem file, a UAI network with its evidence file and manifest, and the exact "
+        "answers that are in reach, as .PR and .MAR files, and .MPE under --full. index.csv lists their "
+        "widths and "
+        "sizes. With --cells, problems are drawn until each step of difficulty has one whose answers are "
+        "known.",
+        {"mallownet generate pairs --items 30 --size 4 --count 3 --seed 7 -o suite",
+         "mallownet generate all --cells 1e3:1e6 --count 3 --max-bytes 1MB --dry-run"}};
   }
 
   void declare(Options& options) override {
+    std::vector<std::string> families = evidence_families();
+    families.emplace_back("all");
     options
         .positional("FAMILY", suite_.family,
                     "The kind of evidence. With --size N: pairs (N disjoint ones), subranking (of N items), "
@@ -38,25 +48,37 @@ class Generate : public Command {
                     "twolabel (N beat N), nested (N pairs), linear (a chain of N along or against the "
                     "reference), local (N pairs of near neighbours), "
                     "topk (a top-N list), ratings (N grades), survey (N pairs that may overlap), chains (N "
-                    "that hold all items)")
+                    "that hold all items), or all of these in turn")
         .required()
-        .choices = evidence_families();
-    options.value("--items", "M", suite_.items, "The number of items").required();
-    options.value("--size", "N", suite_.size, "The amount of evidence").required();
+        .choices = families;
+    options.value("--items", "M", suite_.items, "The number of items");
+    options.value("--size", "N", suite_.size, "The amount of evidence");
+    options.value("--cells", "LOW:HIGH", cells_,
+                  "Spread the problems over this range of junction-tree cells, and draw --items and --size "
+                  "unless they are given");
     options.value("--count", "K", suite_.count, "The number of problems (default 1)");
+    options.value("--phi", "X", suite_.phi, "The dispersion (default: drawn for each problem)");
     options.value("--seed", "S", suite_.seed, "The seed (default 1)");
-    options.value("-o,--output", "DIR", folder_, "The folder to write to").required();
-    declare_encoding(options, suite_.networks.compile.encoding,
-                     "The construction (default insertion, whose files are small but hard to solve)");
-    options.flag("--markov", suite_.networks.markov, "Write the MARKOV header");
-    options.value("--max-entries", "N", suite_.networks.compile.max_entries,
-                  "The size limit, in table entries of all the networks (default 5e8)");
+    options.value("-o,--output", "DIR", folder_, "The folder to write to");
+    options.flag("--dry-run", suite_.dry_run, "List the problems, and write nothing");
+    options.value("--max-bytes", "SIZE", max_bytes_, "The most that all the .uai files may take together");
     options.value("--answer-seconds", "S", suite_.answer_seconds,
-                  "Leave out an answer that is predicted to take longer (default 10)");
+                  "Leave out an answer that is predicted to take longer (default 10, or 1 with --cells)");
+    declare_header(options, suite_.networks);
+    network_.declare(options, Encoding::insertion);
   }
 
   Status run(const Context& context) override {
+    if (folder_.empty() && !suite_.dry_run) throw InputError("generate needs --output, or --dry-run");
+    if (!cells_ && (suite_.items == 0 || suite_.size == 0))
+      throw InputError("generate needs --items and --size, or --cells");
+    if (cells_) suite_.cells = parse_range(*cells_);
+    suite_.max_bytes = max_bytes_.count;
+    suite_.networks.compile = network_.resolve(ItemNames(suite_.items));
     const std::vector<SuiteEntry> entries = write_suite(folder_, suite_, context.resources);
+    if (const auto gaps = std::ranges::count(entries, true, &SuiteEntry::shares_step); gaps > 0)
+      note(fmt::format("no problem was found for {} of the {} steps, so others have more than one", gaps,
+                       suite_.count));
     if (context.json) {
       Json problems = Json::array();
       for (const SuiteEntry& entry : entries) problems.push_back(to_json(entry));
@@ -68,18 +90,39 @@ class Generate : public Command {
   }
 
  private:
+  static CellRange parse_range(std::string_view text) {
+    const std::size_t colon = text.find(':');
+    const auto low = to_number(text.substr(0, colon));
+    const auto high = colon == text.npos ? std::nullopt : to_number(text.substr(colon + 1));
+    if (!low || !high) throw InputError("--cells: expected a range such as 1e4:1e12, found " + excerpt(text));
+    return {*low, *high};
+  }
+
   void report(const std::vector<SuiteEntry>& entries) const {
-    std::vector<std::vector<std::string>> rows{{"problem", "phi", "treewidth", "cells", "file", "ln P"}};
-    for (const SuiteEntry& entry : entries)
-      rows.push_back(
-          {entry.name, fmt::format("{:g}", entry.phi), show_treewidth(entry.width),
-           show_count(entry.width.junction_tree_cells), show_bytes(entry.file_bytes),
-           entry.log_probability ? fmt::format("{:.6f}", *entry.log_probability) : "out of reach"});
+    const bool is_least = suite_.dry_run && !suite_.cells;
+    std::vector<std::vector<std::string>> rows{
+        {"problem", "phi", "treewidth", "cells", is_least ? "file, at least" : "file", "ln P"}};
+    if (!suite_.dry_run) rows[0].emplace_back("marginals");
+    double bytes = 0;
+    for (const SuiteEntry& entry : entries) {
+      bytes += entry.file_bytes;
+      rows.push_back({entry.name, fmt::format("{:g}", entry.phi), show_treewidth(entry.width),
+                      show_count(entry.width.junction_tree_cells), show_bytes(entry.file_bytes),
+                      entry.log_probability ? fmt::format("{:.6f}", *entry.log_probability)
+                      : entry.in_reach      ? "in reach"
+                                            : "out of reach"});
+      if (!suite_.dry_run) rows.back().emplace_back(name_of(entry.marginals));
+    }
     print_table(rows);
-    print("\nThe index is {}\n", (std::filesystem::path(folder_) / "index.csv").string());
+    print("\nThe networks take {}{}. {}\n", is_least ? "at least " : "", show_bytes(bytes),
+          suite_.dry_run ? "Nothing was written"
+                         : "The index is " + (std::filesystem::path(folder_) / "index.csv").string());
   }
 
   SuiteOptions suite_;
+  NetworkOptions network_;
+  std::optional<std::string> cells_;
+  Bytes max_bytes_{HUGE_VAL};
   std::string folder_;
 };
 

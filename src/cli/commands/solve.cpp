@@ -13,15 +13,16 @@ namespace {
 class SolveCommand : public Command {
   Description describe() const override {
     return {"solve",
-            "Solve a UAI or XMLBIF network exactly, on a junction tree",
-            "It takes any program's files. NETWORK.evid and the manifest NETWORK.json are picked up where "
-            "they exist.",
+            "Solve a network file exactly, on a junction tree",
+            "It takes any program's files. Evidence and the manifest NETWORK.json are picked up where they "
+            "lie beside it, "
+            "and refused if they do not belong together.",
             {R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 -o example.uai)",
              "mallownet solve example.uai", "mallownet solve example.uai --task MAR"}};
   }
 
   void declare(Options& options) override {
-    options.positional("NETWORK", path_, "A .uai, .bifxml, .xmlbif or .xml file").required().input();
+    options.positional("NETWORK", path_, "A UAI, XMLBIF, BIF or Hugin NET file").required().input();
     options.value("--observe", "FILE", evidence_path_, "A UAI evidence file, in place of NETWORK.evid")
         .input();
     declare_task(options, task_, "P(evidence), all marginals, or a most probable assignment (default: PR)");
@@ -33,9 +34,19 @@ class SolveCommand : public Command {
     if (as_uai_ && context.json) throw InputError("--uai and --json are two formats; pick one");
     const LoadedNetwork loaded = load_network(path_, evidence_path_, context.resources);
     const Task task = task_.value_or(Task::probability);
-    Result result{task, solve(loaded.network, task, context.resources)};
+    Json keys = note_evidence(loaded);
+    const std::string improper = loaded.manifest ? "" : improper_row(loaded.network, context.resources);
+    if (!improper.empty()) {
+      keys["improper_row"] = improper;
+      note(improper +
+           ", so this is no Bayesian network. The tables are taken as they stand, and their total is no "
+           "probability. They may have been written transposed, as some versions of pgmpy do");
+    }
+    Result result{task, solve(loaded.network, task, context.resources, loaded.sweep_order())};
     const bool impossible = result.solution.log_probability == -HUGE_VAL;
-    if (impossible) note("the evidence is impossible: its probability is 0");
+    if (impossible && improper.empty())
+      note(loaded.network.observations.empty() ? "every assignment has the weight 0"
+                                               : "the evidence is impossible: its probability is 0");
 
     if (as_uai_) {
       if (impossible) result.task = Task::probability;
@@ -45,7 +56,8 @@ class SolveCommand : public Command {
       return Status::done;
     }
     result.solution.log_probability += loaded.log_scale();
-    NetworkAnswer answer{loaded.network, loaded.manifest ? &*loaded.manifest : nullptr, result, true};
+    NetworkAnswer answer{loaded.network, loaded.manifest ? &*loaded.manifest : nullptr, result, true, {},
+                         std::move(keys)};
     if (loaded.manifest && !loaded.manifest->placements.empty() && !result.solution.assignment.empty())
       answer.ranking = replay(loaded.manifest->placements, result.solution.assignment);
     print_answer(answer, context.json);

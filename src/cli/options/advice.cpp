@@ -28,6 +28,8 @@ constexpr Advice advice[] = {
     {Setting::layout, "--layout", "ratings  a column is an item, and a cell its rating (higher is better)"},
     {Setting::layout, "--layout", "pairs    a row is a voter, a winner and a loser"},
     {Setting::header, "--header", "yes or --header no says whether the first row is a header"},
+    {Setting::evidence_file, "--observe", "FILE says which evidence to use"},
+    {Setting::suite_bytes, "--max-bytes", "raises the limit"},
     {Setting::log_base, "--log",
      "10 is for the UAI competitions and mallownet solve, and --log e for Merlin"},
     {Setting::task, "--task", "picks one"},

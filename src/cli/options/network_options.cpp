@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/options/problem_input.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/names.hpp"
 #include "support/text.hpp"
@@ -13,18 +12,19 @@ namespace mallownet::cli {
 namespace {
 
 std::vector<std::pair<std::string, Encoding>> encodings() {
-  return {{"auto", Encoding::automatic},
-          {"insertion", Encoding::insertion},
-          {"selection", Encoding::selection},
-          {"paper", Encoding::paper}};
+  std::vector<std::pair<std::string, Encoding>> choices;
+  for (const Encoding encoding : all_encodings) choices.emplace_back(name_of(encoding), encoding);
+  return choices;
 }
 
 }  // namespace
 
-void NetworkOptions::declare(Options& options) {
+void NetworkOptions::declare(Options& options, Encoding encoding) {
+  options_.encoding = encoding;
   options.section("Network");
-  declare_encoding(options, options_.encoding,
-                   "The construction (default: auto, the cheapest for each block)");
+  options.choice(
+      "--encoding", options_.encoding, encodings(),
+      fmt::format("The construction; auto is the cheapest for each piece (default: {})", name_of(encoding)));
   options.value("--rank", "ITEM", ranks_, "Add a variable for the item's final rank");
   options.value("--pair", "A,B", pairs_, "Add a variable for whether A beats B");
   options.flag("--full", options_.full,
@@ -52,8 +52,10 @@ bool NetworkOptions::shape_the_network() const {
   return options_.encoding != Encoding::automatic || options_.full || !ranks_.empty() || !pairs_.empty();
 }
 
-void declare_encoding(Options& options, Encoding& target, std::string help) {
-  options.choice("--encoding", target, encodings(), std::move(help));
+void require_as_it_stands(const std::string& file, const ProblemInput& problem,
+                          const NetworkOptions& network) {
+  if (problem.has_flags() || network.shape_the_network())
+    throw InputError(fmt::format("{} is taken as it stands, so a problem's options cannot apply", file));
 }
 
 void declare_drawing(Options& options, Drawing& target) {
@@ -70,8 +72,6 @@ void declare_task(Options& options, std::optional<Task>& target, std::string hel
                  std::move(help));
 }
 
-std::string name_of(Encoding encoding) { return encodings()[static_cast<int>(encoding)].first; }
-
 std::string show_encodings(std::span<const PieceSummary> pieces) {
   std::string text;
   for (const auto& [name, encoding] : encodings())
@@ -80,9 +80,10 @@ std::string show_encodings(std::span<const PieceSummary> pieces) {
   return text.empty() ? "none" : text;
 }
 
-std::string show_treewidth(const WidthReport& width) {
-  if (width.treewidth_lower == width.treewidth_upper) return std::to_string(width.treewidth_upper);
-  return fmt::format("{} to {}", width.treewidth_lower, width.treewidth_upper);
+void declare_header(Options& options, ExportOptions& target) {
+  options.flag("--markov", target.markov, "Write UAI under the MARKOV header, which is the default");
+  options.flag("--bayes", target.markov, "Write UAI under the BAYES header, which toulbar2 1.3 can misread")
+      .take = [&target](const std::string&) { target.markov = false; };
 }
 
 }  // namespace mallownet::cli

@@ -33,6 +33,12 @@ class ProblemInput {
 
   /// The positional argument. Empty if the problem is all flags.
   const std::string& path() const { return path_; }
+  /// The same options on another file.
+  ProblemInput with_path(std::string path) const {
+    ProblemInput input = *this;
+    input.path_ = std::move(path);
+    return input;
+  }
   /// Whether it is a data set with no voter picked. `load` refuses that, and `load_population` reads it.
   bool is_population() const;
 

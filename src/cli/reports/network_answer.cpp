@@ -17,9 +17,9 @@ std::span<const Query> answered_queries(const NetworkAnswer& answer) {
 
 Json answer_json(const NetworkAnswer& answer) {
   const auto& [log_probability, marginals, assignment] = answer.result.solution;
-  Json json = Json::object();
+  Json json = answer.context;
   if (answer.has_probability)
-    json = {{"log_probability", log_probability}, {"probability", std::exp(log_probability)}};
+    json.update({{"log_probability", log_probability}, {"probability", std::exp(log_probability)}});
   if (answer.result.task == Task::probability) return json;
 
   for (const Variable& variable : answer.network.variables) json["variables"].push_back(variable.name);
@@ -62,6 +62,15 @@ void print_variables(const NetworkAnswer& answer) {
 
 }  // namespace
 
+Json note_evidence(const LoadedNetwork& loaded) {
+  const std::size_t count = loaded.network.observations.size();
+  const std::string source = loaded.evidence_from.string();
+  note(source.empty()
+           ? "no evidence was found, so nothing is observed"
+           : fmt::format("evidence: {} observation{} from {}", count, count == 1 ? "" : "s", source));
+  return {{"evidence_from", source.empty() ? Json() : Json(source)}, {"observations", count}};
+}
+
 void print_answer(const NetworkAnswer& answer, bool json) {
   const auto& [task, solution] = answer.result;
   const bool impossible = answer.has_probability && solution.log_probability == -HUGE_VAL;
@@ -69,8 +78,9 @@ void print_answer(const NetworkAnswer& answer, bool json) {
 
   if (answer.has_probability) {
     const char* event = task == Task::most_probable && !impossible ? "assignment" : "evidence";
-    print("P({0}) = {1}\nln P({0}) = {2:.15g}\n", event, show_probability(solution.log_probability),
-          solution.log_probability);
+    const char* measure = answer.context.contains("improper_row") ? "weight" : "P";
+    print("{0}({1}) = {2}\nln {0}({1}) = {3:.15g}\n", measure, event,
+          show_probability(solution.log_probability), solution.log_probability);
   }
   if (task == Task::probability || impossible) return;
   if (!answer.ranking.empty()) return print("{}\n", format_ranking(answer.ranking, answer.manifest->items));

@@ -28,7 +28,11 @@ struct NetworkAnswer {
   const Result& result;
   bool has_probability;
   Ranking ranking{};
+  Json context = Json::object();  ///< More keys.
 };
+
+/// Says which evidence a network file got, or that none was found. Returns that as keys.
+Json note_evidence(const LoadedNetwork& loaded);
 
 void print_answer(const NetworkAnswer& answer, bool json);
 

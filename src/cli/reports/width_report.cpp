@@ -57,19 +57,9 @@ void print_bars(std::span<const SweepPoint> points, int peak) {
 }  // namespace
 
 Json width_json(const WidthReport& width) {
-  return Json({{"treewidth_lower", width.treewidth_lower},
-               {"treewidth_upper", width.treewidth_upper},
-               {"heuristic", width.heuristic},
-               {"variables", width.variables},
-               {"arcs", width.arcs},
-               {"vertices", width.vertices},
-               {"edges", width.edges},
-               {"table_entries", count_json(width.table_entries)},
-               {"junction_tree_cells", count_json(width.junction_tree_cells)},
-               {"largest_clique_cells", count_json(width.largest_clique)},
-               {"least_file_bytes", count_json(width.least_file_bytes)},
-               {"most_file_bytes", count_json(width.most_file_bytes)},
-               {"solver_bytes", count_json(width.solver_bytes)}});
+  Json json{{"heuristic", width.heuristic}};
+  for (const auto& [key, value] : figures_of(width)) json[std::string(key)] = count_json(value);
+  return json;
 }
 
 Json row_json(Json json, const Dataset& data, std::size_t row) {
@@ -82,7 +72,7 @@ void print_widths(std::span<const MeasuredNetwork> columns, bool has_tables, con
   std::vector<std::vector<std::string>> rows{{""}};
   for (auto& [label, value] : lines_of({}, has_tables)) rows.push_back({std::move(label)});
   for (const auto& [encoding, compiled, width, refusal] : columns) {
-    rows[0].push_back(file.empty() ? name_of(encoding) : file);
+    rows[0].push_back(file.empty() ? std::string(name_of(*encoding)) : file);
     const auto lines = lines_of(width.value_or(WidthReport()), has_tables);
     for (std::size_t i = 0; i < lines.size(); ++i)
       rows[i + 1].push_back(width                               ? lines[i].second

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mallownet/manifest.hpp"
+
+// What ties a network file to the manifest beside it.
+namespace mallownet {
+
+/// One factor's part of a network's digest, which is their sum. It depends on no file format, and on no order
+/// of the factors. docs/manifest.md defines it, and stored manifests rely on that.
+std::uint64_t digest_of(std::span<const int> scope, std::span<const double> table);
+
+/// load_network, but a manifest that has the network's variables is taken on trust.
+LoadedNetwork load_on_trust(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
+                            const Resources& resources);
+
+/// Why the manifest cannot be this network's. Empty if nothing shows that.
+std::string mismatch(const Network& network, const Manifest& manifest, const Resources& resources);
+
+}  // namespace mallownet

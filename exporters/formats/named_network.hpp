@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "mallownet/error.hpp"
+#include "mallownet/network.hpp"
+
+namespace mallownet {
+
+/// Puts a Bayesian network together from a file that refers to variables and states by name.
+class NamedNetwork {
+ public:
+  struct Table {
+    int line = 0;
+    std::string child{};
+    std::vector<std::string> parents{};
+    double entries = 0;
+    std::function<void(std::span<double>)> fill{};
+  };
+
+  explicit NamedNetwork(std::string_view source) : source_(source) {}
+
+  [[noreturn]] void fail(int line, std::string_view cause) const { Place{source_, line}.fail(cause); }
+
+  /// Its size is the number of its states. `observed` names one of them, or is empty.
+  void add_variable(Variable variable, const std::string& observed, int line);
+  const Variable& variable(const std::string& name, int line) const {
+    return network_.variables[index_of(name, line)];
+  }
+  /// Tables are linked at the end, so one may precede its variables.
+  void add_table(Table table) { tables_.push_back(std::move(table)); }
+  Network finish() &&;
+
+ private:
+  int index_of(const std::string& name, int line) const;
+  void link(Table& table);
+
+  std::string source_;
+  Network network_;
+  std::vector<int> lines_;  // By variable.
+  std::unordered_map<std::string, int> index_;
+  std::vector<Table> tables_;
+};
+
+/// The state in JavaBayes's property "observed STATE". Empty for any other property.
+std::string observed_state(std::string_view property);
+
+/// Throws InputError, which names the format, unless factor i ends in variable i.
+void require_a_table_for_each_variable(const Network& network, std::string_view format);
+
+}  // namespace mallownet

@@ -186,7 +186,7 @@ void write_bif(std::ostream& out, const Network& network, const Resources& resou
     out << fmt::format("variable {} {{\n  type discrete [ {} ] {{ {} }};\n", variable.name, variable.size,
                        joined(states.emplace_back(variable.state_names()), ", "));
     if (!variable.meaning.empty())
-      out << fmt::format("  property \"{}{}\";\n", meaning_key, plain_description(variable.meaning));
+      out << fmt::format("  property {}\"{}\";\n", meaning_key, plain_description(variable.meaning));
     out << "}\n";
   }
 

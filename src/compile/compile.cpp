@@ -130,10 +130,12 @@ class Glossary {
   }
 
   Vocabulary of(const QueriedPiece& piece) const {
-    Vocabulary vocabulary{{}, {}, piece.model.is_tied(), piece.options.encoding == Encoding::paper};
+    Vocabulary vocabulary{
+        {}, piece.items, {}, piece.model.is_tied(), piece.options.encoding == Encoding::paper};
     for (const Item item : piece.items) {
+      if (smallest_[item] < piece.model.size())
+        vocabulary.stand_ins.push_back(static_cast<Item>(vocabulary.items.size()));
       vocabulary.items.push_back({words_[item], names_[item]});
-      vocabulary.stands_in.push_back(smallest_[item] < piece.model.size());
     }
     return vocabulary;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <tsl/robin_map.h>
 
+#include <algorithm>
 #include <cctype>
 #include <utility>
 
@@ -32,10 +33,16 @@ struct Subject {
 
 int size_of(Interval list) { return list.last + 1 - list.first; }
 
+bool has_stand_in(const Vocabulary& words, Interval list) {
+  const auto next = std::ranges::lower_bound(words.stand_ins, list.first);
+  return next != words.stand_ins.end() && *next <= list.last;
+}
+
 Phrase phrase(const Vocabulary& words, Item item, bool stands_in = false) {
   const auto& [word, text] = words.items[item];
-  return stands_in || words.stands_in[item] ? Phrase{word + "_standin", "the stand-in for " + text}
-                                            : words.items[item];
+  return stands_in || has_stand_in(words, {item, item})
+             ? Phrase{word + "_standin", "the stand-in for " + text}
+             : words.items[item];
 }
 
 Phrase phrase(const Vocabulary& words, const Newcomer& newcomer) {
@@ -46,9 +53,11 @@ Phrase phrase(const Vocabulary& words, const Newcomer& newcomer) {
 Phrase phrase(const Vocabulary& words, Interval list) {
   const Phrase& first = words.items[list.first];
   const Phrase& last = words.items[list.last];
-  if (list.first == list.last) return first;
+  if (list.first == list.last) return phrase(words, list.first);
+  const bool skips = words.numbers[list.last] - words.numbers[list.first] >= size_of(list);
   return {first.word + "_to_" + last.word,
-          fmt::format("the {} items from {} to {}", size_of(list), first.text, last.text)};
+          fmt::format("{} {} items{} from {} to {}", skips ? "this piece's" : "the", size_of(list),
+                      has_stand_in(words, list) ? " and stand-ins" : "", first.text, last.text)};
 }
 
 Phrase all_of(const Vocabulary& words) {

@@ -19,8 +19,9 @@ struct Phrase {
 /// What the items of one piece are called.
 struct Vocabulary {
   std::vector<Phrase> items;
-  /// Those whose order a smaller piece decides. Here each only holds a place for one of that piece's items.
-  std::vector<bool> stands_in;
+  Group numbers;  ///< In the whole problem. A piece may skip some.
+  /// In order. A smaller piece decides their order, and here each only holds a place for one of its items.
+  Group stand_ins;
   bool one_theta;  ///< Otherwise the items of a run are stand-ins too.
   bool published;  ///< Variables get the paper's symbols.
 };

@@ -67,9 +67,14 @@ RowSums row_sums(const Network& network, double tolerance, bool may_be_scaled, c
     const double bits = may_be_scaled ? std::round(std::log2(sum_of(0))) : 0;
     const double expected = std::exp2(bits);
     sums.log_scale -= bits * std::numbers::ln2;
-    for (std::size_t row = 0; row < table.size() / variable.size && sums.fault.empty(); ++row)
-      if (!(std::abs(sum_of(row) / expected - 1) < tolerance))
-        sums.fault = fmt::format("row {} of {} sums to {:.12g}", row + 1, variable.name, sum_of(row));
+    const std::size_t rows = table.size() / variable.size;
+    const auto is_one = [&](double sum) { return std::abs(sum / expected - 1) < tolerance; };
+    for (std::size_t row = 0; row < rows && sums.fault.empty(); ++row) {
+      if (is_one(sum_of(row))) continue;
+      const bool total_is_right = is_one(std::reduce(table.begin(), table.end()) / static_cast<double>(rows));
+      sums.fault = fmt::format("row {} of {} sums to {:.12g}{}", row + 1, variable.name, sum_of(row),
+                               total_is_right ? " (as if the table had been written transposed)" : "");
+    }
   });
   return sums;
 }

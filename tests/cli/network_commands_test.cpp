@@ -9,8 +9,6 @@ using nlohmann::json;
 
 namespace {
 
-bool holds(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
-
 std::string on_example(const std::string& command, const std::string& options) {
   return "mallownet " + command + " \"$samples/paper-example-1.toml\" " + options;
 }

@@ -10,6 +10,10 @@
 
 namespace mallownet::testing {
 
+inline bool holds(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
 struct Transcript {
   int status;
   std::string out;

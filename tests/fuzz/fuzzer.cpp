@@ -57,10 +57,11 @@ void fuzz_observations(const std::string& text) {
     require(state >= 0 && state < network.variables.at(variable).size);
 }
 
-void fuzz_xmlbif(const std::string& text) {
+template <auto Read>
+void fuzz_named(const std::string& text) {
   std::istringstream in(text);
   std::stringstream written;
-  const Network network = read_xmlbif(in, "fuzz", small);
+  const Network network = Read(in, "fuzz", small);
   write_uai(written, network);
   require(read_back([&] { return read_uai(written, "fuzz"); }).variables.size() == network.variables.size());
 }
@@ -89,10 +90,16 @@ void fuzz_csv(const std::string& text) {
 }
 
 auto chosen_target() {
-  const std::map<std::string, void (*)(const std::string&)> targets{
-      {"evidence", fuzz_evidence},         {"newick", fuzz_newick}, {"uai", fuzz_uai},
-      {"observations", fuzz_observations}, {"xmlbif", fuzz_xmlbif}, {"pace", fuzz_pace},
-      {"preflib", fuzz_preflib},           {"csv", fuzz_csv}};
+  const std::map<std::string, void (*)(const std::string&)> targets{{"evidence", fuzz_evidence},
+                                                                    {"newick", fuzz_newick},
+                                                                    {"uai", fuzz_uai},
+                                                                    {"observations", fuzz_observations},
+                                                                    {"xmlbif", fuzz_named<read_xmlbif>},
+                                                                    {"bif", fuzz_named<read_bif>},
+                                                                    {"net", fuzz_named<read_net>},
+                                                                    {"pace", fuzz_pace},
+                                                                    {"preflib", fuzz_preflib},
+                                                                    {"csv", fuzz_csv}};
   const char* name = std::getenv("MALLOWNET_FUZZ");
   if (!name || !targets.contains(name)) throw std::invalid_argument("MALLOWNET_FUZZ must name a parser");
   return targets.at(name);

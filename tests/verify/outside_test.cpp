@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "fixtures/test_folder.hpp"
 #include "mallownet/check.hpp"
@@ -11,6 +12,7 @@
 #include "mallownet/manifest.hpp"
 #include "problems.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 #include "verify/ask.hpp"
 
 using namespace mallownet;
@@ -33,7 +35,8 @@ bool available(std::string_view name, bool installed) {
 bool runs(const std::vector<std::string>& words) { return run_program(words, 60).succeeded(); }
 
 bool has_toulbar2() {
-  return available("toulbar2", run_program({"toulbar2"}, 60).ending != ProgramRun::Ending::missing);
+  return available("toulbar2", run_program({environment("MALLOWNET_TOULBAR2", "toulbar2")}, 60).ending !=
+                                   ProgramRun::Ending::missing);
 }
 
 /// False if the engine is missing.
@@ -41,7 +44,9 @@ bool require_agreement(Engine engine, const Problem& problem, const CompileOptio
   const CheckSummary summary = check(problem, {.compile = options, .engines = {engine}});
   if (summary.has(Outcome::missing)) return false;
   INFO(format_problem(problem), summary.findings.back().note);
-  REQUIRE(summary.findings.back().outcome == Outcome::agrees);
+  REQUIRE(summary.findings.back().source.find(name_of(engine)) != std::string::npos);
+  for (const Finding& finding : std::span(summary.findings).subspan(1))
+    REQUIRE_MESSAGE(finding.outcome == Outcome::agrees, finding.source, ": ", finding.note);
   return true;
 }
 
@@ -56,6 +61,12 @@ TEST_CASE("toulbar2 agrees on every family and encoding") {
   REQUIRE(require_agreement(Engine::toulbar2, parse_problem("items = 3\nphi = 0.5")));
 }
 
+TEST_CASE("toulbar2 is right at a small phi, and about queries with impossible states") {
+  if (!has_toulbar2()) return;
+  REQUIRE(require_agreement(Engine::toulbar2, parse_problem("items = 18\nphi = 0.01\nevidence = '15>3'")));
+  REQUIRE(require_agreement(Engine::toulbar2, example(), {.ranks = {3}, .pairs = {{3, 0}, {1, 4}}}));
+}
+
 TEST_CASE("toulbar2 takes our elimination order, and its MPE is the mode") {
   if (!has_toulbar2()) return;
   const TestFolder folder;
@@ -63,7 +74,7 @@ TEST_CASE("toulbar2 takes our elimination order, and its MPE is the mode") {
   const std::string order = folder.path() / "x.order";
   const std::string solution = folder.path() / "solution";
   const Problem problem = parse_problem("items = 6\nphi = [0.2, 0.7, 0.5, 0.9, 0.3]\nevidence = '5>2, 6>3'");
-  export_problem(problem, {network, order}, {.compile = {.full = true}, .markov = true});
+  export_problem(problem, {network, order}, {.compile = {.full = true}});
   REQUIRE(runs({"toulbar2", network, evidence_path(network), "-B=1", "-O=" + order, "-w=" + solution}));
   CHECK(decode(read_manifest(manifest_path(network)), solution).ranking ==
         mode(problem.model, problem.evidence).ranking);
@@ -97,6 +108,57 @@ TEST_CASE("the pyAgrum lines that export prints give the marginals") {
   // Parts of such unequal probability that one constant, spread evenly, would leave the range of a double.
   const Problem ratings = generate_problem("ratings", 150, 5, 1);
   REQUIRE(require_agreement(Engine::pyagrum, {Model::mallows(150, 3), ratings.evidence}));
+}
+
+TEST_CASE("pyAgrum reads BIF and NET as it does XMLBIF, and shows the descriptions") {
+  const std::string python = environment("MALLOWNET_PYTHON", "python3");
+  if (!available("pyAgrum", runs({python, "-c", "import pyagrum"}))) return;
+  const TestFolder folder;
+  const Problem problem = odd_problem();
+  const Marginals truth = marginals(problem.model, problem.evidence, {{3}});
+  const auto script = folder.write("read.py", R"(import json, math, sys, pyagrum as gum
+manifest = json.load(open(sys.argv[1] + ".json", encoding="utf-8"))
+network = gum.loadBN(sys.argv[1])
+engine = gum.LazyPropagation(network)
+engine.setEvidence(manifest["evidence"])
+(rank,) = manifest["queries"].values()
+print(math.log(engine.evidenceProbability()), *engine.posterior(rank).tolist(), network.variable(rank).description())
+)");
+  for (const std::string name : {"x.bif", "x.net", "x.bifxml"}) {
+    export_problem(problem, {folder.path() / name}, {.compile = {.ranks = {3}}});
+    const ProgramRun run = run_program({python, script, folder.path() / name}, 60);
+    REQUIRE_MESSAGE(run.succeeded(), name, run.errors);
+    std::istringstream printed(run.output);
+    const auto next = [&] {
+      double number = NAN;
+      return printed >> number, number;
+    };
+    constexpr double single_precision = 1e-6;
+    CHECK(std::abs(next() - log_probability(problem.model, problem.evidence)) < single_precision);
+    for (const double probability : truth.rank[0]) CHECK(std::abs(next() - probability) < single_precision);
+    if (name == "x.bifxml") CHECK(run.output.find("the final rank of") != std::string::npos);
+  }
+}
+
+TEST_CASE("bnlearn reads every table of BIF and NET, and its lines find the evidence") {
+  const std::string rscript = environment("MALLOWNET_RSCRIPT", "Rscript");
+  if (!available("bnlearn", runs({rscript, "-e", "library(bnlearn)"}))) return;
+  REQUIRE(require_agreement(Engine::bnlearn, odd_problem(), {Encoding::insertion, {3}, {{0, 3}}}));
+  const Problem keywords = parse_problem(
+      "reference = ['table', 'states', 'data', 'discrete', 'node', 'NA']\nphi = 0.4\n"
+      "evidence = 'node > table, discrete > states, NA > data'");
+  for (const Encoding encoding : {Encoding::insertion, Encoding::selection, Encoding::paper})
+    REQUIRE(require_agreement(Engine::bnlearn, keywords, {encoding}));
+
+  const TestFolder folder;
+  const auto network = folder.path() / "it's \"x\".net";
+  export_problem(example(), {network});
+  const std::string lines = solver_script(Engine::bnlearn, network) + "cat(paste(names(evidence), evidence))";
+  const Network outline = read_manifest(manifest_path(network)).outline;
+  std::vector<std::string> expected;
+  for (const Observation seen : outline.observations)
+    expected.push_back(outline.variables[seen.variable].name + " holds");
+  CHECK(run_program({rscript, folder.write("lines.R", lines)}, 60).output == joined(expected, " "));
 }
 
 TEST_CASE("Weka reads our XMLBIF and gives the marginals") {

@@ -40,7 +40,7 @@ class SolveCommand : public Command {
       keys["improper_row"] = improper;
       note(improper +
            ", so this is no Bayesian network. The tables are taken as they stand, and their total is no "
-           "probability. They may have been written transposed, as some versions of pgmpy do");
+           "probability");
     }
     Result result{task, solve(loaded.network, task, context.resources, loaded.sweep_order())};
     const bool impossible = result.solution.log_probability == -HUGE_VAL;

@@ -11,6 +11,7 @@
 #include "mallownet/error.hpp"
 #include "mallownet/manifest.hpp"
 #include "mallownet/output_files.hpp"
+#include "mallownet/problem_file.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {
@@ -30,6 +31,18 @@ std::vector<std::string> files_in(const std::string& folder) {
     Place{folder}.fail(error ? error.message() : "the folder holds no problem file and no network");
   std::ranges::sort(files);
   return files;
+}
+
+// In a suite x.uai is made from x.toml with queries added. A table gives the two the same figures.
+void take_queries_of_twin(std::filesystem::path path, const Problem& problem, CompileOptions& options) {
+  path = manifest_path(path.replace_extension(".uai"));
+  if (options.full || !options.ranks.empty() || !options.pairs.empty() || !exists(path)) return;
+  const Manifest twin = read_manifest(path);
+  if (twin.problem != format_problem(problem)) return;
+  options.full = !twin.placements.empty();
+  for (const Query& query : twin.queries)
+    query.rival >= 0 ? options.pairs.push_back({query.item, query.rival})
+                     : options.ranks.push_back(query.item);
 }
 
 Json network_json(const MeasuredNetwork& network) {
@@ -180,8 +193,10 @@ class WidthCommand : public Command {
 
   void measure_problem(const ProblemInput& input, const Resources& resources, OutputFiles& files) {
     const Problem problem = input.load();
-    auto compared = compare_encodings(problem, network_.resolve(problem.names()),
-                                      {{}, seed_, effort_.value_or(compiled_effort)}, resources);
+    CompileOptions options = network_.resolve(problem.names());
+    if (!is_lone_) take_queries_of_twin(input.path(), problem, options);
+    auto compared =
+        compare_encodings(problem, options, {{}, seed_, effort_.value_or(compiled_effort)}, resources);
     add_entry(input.path(), compared);
     if (!is_lone_) return;
     if (compared.front().refusal) throw LimitError(*compared.front().refusal);

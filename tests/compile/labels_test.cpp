@@ -126,10 +126,10 @@ TEST_CASE("the mean of a count is the sum of its items' chances to land above") 
       std::smatch parts;
       if (!std::regex_match(variable.meaning, parts, pattern)) continue;
       ++tested;
-      const Matrix beats = marginals(problem.model, problem.evidence, {{std::stoi(parts[3]) - 1}}).pairwise;
+      const Matrix beats = marginals(problem.model, problem.evidence).pairwise;
       double mean = 0;
       for (Item item = std::stoi(parts[1]) - 1; item < std::stoi(parts[2]); ++item)
-        mean += 1 - beats[0][item];
+        mean += beats[item][std::stoi(parts[3]) - 1];
       const std::vector<double> found = solve(network, Task::marginals).marginals[v];
       for (int state = 0; state < variable.size; ++state)
         mean -= std::stoi(variable.states[state].substr(1)) * found[state];

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <utility>
 
 #include "exporters/binding.hpp"
 #include "mallownet/drawings.hpp"
@@ -100,9 +101,9 @@ NetworkFile network_file(const Problem& problem, const Compiled& compiled, const
 }
 
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
-                                       const NetworkFile& content, const Resources& resources) {
-  Network network = content.network;
-  Manifest manifest = content.manifest;
+                                       NetworkFile content, const Resources& resources) {
+  Network& network = content.network;
+  Manifest& manifest = content.manifest;
   manifest.digest = 0;  // A writer fills each table once, and that adds it up.
   for (Factor& factor : network.factors)
     factor.fill = [&manifest, &scope = factor.scope, fill = std::move(factor.fill)](std::span<double> table) {
@@ -146,8 +147,11 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
   const Budget budget(resources, static_cast<double>(outputs.size()));
   for (const auto& path : outputs) {
     if (required_format(path).write_network != nullptr) {
-      std::ranges::move(stage_network(files, path, is_rescaled(path) ? rescaled : plain, budget.share(1)),
-                        std::back_inserter(summary.files));
+      NetworkFile& content = is_rescaled(path) ? rescaled : plain;
+      const bool is_last = &path == &outputs.back();
+      std::ranges::move(
+          stage_network(files, path, is_last ? std::exchange(content, {}) : content, budget.share(1)),
+          std::back_inserter(summary.files));
     } else {
       summary.files.push_back(
           stage_structure(files, path, compiled.network, summary.width, &problem, options.drawing));

@@ -20,7 +20,7 @@ NetworkFile network_file(const Problem& problem, const Compiled& compiled, const
 
 /// Writes the network, its evidence file and its manifest among other files, which the caller commits.
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
-                                       const NetworkFile& content, const Resources& resources);
+                                       NetworkFile content, const Resources& resources);
 
 /// Writes a compiled problem's outputs. The caller has applied the size limit.
 ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Compiled& compiled,

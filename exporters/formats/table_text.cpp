@@ -19,7 +19,10 @@ TableWriter::TableWriter(const Network& network, const Resources& resources, Sin
     : network_(network),
       budget_(resources, table_entries(network)),
       sink_(std::move(sink)),
-      text_(1 << 16, ' ') {}
+      text_(1 << 16, ' ') {
+  table_.reserve(
+      static_cast<std::size_t>(std::min(largest_table(network), resources.memory_bytes / sizeof(double))));
+}
 
 void TableWriter::write(const Factor& factor, const RowStyle& style) {
   fill_table(network_, factor, table_);

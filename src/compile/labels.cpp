@@ -101,11 +101,12 @@ void number_states(Variable& variable, char letter, int first) {
 template <class Things, class Text>
 void number_repeats(Things& things, Text text_of,
                     fmt::format_string<const std::string&, const int&> pattern) {
-  tsl::robin_map<std::string, int> uses(2 * things.size());
+  tsl::robin_map<std::string_view, int> uses(2 * things.size());
   for (auto& thing : things) {
     std::string& text = std::invoke(text_of, thing);
+    if (uses.try_emplace(text, 1).second) continue;
     for (const std::string plain = text; !uses.try_emplace(text, 1).second;)
-      text = fmt::format(pattern, plain, std::as_const(++uses[plain]));
+      text = fmt::format(pattern, plain, std::as_const(++uses.at(plain)));
   }
 }
 
@@ -259,14 +260,16 @@ Label top(int picked, std::function<std::vector<Share>(int)> sets) {
     name(variable, fmt::format("top_{}_of_{}", picked, all.word),
          fmt::format("the set that makes the top {} of {}{}", picked, all.text,
                      is_whole ? "" : ", by the items that can come last in it"));
+    std::string text;
     for (int state = 0; state < variable.size; ++state) {
-      std::vector<std::string> terms;
-      for (const auto& [items, count] : sets(state))
-        terms.push_back(items.first == items.last
-                            ? phrase(words, items.first).word
-                            : (count < size_of(items) ? fmt::format("{}_of_", count) : "") +
-                                  phrase(words, items).word);
-      variable.states.push_back((is_whole ? "set_" : "down_to_") + joined(terms, "_and_"));
+      text = is_whole ? "set" : "down_to";
+      for (std::string_view separator = "_"; const auto& [items, count] : sets(state)) {
+        text += std::exchange(separator, "_and_");
+        if (count < size_of(items)) text += std::to_string(count) + "_of_";
+        text += size_of(items) > 1 || has_stand_in(words, items) ? phrase(words, items).word
+                                                                 : words.items[items.first].word;
+      }
+      variable.states.push_back(text);
     }
     number_repeats(variable.states, std::identity(), "{}_{}");
   };

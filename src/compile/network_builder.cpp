@@ -29,13 +29,18 @@ void TableRow::add_in_proportion(int first, std::span<const Wide> weights) const
   }
 }
 
-NetworkBuilder::RowCounter::RowCounter(const Parents& parents) {
+NetworkBuilder::RowCounter::RowCounter(const Parents& parents) : fastest_(parents.size()) {
   for (const Quantity& parent : parents) values_.push_back(parent.low);
   for (const int variable : scope_of(parents)) {
     Digit& digit = digits_.emplace_back();
     for (int p = 0; p < std::ssize(parents); ++p)
       if (parents[p].variable == variable) digit.size = parents[p].size, digit.parents.push_back(p);
   }
+  values_.push_back(0);
+  if (digits_.empty() || digits_.back().parents.size() > 1) return;
+  fastest_ = digits_.back().parents[0];
+  fastest_size_ = digits_.back().size;
+  digits_.pop_back();
 }
 
 Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Parents& parents,

@@ -97,17 +97,29 @@ class NetworkBuilder {
    public:
     explicit RowCounter(const Parents& parents);
 
-    Values values() const { return values_; }
-    void advance() {
+    /// Calls visit(values) for each row. The last parent has a plain loop, since many rows are only two
+    /// entries.
+    template <class Visit>
+    void for_each_row(Visit visit) && {
+      const Values values(values_.data(), values_.size() - 1);
+      int& fastest = values_[fastest_];
+      const int low = fastest;
+      do {
+        for (int value = low, end = low + fastest_size_; value < end; ++value) fastest = value, visit(values);
+      } while (advance());
+    }
+
+   private:
+    bool advance() {
       for (auto digit = digits_.rbegin(); digit != digits_.rend(); ++digit) {
         const int change = digit->state + 1 < digit->size ? 1 : -digit->state;
         digit->state += change;
         for (const int parent : digit->parents) values_[parent] += change;
-        if (change > 0) return;
+        if (change > 0) return true;
       }
+      return false;
     }
 
-   private:
     struct Digit {
       int size;
       int state = 0;
@@ -115,7 +127,9 @@ class NetworkBuilder {
     };
 
     std::vector<Digit> digits_;  // By place in the scope.
-    std::vector<int> values_;
+    std::vector<int> values_;    // And a spare one, which is the fastest if no parent can be.
+    std::size_t fastest_;
+    int fastest_size_ = 1;
   };
 
   template <class Function>
@@ -131,9 +145,10 @@ class NetworkBuilder {
     const int size = high - low + 1;
     return add_variable(std::move(label), low, size, parents, [=](std::span<double> table) {
       auto fill_row = prepare();
-      RowCounter counter(parents);
-      for (std::size_t at = 0; at < table.size(); at += size, counter.advance())
-        fill_row(counter.values(), TableRow(table.subspan(at, size), low));
+      RowCounter(parents).for_each_row([&fill_row, table, low, size](Values values) mutable {
+        fill_row(values, TableRow(table.first(size), low));
+        table = table.subspan(size);
+      });
     });
   }
 

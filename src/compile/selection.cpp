@@ -35,6 +35,7 @@ class Levels {
   /// The picked items, or only those that can have come last. A chain of twins stands for as many of them.
   std::vector<label::Share> members(int level, int state, bool all) const {
     std::vector<label::Share> shares;
+    shares.reserve(most_members_named);
     const std::vector<Interval>& chains = lattice_.chained_twins();
     const Word* last_picks = picked(level, state) + 2 * sets_.words();
     sets_.for_each(all ? picked(level, state) : last_picks, [&](int bit) {
@@ -68,13 +69,19 @@ class Levels {
   const Word* picked(int level, int state) const { return &ideals_[level][state * 3 * sets_.words()]; }
 
   // From the root, with l and r items left: go left with probability [l] / [l + r], and right with q^l [r] /
-  // [l + r].
+  // [l + r]. Under one theta that multiplies out to q^k / [n], for the item with k of the n others before it.
   std::vector<Wide> chances_to_be_next(int level, int state) const {
     std::vector<int> left_before(model_.size() + 1);
     for (Item item = 0; item < model_.size(); ++item)
       left_before[item + 1] = left_before[item] + !has(level, state, item);
-    std::vector<Wide> at_node(model_.size(), q_.power[0]);
-    std::vector<Wide> at_item = at_node;
+    std::vector<Wide> at_item(model_.size(), q_.power[0]);
+    if (is_tied_) {
+      const Wide share = Wide(1) / q_.number[left_before.back()];
+      for (Item item = 0; item < model_.size(); ++item)
+        at_item[item] = has(level, state, item) ? Wide{} : q_.power[left_before[item]] * share;
+      return at_item;
+    }
+    std::vector<Wide> at_node = at_item;
     for (const int k : top_down_) {
       const Model::Node& node = model_.node(k);
       const int l = left_before[k + 1] - left_before[node.first];
@@ -93,6 +100,7 @@ class Levels {
   }
 
   Model model_;
+  bool is_tied_ = model_.is_tied();
   Lattice lattice_;
   SetOps<0> sets_;
   std::vector<std::vector<Word>> ideals_;  // By level: each state's three sets, ascending.

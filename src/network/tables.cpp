@@ -50,6 +50,7 @@ void for_each_table(const Network& network, const Resources& resources,
                     const std::function<void(const Factor&, std::span<const double>)>& visit) {
   resources.require({.memory_bytes = sizeof(double) * largest_table(network)}, "the largest table");
   std::vector<double> table;
+  table.reserve(static_cast<std::size_t>(largest_table(network)));
   for (const Factor& factor : network.factors) {
     fill_table(network, factor, table);
     visit(factor, table);

@@ -214,7 +214,7 @@ class Checker {
           rescale(content.network, [&] { return reference_ - content.manifest.log_scale; });
     content.network.bayesian = false;  // The header that export writes.
     OutputFiles files({}, false);
-    stage_network(files, path, content, resources_);
+    stage_network(files, path, std::move(content), resources_);
     files.commit();
     return path;
   }

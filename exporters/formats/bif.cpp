@@ -16,6 +16,7 @@ namespace mallownet {
 namespace {
 
 using Fill = std::function<void(std::span<double>)>;
+using StateIndex = tsl::robin_map<std::string, std::size_t>;
 
 class BifReader {
  public:
@@ -23,7 +24,7 @@ class BifReader {
       : tokens_(in, source, Tokens::Comments::of_c), network_(source), entries_(resources) {}
 
   Network read() && {
-    if (!tokens_.take("network")) tokens_.fail_expecting("\"network\", with which BIF starts");
+    if (!tokens_.take("network")) tokens_.fail_expecting("BIF's first word \"network\"");
     while (!tokens_.take("{")) tokens_.name("\"{\"");
     while (!tokens_.take("}")) property();
     while (!tokens_.at_end()) {
@@ -96,6 +97,9 @@ class BifReader {
                                    excerpt(table.child), show_count(table.entries)));
     const auto rows = static_cast<std::size_t>(table.entries) / size;
 
+    std::vector<const StateIndex*> indexes(table.parents.size());
+    std::ranges::transform(table.parents, indexes.begin(),
+                           [&](const std::string& parent) { return &state_index_.at(parent); });
     std::vector<std::size_t> listed;  // In file order. `rows` stands for the default.
     bool is_whole = false;
     for (tokens_.expect("{"); !tokens_.take("}");) {
@@ -107,7 +111,7 @@ class BifReader {
       if (is_whole || (tokens_.is("table") && !listed.empty()))
         tokens_.fail("a block with a whole table can have no other entries");
       is_whole = tokens_.take("table");
-      if (!is_whole) listed.push_back(tokens_.take("default") ? rows : read_row(table));
+      if (!is_whole) listed.push_back(tokens_.take("default") ? rows : read_row(table, indexes));
       const std::size_t before = entries_.size();
       tokens_.read_entries(entries_);
       if (const std::size_t expected = is_whole ? rows * size : size; entries_.size() - before != expected)
@@ -120,15 +124,15 @@ class BifReader {
     network_.add_table(std::move(table));
   }
 
-  std::size_t read_row(const NamedNetwork::Table& table) {
+  std::size_t read_row(const NamedNetwork::Table& table, std::span<const StateIndex* const> indexes) {
     std::size_t row = 0;
     tokens_.expect("(");
-    for (const std::string& parent : table.parents) {
-      const auto& index = state_index_.at(parent);
+    for (std::size_t p = 0; p < indexes.size(); ++p) {
+      const StateIndex& index = *indexes[p];
       const std::string state = read_state();
       const auto found = index.find(state);
       if (found == index.end())
-        tokens_.fail(fmt::format("{} has no state {}", excerpt(parent), excerpt(state)));
+        tokens_.fail(fmt::format("{} has no state {}", excerpt(table.parents[p]), excerpt(state)));
       row = row * index.size() + found->second;
     }
     tokens_.expect(")");
@@ -172,7 +176,7 @@ class BifReader {
   Tokens tokens_;
   NamedNetwork network_;
   TableReader entries_;
-  std::unordered_map<std::string, tsl::robin_map<std::string, std::size_t>> state_index_;  // By variable.
+  std::unordered_map<std::string, StateIndex> state_index_;  // By variable.
 };
 
 }  // namespace

@@ -75,10 +75,10 @@ std::size_t TableReader::read(std::string_view text, std::size_t entries) {
       size_ += zeros.size() / 2;
     } else if (is_blank(*at)) {
       ++at;
-    } else if ((*at == '0' || *at == '1') && end - at > 2 && is_blank(at[1])) {
+    } else if ((*at == '0' || *at == '1') && (at + 1 == end || is_blank(at[1]))) {
       if (*at == '1') keep(1);
       ++size_;
-      at += 2;
+      at += end - at > 2 ? 2 : 1;
     } else {
       at = read_number(at, end);
     }

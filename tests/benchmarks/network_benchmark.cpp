@@ -51,6 +51,8 @@ BENCHMARK_CAPTURE(export_file, xmlbif, "x.bifxml")
     ->Args({12, 4})
     ->Args({100, 40})
     ->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(export_file, bif, "x.bif")->Args({12, 4})->Args({100, 40})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(export_file, net, "x.net")->Args({12, 4})->Args({100, 40})->Unit(benchmark::kMillisecond);
 
 void read_back(benchmark::State& state, const char* name) {
   const testing::TestFolder folder;
@@ -60,6 +62,8 @@ void read_back(benchmark::State& state, const char* name) {
 }
 BENCHMARK_CAPTURE(read_back, uai, "x.uai")->Args({100, 40})->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(read_back, xmlbif, "x.bifxml")->Args({100, 40})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(read_back, bif, "x.bif")->Args({100, 40})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(read_back, net, "x.net")->Args({100, 40})->Unit(benchmark::kMillisecond);
 
 /// From the file to the answer. An outside solver's time is that of its process.
 void solve_file(benchmark::State& state, Task task, std::optional<Engine> engine) {

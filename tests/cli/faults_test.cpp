@@ -98,7 +98,7 @@ TEST_CASE("a descriptor is written where it stands, and what it holds already is
   for (const std::string output : {"- >>", "/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/7 7>>", "link >>"}) {
     CAPTURE(output);
     shell.write("log", "before\n");
-    CHECK(shell.output("ln -sf /dev/stdout link; " + draw + output + " log; cat log") ==
+    CHECK(shell.output(fmt::format("ln -sf /dev/stdout link; {}{} log; cat log", draw, output)) ==
           "before\nrank_1,rank_2\n1,2\n");
   }
   CHECK(shell.output("{ echo a >&7; " + draw + "/dev/fd/7; echo b >&7; } 7> log; cat log") ==
@@ -117,13 +117,13 @@ TEST_CASE("no solver outlives check, whatever wraps it and however check ends") 
   const std::string check = "chmod +x solver; rm -f started; MALLOWNET_TOULBAR2=./solver ";
   const std::string words = " mallownet check \"$samples\"/pairs.toml --engine toulbar2";
   const std::string until_started = " & until [ -e started ] || ((SECONDS > 60)); do sleep 0.01; done; ";
+  const std::string napping = "NAP=100" + words + until_started;
   for (const std::string& ending : {"NAP=0" + words, "NAP=100" + words + " --time-limit 1",
-                                    "NAP=100" + words + until_started + "kill -TERM $!",
-                                    "NAP=100" + words + until_started + "kill -KILL $!"}) {
+                                    napping + "kill -TERM $!", napping + "kill -KILL $!"}) {
     CAPTURE(ending);
     CHECK(shell
-              .run("export TMPDIR=$PWD; " + check + ending +
-                   "; wait; [ -e started ] && flock --wait 20 lock true")
+              .run(fmt::format("export TMPDIR=$PWD; {}{}; wait; [ -e started ] && flock --wait 20 lock true",
+                               check, ending))
               .status == 0);
   }
 }

@@ -1,5 +1,6 @@
 // What lies beside a network, and what people see of one.
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -18,7 +19,7 @@ constexpr auto rain_and_mud = "BAYES\nc a comment\n2 2 2 2 1 0 2 0 1 2 0.2 0.8 4
 TEST_CASE("a manifest or evidence of another export is refused, in every format") {
   const Shell shell;
   for (const std::string file : {"x.uai", "x.bifxml", "x.bif", "x.net"}) {
-    const std::string start = "f=" + file + "; mallownet export" + example + "-o $f >/dev/null; ";
+    const std::string start = fmt::format("f={}; mallownet export{}-o $f >/dev/null; ", file, example);
     // The same variables, and other tables.
     shell.check_refusal(
         start +

@@ -22,8 +22,8 @@ constexpr std::array encodings{Encoding::insertion, Encoding::selection, Encodin
 
 // The items are A, B, C and so on, so every capital in a meaning is one.
 Problem lettered_problem(int items, Random& random) {
-  std::vector<std::string> letters;
-  for (char letter = 'A'; letter < 'A' + items; ++letter) letters.emplace_back(1, letter);
+  std::vector<std::string> letters(items);
+  for (Item item = 0; item < items; ++item) letters[item].push_back(static_cast<char>('A' + item));
   return {random_model(items, random).with_names(letters), random_order(items, random, 5)};
 }
 

@@ -1,4 +1,5 @@
 // Limits, and what the world does to a program: a full disk, a closed pipe, Ctrl-C.
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

@@ -4,6 +4,7 @@
 
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
+#include "network_text.hpp"
 #include "random_network.hpp"
 
 using namespace mallownet;
@@ -20,16 +21,6 @@ Network bif(const std::string& text, const Resources& resources = {}) {
 Network net(const std::string& text, const Resources& resources = {}) {
   std::istringstream in(text);
   return read_net(in, "x.net", resources);
-}
-
-std::string written(decltype(write_bif) write, const Network& network) {
-  std::ostringstream out;
-  write(out, network, {});
-  return out.str();
-}
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
 }
 
 const std::string yard_bif = R"(network yard { }  // A comment.
@@ -76,17 +67,17 @@ TEST_CASE("a description cannot break out of its quotes, and a name that needs q
 
 TEST_CASE("rows in any order, a default row, a whole table and NET all give one table") {
   for (const Network& network :
-       {bif(yard_bif), bif(replaced(yard_bif, "(no)", "default")),
-        bif(replaced(replaced(yard_bif, "(no) 0.2, 0.1, 0.7;", "table 1 0.2 0 0.1 0 0.7;"), "(yes) 1, 0, 0;",
-                     "")),
-        bif("\xEF\xBB\xBF" + replaced(yard_bif, "\n", "\r\n\r\n")), net(yard_net)})
+       {bif(yard_bif), bif(edited(yard_bif, "(no)", "default")),
+        bif(edited(edited(yard_bif, "(no) 0.2, 0.1, 0.7;", "table 1 0.2 0 0.1 0 0.7;"), "(yes) 1, 0, 0;",
+                   "")),
+        bif("\xEF\xBB\xBF" + edited(yard_bif, "\n", "\r\n\r\n")), net(yard_net)})
     CHECK(entries_of(network, network.factors.at(1)) == std::vector<double>{1, 0, 0, 0.2, 0.1, 0.7});
 }
 
 TEST_CASE("a bad BIF or NET file names the line and the cause") {
   const auto refuses = [](auto read, const std::string& good, const char* from, const char* to,
                           const char* cause) {
-    CHECK_THROWS_WITH_AS(read(replaced(good, from, to), {}), Contains(cause), InputError);
+    CHECK_THROWS_WITH_AS(read(edited(good, from, to), {}), Contains(cause), InputError);
   };
   refuses(bif, yard_bif, "0.1, ", "", "x.bif:6: expected 3 entries");
   refuses(bif, yard_bif, "0.1", "-0.1", "x.bif:6:");

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "mallownet/error.hpp"
+#include "network_text.hpp"
 #include "random_network.hpp"
 
 using namespace mallownet;
@@ -24,18 +25,6 @@ Network xmlbif(const std::string& text) {
   return read_xmlbif(in, "x.xml");
 }
 
-std::string as_uai(const Network& network) {
-  std::ostringstream out;
-  write_uai(out, network);
-  return out.str();
-}
-
-std::string as_xmlbif(const Network& network) {
-  std::ostringstream out;
-  write_xmlbif(out, network);
-  return out.str();
-}
-
 Network rain() {
   return {true,
           {{"rain", 2, {"yes", "no"}}, {"road", 3}},
@@ -44,10 +33,6 @@ Network rain() {
 }
 
 constexpr auto rain_uai = "BAYES\n2\n2 3\n2\n1 0\n2 0 1\n\n2\n0.25 0.75\n\n6\n1 0 0\n1e-300 0.1 0.9\n";
-
-std::string edited(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
-}
 
 std::string observations(const std::string& text) {
   std::istringstream in(text);
@@ -66,7 +51,7 @@ Result result(const std::string& text, const ResultOptions& options = {}, std::s
 }  // namespace
 
 TEST_CASE("UAI is written a row a line, with the last variable fastest") {
-  CHECK(as_uai(rain()) == rain_uai);
+  CHECK(written(write_uai, rain()) == rain_uai);
 }
 
 TEST_CASE("every entry survives both formats bit for bit, across block boundaries") {
@@ -75,7 +60,7 @@ TEST_CASE("every entry survives both formats bit for bit, across block boundarie
     const Network network = random_network(
         random,
         {.largest_size = 1 + round, .most_parents = 2, .zeros = round % 2 * 0.97, .decades = 8.0 * round});
-    for (const Network& read : {uai(as_uai(network)), xmlbif(as_xmlbif(network))})
+    for (const Network& read : {uai(written(write_uai, network)), xmlbif(written(write_xmlbif, network))})
       for (std::size_t f = 0; f < network.factors.size(); ++f) {
         REQUIRE(read.factors.at(f).scope == network.factors[f].scope);
         REQUIRE(entries_of(read, read.factors[f]) == entries_of(network, network.factors[f]));
@@ -84,7 +69,8 @@ TEST_CASE("every entry survives both formats bit for bit, across block boundarie
 }
 
 TEST_CASE("UAI files may have a byte order mark, CRLF, signs, and tables in any order") {
-  CHECK(as_uai(uai("\uFEFFbayes\r\n2 2 3 2\r\n2 0 1\t1 0\r\n6 1.0 0.0 -0 1E-300 .1 +0.9 2 0.25 7.5e-1")) ==
+  CHECK(written(write_uai,
+                uai("\uFEFFbayes\r\n2 2 3 2\r\n2 0 1\t1 0\r\n6 1.0 0.0 -0 1E-300 .1 +0.9 2 0.25 7.5e-1")) ==
         rain_uai);
 }
 
@@ -125,7 +111,7 @@ TEST_CASE("evidence is read in all three spellings") {
 TEST_CASE("any meaning survives XMLBIF, in a property with one equals sign") {
   Network network = rain();
   network.variables[0].meaning = "=A1 & <b> \"x\", 50%3D \x01 寿司";
-  const std::string text = as_xmlbif(network);
+  const std::string text = written(write_xmlbif, network);
   CHECK(xmlbif(text).variables[0].meaning == network.variables[0].meaning);
   CHECK(xmlbif(text).variables[0].states == network.variables[0].states);
   CHECK(std::ranges::count(
@@ -144,7 +130,7 @@ TEST_CASE("XMLBIF may have a DTD, a namespace, lower-case tags, comments, and de
 }
 
 TEST_CASE("a bad XMLBIF file names the line and the cause") {
-  const std::string good = as_xmlbif(rain());
+  const std::string good = written(write_xmlbif, rain());
   const auto refuses = [&](std::string_view from, std::string_view to, const char* cause) {
     CHECK_THROWS_WITH_AS(xmlbif(edited(good, from, to)), Contains(cause), InputError);
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,11 +21,34 @@ struct Row {
   int line = 0;
 };
 
+/// A column of a table, and what it was read as.
+struct ColumnUse {
+  std::string heading;  ///< Empty if it has none.
+  std::string use;      ///< A role's name, "items" or "places". Empty if it was not read.
+};
+
+/// How a file was read.
+struct FileReading {
+  std::string layout{};  ///< A layout's name, or "preflib". Empty for a data set that was built in memory.
+  int header_rows = 0;
+  std::vector<ColumnUse> columns{};
+  std::vector<std::string> categories{};  ///< Of a PrefLib file, best first.
+  bool worst_first = false;
+  double voters = 0;  ///< In the whole file, even if one was picked.
+
+  // What was left out.
+  std::int64_t ties = 0;     ///< Matches that neither side won.
+  std::int64_t markers = 0;  ///< Cells such as "undervote".
+  std::int64_t repeats = 0;  ///< Later mentions of an item in its row.
+  std::int64_t rows = 0;  ///< Totals, a repeated header, rows without an answer, and those with the count 0.
+};
+
 struct Dataset {
   std::string source = "data";  ///< The file's name, for messages.
   ItemNames names{};
   std::vector<Row> rows{};
   bool has_numbering = false;  ///< The items have numbers too, in this order, as PrefLib's do.
+  FileReading reading{};
 
   /// Adds a row of statements, such as "a > {b, c} > *".
   void add(std::string_view evidence, double count = 1, std::string voter = {});

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -15,11 +17,48 @@ namespace mallownet {
 
 /// What a CSV file's cells hold.
 enum class Layout {
-  pairs,    ///< A row is one comparison.
-  ranks,    ///< A column is an item, and a cell its rank. 1 is best.
-  orders,   ///< A row lists items, best first.
-  ratings,  ///< A column is an item, and a cell its rating. Higher is better.
+  pairs,       ///< A row is one comparison.
+  ranks,       ///< A column is an item, and a cell its rank. 1 is best.
+  orders,      ///< A row lists items, best first.
+  ratings,     ///< A column is an item, and a cell its rating. Higher is better.
+  long_form,   ///< A row is a voter, an item, and its rank or rating.
+  matches,     ///< A row is two sides, and the winner or both scores.
+  best_worst,  ///< A row is the items shown, and the best and worst of them.
+  lists,       ///< One cell holds a whole order.
 };
+
+inline constexpr std::array<std::string_view, 8> layout_names{"pairs", "ranks",   "orders",     "ratings",
+                                                              "long",  "matches", "best-worst", "lists"};
+
+/// What a single column can be for.
+enum class Role {
+  voter,
+  count,
+  winner,
+  loser,
+  item,
+  rank,
+  rating,
+  first,
+  second,
+  first_score,
+  second_score,
+  best,
+  worst
+};
+
+inline constexpr std::array<std::string_view, 13> role_names{
+    "voter", "count",  "winner",      "loser",        "item", "rank", "rating",
+    "first", "second", "first_score", "second_score", "best", "worst"};
+
+constexpr std::string_view name_of(Layout layout) { return layout_names[static_cast<int>(layout)]; }
+constexpr std::string_view name_of(Role role) { return role_names[static_cast<int>(role)]; }
+
+/// In place of a role's column: no column plays it, whatever the headings say.
+inline constexpr std::string_view no_column = "none";
+
+/// What becomes of a row that lists an item twice.
+enum class Repeats { refuse, first };
 
 /// Nothing is guessed: a file that needs one of these is refused without it.
 struct DatasetOptions {
@@ -28,20 +67,45 @@ struct DatasetOptions {
   std::optional<bool> header{};  ///< Whether a CSV file's first row is a header.
   /// Told of a reading that the user may not expect, such as two items with one name.
   std::function<void(const InputError&)> warn = [](const InputError&) {};
+
+  /// Those that hold the items or places. Each is a heading, a number from 1, or a range such as "4-6".
+  std::vector<std::string> columns{};
+  std::map<Role, std::string> roles{};  ///< Each is a heading, a number from 1, or `no_column`.
+  std::vector<std::string> ignore{};    ///< More cell values that mean no item.
+  Repeats repeats = Repeats::refuse;
+  bool worst_first = false;  ///< Turns every row's order round.
+
+  /// Either keeps one row, so that faults in the others do not matter. `row` counts from 1.
+  std::optional<std::string> voter{};
+  std::optional<int> row{};
+};
+
+struct ColumnSample {
+  std::string heading;
+  std::string value;
+};
+
+/// A file that other options may read.
+struct ReadingError : InputError {
+  explicit ReadingError(const InputError& error) : InputError(error) {}
+  std::vector<ColumnSample> columns{};     ///< Empty unless the doubt is about them.
+  std::optional<DatasetOptions> likely{};  ///< For the user to confirm. They are never applied unasked.
 };
 
 /// Whether the name ends as those of PrefLib and CSV files do.
 bool has_dataset_extension(const std::filesystem::path& path);
 
-/// The extension picks the format: .soc, .soi, .toc, .toi and .cat are PrefLib, and the rest is CSV.
+/// PrefLib is known by its header or its extension, and the rest is CSV. The path "-" is standard input.
 Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& options = {});
 
 /// The same over a model's items, in its reference order. A file need not mention all of a numbered model's.
 Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
                          const DatasetOptions& options = {});
 
-/// A PrefLib .soc file. Equal rankings share a line.
-void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names);
+/// A PrefLib .soc file. Equal rankings share a line. Its header gives the name in `path`, if that ends in
+/// .soc.
+void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names,
+                   const std::filesystem::path& path = {});
 
 /// CSV in the layout `orders` or `ranks`, a row a ranking.
 void write_csv(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names,

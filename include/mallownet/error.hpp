@@ -18,6 +18,13 @@ enum class Setting {
   unlisted,         ///< DatasetOptions::unlisted
   layout,           ///< DatasetOptions::layout
   header,           ///< DatasetOptions::header
+  columns,          ///< DatasetOptions::columns
+  roles,            ///< DatasetOptions::roles
+  no_voters,        ///< DatasetOptions::roles, with no column for the voter
+  ignore,           ///< DatasetOptions::ignore
+  repeats,          ///< DatasetOptions::repeats
+  worst_first,      ///< DatasetOptions::worst_first
+  row,              ///< DatasetOptions::row
   evidence_file,    ///< load_network's
   log_base,         ///< ResultOptions::base
   task,             ///< ResultOptions::task
@@ -25,13 +32,17 @@ enum class Setting {
   model,            ///< ProblemKeys::structure and ProblemKeys::dispersion
 };
 
+struct InputError;
+
 /// Where input came from: a file and a line, or whatever else the caller calls it.
 struct Place {
   std::string source;
   int line = 0;
 
   std::string text() const { return line > 0 ? source + ':' + std::to_string(line) : source; }
-  /// Throws InputError, with the message "source:line: cause".
+  /// With the message "source:line: cause".
+  InputError error(std::string_view cause, Setting remedy = Setting::none) const;
+  /// Throws that error.
   [[noreturn]] void fail(std::string_view cause, Setting remedy = Setting::none) const;
 };
 
@@ -65,10 +76,12 @@ auto unless_refused(const Work& work) -> std::optional<decltype(work())> try {
   return std::nullopt;
 }
 
-inline void Place::fail(std::string_view cause, Setting remedy) const {
-  InputError error(text().append(": ").append(cause), remedy);
-  error.place = *this;
-  throw error;
+inline InputError Place::error(std::string_view cause, Setting remedy) const {
+  InputError result(text().append(": ").append(cause), remedy);
+  result.place = *this;
+  return result;
 }
+
+inline void Place::fail(std::string_view cause, Setting remedy) const { throw error(cause, remedy); }
 
 }  // namespace mallownet

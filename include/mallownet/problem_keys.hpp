@@ -66,7 +66,8 @@ PartialOrder parse_evidence(std::span<const Passage> passages, const ItemNames& 
 
 enum class Thetas { required, optional };
 
-/// Reads a binary tree such as "((a,b)0.5,c)1.2". An optional theta that is missing is 0.
+/// Reads a binary tree such as "((a,b)0.5,c)1.2". Where thetas are optional, so that only the shape
+/// is needed, branch lengths are passed over and a label that is no theta is 0.
 Model parse_tree(const Passage& newick, Thetas thetas = Thetas::required);
 
 }  // namespace mallownet

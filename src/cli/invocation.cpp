@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "cli/options/dataset_options.hpp"
 #include "cli/options/options.hpp"
 #include "cli/reports/console.hpp"
 #include "mallownet/error.hpp"
@@ -60,7 +61,13 @@ Status Invocation::run(std::span<const std::string> arguments) {
   context_.resources.memory_bytes = memory_.count;
   context_.resources.progress = show_progress;
   context_.arguments.assign(arguments.begin(), arguments.end());
-  return command_.run(context_);
+  try {
+    return command_.run(context_);
+  } catch (const ReadingError& error) {
+    std::vector<std::string> typed{description.name};
+    typed.insert(typed.end(), arguments.begin(), arguments.end());
+    throw InputError(explain(error, typed));
+  }
 }
 
 }  // namespace mallownet::cli

@@ -89,6 +89,12 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+std::string_view take_until(std::string_view& text, char mark) {
+  const std::string_view part = text.substr(0, text.find(mark));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
+}
+
 std::optional<std::string> composed(std::string_view text) { return mapped(text, UTF8PROC_COMPOSE); }
 
 std::string ascii_word(std::string_view text) {
@@ -147,7 +153,7 @@ std::string string_literal(std::string_view text) {
 
 std::string shell_command(std::vector<std::string> words) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::strchr("_-./=", c) != nullptr;
+    return std::isalnum(c) != 0 || std::strchr("_-./=,", c) != nullptr;
   };
   for (std::string& word : words) {
     if (!word.empty() && std::ranges::all_of(word, is_plain)) continue;

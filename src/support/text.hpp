@@ -17,6 +17,9 @@ std::string_view trimmed(std::string_view text);
 /// Takes the first line off `text`, and returns it with its ending: LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);
 
+/// Takes the text up to the first `mark`, or all of it, off `text`, and returns it without the mark.
+std::string_view take_until(std::string_view& text, char mark);
+
 /// In Unicode's form NFC, so that an accent is the same however it was typed. Nothing unless it is UTF-8.
 std::optional<std::string> composed(std::string_view text);
 

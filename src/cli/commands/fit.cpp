@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "cli/commands/command.hpp"
-#include "cli/options/problem_input.hpp"
+#include "cli/options/dataset_options.hpp"
 #include "cli/reports/console.hpp"
 #include "cli/reports/reports.hpp"
 #include "mallownet/drawings.hpp"
@@ -45,7 +45,8 @@ class FitCommand : public Command {
     options.section("Fixed structure");
     options.value("--reference", "A,B,...", reference_,
                   "Keep this reference order. A tree's shape is still fitted");
-    options.value("--tree", "NEWICK", tree_, "Keep this tree, which needs no thetas: \"((a,b),c)\"");
+    options.value("--tree", "NEWICK", tree_,
+                  "Keep this tree's shape. Labels and branch lengths are not used: \"((a,b),c)\"");
     options.value("--structure", "FILE", structure_path_, "Keep the reference order or tree of a model file")
         .input();
     options.section("Search");
@@ -70,6 +71,8 @@ class FitCommand : public Command {
     const Dataset data = structure ? read_dataset_for(*structure, path_, dataset_options_)
                                    : read_dataset(path_, dataset_options_);
 
+    note_reading(data);
+
     const Fit result = fit(data, settings_, context.resources);
     for (const std::string& path : outputs_) {
       if (lower_case(path).ends_with(".svg")) {
@@ -80,7 +83,7 @@ class FitCommand : public Command {
     }
     files.commit();
     if (std::ranges::any_of(outputs_, is_standard_output)) leave_standard_output();
-    context.json ? print_json(fit_json(result)) : print_fit(result, settings_);
+    context.json ? print_json(fit_json(result, data)) : print_fit(result, settings_);
     for (const std::string& caveat : caveats(result)) note(caveat);
     return Status::done;
   }

@@ -39,7 +39,7 @@ class Sample : public Command {
       if (format == "json")
         write_json(out, rankings, problem.names());
       else if (format == "preflib")
-        write_preflib(out, rankings, problem.names());
+        write_preflib(out, rankings, problem.names(), destination_.path());
       else
         write_csv(out, rankings, problem.names(), format == "ranks" ? Layout::ranks : Layout::orders);
     });

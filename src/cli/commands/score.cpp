@@ -4,6 +4,7 @@
 #include "cli/options/approximation.hpp"
 #include "cli/options/problem_input.hpp"
 #include "cli/reports/console.hpp"
+#include "cli/reports/reports.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {
@@ -46,6 +47,7 @@ class ScoreCommand : public Command {
       json.update({{"estimate", result.estimated_rows > 0},
                    {"standard_error", result.standard_error},
                    {"estimated_rows", result.estimated_rows}});
+    json["reading"] = reading_json(data);
     if (!lists_rows_) return json;
     Json rows = Json::array();
     for (std::size_t r = 0; r < data.rows.size(); ++r) {

@@ -7,6 +7,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <algorithm>
+
 #include "mallownet/dataset_file.hpp"
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
@@ -27,6 +29,11 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
   std::vector<std::string> known;
   for (const Option& option : options.all()) known.push_back(option.spellings().back());
   const std::string name = word.substr(0, word.find('='));
+  if (name == "--alpha" && std::ranges::count(known, "--theta") > 0)
+    throw InputError(
+        fmt::format("{} has no option --alpha; for the alpha of BayesMallows, under the Kendall distance, "
+                    "give --theta with alpha divided by the number of items",
+                    command));
   throw InputError(fmt::format("{} has no option {}{}", command, name, suggestion(name, known)));
 }
 

@@ -23,6 +23,7 @@ class Destination {
   void declare(Options& options, std::string format_help);
   /// The format's name. Call it before the work, since it refuses a file that cannot be written.
   std::string choose_format(const Context& context) const;
+  const std::string& path() const { return path_; }
   /// To the file, or else to standard output.
   void write(const Context& context, const std::function<void(std::ostream&)>& writer) const;
 

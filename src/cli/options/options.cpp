@@ -67,6 +67,13 @@ Option& Options::positional(std::string name, std::string& target, std::string h
   return value(std::move(name), "", target, std::move(help));
 }
 
+Option& Options::repeatable(std::string names, std::string value_name,
+                            std::function<void(const std::string&)> take, std::string help) {
+  Option& option = add({std::move(names), std::move(value_name), std::move(help), std::move(take)});
+  option.is_repeatable = true;
+  return option;
+}
+
 Option& Options::add(Option option) {
   option.section = option.is_positional() ? "Arguments" : section_;
   return options_.emplace_back(std::move(option));

@@ -65,6 +65,10 @@ class Options {
   Option& flag(std::string names, bool& target, std::string help);
   Option& positional(std::string name, std::string& target, std::string help);
 
+  /// `take` is called for each time that it is given.
+  Option& repeatable(std::string names, std::string value_name, std::function<void(const std::string&)> take,
+                     std::string help);
+
   /// T is any type that parse_value takes. A vector makes the option repeatable.
   template <class T>
   Option& value(std::string names, std::string value_name, T& target, std::string help) {

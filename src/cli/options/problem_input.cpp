@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/options/dataset_options.hpp"
 #include "cli/reports/console.hpp"
+#include "cli/reports/reports.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/names.hpp"
 #include "mallownet/problem_keys.hpp"
@@ -26,44 +28,7 @@ Dispersion parse_dispersion(Scale scale, const std::string& flag, std::string_vi
   return dispersion;
 }
 
-const Row& row_of_voter(const Dataset& data, const std::string& voter) {
-  const auto is_voter = [&](const Row& row) { return row.voter == composed(voter); };
-  const auto found = std::ranges::find_if(data.rows, is_voter);
-  if (found == data.rows.end() || voter.empty()) {
-    std::vector<std::string> voters;
-    for (const Row& row : data.rows)
-      if (!row.voter.empty()) voters.push_back(row.voter);
-    if (voters.empty()) throw InputError(fmt::format("{} names no voters; pick one with --row", data.source));
-    throw InputError(
-        fmt::format("{} has no voter {}{}", data.source, excerpt(voter), suggestion(voter, voters)));
-  }
-  if (const auto again = std::find_if(found + 1, data.rows.end(), is_voter); again != data.rows.end())
-    throw InputError(fmt::format("{}: voter {} is on lines {} and {}; pick one with --row", data.source,
-                                 excerpt(voter), found->line, again->line));
-  return *found;
-}
-
-const Row& row_at(const Dataset& data, int row) {
-  if (row < 1 || row > std::ssize(data.rows))
-    throw InputError(fmt::format("--row {}: {} has the rows 1 to {}", row, data.source, data.rows.size()));
-  return data.rows[row - 1];
-}
-
 }  // namespace
-
-void declare_dataset_options(Options& options, DatasetOptions& target) {
-  options.choice("--unlisted", target.unlisted, {{"last", Unlisted::last}, {"unknown", Unlisted::unknown}},
-                 "An item that a row leaves out is ranked below the rest, or is not compared");
-  options.choice("--layout", target.layout,
-                 {{"pairs", Layout::pairs},
-                  {"ranks", Layout::ranks},
-                  {"orders", Layout::orders},
-                  {"ratings", Layout::ratings}},
-                 "What the cells of a CSV file hold");
-  options.choice("--header", target.header, {{"yes", true}, {"no", false}},
-                 "Whether a CSV file starts with a header, where the file leaves that in doubt");
-  target.warn = [](const InputError& doubt) { note(with_advice(doubt)); };
-}
 
 std::vector<Item> items_named(std::span<const std::string> values, const ItemNames& names,
                               const std::string& flag) {
@@ -104,14 +69,14 @@ void ProblemInput::declare_population(Options& options) {
 
 void ProblemInput::declare_rows(Options& options) {
   options.section("Data set");
-  options.value("--voter", "ID", voter_, "Take only this voter");
-  options.value("--row", "N", row_, "Take only row N, counted from 1");
+  options.value("--voter", "ID", dataset_options_.voter, "Take only this voter");
+  options.value("--row", "N", dataset_options_.row, "Take only row N, counted from 1");
   declare_dataset_options(options, dataset_options_);
   options.section("Options");
 }
 
 bool ProblemInput::is_dataset() const {
-  return !path_.empty() && (!model_path_.empty() || voter_ || row_ || has_dataset_extension(path_));
+  return !path_.empty() && (!model_path_.empty() || picks_row() || has_dataset_extension(path_));
 }
 
 bool ProblemInput::has_flags() const {
@@ -119,7 +84,7 @@ bool ProblemInput::has_flags() const {
          !model_path_.empty();
 }
 
-bool ProblemInput::is_population() const { return is_dataset() && !voter_ && !row_; }
+bool ProblemInput::is_population() const { return is_dataset() && !picks_row(); }
 
 Problem ProblemInput::load_with_flags(const std::string& file) const {
   ProblemKeys flags;
@@ -149,8 +114,9 @@ Problem ProblemInput::load() const {
     Population population = load_population();
     return {std::move(population.model), std::move(population.data.rows.front().order)};
   }
-  if (voter_ || row_ || dataset_options_.unlisted || dataset_options_.layout)
-    throw InputError("--voter, --row, --unlisted and --layout need a data set: DATA --model FILE");
+  if (const std::vector<std::string> flags = flags_for(dataset_options_); picks_row() || !flags.empty())
+    throw InputError(
+        fmt::format("{} needs a data set: DATA --model FILE", picks_row() ? "--voter or --row" : flags[0]));
   return load_with_flags(path_.empty() ? model_path_ : path_);
 }
 
@@ -160,13 +126,12 @@ Population ProblemInput::load_population() const {
         fmt::format("the data set {} needs a model: give --model FILE, which fit can write", path_));
   if (!evidence_.empty())
     throw InputError("--evidence cannot go with a data set, whose rows are the evidence");
-  if (voter_ && row_) throw InputError("give --voter or --row, not both");
+  if (dataset_options_.voter && dataset_options_.row) throw InputError("give --voter or --row, not both");
   auto [model, evidence] = load_with_flags(model_path_);
   if (!evidence.chains().empty()) note(model_path_ + " is read as a model: its evidence is not used");
 
   Dataset data = read_dataset_for(model, path_, dataset_options_);
-  if (voter_) data.rows = {row_of_voter(data, *voter_)};
-  if (row_) data.rows = {row_at(data, *row_)};
+  note_reading(data);
   return {std::move(model), std::move(data)};
 }
 

@@ -10,9 +10,6 @@
 
 namespace mallownet::cli {
 
-/// Declares --unlisted and --layout, for read_dataset.
-void declare_dataset_options(Options& options, DatasetOptions& target);
-
 /// A value of an option is one name if there is such an item, and else a list of names.
 std::vector<Item> items_named(std::span<const std::string> values, const ItemNames& names,
                               const std::string& flag);
@@ -53,13 +50,14 @@ class ProblemInput {
   void declare_model(Options& options);
   void declare_rows(Options& options);
   bool is_dataset() const;
+  bool picks_row() const { return dataset_options_.voter || dataset_options_.row; }
   Problem load_with_flags(const std::string& file) const;
 
   std::string path_;
   std::string model_path_;
-  std::optional<std::string> items_, reference_, tree_, phi_, theta_, norm_phi_, voter_;
+  std::optional<std::string> items_, reference_, tree_, phi_, theta_, norm_phi_;
   std::vector<std::string> evidence_;
-  std::optional<int> row_;
+
   DatasetOptions dataset_options_;
 };
 

@@ -113,7 +113,7 @@ void print_fit(const Fit& fit, const FitOptions& options) {
   print_table(table, "l");
 }
 
-Json fit_json(const Fit& fit) {
+Json fit_json(const Fit& fit, const Dataset& data) {
   Json parameters = Json::array();
   for (const Parameter& parameter : fit.parameters)
     parameters.push_back(Json::object(
@@ -133,6 +133,7 @@ Json fit_json(const Fit& fit) {
     json.update({{"holdout_log_likelihood", fit.held_out->log_likelihood},
                  {"holdout_observations", count_json(fit.held_out->observations)}});
   json["notes"] = caveats(fit);
+  json["reading"] = reading_json(data);
   return json;
 }
 

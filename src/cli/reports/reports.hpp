@@ -36,8 +36,13 @@ Json note_evidence(const LoadedNetwork& loaded);
 
 void print_answer(const NetworkAnswer& answer, bool json);
 
+/// Says how a data set's file was read, unless it is PrefLib orders and nothing was left out.
+void note_reading(const Dataset& data);
+
+Json reading_json(const Dataset& data);
+
 void print_fit(const Fit& fit, const FitOptions& options);
 
-Json fit_json(const Fit& fit);
+Json fit_json(const Fit& fit, const Dataset& data);
 
 }  // namespace mallownet::cli

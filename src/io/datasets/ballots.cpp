@@ -3,54 +3,191 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "io/problems/evidence.hpp"
 #include "mallownet/names.hpp"
 #include "ranking/groups.hpp"
-#include "support/input_file.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
 
-bool is_one_of(const std::filesystem::path& path, std::initializer_list<std::string_view> extensions) {
-  return std::ranges::count(extensions, lower_case(path.extension().string())) > 0;
+void count_voters(Ballots& ballots) {
+  constexpr double max_voters = 1e15;  // A double still counts these exactly.
+  ballots.reading.rows += static_cast<std::int64_t>(
+      std::erase_if(ballots.rows, [](const Ballot& ballot) { return ballot.count == 0; }));
+  for (const Ballot& ballot : ballots.rows)
+    if ((ballots.reading.voters += ballot.count) > max_voters)
+      throw LimitError(fmt::format("{}:{}: past the limit of {} voters", ballots.source, ballot.line,
+                                   show_count(max_voters)));
 }
 
-bool has_preflib_extension(const std::filesystem::path& path) {
-  return is_one_of(path, {".soc", ".soi", ".toc", ".toi", ".cat"});
-}
-
-Ballots read_ballots(const std::filesystem::path& path, const DatasetOptions& options) {
-  constexpr double max_bytes = 5e8;
-  const std::string text = read_file(path, max_bytes);
-  if (path.extension() == ".toml")
+Ballot& ballot_of(Ballots& ballots, const std::string& voter) {
+  const auto is_voter = [name = composed(voter)](const Ballot& ballot) { return ballot.voter == name; };
+  const auto found = std::ranges::find_if(ballots.rows, is_voter);
+  if (found == ballots.rows.end() || voter.empty()) {
+    std::vector<std::string> voters;
+    for (const Ballot& ballot : ballots.rows)
+      if (!ballot.voter.empty()) voters.push_back(ballot.voter);
+    if (voters.empty()) throw InputError(ballots.source + " names no voters", Setting::row);
     throw InputError(
-        fmt::format("{} is a problem file, but a data set is needed here: PrefLib or CSV", path.string()));
-  if (!has_preflib_extension(path)) return parse_csv_ballots(text, path.string(), options);
-  if (options.layout) Place{path.string()}.fail("a layout is for CSV, and this is a PrefLib file");
-  return parse_preflib(text, path.string(), options);
+        fmt::format("{} has no voter {}{}", ballots.source, excerpt(voter), suggestion(voter, voters)));
+  }
+  if (const auto again = std::find_if(found + 1, ballots.rows.end(), is_voter); again != ballots.rows.end())
+    Place{ballots.source}.fail(
+        fmt::format("voter {} is on lines {} and {}", excerpt(voter), found->line, again->line),
+        Setting::row);
+  return *found;
 }
 
-// Checks a row of one chain, and places the items that it leaves out. `seen_on` holds each item's last line.
-void complete(Chain& chain, std::vector<int>& seen_on, const Dataset& data, int line,
-              const DatasetOptions& options) {
-  int listed = 0;
-  for (const Group& group : chain)
-    for (const Item item : group) {
-      if (std::exchange(seen_on[item], line) == line)
-        Place{data.source, line}.fail(fmt::format("the row lists {} twice", excerpt(data.names[item])));
-      ++listed;
-    }
-  if (listed == data.names.size() || options.unlisted == Unlisted::unknown) return;
-  if (!options.unlisted)
-    Place{data.source, line}.fail(
-        fmt::format("the row lists {} of the {} items, and the file does not say what that means", listed,
-                    data.names.size()),
-        Setting::unlisted);
-  chain.push_back(items_left_out(chain, data.names.size()));
+std::span<Ballot> needed_ballots(Ballots& ballots, const DatasetOptions& options) {
+  if (options.voter) return {&ballot_of(ballots, *options.voter), 1};
+  if (!options.row) return ballots.rows;
+  if (*options.row < 1 || *options.row > std::ssize(ballots.rows))
+    throw InputError(fmt::format("{} has the rows 1 to {}, and no row {}", ballots.source,
+                                 ballots.rows.size(), *options.row));
+  return {&ballots.rows[*options.row - 1], 1};
 }
+
+// Gathers faults, so that one refusal names many.
+class FaultList {
+ public:
+  bool has_room() const { return shown_.size() < screenful; }
+
+  void add(Fault fault) {
+    ++count_;
+    remedies_.insert(fault.remedy);
+    if (fault.remedy == Setting::ignore && cells_.size() <= screenful) cells_.insert(fault.cell);
+    if (has_room()) shown_.push_back(std::move(fault));
+  }
+
+  void refuse_if_any(const std::string& source, const DatasetOptions& options) const {
+    if (count_ == 0) return;
+    std::string text = fmt::format("{}: {} voters cannot be read:", source, show_count(count_));
+    for (const Fault& fault : shown_) text += fmt::format("\n  {}:{}: {}", source, fault.line, fault.cause);
+    if (count_ > screenful) text += fmt::format("\n  and {} more", show_count(count_ - screenful));
+    const Place place{source, shown_[0].line};
+    ReadingError error(count_ == 1 ? place.error(shown_[0].cause) : InputError(text));
+    error.place = place;
+    error.remedy = shown_[0].remedy;
+    error.likely = mended(options);
+    throw error;
+  }
+
+ private:
+  static constexpr std::size_t screenful = 20;
+
+  std::optional<DatasetOptions> mended(DatasetOptions options) const {
+    if (remedies_.contains(Setting::none) || remedies_.contains(Setting::roles) || cells_.size() > screenful)
+      return std::nullopt;
+    options.ignore.insert(options.ignore.end(), cells_.begin(), cells_.end());
+    if (remedies_.contains(Setting::repeats)) options.repeats = Repeats::first;
+    if (remedies_.contains(Setting::no_voters)) options.roles[Role::voter] = no_column;
+    return options;
+  }
+
+  std::size_t count_ = 0;
+  std::vector<Fault> shown_;
+  std::set<Setting> remedies_;
+  std::set<std::string> cells_;
+};
+
+// The first of the ballot's lines after which no ranking obeys it, and that cycle.
+Fault cycle_in(const Ballot& ballot, const ItemNames& names) {
+  std::vector<Item> cycle;
+  std::size_t sound = 0, cyclic = ballot.chains.size() + 1;  // Numbers of chains.
+  while (cyclic - sound > 1) {
+    const std::size_t middle = (sound + cyclic) / 2;
+    try {
+      const PartialOrder order(names.size(), {ballot.chains.begin(), ballot.chains.begin() + middle});
+      sound = middle;
+    } catch (const CycleError& error) {
+      cyclic = middle;
+      cycle = error.cycle;
+    }
+  }
+  return {cyclic > 1 ? ballot.later_lines[cyclic - 2] : ballot.line,
+          fmt::format("the comparisons of voter {} have a cycle: {}", excerpt(ballot.voter),
+                      format_ranking(cycle, names)),
+          Setting::no_voters};
+}
+
+// Turns ballots into rows, in steps that each may reject one.
+class RowMaker {
+ public:
+  RowMaker(Dataset& data, const DatasetOptions& options)
+      : data_(data), options_(options), last_chain_(data.names.size()) {}
+
+  void add(Ballot& ballot, bool is_comparisons) {
+    int listed = 0;
+    for (Chain& chain : ballot.chains) {
+      listed = drop_repeats(chain, ballot);
+      if (options_.worst_first) std::ranges::reverse(chain);
+    }
+    if (ballot.fault) return faults_.add(std::move(*ballot.fault));
+    if (!is_comparisons && listed < data_.names.size()) place_unlisted(ballot, listed);
+    add_unless_cyclic(ballot);
+  }
+
+  void finish() const {
+    faults_.refuse_if_any(data_.source, options_);
+    if (first_gap_) Place{data_.source, first_gap_->line}.fail(first_gap_->cause, Setting::unlisted);
+  }
+
+ private:
+  // Returns how many items are left.
+  int drop_repeats(Chain& chain, Ballot& ballot) {
+    ++chains_;
+    std::size_t listed = 0;
+    for (Group& group : chain) {
+      std::erase_if(group, [&](Item item) {
+        if (std::exchange(last_chain_[item], chains_) != chains_) return false;
+        ++data_.reading.repeats;
+        if (options_.repeats == Repeats::refuse && !ballot.fault)
+          ballot.reject({ballot.line,
+                         fmt::format("{} lists {} twice",
+                                     ballot.voter.empty() ? "the row" : "voter " + excerpt(ballot.voter),
+                                     excerpt(data_.names[item])),
+                         Setting::repeats});
+        return true;
+      });
+      listed += group.size();
+    }
+    return static_cast<int>(listed);
+  }
+
+  void place_unlisted(Ballot& ballot, int listed) {
+    if (options_.unlisted == Unlisted::last)
+      ballot.chains[0].push_back(items_left_out(ballot.chains[0], data_.names.size()));
+    if (!options_.unlisted && !first_gap_)
+      first_gap_ = {ballot.line,
+                    fmt::format("the row lists {} of the {} items, and the file does not say what that means",
+                                listed, data_.names.size())};
+  }
+
+  // One chain without repeats has no cycle. Several are copied, so that the line that closes one can be
+  // found.
+  void add_unless_cyclic(Ballot& ballot) {
+    try {
+      PartialOrder order(data_.names.size(),
+                         ballot.chains.size() > 1 ? ballot.chains : std::move(ballot.chains));
+      data_.rows.push_back({std::move(order), ballot.count, std::move(ballot.voter), ballot.line});
+      ballot.chains = {};
+    } catch (const CycleError&) {
+      faults_.add(faults_.has_room() ? cycle_in(ballot, data_.names)
+                                     : Fault{ballot.line, "", Setting::no_voters});
+    }
+  }
+
+  Dataset& data_;
+  const DatasetOptions& options_;
+  std::size_t chains_ = 0;
+  std::vector<std::size_t> last_chain_;  // For each item, the last that listed it.
+  FaultList faults_;
+  std::optional<Fault> first_gap_;
+};
 
 }  // namespace
 
@@ -60,57 +197,32 @@ void Ballot::relabel(std::span<const Item> new_item) {
       for (Item& item : group) item = new_item[item];
 }
 
-void Ballots::add(Ballot ballot) {
-  constexpr std::int64_t max_voters = 1'000'000'000'000'000;  // A double still counts these exactly.
-  if (ballot.count > max_voters - voters)
-    throw LimitError(
-        fmt::format("{}:{}: past the limit of {} voters", source, ballot.line, show_count(max_voters)));
-  voters += ballot.count;
-  ++mentions;
-  for (const Chain& chain : ballot.chains)
-    for (const Group& group : chain) mentions += static_cast<double>(group.size());
-  require_mention_count(mentions, source);
-  if (ballot.count > 0) rows.push_back(std::move(ballot));
-}
-
 Dataset to_dataset(Ballots ballots, const ItemNames* model, const DatasetOptions& options) {
-  Place place{ballots.source};
-  if (ballots.rows.empty() || ballots.names.empty()) place.fail("the data set has no rows");
-  Dataset data{ballots.source, {std::move(ballots.names), place}, {}, ballots.numbered};
+  const Place place{ballots.source};
+  count_voters(ballots);
+  if (ballots.rows.empty()) place.fail("the data set has no rows");
   if (ballots.comparisons && options.unlisted == Unlisted::last)
-    place.fail("unlisted items cannot come last in pairs, which say nothing of other items");
+    place.fail(fmt::format("unlisted items cannot come last in {}, where a row says nothing of other items",
+                           ballots.reading.layout));
+  Dataset data{
+      ballots.source, {std::move(ballots.names), place}, {}, ballots.numbered, std::move(ballots.reading)};
+  data.reading.worst_first = options.worst_first;
   const std::vector<Item> matched =
       model ? data.matches_in(*model, model->is_numbered()) : all_items(data.names.size());
-  if (model) data = {ballots.source, *model};
+  if (model) data.names = *model, data.has_numbering = false;
+
+  const std::span<Ballot> needed = needed_ballots(ballots, options);
   if (options.unlisted == Unlisted::last)
-    require_mention_count(1.0 * data.names.size() * ballots.rows.size(), data.source);
-
-  std::vector<int> seen_on(data.names.size());
-  data.rows.reserve(ballots.rows.size());
-  for (Ballot& ballot : ballots.rows) {
-    ballot.relabel(matched);
-    if (!ballots.comparisons) complete(ballot.chains.front(), seen_on, data, ballot.line, options);
-    place.line = ballot.line;
-    const std::string subject = ballot.voter.empty()
-                                    ? "the row has"
-                                    : fmt::format("the comparisons of voter {} have", excerpt(ballot.voter));
-    data.rows.push_back({checked_order(std::move(ballot.chains), data.names, place, subject),
-                         static_cast<double>(ballot.count), std::move(ballot.voter), ballot.line});
+    require_mention_count(1.0 * data.names.size() * needed.size(), data.source);
+  data.rows.reserve(needed.size());
+  RowMaker maker(data, options);
+  for (Ballot& ballot : needed) {
+    if (model) ballot.relabel(matched);
+    maker.add(ballot, ballots.comparisons);
   }
+  maker.finish();
+  if (matched.empty()) place.fail("the data set has no items");
   return data;
-}
-
-bool has_dataset_extension(const std::filesystem::path& path) {
-  return has_preflib_extension(path) || is_one_of(path, {".csv", ".tsv"});
-}
-
-Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& options) {
-  return to_dataset(read_ballots(path, options), nullptr, options);
-}
-
-Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
-                         const DatasetOptions& options) {
-  return to_dataset(read_ballots(path, options), &model.names(), options);
 }
 
 }  // namespace mallownet

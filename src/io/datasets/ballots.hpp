@@ -1,43 +1,63 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/datasets/cells.hpp"
 #include "mallownet/dataset_file.hpp"
 
 namespace mallownet {
 
-/// A row as its file states it.
+/// Why a ballot cannot be used. It stops only the work that needs that ballot.
+struct Fault {
+  int line;
+  std::string cause;
+  Setting remedy = Setting::none;
+  std::string cell{};  ///< The value that Setting::ignore would have to name.
+};
+
+/// A voter's evidence as its file states it. It may repeat an item, or have a cycle.
 struct Ballot {
-  std::vector<Chain> chains;
-  std::int64_t count = 1;
+  std::vector<Chain> chains{};
+  double count = 1;
   std::string voter{};
   int line = 0;
+  std::vector<int> later_lines{};  ///< Of each chain after the first.
+  std::unique_ptr<Fault> fault{};
 
   void relabel(std::span<const Item> new_item);
+  /// Only the first fault is kept.
+  void reject(Fault found) {
+    if (!fault) fault = std::make_unique<Fault>(std::move(found));
+  }
 };
 
 /// A data set as its file states it: not yet matched to a model, and with unlisted items left out.
 struct Ballots {
   std::string source;
   std::vector<std::string> names{};
-  bool numbered = false;     ///< The file gives its items an order, for a model with `items = N` to follow.
-  bool comparisons = false;  ///< Rows are pairs. Otherwise each is one chain.
+  bool numbered = false;  ///< The file gives its items an order, for a model with `items = N` to follow.
+  bool comparisons =
+      false;  ///< Rows say nothing of the items that they leave out. Otherwise each is one chain.
   std::vector<Ballot> rows{};
-  double mentions = 0;
-  std::int64_t voters = 0;
-
-  /// Throws LimitError as soon as the file is too large.
-  void add(Ballot ballot);
+  FileReading reading{};
 };
 
-Ballots parse_preflib(std::string_view text, std::string_view source, const DatasetOptions& options);
-Ballots parse_csv_ballots(std::string_view text, std::string_view source, const DatasetOptions& options);
+bool has_preflib_header(std::string_view text);
+Ballots parse_preflib(std::string_view text, const std::string& source, const DatasetOptions& options);
 
-/// Over a model's items, or over the file's own if `model` is null.
+/// Cells, then a role for each column, then the layout's rows.
+Ballots read_cells(const Cells& cells, const DatasetOptions& options);
+
+/// The options that most likely read cells which `given` did not.
+std::optional<DatasetOptions> likely_options(const Cells& cells, const DatasetOptions& given);
+
+/// Over a model's items, or over the file's own if `model` is null. Throws ReadingError, which lists the
+/// ballots that are needed and at fault.
 Dataset to_dataset(Ballots ballots, const ItemNames* model, const DatasetOptions& options);
 
 /// Whether the names are 1 to m, in any order.

@@ -3,36 +3,83 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <array>
+#include <bitset>
 #include <memory>
 #include <new>
+#include <utility>
 
-#include "io/problems/evidence.hpp"
+#include "io/datasets/words.hpp"
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
 
-// Leading apostrophes count as part of it, so that guarding can always be undone.
-bool looks_like_formula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of('\'');
-  return first != text.npos && std::string_view("=+-@").find(text[first]) != text.npos;
-}
-
-// The one that most of the first lines have outside quotes. In a tie, commas are taken for decimal marks.
-char delimiter_of(std::string_view text) {
-  constexpr std::string_view candidates = "\t;,";
-  int lines_with[candidates.size()] = {};
-  for (int lines = 0; lines < 100 && !text.empty(); ++lines) {
-    const std::string_view line = trimmed(take_line(text));
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-      bool in_quotes = false;
-      lines_with[i] +=
-          std::ranges::any_of(line, [&](char c) { return !(in_quotes ^= c == '"') && c == candidates[i]; });
+// What the first lines hold outside quotes.
+class Marks {
+ public:
+  explicit Marks(std::string_view text) {
+    bool in_quotes = false;
+    while (lines_ < 100 && !text.empty()) {
+      const std::string_view line = trimmed(take_line(text));
+      if (line.empty()) continue;
+      std::bitset<256> seen;
+      for (const unsigned char c : line)
+        if (!(in_quotes ^= c == '"'))
+          seen[c] = true;
+        else
+          quoted_[c] = true;
+      for (const unsigned char mark : std::string_view("\t;,|> ")) lines_with_[mark] += seen[mark];
+      if (lines_++ == 0) in_first_line_ = seen;
+      spaced_numbers_ += seen[' '] && line.find_first_not_of("0123456789.-NA ") == line.npos;
     }
   }
-  return candidates[std::ranges::max_element(lines_with) - lines_with];
-}
+
+  // The mark that most lines have. In a tie, commas are taken for decimal marks.
+  char separator() const {
+    const char common = most_common("\t;,");
+    if (spaced_numbers_ > lines_with(common)) return ' ';
+    if (lines_with(common) > 0) return common;
+    for (const char mark : {'|', ' '})
+      if (in_first_line_[mark] && 2 * lines_with(mark) > lines_) return mark;
+    return ',';
+  }
+
+  // The null character if each line is one list.
+  char separator_beside_lists() const {
+    const char common = most_common("\t,;");
+    const auto is_left = [&](char mark) { return quoted_[mark] || (mark != common && lines_with(mark) > 0); };
+    return common == '\t' || std::ranges::any_of(list_marks, is_left) ? common : '\0';
+  }
+
+ private:
+  int lines_with(unsigned char mark) const { return lines_with_[mark]; }
+  char most_common(std::string_view marks) const {
+    return *std::ranges::max_element(marks, {}, [&](char mark) { return lines_with(mark); });
+  }
+
+  int lines_ = 0;
+  int spaced_numbers_ = 0;
+  std::array<int, 256> lines_with_{};
+  std::bitset<256> in_first_line_, quoted_;
+};
+
+struct Splitter {
+  Cells cells;
+  bool skips_empty;  // A run of spaces is one separator.
+  int line = 0;      // Where the open record starts.
+  bool has_quotes = false;
+
+  static void on_cell(void* cell, std::size_t size, void* state) {
+    auto& self = *static_cast<Splitter*>(state);
+    if (size > 0 || !self.skips_empty) self.cells.add({static_cast<const char*>(cell), size});
+  }
+  static void on_record(int, void* state) {
+    auto& self = *static_cast<Splitter*>(state);
+    self.cells.end_record(std::exchange(self.line, 0), std::exchange(self.has_quotes, false));
+  }
+};
 
 }  // namespace
 
@@ -45,60 +92,30 @@ std::string csv_cell(std::string_view text) {
   return quoted;
 }
 
-CsvTable::CsvTable(std::string_view text, std::string_view source) {
+Cells read_csv(std::string_view text, const std::string& source, bool has_lists) {
+  const char separator = has_lists ? Marks(text).separator_beside_lists() : Marks(text).separator();
   csv_parser state{};
   csv_init(&state, CSV_STRICT | CSV_STRICT_FINI);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser(&state, csv_free);
-  csv_set_delim(&state, delimiter_of(text));
+  csv_set_delim(&state, separator);
   csv_set_blk_size(&state, 1 << 16);
-  const auto on_cell = [](void* cell, std::size_t size, void* table) {
-    static_cast<CsvTable*>(table)->add_cell({static_cast<const char*>(cell), size});
-  };
-  const auto on_record = [](int, void* table) { static_cast<CsvTable*>(table)->end_record(); };
+  Splitter splitter{Cells(source), separator == ' '};
 
   // libcsv counts no lines, so it is fed one at a time.
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
-    if (open_.line == 0 && !trimmed(line).empty()) open_.line = number;
-    open_.has_quotes |= line.find('"') != line.npos;
-    const bool is_parsed =
-        csv_parse(&state, line.data(), line.size(), on_cell, on_record, this) == line.size();
-    if (!is_parsed && csv_error(&state) != CSV_EPARSE) throw std::bad_alloc();
-    if (!is_parsed)
-      Place{std::string(source), open_.line}.fail(
-          R"(a stray quote; write a cell that holds one as "12"" pizza")");
-    require_mention_count(static_cast<double>(bounds_.size()), source);
+    if (splitter.line == 0 && !trimmed(line).empty()) splitter.line = number;
+    splitter.has_quotes |= line.find('"') != line.npos;
+    if (csv_parse(&state, line.data(), line.size(), Splitter::on_cell, Splitter::on_record, &splitter) ==
+        line.size())
+      continue;
+    if (csv_error(&state) != CSV_EPARSE) throw std::bad_alloc();
+    Place{source, splitter.line}.fail(R"(a stray quote; write a cell that holds one as "12"" pizza")");
   }
-  if (csv_fini(&state, on_cell, on_record, this) != 0)
-    Place{std::string(source), open_.line}.fail("a quote is never closed");
-
-  for (std::size_t r = 0; r < records_.size(); ++r) {
-    records_[r].text_ = text_.data();
-    records_[r].bounds_ =
-        std::span(bounds_).subspan(first_cells_[r], first_cells_[r + 1] - first_cells_[r] + 1);
-  }
-}
-
-// A line break inside a cell, as in a wrapped heading, becomes a space.
-void CsvTable::add_cell(std::string_view cell) {
-  cell = trimmed(cell);
-  if (cell.starts_with('\'') && looks_like_formula(cell)) cell.remove_prefix(1);
-  for (std::size_t i = 0; i < cell.size(); ++i)
-    if (!is_control(cell[i]))
-      text_ += cell[i];
-    else if (i > 0 && !is_control(cell[i - 1]))
-      text_ += ' ';
-  bounds_.push_back(static_cast<unsigned>(text_.size()));
-}
-
-void CsvTable::end_record() {
-  if (bounds_[first_cells_.back()] == text_.size()) {
-    bounds_.resize(first_cells_.back() + 1);
-  } else {
-    records_.push_back(open_);
-    first_cells_.push_back(bounds_.size() - 1);
-  }
-  open_ = {};
+  if (csv_fini(&state, Splitter::on_cell, Splitter::on_record, &splitter) != 0)
+    Place{source, splitter.line}.fail("a quote is never closed");
+  splitter.cells.finish();
+  return std::move(splitter.cells);
 }
 
 }  // namespace mallownet

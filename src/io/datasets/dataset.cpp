@@ -54,7 +54,7 @@ double Dataset::voters() const {
 
 Dataset Dataset::over(const ItemNames& model) const {
   const std::vector<Item> matched = matches_in(model);
-  Dataset data{source, model, rows};
+  Dataset data{source, model, rows, false, reading};
   for (Row& row : data.rows) row.order = row.order.relabelled(matched, model.size());
   return data;
 }

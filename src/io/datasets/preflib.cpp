@@ -5,18 +5,22 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <optional>
 
 #include "io/datasets/ballots.hpp"
+#include "io/datasets/words.hpp"
+#include "io/problems/evidence.hpp"
 #include "mallownet/names.hpp"
-#include "support/input_file.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
 
 constexpr std::string_view separators = ",; \t";
+constexpr std::string_view name_key = "alternative name";
+constexpr std::string_view category_key = "category name";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -24,10 +28,24 @@ void skip_separators(std::string_view& text) {
   while (!text.empty() && std::ranges::count(separators, text.front()) > 0) text.remove_prefix(1);
 }
 
+bool has_old_header(std::string_view text) {
+  const std::int64_t items = to_integer(trimmed(take_line(text))).value_or(0);
+  std::int64_t first_id = 0;
+  for (std::int64_t i = 0; i < items; ++i) {
+    std::string_view line = take_line(text);
+    const std::int64_t id = to_integer(take_until(line, ',')).value_or(-1);
+    if (i == 0 && id == 1) first_id = 1;
+    if (id != first_id + i || line.empty()) return false;
+  }
+  const std::string_view totals = trimmed(take_line(text));
+  return items > 1 && std::ranges::count(totals, ',') == 2 &&
+         totals.find_first_not_of("0123456789, ") == totals.npos;
+}
+
 class PreflibParser {
  public:
-  PreflibParser(std::string_view text, std::string_view source, const DatasetOptions& options)
-      : rest_(text), place_{std::string(source)}, options_(options), ballots_{std::string(source)} {}
+  PreflibParser(std::string_view text, const std::string& source, const DatasetOptions& options)
+      : rest_(text), place_{source}, options_(options), ballots_{source} {}
 
   Ballots parse() {
     do next_line();
@@ -35,12 +53,14 @@ class PreflibParser {
     if (line_.empty()) Place{place_.source}.fail("not a PrefLib file: it declares no items");
     is_old_item_count() ? read_old_header() : read_header();
     name_items();
+    name_categories();
     for (; !line_.empty(); next_line())
       if (line_.front() != '#') read_order();
-    if (declared_voters_ && *declared_voters_ != ballots_.voters)
+    if (declared_voters_ && std::abs(*declared_voters_ - voters_) > (are_counts_whole_ ? 0 : 0.5))
       Place{place_.source, voters_line_}.fail(
           fmt::format("the header says {} voters, but the rows hold {}; the file is cut short or was edited",
-                      *declared_voters_, ballots_.voters));
+                      *declared_voters_, voters_));
+    ballots_.reading.layout = "preflib";
     return std::move(ballots_);
   }
 
@@ -61,14 +81,27 @@ class PreflibParser {
     return is_digit(line_.front()) && line_.find_first_not_of("0123456789{}:,; \t") == line_.npos;
   }
 
+  [[noreturn]] void fail_to_find(std::string_view what, std::string_view text) const {
+    place_.fail(fmt::format("expected {}, found {}", what, text.empty() ? "nothing" : excerpt(text)));
+  }
+
   std::int64_t take_integer(std::string_view& text, std::string_view what) const {
     skip_separators(text);
     std::int64_t value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc{} || value < 0 || (end != text.data() + text.size() && *end == '.'))
-      place_.fail(fmt::format("expected {}, found {}", what, text.empty() ? "nothing" : excerpt(text)));
+      fail_to_find(what, text);
     text.remove_prefix(end - text.data());
     return value;
+  }
+
+  double take_count(std::string_view& text, std::string_view what) const {
+    skip_separators(text);
+    const std::string_view word = text.substr(0, text.find_first_of(",; \t:{"));
+    const double count = to_number(word).value_or(-1);
+    if (count < 0) fail_to_find(what, text);
+    text.remove_prefix(word.size());
+    return count;
   }
 
   void declare_item(std::int64_t id, std::string_view name) {
@@ -84,7 +117,6 @@ class PreflibParser {
   }
 
   void read_header() {
-    constexpr std::string_view name_key = "alternative name";
     std::optional<std::int64_t> count;
     for (; line_.starts_with('#'); next_line()) {
       const std::size_t colon = line_.find(':');
@@ -93,11 +125,14 @@ class PreflibParser {
       std::string_view value = trimmed(line_.substr(colon + 1));
       if (key == "number alternatives") count = take_item_count(value);
       if (key == "number voters")
-        declared_voters_ = take_integer(value, "the number of voters"), voters_line_ = place_.line;
-      if (std::string_view id = key; id.starts_with(name_key)) {
-        id.remove_prefix(name_key.size());
-        declare_item(take_integer(id, "an item's number"), value);
-      }
+        declared_voters_ = take_count(value, "the number of voters"), voters_line_ = place_.line;
+      const auto number_after = [&](std::string_view start) {
+        std::string_view rest = std::string_view(key).substr(start.size());
+        return take_integer(rest, "a number");
+      };
+      if (key.starts_with(name_key)) declare_item(number_after(name_key), value);
+      if (key.starts_with(category_key))
+        categories_[number_after(category_key)] = {std::string(value), place_.line};
     }
     if (declared_.empty())
       for (std::int64_t id = 1; id <= count.value_or(0); ++id) declare_item(id, "");
@@ -115,8 +150,8 @@ class PreflibParser {
       declare_item(id, line_);
     }
     next_line();
-    take_integer(line_, "the totals line");
-    declared_voters_ = take_integer(line_, "the sum of the counts");
+    take_count(line_, "the totals line");
+    declared_voters_ = take_count(line_, "the sum of the counts");
     voters_line_ = place_.line;
     next_line();
   }
@@ -125,8 +160,13 @@ class PreflibParser {
   void name_items() {
     std::map<std::string_view, int> uses;
     for (const auto& [id, name] : declared_) ++uses[name];
+    const Markers markers(options_.ignore, false);
     for (const auto& [id, name] : declared_) {
       ids_.push_back(id);
+      // The header declares its items, so only the user can make one a marker.
+      const bool is_ignored = markers.has(name);
+      items_.push_back(is_ignored ? -1 : static_cast<Item>(ballots_.names.size()));
+      if (is_ignored) continue;
       ballots_.names.push_back(uses[name] == 1 ? name : fmt::format("{} ({})", name, id));
       if (uses[name] > 1)
         options_.warn(InputError(fmt::format("{}: item {} shares its name with another, and is read as {}",
@@ -135,14 +175,34 @@ class PreflibParser {
     ballots_.numbered = true;
   }
 
-  Item take_item() {
+  // The format does not say which end is the best, and its files differ.
+  void name_categories() {
+    if (categories_.empty()) return;
+    std::vector<std::string>& names = ballots_.reading.categories;
+    for (const auto& [id, category] : categories_) names.push_back(category.first);
+    if (options_.worst_first) std::ranges::reverse(names);
+    if (options_.worst_first || !means_dislike(names.front()) || means_dislike(names.back())) return;
+    std::vector<std::string> quoted(names.size());
+    std::ranges::transform(names, quoted.begin(), excerpt);
+    ReadingError error(Place{place_.source, categories_.begin()->second.second}.error(
+        fmt::format("the categories are {}, so the first does not seem to be the best", joined(quoted, ", ")),
+        Setting::worst_first));
+    error.likely.emplace(options_).worst_first = true;
+    throw error;
+  }
+
+  void take_item(Ballot& ballot) {
     const std::int64_t id = take_integer(line_, "an item's number");
-    const std::int64_t guess = ids_.empty() ? -1 : id - ids_.front();
-    if (guess >= 0 && guess < std::ssize(ids_) && ids_[guess] == id) return static_cast<Item>(guess);
-    const auto found = std::ranges::lower_bound(ids_, id);
-    if (found == ids_.end() || *found != id)
-      place_.fail(fmt::format("item {} is not declared in the header", id));
-    return static_cast<Item>(found - ids_.begin());
+    require_mention_count(++mentions_, place_.source);
+    std::int64_t item = id - ids_.front();
+    if (item < 0 || item >= std::ssize(ids_) || ids_[item] != id)
+      item = std::ranges::lower_bound(ids_, id) - ids_.begin();
+    if (item == std::ssize(ids_) || ids_[item] != id)
+      ballot.reject({place_.line, fmt::format("item {} is not declared in the header", id)});
+    else if (items_[item] < 0)
+      ++ballots_.reading.markers;
+    else
+      ballot.chains[0].back().push_back(items_[item]);
   }
 
   bool take(char expected) {
@@ -151,23 +211,25 @@ class PreflibParser {
   }
 
   void read_order() {
-    Ballot ballot{.chains = std::vector<Chain>(1),
-                  .count = take_integer(line_, "a count of voters"),
-                  .line = place_.line};
+    Ballot& ballot = ballots_.rows.emplace_back(Ballot{.chains = std::vector<Chain>(1),
+                                                       .count = take_count(line_, "a count of voters"),
+                                                       .line = place_.line});
+    require_mention_count(++mentions_, place_.source);
+    voters_ += ballot.count;
+    are_counts_whole_ &= ballot.count == std::floor(ballot.count);
     take(':');
     Chain& chain = ballot.chains.front();
     chain.reserve(std::ranges::count(line_, ',') + 2);
     for (skip_separators(line_); !line_.empty(); skip_separators(line_)) {
-      Group& group = chain.emplace_back();
+      chain.emplace_back();
       if (!take('{'))
-        group.push_back(take_item());
+        take_item(ballot);
       else
         while (!take('}')) {
           if (line_.empty()) place_.fail("a { is never closed");
-          group.push_back(take_item());
+          take_item(ballot);
         }
     }
-    ballots_.add(std::move(ballot));
   }
 
   std::string_view rest_;
@@ -177,14 +239,29 @@ class PreflibParser {
   Ballots ballots_;
   std::map<std::int64_t, std::string> declared_;
   std::vector<std::int64_t> ids_;
-  std::optional<std::int64_t> declared_voters_;
+  std::vector<Item> items_;  // For each id, or -1 if its name is to be ignored.
+  std::map<std::int64_t, std::pair<std::string, int>> categories_;  // Each with its line.
+  double mentions_ = 0;
+  double voters_ = 0;
+  bool are_counts_whole_ = true;
+  std::optional<double> declared_voters_;
   int voters_line_ = 0;
 };
 
 }  // namespace
 
-Ballots parse_preflib(std::string_view text, std::string_view source, const DatasetOptions& options) {
-  return PreflibParser(as_text(text, source), source, options).parse();
+bool has_preflib_header(std::string_view text) {
+  if (has_old_header(text)) return true;
+  for (int lines = 0; lines < 100 && !text.empty(); ++lines)
+    if (const std::string_view line = trimmed(take_line(text));
+        line.starts_with('#') &&
+        (folded(line).starts_with("numberalternatives") || folded(line).starts_with(folded(name_key))))
+      return true;
+  return false;
+}
+
+Ballots parse_preflib(std::string_view text, const std::string& source, const DatasetOptions& options) {
+  return PreflibParser(text, source, options).parse();
 }
 
 }  // namespace mallownet

@@ -60,6 +60,12 @@ class TreeParser {
 
   void end_label() {
     skip_blanks_and_comments();
+    if (thetas_ == Thetas::optional && scanner_.take(':')) {
+      const std::size_t start = scanner_.position();
+      if (!to_number(scanner_.bare_word(label_ends)))
+        scanner_.fail("expected a branch length; quote a name that has a colon", start);
+      skip_blanks_and_comments();
+    }
     if (scanner_.peek() == ':')
       scanner_.fail(
           "a branch length has no meaning here; write theta as in (a,b)0.5, and quote a name that has a "
@@ -81,8 +87,8 @@ class TreeParser {
     skip_blanks_and_comments();
     const std::string label = scanner_.name(label_ends);
     end_label();
-    if (label.empty() && thetas_ == Thetas::optional) return 0;
     const auto theta = to_number(label);
+    if (thetas_ == Thetas::optional && !(theta > 0 && theta <= max_theta)) return 0;
     if (!theta) scanner_.fail("expected this node's theta, as in (a,b)0.5", start);
     if (*theta < 0)
       scanner_.fail(fmt::format("theta is negative; swap the node's two children and write {}", -*theta),
@@ -136,7 +142,7 @@ std::string format_tree(const Model& model) {
   std::string text;
   for (std::size_t i = 0; i < names.size(); ++i)
     text.append(i > 0, ',').append(opening[i], '(').append(leaf_label(names[i])).append(closing[i]);
-  return text;
+  return text += ';';
 }
 
 }  // namespace mallownet

@@ -8,6 +8,7 @@
 
 #include "io/datasets/ballots.hpp"
 #include "io/datasets/csv.hpp"
+#include "io/datasets/words.hpp"
 #include "mallownet/dataset_file.hpp"
 #include "mallownet/names.hpp"
 #include "support/text.hpp"
@@ -78,9 +79,15 @@ std::vector<Tally> tally(std::span<const Ranking> rankings) {
   return tallies;
 }
 
+std::string guarded_cell(const std::string& name, bool is_mistakable) {
+  return csv_cell(is_mistakable && !looks_like_formula(name) ? '\'' + name : name);
+}
+
 void write_orders(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
   std::vector<std::string> cells(names.size());
-  std::ranges::transform(names, cells.begin(), csv_cell);
+  std::ranges::transform(names, cells.begin(), [](const std::string& name) {
+    return guarded_cell(name, is_mistakable_item(name));
+  });
   out << "rank_" << joined(numerals(names.size()), ",rank_") << '\n';
   ListWriter writer(out, cells);
   for (const Ranking& ranking : rankings) writer.write("", ranking, "\n");
@@ -90,7 +97,8 @@ void write_orders(std::ostream& out, std::span<const Ranking> rankings, std::spa
 void write_ranks(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
   std::vector<std::string> headings;  // Quotes tell a header of numerals from a row of ranks.
   for (const std::string& name : names)
-    headings.push_back(to_integer(name) ? '"' + csv_cell(name) + '"' : csv_cell(name));
+    headings.push_back(to_number(name) ? fmt::format("\"{}\"", csv_cell(name))
+                                       : guarded_cell(name, is_mistakable_heading(name)));
   out << joined(headings, ",") << '\n';
   ListWriter writer(out, numerals(names.size()));
   std::vector<int> ranks(names.size());
@@ -103,18 +111,21 @@ void write_ranks(std::ostream& out, std::span<const Ranking> rankings, std::span
 
 }  // namespace
 
-void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& items) {
+void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& items,
+                   const std::filesystem::path& path) {
   const std::vector<std::string> names = items.all();
   const std::vector<Tally> tallies = tally(rankings);
   // Items that are named 1..m keep those numbers, so that matching by name and by number agree.
   const std::vector<std::string> ids = numerals(names.size());
   const bool keep_numbers = are_numerals(names);
+  const std::string file = path.filename().string();
+  const bool is_fit = path.extension() == ".soc" && composed(file) && std::ranges::none_of(file, is_control);
   out << fmt::format(
-      "# FILE NAME: \n# TITLE: Rankings drawn by mallownet\n# DESCRIPTION: \n# DATA TYPE: soc\n"
+      "# FILE NAME: {}\n# TITLE: Rankings drawn by mallownet\n# DESCRIPTION: \n# DATA TYPE: soc\n"
       "# MODIFICATION TYPE: synthetic\n# RELATES TO: \n# RELATED FILES: \n# PUBLICATION DATE: \n# "
       "MODIFICATION DATE: \n"
       "# NUMBER ALTERNATIVES: {}\n# NUMBER VOTERS: {}\n# NUMBER UNIQUE ORDERS: {}\n",
-      names.size(), rankings.size(), tallies.size());
+      is_fit ? file : "rankings.soc", names.size(), rankings.size(), tallies.size());
   for (std::size_t i = 0; i < names.size(); ++i)
     out << fmt::format("# ALTERNATIVE NAME {}: {}\n", ids[i], keep_numbers ? ids[i] : names[i]);
   ListWriter writer(out, keep_numbers ? names : ids);

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <string>
+#include <string_view>
+
+#include "io/datasets/ballots.hpp"
+#include "io/datasets/roles.hpp"
+
+namespace mallownet {
+
+/// What every layout needs to fill Ballots from a sheet's rows.
+class BallotBox {
+ public:
+  BallotBox(const Sheet& sheet, const Roles& roles);
+
+  const Sheet& sheet() const { return sheet_; }
+  const Roles& roles() const { return roles_; }
+  Ballots& ballots() { return ballots_; }
+  FileReading& reading() { return ballots_.reading; }
+
+  /// The row's ballot: that of its voter's earlier rows if the layout joins them, and else a new one. It is
+  /// valid until the next call.
+  Ballot& ballot_for(const Record& row);
+  /// Adds the row's statement to its ballot.
+  void add(const Record& row, Chain chain);
+  void reject(const Record& row, std::string cause, Setting remedy = Setting::none,
+              std::string_view cell = {});
+
+  /// Whether the cell holds something. It counts a marker, so ask once for each cell.
+  bool is_filled(std::string_view cell);
+  /// Numbers the items as they come up. The text must outlive the box.
+  Item item_named(std::string_view cell);
+
+  Ballots finish();
+
+ private:
+  void sort_items();
+
+  const Sheet& sheet_;
+  const Roles& roles_;
+  int voter_, count_;
+  Ballots ballots_;
+  tsl::robin_map<std::string_view, Item> items_;
+  tsl::robin_map<std::string_view, std::size_t> ballot_of_voter_;
+  double mentions_ = 0;
+};
+
+}  // namespace mallownet

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/datasets/cells.hpp"
+#include "io/datasets/words.hpp"
+#include "mallownet/dataset_file.hpp"
+
+namespace mallownet {
+
+/// Cells as headed columns over rows of data: without a title, a repeated header or totals. Columns count
+/// from 0. The cells and the options must outlive it.
+class Sheet {
+ public:
+  Sheet(const Cells& cells, const DatasetOptions& options);
+
+  const std::string& source() const { return source_; }
+  const DatasetOptions& options() const { return options_; }
+  int width() const { return static_cast<int>(headings_.size()); }
+  Records rows() const { return rows_; }
+  /// A few hundred rows, evenly spread.
+  Records sample() const { return sample_; }
+  int header_rows() const { return static_cast<int>(header_.size()); }
+  std::int64_t rows_left_out() const { return rows_left_out_; }
+
+  /// Of a header with several rows, the lowest, without the question that its neighbours start with too.
+  const std::string& heading(int column) const { return headings_[column]; }
+  /// The place that a row of the header names, or 0.
+  int place(int column) const;
+  /// Headings that tell these columns apart, if the header has any.
+  std::vector<std::string> names(std::span<const int> columns) const;
+  /// For a message: its heading, or its number.
+  std::string title(int column) const;
+  /// The columns that a heading, a number from 1 or a range stands for.
+  std::vector<int> find(std::string_view columns, Setting setting) const;
+
+  bool is_marker(std::string_view cell) const { return markers_.has(cell); }
+  bool is_filled(std::string_view cell) const { return !is_missing(cell) && !is_marker(cell); }
+  /// The column's first filled cell, or nothing.
+  std::string_view first_value(int column) const;
+  /// Of the column's filled cells in the sample, the share that pass. 0 if there are none.
+  double share(int column, const std::function<bool(std::string_view)>& test) const;
+  std::size_t distinct_values(int column) const;
+  bool is_distinct(int column) const { return distinct_values(column) == rows_.size(); }
+  /// The columns in groups, the largest first, such that no two groups share a value.
+  std::vector<std::vector<int>> sharing_groups(std::span<const int> columns) const;
+
+  /// Throws ReadingError, which shows the columns.
+  [[noreturn]] void fail(std::string_view cause, Setting remedy) const;
+
+ private:
+  void keep_data(Records body);
+  void name_columns();
+  std::string_view header_cell(const Record& row, int column) const { return row[column - shift_]; }
+
+  const std::string& source_;
+  const DatasetOptions& options_;
+  Markers markers_;
+  Records header_;
+  int shift_ = 0;  // R's write.table gives its row names no heading at all.
+  std::vector<std::string> headings_;
+  std::vector<Record> rows_, sample_;
+  std::int64_t rows_left_out_ = 0;
+};
+
+}  // namespace mallownet

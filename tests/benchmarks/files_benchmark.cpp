@@ -1,5 +1,6 @@
-// Reading problems and data sets, and writing rankings. Each runs at two sizes, ten times apart.
+// Reading problems and data sets, and writing rankings. Each runs at two or three sizes, ten times apart.
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -52,6 +53,22 @@ void read_rows(benchmark::State& state, std::optional<Layout> layout) {
   state.SetBytesProcessed(state.iterations() * std::ssize(text));
 }
 
+// A voter of `long` rates twenty of a thousand items, and each match is a voter.
+void read_narrow_rows(benchmark::State& state, Layout layout) {
+  std::mt19937 random(std::random_device{}());
+  std::string text = layout == Layout::matches ? "model_a,model_b,winner\n" : "voter,item,rating\n";
+  for (int row = 0; row < state.range(0); ++row) {
+    const auto item = random() % 50 * items + row % items;
+    text += layout == Layout::matches ? fmt::format("m{},m{},model_{}\n", item, item + 1, "ab"[random() % 2])
+                                      : fmt::format("{},m{},{}\n", row / items, item, random() % 5);
+  }
+  const testing::TestFolder folder;
+  const auto path = folder.write("data.csv", text);
+  for ([[maybe_unused]] auto turn : state)
+    benchmark::DoNotOptimize(read_dataset(path, {Unlisted::unknown, layout}));
+  state.SetItemsProcessed(state.iterations() * state.range(0));
+}
+
 void write_rows(benchmark::State& state, std::optional<Layout> layout) {
   const std::vector<Ranking> rankings = random_rankings(state.range(0));
   for ([[maybe_unused]] auto turn : state) benchmark::DoNotOptimize(as_text(rankings, layout));
@@ -67,6 +84,8 @@ BENCHMARK_CAPTURE(read_problem_text, tree, true)->Apply(two_sizes);
 BENCHMARK_CAPTURE(read_rows, preflib, std::nullopt)->Apply(two_sizes);
 BENCHMARK_CAPTURE(read_rows, orders, Layout::orders)->Apply(two_sizes);
 BENCHMARK_CAPTURE(read_rows, ranks, Layout::ranks)->Apply(two_sizes);
+BENCHMARK_CAPTURE(read_narrow_rows, long, Layout::long_form)->Apply(two_sizes)->Arg(1'000'000);
+BENCHMARK_CAPTURE(read_narrow_rows, matches, Layout::matches)->Apply(two_sizes)->Arg(1'000'000);
 BENCHMARK_CAPTURE(write_rows, preflib, std::nullopt)->Apply(two_sizes);
 BENCHMARK_CAPTURE(write_rows, orders, Layout::orders)->Apply(two_sizes);
 

@@ -41,6 +41,16 @@ TEST_CASE("fit draws a fixed tree, and says which theta hit its bound") {
   CHECK(err.find("a .. b | c") != std::string::npos);
 }
 
+TEST_CASE(
+    "fit takes the shape of a tree with branch lengths and labels, and writes one that ends as Newick does") {
+  const Shell shell;
+  shell.write("orders.csv", "first,second,third\na,b,c\na,c,b\nb,a,c\n");
+  const std::string command = "mallownet fit orders.csv --json --tree ";
+  const std::string tree = json::parse(shell.output(command + "'((a:0.1,b:2e-1)fish:1,c:3)-95:0;'"))["tree"];
+  CHECK(tree == json::parse(shell.output(command + "'((a,b),c)'"))["tree"]);
+  CHECK(tree.ends_with(';'));
+}
+
 TEST_CASE("fit refuses options that contradict the data or each other") {
   const Shell shell;
   shell.write("pairs.csv", "voter,winner,loser\n1,a,b\n2,b,c\n");

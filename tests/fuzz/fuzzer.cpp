@@ -8,10 +8,12 @@
 #include <stdexcept>
 
 #include "io/datasets/ballots.hpp"
+#include "io/datasets/csv.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
 #include "mallownet/problem_file.hpp"
 #include "mallownet/problem_keys.hpp"
+#include "support/input_file.hpp"
 
 namespace mallownet {
 namespace {
@@ -80,13 +82,20 @@ void require_sound(Ballots ballots, const DatasetOptions& options) {
 
 void fuzz_preflib(const std::string& text) {
   const DatasetOptions options{.unlisted = text.size() % 2 == 0 ? Unlisted::last : Unlisted::unknown};
-  require_sound(parse_preflib(text, "fuzz", options), options);
+  require_sound(parse_preflib(as_text(text, "fuzz"), "fuzz", options), options);
 }
 
 void fuzz_csv(const std::string& text) {
   DatasetOptions options{.unlisted = Unlisted::unknown};
-  if (const auto layout = text.size() % 5; layout < 4) options.layout = static_cast<Layout>(layout);
-  require_sound(parse_csv_ballots(text, "fuzz", options), options);
+  if (const auto layout = text.size() % 9; layout < layout_names.size())
+    options.layout = static_cast<Layout>(layout);
+  const Cells cells = read_csv(as_text(text, "fuzz"), "fuzz", options.layout == Layout::lists);
+  try {
+    require_sound(read_cells(cells, options), options);
+  } catch (const ReadingError&) {
+    if (const auto likely = likely_options(cells, options))
+      require_sound(read_back([&] { return read_cells(cells, *likely); }), *likely);
+  }
 }
 
 auto chosen_target() {

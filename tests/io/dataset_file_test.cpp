@@ -6,42 +6,12 @@
 
 #include "fixtures/odd_names.hpp"
 #include "fixtures/test_folder.hpp"
+#include "io/data_files.hpp"
 #include "io/refusal.hpp"
 #include "mallownet/problem_file.hpp"
 
 namespace mallownet::testing {
 namespace {
-
-const DatasetOptions last{Unlisted::last};
-const DatasetOptions unknown{Unlisted::unknown};
-const DatasetOptions ranks{Unlisted::unknown, Layout::ranks};
-const DatasetOptions ratings{Unlisted::unknown, Layout::ratings};
-const DatasetOptions orders{Unlisted::unknown, Layout::orders};
-
-std::string describe(const Dataset& data) {
-  std::string text;
-  for (const Row& row : data.rows)
-    text += (row.count == 1 ? "" : std::to_string(std::lround(row.count)) + "x ") +
-            format_evidence(row.order, data.names) + " | ";
-  return text;
-}
-
-Dataset read(const std::string& name, const std::string& text, const DatasetOptions& options = {}) {
-  return read_dataset(TestFolder().write(name, text), options);
-}
-
-void check_refuses(const std::string& name, const std::string& text, const DatasetOptions& options,
-                   const std::string& cause) {
-  check_refusal([&] { read(name, text, options); }, cause);
-}
-
-void check_forms(std::initializer_list<const char*> forms, const DatasetOptions& options,
-                 const std::string& expected) {
-  for (const std::string text : forms) {
-    INFO(text);
-    CHECK(describe(read("d.csv", text, options)) == expected);
-  }
-}
 
 TEST_CASE("an accent is the same whether or not it is a character of its own") {
   const Dataset data =
@@ -72,6 +42,39 @@ TEST_CASE("items that share a name are told apart, with a warning") {
   CHECK(warnings == 2);
 }
 
+TEST_CASE("PrefLib is known by its header, under any name") {
+  CHECK(describe(read("d.txt", header + "1e+05: 3,1,2\n0.5: 1,2,3\n")) ==
+        "100000x c > a > http://b | 0.5x a > http://b > c | ");
+  CHECK(describe(read("d", "2\n1,a\n2,b\n4,4,1\n4,2,1\n")) == "4x b > a | ");
+  CHECK(describe(read("d.soc", header + "1: 3,2,1\n", {.ignore = {"C"}})) == "http://b > a | ");
+}
+
+TEST_CASE("categories that start with the worst need saying so") {
+  const std::string text =
+      "# CATEGORY NAME 0: Rejected\n# CATEGORY NAME 1: Liked\n" + header + "1: {1,2},3\n";
+  check_refuses("d.cat", text, {}, R"(d.cat:1: the categories are "Rejected", "Liked")");
+  const Dataset data = read("d.cat", text, {.worst_first = true});
+  CHECK(describe(data) == "c > * | ");
+  CHECK(data.reading.categories == std::vector<std::string>{"Liked", "Rejected"});
+}
+
+TEST_CASE("formats that are not read are refused by name") {
+  check_refuses("d.csv", "PK\x03\x04zipped", {}, "save the sheet as CSV");
+  check_refuses("d.xls", "\xD0\xCF\x11\xE0old", {}, "workbook");
+  check_refuses("d.txt", "2 1\n4 2 1 0\n0\n\"a\"\n\"b\"\n\"Board\"\n", orders, "BLT");
+  check_refuses("d.txt", "# DATA TYPE: wmd\n" + header + "1,2,1.0\n", {}, ".wmd");
+}
+
+TEST_CASE("a written PrefLib file gives its own name") {
+  const auto first_line = [](const std::string& path) {
+    std::ostringstream text;
+    write_preflib(text, std::vector<Ranking>{{1, 0}}, ItemNames(2), path);
+    return text.str().substr(0, text.str().find('\n'));
+  };
+  CHECK(first_line("runs/votes.soc") == "# FILE NAME: votes.soc");
+  CHECK(first_line("-") == "# FILE NAME: rankings.soc");
+}
+
 TEST_CASE("a bad PrefLib file names the line") {
   check_refuses("d.soi", header + "1: 1,2,3\n1: 2\n", {}, "d.soi:6: the row lists 1 of the 3 items");
   check_refuses("d.soi", header + "1: 2\n", {}, "d.soi:5: the row lists 1 of the 3 items");
@@ -79,7 +82,7 @@ TEST_CASE("a bad PrefLib file names the line") {
   check_refuses("d.soi", header + "1: {1,1},2\n", last, "lists \"a\" twice");
   check_refuses("d.soi", header + "1: 1,2,1\n", last, "d.soi:5: the row lists \"a\" twice");
   check_refuses("d.toi", header + "1: {1,2\n", last, "never closed");
-  check_refuses("d.soi", header + "1.5: 1\n", last, "expected a count");
+  check_refuses("d.soi", header + "-1: 1\n", last, "expected a count");
   check_refuses("d.soi", "# NUMBER VOTERS: 9\n" + header + "4: 1\n", last,
                 "says 9 voters, but the rows hold 4");
   check_refuses("d.soi", header, last, "no rows");
@@ -125,8 +128,8 @@ TEST_CASE("a CSV file in doubt, or at fault, is refused") {
   check_refuses("d.csv", "a,b\n1,2\n", {}, "does not say what its cells hold");
   check_refuses("d.csv", "gold,silver\na,b\nb,a\n", orders, "d.csv:1: nothing in this row comes up again");
   check_refuses("d.csv", "voter,winner,loser\n1,a,b\n\n2,a,b\n2,b,a\n", {},
-                "d.csv:4: the comparisons of voter \"2\" have a cycle: a > b > a");
-  check_refuses("d.csv", "panelist,winner,loser\n1,a,b\n", {}, "rename \"panelist\"");
+                "d.csv:5: the comparisons of voter \"2\" have a cycle: a > b > a");
+  check_refuses("d.csv", "taster,winner,loser\n1,a,b\n", {}, "\"taster\" could be the voter");
   check_refuses("d.csv", "voter,winner,loser\n1,a,NA\n", {}, "d.csv:2: a comparison needs");
   check_refuses("d.csv", "voter,winner,loser\n1,a,b\n", last, "cannot come last in pairs");
   check_refuses("d.csv", "a,b\n1,2\n0,1\n", ranks, "d.csv:3: \"0\" under \"a\" is not a rank from 1 to 2");
@@ -134,7 +137,7 @@ TEST_CASE("a CSV file in doubt, or at fault, is refused") {
   check_refuses("d.csv", "a,b,c\n1,2,3\n1,2", ranks, "d.csv:3: the row has 2 cells");
   check_refuses("d.csv", "a,b\n1,2\n1,2,3\n", ranks, "d.csv:3: \"3\" is to the right");
   check_refuses("d.csv", "voter,a,b,c\nann,#REF!,2,3\nbo,3,2,1\n", ranks, "d.csv:2: \"#REF!\" under \"a\"");
-  check_refuses("d.csv", "a,b,c\n-,-,-\n3,2,1\n", ranks, "could be the header");
+  check_refuses("d.csv", "a,b,c\n-,-,-\n3,2,1\n", ranks, R"(d.csv:2: "-" under "a" is not a number)");
   check_refuses("d.csv", "a,a\n1,2\n", ranks, "duplicate item \"a\"");
   check_refuses("d.csv", "a;b\n1,200;900\n", ratings, "thousands separator");
   check_refuses("d.csv", "a,b\n1,\"2\n", ranks, "d.csv:2: a quote is never closed");
@@ -175,7 +178,12 @@ TEST_CASE("a model's items match by name, or by number under items = N") {
 }
 
 TEST_CASE("written rankings are read back, whatever the names") {
-  for (const auto& names : {odd_names, std::vector<std::string>{"3", "1", "2"}}) {
+  using Names = std::vector<std::string>;
+  for (const auto& names :
+       {odd_names, Names{"3", "1", "2"}, Names{"NA", "count", "id"},
+        Names{"name", "weight", "skipped", "'NA"}, Names{"2.0", "2", "1e+05"}, Names{"a|b", "{a, b}", "#"},
+        Names{"1st", "2nd", "4 - good"}, Names{"rank_1", "rank_2", "rank_3"}, Names{"1", "2", "Total"},
+        Names{"winner", "loser", "date"}, Names{"0.5", "1.5", "-2"}, Names{"voter", "item", "rank"}}) {
     const int items = static_cast<int>(names.size());
     const Model model = Model::mallows(items, 1).with_names(names);
     std::vector<Ranking> rankings(2, Ranking(items));

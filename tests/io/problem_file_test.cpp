@@ -130,7 +130,7 @@ TEST_CASE("a tree may be as deep as it has leaves") {
   for (int leaf = 0; leaf < 100000; ++leaf) tree.append(",").append(std::to_string(leaf)).append(")0.5");
   const Problem problem = parse_problem("tree = '" + tree + "'");
   CHECK(problem.model.size() == 100001);
-  CHECK(format_tree(problem.model) == tree);
+  CHECK(format_tree(problem.model) == tree + ';');
   const Problem mallows = parse_problem("items = 10000\nphi = 0.5");
   check_round_trip(parse_problem("tree = '" + format_tree(mallows.model) + "'"));
 }

@@ -53,8 +53,8 @@ void note_reading(const Dataset& data) {
   if (reading.worst_first && categories.empty()) parts.emplace_back("worst first");
   for (const auto& [thing, count] : left_out(reading))
     if (count > 0) omitted.push_back(counted(static_cast<double>(count), thing));
-  if (std::string unread = columns_used_as(reading, ""); !unread.empty())
-    omitted.push_back(std::move(unread));
+  if (const std::string unread = columns_used_as(reading, ""); !unread.empty())
+    omitted.push_back(unread.starts_with('"') ? "what is under " + unread : unread);
   if (parts.empty() && omitted.empty()) return;
 
   parts.insert(parts.begin(),

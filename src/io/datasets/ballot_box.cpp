@@ -71,10 +71,11 @@ Ballot& BallotBox::ballot_for(const Record& row) {
   return ballot;
 }
 
-void BallotBox::add(const Record& row, Chain chain) {
+Ballot& BallotBox::add(const Record& row, Chain chain) {
   Ballot& ballot = ballot_for(row);
   if (!ballot.chains.empty()) ballot.later_lines.push_back(row.line);
   ballot.chains.push_back(std::move(chain));
+  return ballot;
 }
 
 void BallotBox::reject(const Record& row, std::string cause, Setting remedy, std::string_view cell) {

@@ -23,8 +23,8 @@ class BallotBox {
   /// The row's ballot: that of its voter's earlier rows if the layout joins them, and else a new one. It is
   /// valid until the next call.
   Ballot& ballot_for(const Record& row);
-  /// Adds the row's statement to its ballot.
-  void add(const Record& row, Chain chain);
+  /// Adds the row's statement to its ballot, and returns that.
+  Ballot& add(const Record& row, Chain chain);
   void reject(const Record& row, std::string cause, Setting remedy = Setting::none,
               std::string_view cell = {});
 

@@ -42,6 +42,26 @@ bool is_tier(const Sheet& sheet, const std::vector<int>& group) {
   return true;
 }
 
+// For each column, the share of its cells whose value another column has too. NaN for too few to tell.
+std::vector<double> shares_in_common(const Sheet& sheet, std::span<const int> columns) {
+  constexpr int fewest_cells = 50;
+  tsl::robin_map<std::string_view, int> only_holder;
+  for (const Record& row : sheet.sample())
+    for (const int column : columns)
+      if (int& holder = only_holder.try_emplace(row[column], column).first.value(); holder != column)
+        holder = -1;
+  std::vector<double> shares;
+  for (const int column : columns) {
+    const auto filled = std::ranges::count_if(
+        sheet.sample(), [&](const Record& row) { return sheet.is_filled(row[column]); });
+    const auto is_shared = [&](std::string_view cell) {
+      return only_holder[cell] < 0 || plain_numeral(cell);
+    };
+    shares.push_back(filled < fewest_cells ? NAN : sheet.share(column, is_shared));
+  }
+  return shares;
+}
+
 bool numbers_the_rows(const Sheet& sheet, int column) {
   constexpr std::size_t fewest_rows = 6;
   const Records rows = sheet.rows();
@@ -74,7 +94,7 @@ void check_ranks(const Sheet& sheet, std::span<const int> columns) {
     return cell_score(cell) <= static_cast<double>(columns.size());
   };
   for (const int column : columns)
-    if (sheet.sample().size() > 2 && !sheet.first_value(column).empty() &&
+    if (sheet.sample().size() > 1 && !sheet.first_value(column).empty() &&
         sheet.share(column, is_rank) < 0.5 &&
         (sheet.distinct_values(column) > 2 || sheet.share(column, is_rank) == 0))
       sheet.fail(fmt::format("{} does not hold ranks from 1 to {}", sheet.title(column), columns.size()),
@@ -122,6 +142,13 @@ void check_places(const Sheet& sheet, std::span<const int> columns) {
     sheet.fail(sheet.title(column) + " shares no value with the other places, so it may not be one",
                Setting::columns);
   }
+  // Row numbers share a few values with numbered items.
+  const std::vector<double> shares = shares_in_common(sheet, columns);
+  const auto odd = std::ranges::find_if(shares, [](double share) { return share < 0.15; });
+  if (odd != shares.end() && std::ranges::any_of(shares, [](double share) { return share > 0.9; }))
+    sheet.fail(sheet.title(columns[odd - shares.begin()]) +
+                   " shares few values with the other places, so it may not be one",
+               Setting::columns);
 }
 
 void check_scores(const Sheet& sheet, Layout layout, std::span<const int> columns) {

@@ -137,7 +137,10 @@ void read_orders(BallotBox& box) {
   for (const Record& row : box.sheet().rows()) {
     Chain chain;
     for (const int column : box.roles().items) add_place(box, chain, row[column]);
-    box.add(row, std::move(chain));
+    Ballot& ballot = box.add(row, std::move(chain));
+    for (const int column : box.roles().items)
+      if (looks_like_set(row[column]))
+        ballot.reject({row.line, excerpt(row[column]) + " seems to be a tie; write one as a|b"});
   }
 }
 

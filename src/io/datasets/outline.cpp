@@ -98,27 +98,46 @@ class OutlineFinder {
     });
   }
 
-  // Items may be called "left" or "x1" too, but then they come up again. A side's heading may come up as a
-  // winner.
-  int known_headings_in(const Record& record) const {
-    const bool is_plainly_header = HeadingMeaning(record[0]).is(Role::voter) ||
-                                   folded(record[0]) == "rank1" ||
-                                   (record[0].empty() && counts_up(record, 1) && has_row_names(record));
-    const Records rows = just_below(record);
-    const bool is_apart = !rows.empty() && !recurs(record, rows);
-    int known = is_plainly_header ? 2 : 0;
-    std::set<std::int64_t> numbers;
-    for (int c = 0; c < record.size(); ++c) {
+  // Headings such as "rank 2" or "V2". Items may be called that too, but then they come up again.
+  int numbered_headings_in(const Record& record, Records rows, bool is_apart) const {
+    std::set<std::string_view> cells_below;
+    for (const Record& row : rows)
+      for (int c = 0; c < row.size() && !is_apart; ++c)
+        if (!cell_number(row[c])) cells_below.insert(row[c]);
+    std::set<int> numbers;
+    for (int c = 0; c < record.size() && !rows.empty(); ++c) {
       const std::string_view cell = record[c];
-      const auto is_below = [&](const Record& row) { return row[c] == cell; };
-      if (HeadingMeaning(cell).is_known() || (is_word(cell) && asked_for_.contains(folded(cell))))
-        known += is_apart || (!lists_items() && std::ranges::none_of(rows, is_below));
-      else if (is_apart && (!cell_number(cell) || rows[0].count(is_text) > 0))
+      if (is_worded_score(cell) && is_worded_score(rows[0][c])) return 0;  // A voter's ranks.
+      if (is_apart ? !cell_number(cell) || is_text(rows[0][c])
+                   : named_place(cell) > 0 && !cells_below.contains(cell))
         numbers.insert(heading_number(cell));
     }
     numbers.erase(-1);
-    if (numbers.contains(1) && numbers.contains(2)) known += static_cast<int>(numbers.size());
+    return numbers.contains(1) && numbers.contains(2) ? static_cast<int>(numbers.size()) : 0;
+  }
+
+  // Items may be called "left" too, but then they come up again. A side's heading may come up as a winner.
+  int known_headings_in(const Record& record) const {
+    const Records rows = just_below(record);
+    const bool is_apart = !rows.empty() && !recurs(record, rows);
+    const bool is_plainly_header = HeadingMeaning(record[0]).is(Role::voter) ||
+                                   folded(record[0]) == "rank1" || is_over_row_numbers(record);
+    int known = (is_plainly_header ? 2 : 0) + numbered_headings_in(record, rows, is_apart);
+    for (int c = 0; c < record.size(); ++c) {
+      const std::string_view cell = record[c];
+      if (HeadingMeaning(cell).is_known() || (asked_for_.contains(folded(cell)) && is_word(cell)))
+        known += is_apart || (!lists_items() &&
+                              std::ranges::none_of(rows, [&](const Record& row) { return row[c] == cell; }));
+    }
     return known > 1 || (is_apart && is_wide(record) && record.count(cell_number) == 0) ? known : 0;
+  }
+
+  // As pandas and R leave the corner of a table empty.
+  bool is_over_row_numbers(const Record& record) const {
+    if (!record[0].empty() || below(record).empty() || !has_row_names(record)) return false;
+    return counts_up(record, 1) ||
+           (to_integer(below(record)[0][0]) && record.count(is_text) + 1 == record.size() &&
+            !recurs(record, just_below(record)));
   }
 
   const Record* row_of_known_headings() const {
@@ -186,7 +205,7 @@ class OutlineFinder {
     if (record.count([](std::string_view cell) { return HeadingMeaning(cell).is(Role::count); }) > 0)
       return true;
     if (below(record).empty()) return false;
-    if (record[0].empty() && counts_up(record, 1) && has_row_names(record)) return true;
+    if (is_over_row_numbers(record)) return true;
     const Record& next = below(record).front();
     const auto needs_quotes = [](std::string_view cell) {
       return cell.find(',') != cell.npos && cell_number(cell);
@@ -207,6 +226,9 @@ class OutlineFinder {
   // it is as full as a header over columns that were asked for.
   const Record* row_of_strangers() const {
     const Record& first = records_[0];
+    if (options_.layout == Layout::lists && records_.size() == 2 && first.count(may_be_list) == 0 &&
+        !recurs(first, below(first)))
+      return &first;
     if (records_.size() < 3 || first.count(is_text) == 0 || recurs(first, below(first))) return nullptr;
     if (!recurs(records_[1], below(records_[1])) && !recurs(records_[2], below(records_[2]))) return nullptr;
     const Record& header = declared_header();

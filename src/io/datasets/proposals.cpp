@@ -20,7 +20,7 @@ using Columns = std::vector<int>;
 
 class Proposer {
  public:
-  Proposer(const Sheet& sheet, DatasetOptions base) : sheet_(sheet), base_(std::move(base)) {
+  Proposer(const Sheet& sheet, const DatasetOptions& given) : sheet_(sheet), asked_for_(given.layout) {
     for (int c = 0; c < sheet.width(); ++c) {
       const HeadingMeaning meaning(sheet.heading(c));
       const bool is_index = c == 0 && sheet.header_rows() > 0 && names_rows(sheet.heading(c));
@@ -30,16 +30,21 @@ class Proposer {
           !sheet.first_value(c).empty())
         open_.push_back(c);
     }
+    if (!given.columns.empty()) open_.clear(), is_told_ = true;
+    for (const std::string& columns : given.columns)
+      std::ranges::copy(sheet.find(columns, Setting::columns), std::back_inserter(open_));
   }
 
   // Those that headings or the cells' form point to come before those that fit almost any table.
-  std::vector<DatasetOptions> all(std::optional<Layout> asked_for) {
+  std::vector<DatasetOptions> all() {
     for (const auto step : {&Proposer::matches, &Proposer::best_worst, &Proposer::pairs, &Proposer::long_form,
                             &Proposer::lists})
       (this->*step)();
     const auto particular = std::ssize(proposals_);
-    ranks(asked_for), orders(asked_for), ratings(asked_for);
-    const auto is_asked_for = [&](const DatasetOptions& options) { return options.layout == asked_for; };
+    ranks();
+    orders();
+    scores();
+    const auto is_asked_for = [&](const DatasetOptions& options) { return options.layout == asked_for_; };
     std::stable_partition(proposals_.begin(), proposals_.begin() + particular, is_asked_for);
     std::stable_partition(proposals_.begin() + particular, proposals_.end(), is_asked_for);
     return std::move(proposals_);
@@ -88,20 +93,24 @@ class Proposer {
   }
 
   void propose(Layout layout, const std::map<Role, int>& roles, const Columns& columns = {}) {
-    DatasetOptions options = base_;
+    DatasetOptions options = sheet_.options();
     options.layout = layout;
-    if (roles.empty() || std::ranges::all_of(roles, [&](const auto& role) {
-          return HeadingMeaning(sheet_.heading(role.second)).may_be(role.first);
-        }))
-      if (!is_matrix(layout) || count_ < 0) proposals_.push_back(options);
-    for (const auto& [role, column] : roles) options.roles.emplace(role, name(column));
+    for (const auto& [role, column] : roles)
+      if (role == Role::voter || headed(role) != Columns{column}) options.roles.emplace(role, name(column));
+    if (is_matrix(layout) && count_ >= 0) options.roles.emplace(Role::count, name(count_));
+    if (options.roles.contains(Role::voter) &&
+        HeadingMeaning(options.roles[Role::voter]).may_be(Role::voter)) {
+      proposals_.push_back(options);
+      proposals_.back().roles.erase(Role::voter);
+    }
+    if (!is_told_) proposals_.push_back(options);
     for (std::size_t first = 0, last = 0; first < columns.size(); first = ++last) {
       while (last + 1 < columns.size() && columns[last + 1] == columns[last] + 1) ++last;
       options.columns.push_back(first == last ? std::to_string(columns[first] + 1)
                                               : fmt::format("{}-{}", columns[first] + 1, columns[last] + 1));
     }
-    if (is_matrix(layout) && count_ >= 0) options.roles.emplace(Role::count, name(count_));
-    if (!is_comparisons(layout)) return proposals_.push_back(options);
+    if (!columns.empty()) proposals_.push_back(options);
+    if (!is_comparisons(layout)) return;
 
     // With rivals for the voter, each is tried.
     for (int c = 0; c < sheet_.width(); ++c)
@@ -111,6 +120,7 @@ class Proposer {
         by_voter.roles.emplace(Role::voter, name(c));
         proposals_.push_back(by_voter);
       }
+    options.roles.emplace(Role::voter, no_column);
     proposals_.push_back(options);
   }
 
@@ -166,7 +176,7 @@ class Proposer {
   void long_form() {
     for (const Role role : {Role::rank, Role::rating}) {
       const Columns scores = worded(role);
-      if (scores.empty() || !holds_scores(scores[0])) continue;
+      if (scores.empty() || (scores.size() > 1 && headed(role).empty()) || !holds_scores(scores[0])) continue;
       Columns rest = open_where([&](int c) { return c != scores[0] && !sheet_.is_distinct(c); });
       for (int c = sheet_.width() - 1; c >= 0; --c)
         if (HeadingMeaning(sheet_.heading(c)).may_be(Role::voter) && !sheet_.is_distinct(c))
@@ -186,33 +196,42 @@ class Proposer {
   }
 
   // Numbers alone could be ranks or orders, so those need a header that tells, or the user's word.
-  void ranks(std::optional<Layout> asked_for) {
+  void ranks() {
     const Columns columns = strict_ranks_among(
         sheet_, open_where([&](int c) { return holds_scores(c) && sheet_.place(c) == 0; }));
     const auto has_name = [&](int c) {
       return is_text(sheet_.heading(c)) && heading_number(sheet_.heading(c)) < 0;
     };
-    const bool has_words = !columns.empty() && !cell_number(sheet_.first_value(columns[0]));
+    const bool has_words = !columns.empty() && is_worded_score(sheet_.first_value(columns[0]));
     if (!columns.empty() &&
-        (asked_for == Layout::ranks || has_words || std::ranges::any_of(columns, has_name)))
+        (asked_for_ == Layout::ranks || has_words || std::ranges::any_of(columns, has_name)))
       propose(Layout::ranks, {}, columns);
   }
 
-  void orders(std::optional<Layout> asked_for) {
+  void orders() {
     Columns places;
     for (const int column : open_)
       if (sheet_.place(column) == std::ssize(places) + 1) places.push_back(column);
     if (places.size() < 2) places = most_alike(open_where([&](int c) { return !holds_scores(c); }));
-    if (places.size() < 2 && asked_for == Layout::orders && proposals_.empty()) places = most_alike(open_);
+    if (places.size() < 2 && asked_for_ == Layout::orders && proposals_.empty()) places = most_alike(open_);
     if (places.size() > 1) propose(Layout::orders, {}, places);
   }
 
-  void ratings(std::optional<Layout> asked_for) {
+  void scores() {
     const Columns columns = open_where([&](int c) { return holds_scores(c); });
     const bool are_named = std::ranges::all_of(
         columns, [&](int c) { return is_text(sheet_.heading(c)) && heading_number(sheet_.heading(c)) < 0; });
-    if (columns.size() < 2 || !(is_matrix(asked_for) || are_named)) return;
-    const Layout layout = asked_for == Layout::ranks ? Layout::ranks : Layout::ratings;
+    if (columns.size() < 2 || !(is_matrix(asked_for_) || are_named)) return;
+    const auto may_be_ranks = [&](const Record& row) {
+      std::vector<double> scores;
+      for (const int column : columns)
+        if (const auto score = cell_score(row[column]); score > 0) scores.push_back(*score);
+      return scores.empty() || (std::ranges::min(scores) == 1 &&
+                                std::ranges::max(scores) <= static_cast<double>(columns.size()));
+    };
+    const Layout layout = is_matrix(asked_for_)                                ? *asked_for_
+                          : std::ranges::all_of(sheet_.sample(), may_be_ranks) ? Layout::ranks
+                                                                               : Layout::ratings;
     try {
       check_scores(sheet_, layout, columns);
       propose(layout, {}, columns);
@@ -221,8 +240,9 @@ class Proposer {
   }
 
   const Sheet& sheet_;
-  DatasetOptions base_;
-  Columns open_;  // Filled, and without a heading that keeps them from holding items or answers.
+  std::optional<Layout> asked_for_;
+  bool is_told_ = false;  // Of the columns.
+  Columns open_;          // Filled, and without a heading that keeps them from holding items or answers.
   int count_ = -1;
   std::vector<DatasetOptions> proposals_;
 };
@@ -244,14 +264,16 @@ std::optional<DatasetOptions> if_they_read(const Cells& cells, DatasetOptions op
 }  // namespace
 
 std::optional<DatasetOptions> likely_options(const Cells& cells, const DatasetOptions& given) {
-  const DatasetOptions base{.unlisted = Unlisted::unknown,
-                            .header = given.header,
-                            .ignore = given.ignore,
-                            .repeats = given.repeats,
-                            .worst_first = given.worst_first};
+  DatasetOptions base{.unlisted = Unlisted::unknown,
+                      .header = given.header,
+                      .ignore = given.ignore,
+                      .repeats = given.repeats,
+                      .worst_first = given.worst_first};
+  for (const Role role : {Role::voter, Role::count})
+    if (given.roles.contains(role)) base.roles[role] = given.roles.at(role);
   std::vector<DatasetOptions> proposals;
   try {
-    proposals = Proposer(Sheet(cells, base), base).all(given.layout);
+    proposals = Proposer(Sheet(cells, base), given).all();
   } catch (const Error&) {
     return std::nullopt;
   }

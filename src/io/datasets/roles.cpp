@@ -301,9 +301,8 @@ class RoleAssigner {
     roles_.items = !is_told && numbered.size() == candidates.size() ? numbered : candidates;
     if (roles_.items.size() < 2)
       sheet_.fail("each row has one cell to read, so these are not orders", Setting::layout);
-    if (has_header() && numbered.empty() && std::ranges::all_of(roles_.items, [&](int c) {
-          return sheet_.share(c, [](auto cell) { return cell_score(cell) && !cell_number(cell); }) == 1;
-        }))
+    if (has_header() && numbered.empty() &&
+        std::ranges::all_of(roles_.items, [&](int c) { return sheet_.share(c, is_worded_score) == 1; }))
       sheet_.fail("the cells name places, so these are ranks and not orders", Setting::layout);
     if (is_told) return;
     if (!numbered.empty() && numbered.size() < candidates.size())

@@ -76,6 +76,7 @@ bool may_have_thousands(std::string_view number) {
 
 std::optional<double> cell_score(std::string_view cell) {
   if (const auto number = cell_number(cell)) return number;
+  if (cell.starts_with('\'')) return std::nullopt;
   const std::size_t space = std::min(cell.find(' '), cell.size());
   const std::string_view label = cell.substr(space);
   if (std::ranges::none_of(label, is_digit) &&
@@ -176,8 +177,9 @@ bool looks_like_formula(std::string_view name) { return after_apostrophes(name).
 
 bool is_mistakable_item(std::string_view name) {
   name = after_apostrophes(name);
-  return !name.empty() && (is_missing(name) || Markers().has(name) || name.find('|') != name.npos ||
-                           plain_numeral(name) || means_total(name) || name.starts_with("rank_"));
+  return !name.empty() &&
+         (is_missing(name) || Markers().has(name) || name.find('|') != name.npos || plain_numeral(name) ||
+          means_total(name) || looks_like_set(name) || name.starts_with("rank_"));
 }
 
 bool is_mistakable_heading(std::string_view name) {

@@ -22,12 +22,17 @@ inline constexpr std::string_view thousands_in_doubt =
     "may have a decimal comma or a thousands separator; write it with a point or with neither";
 /// A number, or one with a label: "2nd choice", "4 - Good".
 std::optional<double> cell_score(std::string_view cell);
+inline bool is_worded_score(std::string_view cell) { return !cell_number(cell) && cell_score(cell); }
 /// Neither missing nor a score.
 bool is_text(std::string_view cell);
 /// "2" for the "2.0" of pandas, and "100000" for R's "1e+05". Nothing for any other spelling.
 std::optional<std::string> plain_numeral(std::string_view cell);
 
 inline bool may_be_list(std::string_view cell) { return cell.find_first_of(list_marks) != cell.npos; }
+
+inline bool looks_like_set(std::string_view cell) {
+  return cell.starts_with('{') && cell.find(',') != cell.npos;
+}
 
 bool means_tie(std::string_view cell);
 bool means_total(std::string_view cell);

@@ -99,6 +99,7 @@ TEST_CASE("pairs, as people save them") {
        "voter,winner,loser\r1,a,é\r1,é,z\r2,é,a\r"},
       {}, "a > é, é > z | é > a | ");
   check_forms({"winner,loser\na,b\nb,a\n", "a,b\nb,a\n"}, {.layout = Layout::pairs}, "a > b | b > a | ");
+  check_forms({"item2,item1\nitem1,item2\n"}, {.layout = Layout::pairs}, "item2 > item1 | item1 > item2 | ");
 }
 
 TEST_CASE("ranks, as people save them") {

@@ -77,6 +77,8 @@ TEST_CASE("best and worst") {
               as(Layout::best_worst), two_voters);
   check_forms({"rater,x1,x2,x3,x4,best,worst\nan,a,b,c,d,b,c\nan,a,d,e,f,e,\n"}, as(Layout::best_worst),
               "b > {a, d} > c, e > {a, d, f} | ");
+  check_forms({"best,worst,other\neel,egg,roe\negg,roe,eel\n"}, as(Layout::best_worst, {}, {"1-3"}),
+              two_voters);
   check_refuses("d.csv", "x1,x2,best,worst\nab,cd,ab,ef\n", as(Layout::best_worst),
                 "not one of the items shown");
   check_refuses("d.csv", "x1,x2,best,worst\nab,cd,ab,ab\n", as(Layout::best_worst),
@@ -178,6 +180,7 @@ TEST_CASE("a column that may not be an item or a place is refused, with options 
   check_way_on("Timestamp,eel,roe,egg\nMay 1,1st,2nd,3rd\nMay 2,2nd,3rd,1st\n", orders, "these are ranks",
                two_voters);
   check_way_on("id,user,winner,loser\n1,an,a,b\n2,an,b,c\n", {}, "could be the voter", "a > b, b > c | ");
+  check_refuses("d.csv", "Timestamp,Fish [1st],Fish [2nd]\n", orders, "a header but no rows");
   check_refuses("d.csv", "eel\nroe\neel\n", orders, "one cell to read");
   check_refuses("d.csv", "rank1,rank2\na,\"{b, c}\"\n", last, "seems to be a tie");
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "io/datasets/words.hpp"
 #include "io/problems/evidence.hpp"
 #include "mallownet/names.hpp"
 #include "ranking/groups.hpp"
@@ -80,7 +81,12 @@ class FaultList {
   static constexpr std::size_t screenful = 20;
 
   std::optional<DatasetOptions> mended(DatasetOptions options) const {
-    if (remedies_.contains(Setting::none) || remedies_.contains(Setting::roles) || cells_.size() > screenful)
+    // Such as "about 3", which is an answer to mend and no marker.
+    const auto is_slip = [](const std::string& cell) {
+      return !cell_number(cell) && heading_number(cell) >= 0;
+    };
+    if (std::ranges::any_of(cells_, is_slip) || remedies_.contains(Setting::none) ||
+        remedies_.contains(Setting::roles) || cells_.size() > screenful)
       return std::nullopt;
     options.ignore.insert(options.ignore.end(), cells_.begin(), cells_.end());
     if (remedies_.contains(Setting::repeats)) options.repeats = Repeats::first;

@@ -28,16 +28,15 @@ Range range_of(const Sheet& sheet, int column) {
   return range;
 }
 
-// k columns that hold the same k items, as when a few voters all put one item first.
-bool is_tier(const Sheet& sheet, const std::vector<int>& group) {
-  constexpr std::size_t few_rows = 10;
+// k columns that hold the same k items, as when all voters put one item first.
+bool is_tier(const Sheet& sheet, const std::vector<int>& group, std::size_t most_rows) {
   std::set<std::string_view> values;
   std::size_t rows = 0;
   for (const Record& row : sheet.rows()) {
     rows += sheet.is_filled(row[group[0]]);
     for (const int column : group)
       if (sheet.is_filled(row[column])) values.insert(row[column]);
-    if (rows >= few_rows || values.size() > group.size()) return false;
+    if (rows > most_rows || values.size() > group.size()) return false;
   }
   return true;
 }
@@ -131,13 +130,18 @@ void check_ratings(const Sheet& sheet, std::span<const int> columns) {
 }  // namespace
 
 void check_places(const Sheet& sheet, std::span<const int> columns) {
+  constexpr std::size_t few_rows =
+      9;  // Past these, a column at the edge with one value is more likely a label.
   const std::vector<std::vector<int>> groups = sheet.sharing_groups(columns);
   const std::vector<int>& main = groups.front();
   for (const std::vector<int>& group : std::span(groups).subspan(main.size() > 1)) {
     const int column = group.front();
     const bool is_inside = column > main.front() && column < main.back();
     const bool has_own_heading = !sheet.heading(column).empty() && heading_number(sheet.heading(column)) < 0;
-    if (sheet.first_value(column).empty() || (is_tier(sheet, group) && (is_inside || !has_own_heading)))
+    if (sheet.first_value(column).empty() || is_tier(sheet, group,
+                                                     is_inside         ? sheet.rows().size()
+                                                     : has_own_heading ? 0
+                                                                       : few_rows))
       continue;
     sheet.fail(sheet.title(column) + " shares no value with the other places, so it may not be one",
                Setting::columns);

@@ -105,9 +105,10 @@ class OutlineFinder {
       for (int c = 0; c < row.size() && !is_apart; ++c)
         if (!cell_number(row[c])) cells_below.insert(row[c]);
     std::set<int> numbers;
-    for (int c = 0; c < record.size() && !rows.empty(); ++c) {
+    for (int c = 0; c < record.size() && (!rows.empty() || &record == &first_wide()); ++c) {
       const std::string_view cell = record[c];
-      if (is_worded_score(cell) && is_worded_score(rows[0][c])) return 0;  // A voter's ranks.
+      if (!rows.empty() && is_worded_score(cell) && is_worded_score(rows[0][c]))
+        return 0;  // A voter's ranks.
       if (is_apart ? !cell_number(cell) || is_text(rows[0][c])
                    : named_place(cell) > 0 && !cells_below.contains(cell))
         numbers.insert(heading_number(cell));
@@ -122,10 +123,14 @@ class OutlineFinder {
     const bool is_apart = !rows.empty() && !recurs(record, rows);
     const bool is_plainly_header = HeadingMeaning(record[0]).is(Role::voter) ||
                                    folded(record[0]) == "rank1" || is_over_row_numbers(record);
-    int known = (is_plainly_header ? 2 : 0) + numbered_headings_in(record, rows, is_apart);
+    int known = is_plainly_header ? 2 : 0;
+    if (options_.layout != Layout::pairs) known += numbered_headings_in(record, rows, is_apart);
     for (int c = 0; c < record.size(); ++c) {
       const std::string_view cell = record[c];
-      if (HeadingMeaning(cell).is_known() || (asked_for_.contains(folded(cell)) && is_word(cell)))
+      const HeadingMeaning meaning(cell);
+      const bool is_side =
+          options_.layout == Layout::pairs && (meaning.may_be(Role::first) || meaning.may_be(Role::second));
+      if ((meaning.is_known() && !is_side) || (asked_for_.contains(folded(cell)) && is_word(cell)))
         known += is_apart || (!lists_items() &&
                               std::ranges::none_of(rows, [&](const Record& row) { return row[c] == cell; }));
     }

@@ -155,8 +155,15 @@ class Proposer {
 
   void best_worst() {
     const Columns best = worded(Role::best), worst = worded(Role::worst);
-    if (!best.empty() && !worst.empty())
-      propose(Layout::best_worst, {{Role::best, best[0]}, {Role::worst, worst[0]}});
+    if (best.empty() || worst.empty()) return;
+    const std::map<Role, int> roles{{Role::best, best[0]}, {Role::worst, worst[0]}};
+    propose(Layout::best_worst, roles, is_told_ ? open_ : Columns());
+    // The numbered columns may hold only the items that were not picked.
+    const Columns shown = open_where([&](int c) {
+      return !holds_scores(c) && (c == best[0] || c == worst[0] || heading_number(sheet_.heading(c)) > 0);
+    });
+    if (shown.size() > 2 && sheet_.distinct_values(best[0]) > shown.size() && !holds_scores(best[0]))
+      propose(Layout::best_worst, roles, shown);
   }
 
   void pairs() {

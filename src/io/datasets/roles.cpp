@@ -113,9 +113,15 @@ class RoleAssigner {
         sheet_.fail(fmt::format("the role {} takes one column", name_of(role)), Setting::roles);
       roles_.played[role] = claim(found[0], Setting::roles);
     }
+    // Some files show the best and the worst only in their own columns.
+    const auto is_pick = [&](int c) {
+      return options_.layout == Layout::best_worst &&
+             (c == roles_[Role::best] || c == roles_[Role::worst] || meanings_[c].may_be(Role::best) ||
+              meanings_[c].may_be(Role::worst));
+    };
     for (const std::string& name : options_.columns)
       for (const int column : sheet_.find(name, Setting::columns))
-        roles_.items.push_back(claim(column, Setting::columns));
+        roles_.items.push_back(is_pick(column) ? column : claim(column, Setting::columns));
     std::erase_if(free_, [&](int column) { return is_taken[column]; });
   }
 

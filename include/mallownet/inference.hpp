@@ -23,6 +23,17 @@ std::optional<double> try_log_probability(const Model& model, const PartialOrder
 double log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
                        const Resources& resources = {});
 
+struct Gradient {
+  double log_probability;
+  /// d ln P(evidence) / d theta for each of model.thetas(): the expected inversions at its nodes, less their
+  /// expectation given the evidence.
+  std::vector<double> slopes;
+};
+
+/// Equal thetas and zeros keep their own slopes, so they do not make this cheaper as they do the other
+/// queries.
+Gradient gradient(const Model& model, const PartialOrder& evidence, const Resources& resources = {});
+
 struct MarginalQuery {
   std::vector<Item> items{};  ///< Empty means all.
   bool rank = true;
@@ -50,7 +61,7 @@ struct Mode {
 Mode mode(const Model& model, const PartialOrder& evidence, const Resources& resources = {});
 
 /// A query that is planned once, tells its cost, and runs any number of times, from any thread. It owns all
-/// that it needs. Each function above prepares one for `model.tied()`, and runs it.
+/// that it needs. Each function above prepares one and runs it: for `model.tied()`, except in `gradient`.
 template <class Answer>
 class Prepared {
  public:
@@ -88,6 +99,8 @@ class Prepared {
 
 Prepared<double> prepare_probability(const Model& model, const PartialOrder& evidence,
                                      const Resources& resources = {});
+Prepared<Gradient> prepare_gradient(const Model& model, const PartialOrder& evidence,
+                                    const Resources& resources = {});
 Prepared<Marginals> prepare_marginals(const Model& model, const PartialOrder& evidence,
                                       const MarginalQuery& query = {}, const Resources& resources = {});
 Prepared<std::vector<Ranking>> prepare_sample(const Model& model, const PartialOrder& evidence,

@@ -29,12 +29,7 @@ Job<Marginals> sweep_job(const Piece& piece, const MarginalQuery& query, const C
   Job<Marginals> job = quickest<Marginals>(
       limit,
       {[&](const Cost& left) { return selection_marginals(model, *relations, query, left); },
-       [&](const Cost& left) {
-         Job<Marginals> shared = insertion_marginals(model, *relations, query, left);
-         return shared.run || std::isfinite(shared.cost.seconds)
-                    ? shared
-                    : marginals_by_repeated_sweeps(model, piece.evidence, query, left);
-       }},
+       [&](const Cost& left) { return insertion_marginals(model, *relations, query, left); }},
       *relations);
   job.run = [relations, run = std::move(job.run)](const Model& now, const Budget& budget) {
     Marginals result = run(now, budget);

@@ -60,9 +60,9 @@ struct Piecewise {
   }
 };
 
-/// Marginals under any tree: a sweep for each item's rank, and P(evidence, b > a) for each pair.
-/// The job refers to the evidence. `query` lists its items.
-Job<Marginals> marginals_by_repeated_sweeps(const Model& model, const PartialOrder& evidence,
-                                            const MarginalQuery& query, const Cost& limit);
+/// As most rows of a data set are. Planning would then cost more than the closed form.
+inline bool is_whole_chain(const Model& model, const PartialOrder& evidence) {
+  return evidence.is_one_chain() && evidence.size() == model.size();
+}
 
 }  // namespace mallownet

@@ -38,8 +38,7 @@ Prepared<double> prepare_probability(const Model& model, const PartialOrder& evi
 }
 
 double log_probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
-  // As most rows of a data set are. Planning would cost more than solving.
-  if (evidence.is_one_chain() && evidence.size() == model.size())
+  if (is_whole_chain(model, evidence))
     return std::min(graded_log_probability(model, evidence.chains().front()), 0.0);
   return prepare_probability(model.tied(), evidence, resources).run(resources);
 }

@@ -14,6 +14,9 @@ namespace mallownet {
 
 double graded_log_probability(const Model& model, const Chain& grades);
 
+/// Returns the same, and adds its slope in each of the model's parameters to `slopes`.
+double add_graded_slopes(const Model& model, const Chain& grades, std::span<double> slopes);
+
 /// result[i][j] = P(items[i] beats items[j]). `items` ascend.
 Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const Item> items);
 

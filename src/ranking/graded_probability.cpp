@@ -9,47 +9,92 @@
 namespace mallownet {
 namespace {
 
-double inversion_penalty(const Model& model, const Ranking& ranking) {
-  const std::vector<double> inversions = node_inversions(model, ranking);
-  double penalty = 0;
-  for (int k = 0; k + 1 < model.size(); ++k) penalty += model.node(k).theta * inversions[k];
-  return penalty;
-}
+// Adds up ln P, and its slopes if `slopes` is not empty. Each term takes the theta of one node.
+class LogProduct {
+ public:
+  explicit LogProduct(const Model& model, std::span<double> slopes = {}) : model_(model), slopes_(slopes) {}
 
-// ln(C(part) / C(l, r)). Where the part is most of the node, as in a top-t list, the common factors cancel.
-double log_share(const Model& model, const Tie& part) {
-  const Model::Node& node = model.node(part.node);
-  const int l = part.node + 1 - node.first;
-  const int r = node.last - part.node;
-  const int rest = l + r - part.left - part.right;
-  if (rest > std::min(l, r))
-    return log_interleavings(part.left, part.right, node.theta) - log_interleavings(l, r, node.theta);
-  return log_q_falling(l, l - part.left, node.theta) + log_q_falling(r, r - part.right, node.theta) -
-         log_q_falling(l + r, rest, node.theta);
-}
-
-double log_ties_over_normaliser(const Model& model, const std::vector<Tie>& ties) {
-  std::vector<Tie> largest(model.size() - 1);
-  for (int k = 0; k + 1 < model.size(); ++k) largest[k].node = k;
-  double sum = 0;
-  for (Tie tie : ties) {
-    Tie& kept = largest[tie.node];
-    if (tie.left + tie.right > kept.left + kept.right) std::swap(tie, kept);
-    sum += log_interleavings(tie.left, tie.right, model.node(tie.node).theta);
+  double of_grades(const Chain& grades) && {
+    if (grades.size() < 2) return 0;
+    if (slopes_.empty() ? model_.has_one_theta() : model_.is_tied()) {
+      add_telescoped(grades);
+    } else {
+      add_ties(find_ties(model_, grades));
+    }
+    return sum_ - penalty(graded_mode(grades));
   }
-  for (const Tie& tie : largest) sum += log_share(model, tie);
-  return sum;
-}
 
-// Under one q the nodes' factors telescope to prod_k [n_k]! / [m]!.
-double log_ties_over_normaliser(int m, double theta, const Chain& grades) {
-  const Group& largest = *std::ranges::max_element(grades, {}, &Group::size);
-  double sum = -log_q_falling(m, m - static_cast<int>(largest.size()), theta);
-  for (const Group& grade : grades)
-    if (const int n = static_cast<int>(grade.size()); n > 1 && &grade != &largest)
-      sum += log_q_falling(n, n, theta);
-  return sum;
-}
+  double of_ranking(const Ranking& ranking) && {
+    add_ties({});
+    return sum_ - penalty(ranking);
+  }
+
+ private:
+  bool has_slope(const Model::Node& node) const {
+    return !slopes_.empty() && node.parameter != Model::fixed_at_zero;
+  }
+
+  double penalty(const Ranking& ranking) {
+    const std::vector<double> inversions = node_inversions(model_, ranking);
+    double total = 0;
+    for (int k = 0; k + 1 < model_.size(); ++k) {
+      total += model_.node(k).theta * inversions[k];
+      if (has_slope(model_.node(k))) slopes_[model_.node(k).parameter] -= inversions[k];
+    }
+    return total;
+  }
+
+  // ln([n]! / [n - k]!) to the given power.
+  double falling(const Model::Node& node, int n, int k, int power) {
+    if (has_slope(node)) slopes_[node.parameter] -= power * q_falling_mean(n, k, node.theta);
+    return power * log_q_falling(n, k, node.theta);
+  }
+
+  double interleavings(const Model::Node& node, int l, int r, int power) {
+    if (has_slope(node)) slopes_[node.parameter] -= power * mean_inversions(l, r, node.theta);
+    return power * log_interleavings(l, r, node.theta);
+  }
+
+  // ln(C(part) / C(l, r)). Where the part is most of the node, as in a top-t list, the common factors cancel.
+  double share(const Tie& part) {
+    const Model::Node& node = model_.node(part.node);
+    const int l = part.node + 1 - node.first;
+    const int r = node.last - part.node;
+    const int rest = l + r - part.left - part.right;
+    if (rest > std::min(l, r)) {
+      const double within = interleavings(node, part.left, part.right, 1);
+      return within + interleavings(node, l, r, -1);
+    }
+    double sum = falling(node, l, l - part.left, 1);
+    sum += falling(node, r, r - part.right, 1);
+    return sum + falling(node, l + r, rest, -1);
+  }
+
+  void add_ties(const std::vector<Tie>& ties) {
+    std::vector<Tie> largest(model_.size() - 1);
+    for (int k = 0; k + 1 < model_.size(); ++k) largest[k].node = k;
+    for (Tie tie : ties) {
+      Tie& kept = largest[tie.node];
+      if (tie.left + tie.right > kept.left + kept.right) std::swap(tie, kept);
+      sum_ += interleavings(model_.node(tie.node), tie.left, tie.right, 1);
+    }
+    for (const Tie& tie : largest) sum_ += share(tie);
+  }
+
+  // Under one q the nodes' factors telescope to prod_k [n_k]! / [m]!.
+  void add_telescoped(const Chain& grades) {
+    const int m = model_.size();
+    const Group& largest = *std::ranges::max_element(grades, {}, &Group::size);
+    sum_ += falling(model_.node(0), m, m - static_cast<int>(largest.size()), -1);
+    for (const Group& grade : grades)
+      if (const int n = static_cast<int>(grade.size()); n > 1 && &grade != &largest)
+        sum_ += falling(model_.node(0), n, n, 1);
+  }
+
+  const Model& model_;
+  std::span<double> slopes_;
+  double sum_ = 0;
+};
 
 }  // namespace
 
@@ -64,15 +109,15 @@ Ranking graded_mode(const Chain& grades) {
 }
 
 double graded_log_probability(const Model& model, const Chain& grades) {
-  if (grades.size() < 2) return 0;
-  const double log_ratio = model.has_one_theta()
-                               ? log_ties_over_normaliser(model.size(), model.node(0).theta, grades)
-                               : log_ties_over_normaliser(model, find_ties(model, grades));
-  return log_ratio - inversion_penalty(model, graded_mode(grades));
+  return LogProduct(model).of_grades(grades);
+}
+
+double add_graded_slopes(const Model& model, const Chain& grades, std::span<double> slopes) {
+  return LogProduct(model, slopes).of_grades(grades);
 }
 
 double ranking_log_probability(const Model& model, const Ranking& ranking) {
-  return log_ties_over_normaliser(model, {}) - inversion_penalty(model, ranking);
+  return LogProduct(model).of_ranking(ranking);
 }
 
 }  // namespace mallownet

@@ -53,6 +53,7 @@ void add_queries(const std::string& method, const char* family, int items, int s
         [=](int index) { return timed(prepare(generate_problem(family, items, size, 1, index))); });
   };
   add_query("probability", [](const Problem& p) { return prepare_probability(p.model, p.evidence); });
+  add_query("gradient", [](const Problem& p) { return prepare_gradient(p.model, p.evidence); });
   add_query("marginals", [](const Problem& p) { return prepare_marginals(p.model, p.evidence); });
   add_query("draws", [](const Problem& p) { return prepare_sample(p.model, p.evidence, 2000, 1); });
   add_query("mode", [](const Problem& p) { return prepare_mode(p.model, p.evidence); });
@@ -124,6 +125,10 @@ int main(int count, char** words) {
   benchmark::Initialize(&count, words);
   add_queries("closed_form", "ratings", 1000, 2);
   add_queries("insertion", "subranking", 100, 7);
+  add("insertion/wide", [](int index) {
+    return timed(prepare_probability(Model::mallows(100, 100),
+                                     generate_problem("subranking", 100, 7, 1, index).evidence));
+  });
   add_queries("selection", "chains", 50, 5);
   add_estimates("pairs", 100, 20);
   add_estimates("chains", 120, 8);

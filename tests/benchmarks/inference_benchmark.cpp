@@ -2,7 +2,9 @@
 #include <benchmark/benchmark.h>
 
 #include <chrono>
+#include <ctime>
 
+#include "inference/random_problems.hpp"
 #include "mallownet/compile.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/score.hpp"
@@ -56,7 +58,7 @@ void free_insertions(benchmark::State& state) {
   for ([[maybe_unused]] auto round : state) {
     layers[0][LayerLayout::margin] = 1;
     for (const Stage& stage : stages) {
-      ours += seconds_of([&] { forward.apply(stage, layers[0], nullptr, layers[1]); });
+      ours += seconds_of([&] { forward.apply(stage, layers[0].data(), {}, layers[1].data()); });
       std::swap(layers[0], layers[1]);
     }
     for (int size = Width; size <= items; ++size) {
@@ -131,6 +133,102 @@ BENCHMARK_CAPTURE(probability, survey, "survey")
 BENCHMARK_CAPTURE(probability, ratings, "ratings")->Args({100'000, 5})->Apply(twenty_draws);
 BENCHMARK_CAPTURE(all_marginals, pairs, "pairs")->Args({100, 3})->Apply(twenty_draws);
 BENCHMARK_CAPTURE(thousand_draws, subranking, "subranking")->Args({100, 8})->Apply(twenty_draws);
+
+template <class Work>
+double processor_seconds_of(const Work& work) {
+  const std::clock_t start = std::clock();
+  benchmark::DoNotOptimize(work());
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+Model model_of(Family family, int items, Random& random) {
+  if (family == Family::tree) return brute_force::balanced_tree(items, random);
+  std::vector<double> thetas(items - 1);
+  for (double& theta : thetas) theta = random.uniform() / 4;
+  return family == Family::mallows ? Model::mallows(items, thetas[0]) : Model::generalized_mallows(thetas);
+}
+
+// The gradient's time over the probability's: `ratio` for whole calls, and `run_ratio` for queries that are
+// prepared.
+void gradient_beside_probability(benchmark::State& state, Family models, const char* family) {
+  const ThreadLimit one(1);
+  const int items = static_cast<int>(state.range(0));
+  std::array<double, 4> sums{};
+  for (std::uint64_t index = 0; [[maybe_unused]] auto round : state) {
+    Random random(index);
+    const Model model = model_of(models, items, random);
+    const PartialOrder evidence =
+        generate_problem(family, items, static_cast<int>(state.range(1)), 1, index++).evidence;
+    const auto total = prepare_probability(model, evidence);
+    const auto slopes = prepare_gradient(model, evidence);
+    const int repeats = std::clamp(static_cast<int>(2e-3 / total.cost().seconds), 1, 100);
+    const auto mean_of = [&](const auto& work) {
+      return processor_seconds_of([&] {
+               for (int repeat = 0; repeat < repeats; ++repeat) benchmark::DoNotOptimize(work());
+               return 0;
+             }) /
+             repeats;
+    };
+    const double seconds = mean_of([&] { return gradient(model, evidence); });
+    state.SetIterationTime(seconds);
+    sums[0] += seconds;
+    sums[1] += mean_of([&] { return log_probability(model, evidence); });
+    sums[2] += mean_of([&] { return slopes.run(); });
+    sums[3] += mean_of([&] { return total.run(); });
+  }
+  state.counters["ratio"] = sums[0] / sums[1];
+  state.counters["run_ratio"] = sums[2] / sums[3];
+}
+BENCHMARK_CAPTURE(gradient_beside_probability, mallows_pairs, Family::mallows, "pairs")
+    ->Args({10, 2})
+    ->Args({100, 4})
+    ->Args({100, 6})
+    ->Args({50, 6})
+    ->Args({300, 4})
+    ->Apply(twenty_draws);
+BENCHMARK_CAPTURE(gradient_beside_probability, mallows_subranking, Family::mallows, "subranking")
+    ->Args({36, 6})
+    ->Args({100, 10})
+    ->Apply(twenty_draws);
+BENCHMARK_CAPTURE(gradient_beside_probability, mallows_ratings, Family::mallows, "ratings")
+    ->Args({10'000, 5})
+    ->Apply(twenty_draws);
+BENCHMARK_CAPTURE(gradient_beside_probability, generalized_pairs, Family::generalized_mallows, "pairs")
+    ->Args({100, 1})
+    ->Args({100, 4})
+    ->Apply(twenty_draws);
+BENCHMARK_CAPTURE(gradient_beside_probability, tree_pairs, Family::tree, "pairs")
+    ->Args({100, 1})
+    ->Args({60, 3})
+    ->Apply(twenty_draws);
+BENCHMARK_CAPTURE(gradient_beside_probability, tree_ratings, Family::tree, "ratings")
+    ->Args({10'000, 5})
+    ->Apply(twenty_draws);
+
+// All pairs beside all ranks under a balanced tree of range(0) items, given range(1) pairs across its root.
+void pairs_beside_ranks(benchmark::State& state) {
+  const ThreadLimit one(1);
+  const int items = static_cast<int>(state.range(0));
+  double ranks = 0;
+  double pairs = 0;
+  for (Random random(1); [[maybe_unused]] auto round : state) {
+    const Model model = brute_force::balanced_tree(items, random);
+    std::vector<Chain> chains(state.range(1));
+    for (Chain& chain : chains) chain = {{items / 2 + random.below(items / 2)}, {random.below(items / 2)}};
+    const PartialOrder evidence(items, chains);
+    ranks += processor_seconds_of([&] { return marginals(model, evidence, {.pairwise = false}); });
+    const double seconds = processor_seconds_of([&] { return marginals(model, evidence, {.rank = false}); });
+    state.SetIterationTime(seconds);
+    pairs += seconds;
+  }
+  state.counters["ratio"] = pairs / ranks;
+}
+BENCHMARK(pairs_beside_ranks)
+    ->Args({100, 1})
+    ->Args({50, 2})
+    ->Iterations(2)
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
 
 // range(0) voters who each rank a random 10 of 100 items.
 void survey_on_all_threads(benchmark::State& state) {

@@ -13,19 +13,6 @@ using namespace brute_force;
 
 PartialOrder pair(int items, Item winner, Item loser) { return PartialOrder(items, {{{winner}, {loser}}}); }
 
-Model balanced_tree(int items, Random& random) {
-  std::vector<Model::Node> nodes(items - 1);
-  for (std::vector<std::pair<Item, Item>> open{{0, items - 1}}; !open.empty();) {
-    const auto [first, last] = open.back();
-    open.pop_back();
-    if (first == last) continue;
-    const int k = (first + last) / 2;
-    nodes[k] = {first, last, random.uniform() / 4};
-    open.insert(open.end(), {{first, k}, {k + 1, last}});
-  }
-  return Model::tree(nodes);
-}
-
 TEST_CASE("Example 1 of Kenig and Kimelfeld") {
   const PartialOrder evidence(5, {{{0}, {3}}, {{2}, {1}}});
   CHECK(std::exp(log_probability(Model::mallows(5, std::log(2.0)), evidence)) ==

@@ -20,6 +20,26 @@ inline Model random_model(int items, Random& random) {
   }
 }
 
+/// The same tree with its thetas multiplied, and then tied.
+inline Model steeper(const Model& model, double factor) {
+  std::vector nodes(model.nodes().begin(), model.nodes().end());
+  for (Model::Node& node : nodes) node.theta *= factor;
+  return Model::tree(nodes).tied();
+}
+
+inline Model balanced_tree(int items, Random& random) {
+  std::vector<Model::Node> nodes(items - 1);
+  for (std::vector<std::pair<Item, Item>> open{{0, items - 1}}; !open.empty();) {
+    const auto [first, last] = open.back();
+    open.pop_back();
+    if (first == last) continue;
+    const int k = (first + last) / 2;
+    nodes[k] = {first, last, random.uniform() / 4};
+    open.insert(open.end(), {{first, k}, {k + 1, last}});
+  }
+  return Model::tree(nodes);
+}
+
 /// Pairs, and chains of groups, that one hidden ranking obeys; at times a partial ranking too.
 inline PartialOrder random_order(int items, Random& random, int most_statements) {
   const Ranking hidden = shuffled(items, random);

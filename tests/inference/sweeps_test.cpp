@@ -2,7 +2,6 @@
 
 #include "inference/random_problems.hpp"
 #include "mallownet/error.hpp"
-#include "query/piecewise.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
 #include "verify/enumerate.hpp"
@@ -30,12 +29,6 @@ double largest_difference(const Matrix& a, const Matrix& b) {
   return largest;
 }
 
-Model steeper(const Model& model, double factor) {
-  std::vector nodes(model.nodes().begin(), model.nodes().end());
-  for (Model::Node& node : nodes) node.theta *= factor;
-  return Model::tree(nodes).tied();
-}
-
 TEST_CASE("the worked example in insertion.hpp is 5/21") {
   const Model model = Model::mallows(3, std::log(2.0));
   const Relations relations(PartialOrder(3, {{{2}, {0}}}));
@@ -60,7 +53,7 @@ TEST_CASE("both sweeps give the probability that enumeration does") {
 
 TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
   Random random(2);
-  int by_insertion = 0;
+
   for (int trial = 0; trial < 400; ++trial) {
     CAPTURE(trial);
     const int items = 2 + random.below(6);
@@ -69,18 +62,11 @@ TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
     const Relations relations(order);
     const Posterior expected = posterior(model, order);
     const MarginalQuery all{identity(items)};
-    std::vector jobs{selection_marginals(model, relations, all, unlimited)};
-    // It declines only trees that merge.
-    if (auto job = insertion_marginals(model, relations, all, unlimited); job.run)
-      jobs.push_back(job), ++by_insertion;
-    for (const auto& job : jobs) {
-      const Marginals found = run(model, job);
+    for (const auto sweep : {selection_marginals, insertion_marginals}) {
+      const Marginals found = run(model, sweep(model, relations, all, unlimited));
       REQUIRE(largest_difference(found.rank, expected.rank) < 1e-10);
       REQUIRE(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
     }
-    const Marginals ranks =
-        run(model, marginals_by_repeated_sweeps(model, order, {all.items, true, false}, unlimited));
-    REQUIRE(largest_difference(ranks.rank, expected.rank) < 1e-10);
 
     for (const auto draws : {selection_draws, insertion_draws}) {
       const Ranking best = run(model, draws(model, relations, {.likeliest = true}, unlimited))[0];
@@ -88,7 +74,6 @@ TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
       REQUIRE(penalty(model, best) == doctest::Approx(expected.least_penalty).epsilon(1e-10));
     }
   }
-  CHECK(by_insertion > 300);
 }
 
 TEST_CASE("both sweeps draw from the posterior") {
@@ -121,6 +106,24 @@ TEST_CASE("the sweeps agree beyond enumeration") {
     const Relations relations(random_order(items, random, 5));
     CHECK(run(model, insertion_probability(model, relations, unlimited)) ==
           doctest::Approx(run(model, selection_probability(model, relations, unlimited))).epsilon(1e-11));
+  }
+}
+
+TEST_CASE("under trees that merge, the sweeps agree on the marginals of all items or some") {
+  Random random(5);
+  for (int trial = 0; trial < 150; ++trial) {
+    CAPTURE(trial);
+    const int items = 8 + random.below(5);
+    const auto theta = [&] { return std::vector{0.0, 0.3, 0.3, random.uniform()}[random.below(4)]; };
+    const Model model = steeper(random_tree(items, random, theta), trial % 5 == 0 ? 500 : 1);
+    const Relations relations(random_order(items, random, 3));
+    MarginalQuery query{{}, trial % 3 != 1, trial % 3 != 2};
+    for (Item item = 0; item < items; ++item)
+      if (trial % 2 == 0 || item == trial % items || random.below(3) == 0) query.items.push_back(item);
+    const Marginals found = run(model, insertion_marginals(model, relations, query, unlimited));
+    const Marginals expected = run(model, selection_marginals(model, relations, query, unlimited));
+    REQUIRE(largest_difference(found.rank, expected.rank) < 1e-10);
+    REQUIRE(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
   }
 }
 

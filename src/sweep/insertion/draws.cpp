@@ -5,6 +5,7 @@
 #include "ranking/groups.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/insertion/predecessors.hpp"
+#include "sweep/insertion/range.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
@@ -22,7 +23,7 @@ class Traceback {
         budget_(budget),
         simplex_(model.size(), program.tally.widest()),
         forward_(model, simplex_, budget),
-        ends_(forward_.ends_of(program)) {}
+        ends_(forward_.ends_of(program.branches)) {}
 
   /// Nothing if the range of S is too small.
   std::optional<std::vector<Ranking>> run() {
@@ -30,11 +31,11 @@ class Traceback {
     const std::size_t branches = program_.branches.size();
     cells_.assign(branches, std::vector(request_.count, LayerLayout::margin));
     slots_.resize(branches);
-    const double spare =
-        budget_.limit().memory_bytes / sizeof(S) - program_.tally.cost().memory_bytes / sizeof(double);
+    const double spare = spare_cells<S>(budget_, program_.tally.cost().memory_bytes);
     for (branch_ = branches; branch_-- > 0;) {
       slots_[branch_].resize(program_.branches[branch_].size() * request_.count);
-      walk_back(program_.branches[branch_], Forward<S>::opening_layer(), spare / 2);
+      forward_.retrace(program_.branches[branch_], Forward<S>::unit_layer(), ends_, spare / 2,
+                       [&](const Stage& stage, const S* before) { step_back(stage, before); });
     }
     std::vector<Ranking> rankings(request_.count);
     for_each_share(request_.count, 0, [&](std::size_t begin, std::size_t end, Random&) {
@@ -44,25 +45,7 @@ class Traceback {
   }
 
  private:
-  // Keeps every layer if they fit in `room` cells, and otherwise the middle one as a checkpoint.
-  void walk_back(std::span<const Stage> stages, Layer<S> start, double room) {
-    if (stages.empty()) return;
-    double cells = 0;
-    for (const Stage& stage : stages) cells += stage.cells;
-    if (cells > room && stages.size() > 1) {
-      const std::size_t half = stages.size() / 2;
-      walk_back(stages.subspan(half), forward_.through(stages.first(half), start, ends_),
-                room - stages[half - 1].cells);
-      return walk_back(stages.first(half), std::move(start), room);
-    }
-    std::vector<Layer<S>> layers(stages.size());
-    layers[0] = std::move(start);
-    for (std::size_t s = 1; s < stages.size(); ++s)
-      forward_.apply(stages[s - 1], layers[s - 1], merged_by(stages[s - 1], ends_), layers[s]);
-    for (std::size_t s = stages.size(); s-- > 0; layers.pop_back()) step_back(stages[s], layers[s]);
-  }
-
-  void step_back(const Stage& stage, const Layer<S>& before) {
+  void step_back(const Stage& stage, const S* before) {
     const SlotWeights<S>& weights = forward_.weights_for(stage);
     std::vector<std::size_t>& cells = cells_[branch_];
     int* slots = &slots_[branch_][(&stage - program_.branches[branch_].data()) * request_.count];
@@ -73,7 +56,7 @@ class Traceback {
                      for (std::size_t draw = begin; draw < end; ++draw)
                        by_cell.emplace_back(cells[draw], draw);
                      std::ranges::sort(by_cell);
-                     Predecessors<S> predecessors(stage, simplex_, weights, merged_by(stage, ends_));
+                     Predecessors<S> predecessors(stage, simplex_, weights, merged_by<S>(stage, ends_));
                      std::vector<S> totals;
                      for (auto next = by_cell.begin(); next != by_cell.end();) {
                        const std::size_t cell = next->first;
@@ -124,27 +107,40 @@ class Traceback {
   std::uint64_t steps_ = 0;
 };
 
+// The sweep takes a run's items at its region's q, and an opening run's not at all.
+std::vector<Ranking> with_runs_redrawn(std::vector<Ranking> rankings, const Model& model, const Plan& plan,
+                                       const DrawRequest& request) {
+  Assembly assembly(std::move(rankings));
+  const bool one_theta = model.has_one_theta();
+  for (const Branch& branch : plan)
+    for (const Step& step : branch)
+      if (step.kind == Step::Kind::run && step.count > 1 && (step.size == 0 || !one_theta))
+        assembly.redraw(model, step.first, step.first + step.count - 1, request);
+  return std::move(assembly).finish();
+}
+
 }  // namespace
 
 Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& relations,
                                           const DrawRequest& request, const Cost& limit) {
   const auto program = make_program(model, relations, {}, limit);
   const Tally& tally = program->tally;
-  const double checkpoints = std::min(tally.total_cells(), tally.peak_cells() * std::log2(model.size()) / 2);
+
   const Cost cost{
       tally.cost().seconds * (request.likeliest ? costs::passes_for_mode : costs::passes_to_draw) +
           request.count * model.size() * costs::insertion_step_back,
-      tally.cost().memory_bytes + checkpoints * sizeof(double)};
-  const auto run = [program, request](const Model& now, const Budget& budget) {
-    const auto trace = [&]<class S>(S) { return Traceback<S>(now, *program, request, budget).run(); };
-    Assembly assembly(request.likeliest ? *trace(Best{}) : in_doubles_or_wide(trace));
-    // The sweep takes a run's items at its region's q, and an opening run's not at all.
-    const bool one_theta = now.has_one_theta();
-    for (const Branch& branch : program->plan)
-      for (const Step& step : branch)
-        if (step.kind == Step::Kind::run && step.count > 1 && (step.size == 0 || !one_theta))
-          assembly.redraw(now, step.first, step.first + step.count - 1, request);
-    return std::move(assembly).finish();
+      tally.cost().memory_bytes + tally.checkpoint_bytes()};
+  const auto attempt = [program, request]<class S>(S, const Model& now, const Budget& budget) {
+    std::optional<std::vector<Ranking>> rankings = Traceback<S>(now, *program, request, budget).run();
+    if (rankings) rankings = with_runs_redrawn(*std::move(rankings), now, program->plan, request);
+    return rankings;
+  };
+  if (!request.likeliest)
+    return job_in_range<std::vector<Ranking>>(model, relations, program->plan, {cost, tally.plan_bytes()},
+                                              limit, attempt);
+  const auto run = [attempt, cost](const Model& now, const Budget& budget) {
+    budget.require_memory(cost.memory_bytes);
+    return *attempt(Best{}, now, budget);
   };
   return {cost, run, tally.plan_bytes()};
 }

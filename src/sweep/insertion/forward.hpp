@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "support/large_pages.hpp"
@@ -13,6 +15,30 @@ namespace mallownet {
 template <class S>
 using Layer = std::vector<S, LargePages<S>>;
 
+/// The last layers of the branches that stages merge, by their steps' `branch`.
+template <class S>
+using Ends = std::span<const Layer<S>>;
+
+/// The layer that a stage multiplies by, or null.
+template <class S>
+const S* merged_by(const Stage& stage, Ends<S> ends) {
+  return stage.step->branch < 0 ? nullptr : ends[stage.step->branch].data();
+}
+
+/// Makes room for so many cells, and may lose those that were there.
+template <class S>
+S* fit_layer(Layer<S>& layer, std::size_t cells) {
+  if (layer.capacity() < cells) layer = Layer<S>();
+  if (layer.size() < cells) layer.resize(cells);
+  return layer.data();
+}
+
+/// A copy without the stale cells.
+template <class S>
+Layer<S> trimmed(const Layer<S>& layer, const LayerLayout& layout) {
+  return {layer.begin(), layer.begin() + layout.cells()};
+}
+
 /// Applies stages to layers. One serves one thread of control. S is double, Wide or Best.
 template <class S>
 class Forward {
@@ -20,16 +46,24 @@ class Forward {
   Forward(const Model& model, const Simplex& simplex, const Budget& budget)
       : model_(model), simplex_(simplex), budget_(budget) {}
 
-  static Layer<S> opening_layer();
+  /// One block without marks, of weight 1.
+  static Layer<S> unit_layer();
 
-  /// `merged` is the last layer of the branch that the stage merges, if any.
-  void apply(const Stage& stage, const Layer<S>& from, const Layer<S>* merged, Layer<S>& to);
+  void apply(const Stage& stage, const S* from, Ends<S> ends, S* to);
 
-  /// The layer after `stages`. `ends` are the last layers of earlier branches.
-  Layer<S> through(std::span<const Stage> stages, Layer<S> layer, const std::vector<Layer<S>>& ends);
+  /// Makes `to` the layer after `stages`, of which there is at least one. `from` may be `to`.
+  void advance(std::span<const Stage> stages, const Layer<S>& from, Ends<S> ends, Layer<S>& to);
 
-  /// The last layer of every branch.
-  std::vector<Layer<S>> ends_of(const Program& program);
+  /// The same, for stages that run once: it leaves no buffer behind.
+  Layer<S> through(std::span<const Stage> stages, const Layer<S>& from, Ends<S> ends);
+
+  /// The last layers of these first branches of a program.
+  std::vector<Layer<S>> ends_of(std::span<const std::vector<Stage>> branches);
+
+  /// Calls visit(stage, the layer before it) from the last stage to the first. It keeps every layer if they
+  /// fit in `room` cells, and otherwise works from checkpoints.
+  void retrace(std::span<const Stage> stages, const Layer<S>& start, Ends<S> ends, double room,
+               const std::function<void(const Stage&, const S*)>& visit);
 
   const SlotWeights<S>& weights_for(const Stage& stage);
 
@@ -38,21 +72,7 @@ class Forward {
   const Simplex& simplex_;
   const Budget& budget_;
   SlotWeights<S> weights_;
+  Layer<S> spare_;
 };
-
-/// The layer that a stage multiplies by, or null.
-template <class S>
-const Layer<S>* merged_by(const Stage& stage, const std::vector<Layer<S>>& ends) {
-  return stage.step->branch < 0 ? nullptr : &ends[stage.step->branch];
-}
-
-/// The least logarithm of an answer that a pass in doubles gets right.
-double least_safe_log_for(const Plan& plan);
-
-/// Whether a pass over `plan` that came to `total` has lost nothing to underflow.
-template <class S>
-bool is_safe(const Plan& plan, S total) {
-  return !std::is_same_v<S, double> || log(total) > least_safe_log_for(plan);
-}
 
 }  // namespace mallownet

@@ -27,24 +27,23 @@
 //
 //     insert   pattern   block, by the mark's position   move
 //     a        a on 0    [1]                             mark the item
-//     b        a on 0    [2/3, 1/3]                      gap 1 keeps a at 0, with weight 1 / [2]; gap 0
-//     pushes it c        none      [5/21]                          gap 0 only; sum the mark out
+//     b        a on 0    [2/3, 1/3]                      gap 1 keeps a at 0; gap 0 pushes it
+//     c        none      [5/21]                          gap 0 only; sum the mark out
 //
 // The slots of c weigh 1/7, 2/7 and 4/7. Above a at position 0 lies one slot, and at position 1 lie two, so
 // P(c > a) = 2/3 * 1/7 + 1/3 * 3/7 = 5/21.
+//
+// backward.hpp derives the gradient from this, and probes.hpp the marginals.
 namespace mallownet {
 
 Job<double> insertion_probability(const Model& model, const Relations& relations, const Cost& limit);
 
+Job<Gradient> insertion_gradient(const Model& model, const Relations& relations, const Cost& limit);
+
 Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& relations,
                                           const DrawRequest& request, const Cost& limit);
 
-/// The distribution of one item's rank. `item` must be linked.
-Job<std::vector<double>> insertion_rank(const Model& model, const Relations& relations, Item item,
-                                        const Cost& limit);
-
-/// For models in which every region is a sequence of items and at most one subtree, such as both Mallows
-/// families; for others, no job. `query` lists its items.
+/// `query` lists its items.
 Job<Marginals> insertion_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
                                    const Cost& limit);
 

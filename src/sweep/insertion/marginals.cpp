@@ -1,187 +1,173 @@
-#include <algorithm>
-#include <numeric>
 #include <optional>
+#include <utility>
+#include <vector>
 
+#include "numeric/vectorised.hpp"
 #include "ranking/marginal_tables.hpp"
+#include "sweep/insertion/backward.hpp"
 #include "sweep/insertion/insertion.hpp"
-#include "sweep/insertion/predecessors.hpp"
-#include "work/costs.hpp"
+#include "sweep/insertion/packet.hpp"
+#include "sweep/insertion/probes.hpp"
+#include "sweep/insertion/range.hpp"
 #include "work/parallel.hpp"
 
-// For each item x, one pass from x's own step on carries a probe on x. At the end the probe is x's rank. At
-// the step of another item y, the part in which y passes the probe, times the backward layer, is P(x and y
-// invert).
 namespace mallownet {
 namespace {
-
-struct ProbeStep {
-  Stage plain;
-  int row = -1;  // The item's place in the query.
-  Stage start{};
-  Stage carry{};
-  Stage finish{};
-};
-
-struct ProbeProgram {
-  Plan plan;
-  std::vector<ProbeStep> steps{};
-  std::size_t carried_steps = 0;  // Passes end here.
-  int widest = 0;
-  Cost cost{};
-  double shared_bytes = 0;
-  double plan_bytes = 0;
-};
-
-std::shared_ptr<const Transition> share(TransitionBuilder& builder) {
-  return std::make_shared<Transition>(std::move(builder).finish());
-}
-
-void spell_out(ProbeProgram& program, const MarginalQuery& query, const Cost& limit) {
-  const Branch& branch = program.plan[0];
-  const auto row_of = [&](const Step& step) {
-    const auto found = std::ranges::lower_bound(query.items, step.first);
-    return found != query.items.end() && *found == step.first ? static_cast<int>(found - query.items.begin())
-                                                              : -1;
-  };
-  for (std::size_t s = 0; s < branch.size(); ++s)
-    if (query.rank || row_of(branch[s]) >= 0) program.carried_steps = s + 1;
-
-  Tally plain_tally(limit);
-  Tally probe_tally(limit);
-  Patterns plain = opening_patterns();
-  Patterns probed;
-  int passes = 0;
-  double probe_seconds = 0;
-  for (const Step& step : branch) {
-    if (!plain_tally.can_go_on(plain) || !probe_tally.can_go_on(probed) || probe_seconds > limit.seconds)
-      break;
-    Patterns next_plain;
-    Patterns next_probed;
-    TransitionBuilder moves(plain, next_plain);
-    add_insertion(moves, plain, step, Probe::none);
-    ProbeStep& here =
-        program.steps.emplace_back(ProbeStep{plain_tally.stage(share(moves), step, 0), row_of(step)});
-    if (program.steps.size() <= program.carried_steps) {
-      TransitionBuilder start(plain, next_probed);
-      TransitionBuilder carry(probed, next_probed);
-      TransitionBuilder finish(probed, next_plain);
-      if (here.row >= 0) add_insertion(start, plain, step, Probe::start);
-      add_insertion(carry, probed, step, Probe::carry);
-      if (here.row >= 0 && query.pairwise) add_insertion(finish, probed, step, Probe::finish);
-      here.start = probe_tally.stage(share(start), step, 0);
-      here.carry = probe_tally.stage(share(carry), step, 0);
-      here.finish = probe_tally.stage(share(finish), step, 0);
-      probe_seconds += here.start.seconds + passes * (here.carry.seconds + here.finish.seconds);
-      passes += here.row >= 0;
-    }
-    plain = std::move(next_plain);
-    probed = std::move(next_probed);
-  }
-
-  program.widest = std::max(probe_tally.widest(), plain_tally.widest());
-  program.shared_bytes = 2 * plain_tally.total_cells() * sizeof(double);
-  program.plan_bytes = plain_tally.plan_bytes() + probe_tally.plan_bytes();
-  program.cost = {
-      plain_tally.cost().seconds + probe_tally.cost().seconds + probe_seconds +
-          (query.pairwise ? plain_tally.total_cells() * costs::backward_cell : 0),
-      std::max(probe_tally.cost().memory_bytes, plain_tally.cost().memory_bytes) + program.shared_bytes};
-}
 
 template <class S>
 class ProbePasses {
  public:
-  ProbePasses(const Model& model, const ProbeProgram& program, const Budget& budget)
+  ProbePasses(const Model& model, const ProbeProgram& program, const MarginalQuery& query,
+              const Budget& budget)
       : model_(model),
         program_(program),
+        query_(query),
         budget_(budget),
         simplex_(model.size(), program.widest),
-        forward_(program.steps.size() + 1) {
-    budget.require_memory(program.cost.memory_bytes / sizeof(double) * sizeof(S));
-    Forward<S> sweep(model, simplex_, budget);
-    forward_[0] = Forward<S>::opening_layer();
-    for (std::size_t s = 0; s < program.steps.size(); ++s)
-      sweep.apply(program.steps[s].plain, forward_[s], nullptr, forward_[s + 1]);
-  }
-
-  S total() const { return forward_.back()[LayerLayout::margin]; }
+        forward_(program.branches.size()),
+        backward_(program.branches.size()),
+        probed_(query.items.size()),
+        rivals_(query.items.size()) {}
 
   /// Nothing if the range of S is too small.
-  std::optional<Marginals> answer(const MarginalQuery& query) {
+  std::optional<Marginals> run() {
+    sweep_forward();
     if (!is_safe(program_.plan, total())) return std::nullopt;
-    if (query.pairwise) sweep_backward();
-    Marginals result = blank_marginals(model_, query);
-    const Cost pass{program_.cost.seconds / program_.steps.size(),
-                    program_.cost.memory_bytes - program_.shared_bytes};
-    const double room = budget_.limit().memory_bytes / sizeof(S) * sizeof(double) - program_.shared_bytes;
-    std::vector<std::array<Layer<S>, 3>> layers(thread_count());
-    std::vector sweeps(layers.size(), Forward<S>(model_, simplex_, budget_));
-    run_within_memory(std::vector(program_.steps.size(), pass), room, [&](std::size_t s, int lane) {
-      if (program_.steps[s].row >= 0) follow_item(s, sweeps[lane], layers[lane], result);
-    });
-    return result;
+    if (query_.pairwise) sweep_backward();
+    result_ = blank_marginals(model_, query_);
+    for (std::size_t b = 0; b < program_.branches.size(); ++b) {
+      for_each_row(
+          b, [&](std::size_t s, int row, Lane& lane) { prepare_rival(b, s, row, lane); }, is_rival);
+      for_each_row(
+          b, [&](std::size_t s, int row, Lane& lane) { follow(b, s, row, lane); }, has_start);
+      for (const ProbeStep& step : program_.branches[b])
+        for (int row = step.new_rows.begin; row < step.new_rows.end; ++row) rivals_[row] = Layer<S>();
+    }
+    return std::move(result_);
   }
 
  private:
-  // backward[s][cell] = P(the rest of the evidence | cell). It runs once, so the plain loop over cells will
-  // do.
-  void sweep_backward() {
+  struct Lane {  // What one thread keeps from item to item.
+    Forward<S> forward;
+    Backward<S> backward;
+    Layer<S> layer{};
+    Layer<S> finished{};
+  };
+
+  static bool is_rival(const ProbeStep& step) { return step.branch >= 0 && !step.finish.empty(); }
+  static bool has_start(const ProbeStep& step) { return !step.start.empty(); }
+  static Ends<S> only(const Layer<S>& layer) { return {&layer, 1}; }
+
+  S total() const { return forward_.back().back()[LayerLayout::margin]; }
+  Ends<S> plain_end(const ProbeStep& step) const {
+    return step.branch < 0 ? Ends<S>() : only(forward_[step.branch].back());
+  }
+
+  void sweep_forward() {
     Forward<S> sweep(model_, simplex_, budget_);
-    backward_.resize(forward_.size());
-    backward_.back() = Forward<S>::opening_layer();
-    for (std::size_t s = program_.steps.size(); s-- > 0;) {
-      const Stage& stage = program_.steps[s].plain;
-      Predecessors<S> predecessors(stage, simplex_, sweep.weights_for(stage), nullptr);
-      backward_[s].resize(forward_[s].size());
-      for (std::size_t cell = LayerLayout::margin; cell < predecessors.targets().end(); ++cell)
-        if (forward_[s + 1][cell] > S{})
-          for (const Arrival<S>& arrival : predecessors.of(cell))
-            backward_[s][arrival.source] += arrival.weight * backward_[s + 1][cell];
+    for (std::size_t b = 0; b < forward_.size(); ++b) {
+      forward_[b].push_back(Forward<S>::unit_layer());
+      for (const ProbeStep& step : program_.branches[b])
+        forward_[b].push_back(sweep.through(step.plain, forward_[b].back(), plain_end(step)));
     }
   }
 
-  void follow_item(std::size_t first, Forward<S>& sweep, std::array<Layer<S>, 3>& layers,
-                   Marginals& result) const {
-    auto& [layer, next, beaten] = layers;
-    const int row = program_.steps[first].row;
-    sweep.apply(program_.steps[first].start, forward_[first], nullptr, layer);
-    for (std::size_t s = first + 1; s < program_.carried_steps; ++s) {
-      const ProbeStep& step = program_.steps[s];
-      if (step.row >= 0 && !backward_.empty()) {
-        sweep.apply(step.finish, layer, nullptr, beaten);
-        const S joint =
-            std::inner_product(backward_[s + 1].begin(), backward_[s + 1].end(), beaten.begin(), S{});
-        set_inversion(result, row, step.row, static_cast<double>(joint / total()));
+  void sweep_backward() {
+    Backward<S> sweep(model_, simplex_, budget_);
+    const double room = spare_cells<S>(budget_, program_.cost.memory_bytes);
+    for (std::size_t b = 0; b < forward_.size(); ++b) backward_[b].resize(forward_[b].size());
+    backward_.back().back() = Forward<S>::unit_layer();
+    for (std::size_t b = forward_.size(); b-- > 0;) {
+      Layer<S> layer = backward_[b].back();
+      for (std::size_t s = program_.branches[b].size(); s-- > 0;) {
+        const ProbeStep& step = program_.branches[b][s];
+        if (step.branch < 0) {
+          sweep.retreat(step.plain, layer, {}, layer);
+        } else {
+          sweep.measure(step.plain, forward_[b][s], plain_end(step), room, layer,
+                        {&backward_[step.branch].back(), 1}, [](const Stage&, double, S) {});
+        }
+        backward_[b][s] = trimmed(layer, step.plain.front().sources(simplex_));
       }
-      sweep.apply(step.carry, layer, nullptr, next);
-      std::swap(layer, next);
     }
-    for (int rank = 0; rank < result.rank.columns(); ++rank)
-      result.rank[row][rank] = static_cast<double>(layer[LayerLayout::margin + rank] / total());
+  }
+
+  // Calls task(step, row, lane) for the new rows of the branch's steps that are `wanted`, in parallel.
+  template <class Task>
+  void for_each_row(std::size_t b, const Task& task, bool (*wanted)(const ProbeStep&)) {
+    std::vector<std::pair<std::size_t, int>> tasks;
+    for (std::size_t s = 0; s < program_.branches[b].size(); ++s)
+      if (const ProbeStep& step = program_.branches[b][s]; wanted(step))
+        for (int row = step.new_rows.begin; row < step.new_rows.end; ++row) tasks.emplace_back(s, row);
+    const Cost pass{program_.cost.seconds / query_.items.size(),
+                    program_.cost.memory_bytes - program_.shared_bytes};
+    std::vector lanes(thread_count(), Lane{{model_, simplex_, budget_}, {model_, simplex_, budget_}});
+    run_within_memory(std::vector(tasks.size(), pass),
+                      spare_cells<S>(budget_, program_.shared_bytes) * sizeof(double),
+                      [&](std::size_t t, int lane) { task(tasks[t].first, tasks[t].second, lanes[lane]); });
+  }
+
+  void prepare_rival(std::size_t b, std::size_t s, int row, Lane& lane) {
+    const ProbeStep& step = program_.branches[b][s];
+    lane.backward.retreat(step.finish, backward_[b][s + 1], only(probed_[row]), lane.layer);
+    rivals_[row] = trimmed(lane.layer, step.finish.front().sources(simplex_));
+  }
+
+  // Takes one item from its step to the end of the branch, or for as long as the query needs.
+  void follow(std::size_t b, std::size_t first, int row, Lane& lane) {
+    const std::vector<ProbeStep>& steps = program_.branches[b];
+    const Layer<S> merged = std::exchange(probed_[row], {});
+    const Layer<S>& old = forward_[b][first];
+    const bool flips = steps[first].start_is_flipped;
+    lane.forward.advance(steps[first].start, flips ? merged : old, only(flips ? old : merged), lane.layer);
+    for (std::size_t s = first + 1; s < steps.size(); ++s) {
+      if (!steps[s].finish.empty()) compare(steps[s], backward_[b][s + 1], row, lane);
+      if (steps[s].carry.empty()) return;
+      lane.forward.advance(steps[s].carry, lane.layer, plain_end(steps[s]), lane.layer);
+    }
+    if (b + 1 < program_.branches.size()) {
+      const ProbeStep& last = steps.back();
+      probed_[row] =
+          trimmed(lane.layer, (first + 1 == steps.size() ? last.start : last.carry).back().targets(simplex_));
+      return;
+    }
+    for (int rank = 0; rank < result_.rank.columns(); ++rank)
+      result_.rank[row][rank] = static_cast<double>(lane.layer[LayerLayout::margin + rank] / total());
+  }
+
+  void compare(const ProbeStep& step, const Layer<S>& backward, int row, Lane& lane) {
+    const bool merges = step.branch >= 0;
+    if (!merges) lane.forward.advance(step.finish, lane.layer, {}, lane.finished);
+    for (int rival = step.new_rows.begin; rival < step.new_rows.end; ++rival) {
+      const Layer<S>& behind = merges ? rivals_[rival] : backward;
+      S joint{};
+      vectorised(
+          [&] { joint = dot((merges ? lane.layer : lane.finished).data(), behind.data(), behind.size()); });
+      set_inversion(result_, row, rival, static_cast<double>(joint / total()));
+    }
   }
 
   const Model& model_;
   const ProbeProgram& program_;
+  const MarginalQuery& query_;
   const Budget& budget_;
   Simplex simplex_;
-  std::vector<Layer<S>> forward_;  // Before each step, and after the last.
-  std::vector<Layer<S>> backward_;
+  std::vector<std::vector<Layer<S>>> forward_;  // By branch: before each step, and after the last.
+  std::vector<std::vector<Layer<S>>> backward_;
+  std::vector<Layer<S>> probed_;  // By row: the end of the last branch that its probe went through.
+  std::vector<Layer<S>> rivals_;  // By row: the backward layer before the `finish` that merges it.
+  Marginals result_;
 };
 
 }  // namespace
 
 Job<Marginals> insertion_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
                                    const Cost& limit) {
-  Tally estimate(limit);
-  const auto program =
-      std::make_shared<ProbeProgram>(ProbeProgram{plan_sweep(model, relations, {.runs = false}, estimate)});
-  if (program->plan.empty()) return {estimate.cost()};
-  if (program->plan.size() > 1) return {};
-  spell_out(*program, query, limit);
-  const auto run = [program, query](const Model& now, const Budget& budget) {
-    return in_doubles_or_wide(
-        [&]<class S>(S) { return ProbePasses<S>(now, *program, budget).answer(query); });
-  };
-  return {program->cost, run, program->plan_bytes};
+  const auto program = make_probe_program(model, relations, query, limit);
+  return job_in_range<Marginals>(model, relations, program->plan, {program->cost, program->plan_bytes}, limit,
+                                 [program, query]<class S>(S, const Model& now, const Budget& budget) {
+                                   return ProbePasses<S>(now, *program, query, budget).run();
+                                 });
 }
 
 }  // namespace mallownet

@@ -63,23 +63,21 @@ Transition TransitionBuilder::finish() && {
   return {sources_.widths(), targets_.widths(), std::move(moves_), std::move(first_move)};
 }
 
-void add_insertion(TransitionBuilder& builder, const Patterns& sources, const Step& step, Probe probe) {
+void add_insertion(TransitionBuilder& builder, const Patterns& sources, const Step& step,
+                   std::size_t factor) {
   std::vector<int> old_places;
   std::vector<int> places;
   for (int source = 0; source < sources.size(); ++source) {
     const std::vector<int>& marks = sources[source].marks;
-    const bool passes_probe = probe == Probe::finish;
-    int first_gap = passes_probe && step.side == Side::left ? marks.back() + 1 : 0;
-    int last_gap = passes_probe && step.side == Side::right ? marks.back() : sources[source].width;
+    int first_gap = 0;
+    int last_gap = sources[source].width;
     for (const int bound : step.after) first_gap = std::max(first_gap, marks[bound] + 1);
     for (const int bound : step.before) last_gap = std::min(last_gap, marks[bound]);
     old_places.resize(marks.size());
     std::ranges::transform(marks, old_places.begin(), place_of_mark);
     for (int gap = first_gap; gap <= last_gap; ++gap) {
       place_bounds(step, old_places, place_of_gap(gap), places);
-      if (probe == Probe::start) places.push_back(place_of_gap(gap));
-      if (probe == Probe::carry) places.push_back(old_places.back());
-      builder.add(source, gap, places);
+      builder.add(source, gap, places, {}, factor);
     }
   }
 }

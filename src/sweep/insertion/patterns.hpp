@@ -79,15 +79,7 @@ class TransitionBuilder {
   std::vector<Move> moves_;
 };
 
-/// A probe is one more bound, last in each pattern, that follows a single item.
-enum class Probe {
-  none,
-  start,  ///< On the step's item.
-  carry,
-  finish,  ///< Dropped, and the step's item must pass it, against the reference.
-};
-
-/// Adds the moves of an Insert step, or of one item of a Run.
-void add_insertion(TransitionBuilder& builder, const Patterns& sources, const Step& step, Probe probe);
+/// Adds the moves of an Insert step, or of one item of a Run, each with the given Move::factor.
+void add_insertion(TransitionBuilder& builder, const Patterns& sources, const Step& step, std::size_t factor);
 
 }  // namespace mallownet

@@ -18,18 +18,14 @@ struct Arrival {
 template <class S>
 class Predecessors {
  public:
-  Predecessors(const Stage& stage, const Simplex& simplex, const SlotWeights<S>& weights,
-               const Layer<S>* merged)
+  Predecessors(const Stage& stage, const Simplex& simplex, const SlotWeights<S>& weights, const S* merged)
       : transition_(*stage.transition),
         size_(stage.size()),
         simplex_(simplex),
         weights_(weights),
         merged_(merged),
-        sources_(simplex, transition_.source_widths, size_),
-        targets_(simplex, transition_.target_widths, size_ + 1) {}
-
-  const LayerLayout& sources() const { return sources_; }
-  const LayerLayout& targets() const { return targets_; }
+        sources_(stage.sources(simplex)),
+        targets_(stage.targets(simplex)) {}
 
   const std::vector<Arrival<S>>& of(std::size_t cell) {
     arrivals_.clear();
@@ -71,7 +67,7 @@ class Predecessors {
                                  simplex_.sum(all, gap + item, all.width, -item, -1);
       const S weight = weights_.range(begin, end);
       arrivals_.push_back(
-          {source, begin, end, move.factor, move.factor == 0 ? weight : weight * (*merged_)[move.factor]});
+          {source, begin, end, move.factor, move.factor == 0 ? weight : weight * merged_[move.factor]});
     }
   }
 
@@ -79,7 +75,7 @@ class Predecessors {
   int size_;
   const Simplex& simplex_;
   const SlotWeights<S>& weights_;
-  const Layer<S>* merged_;
+  const S* merged_;
   LayerLayout sources_;
   LayerLayout targets_;
   std::vector<Arrival<S>> arrivals_;

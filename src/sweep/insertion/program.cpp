@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <optional>
 
 #include "sweep/insertion/merge_moves.hpp"
@@ -24,31 +25,56 @@ bool add_branch(Program& program, const Branch& branch) {
   Patterns patterns = opening_patterns();
   for (const Step& step : branch) {
     if (step.size == 0 && step.kind == Step::Kind::run) continue;
-    std::optional<MergeMoves> merge;
-    if (step.kind == Step::Kind::merge) merge.emplace(step, patterns, program.ends[step.branch]);
-    for (int offset = 0; offset < step.count; ++offset) {
-      if (offset > 0 && !merge) {  // A run leaves the patterns as they are.
-        stages.push_back(program.tally.stage(stages.back().transition, step, offset, true));
-        continue;
-      }
-      if (!program.tally.can_go_on(patterns)) return false;
-      Patterns next;
-      TransitionBuilder builder(patterns, next);
-      if (merge) {
-        merge->add(builder, patterns, offset);
-      } else {
-        add_insertion(builder, patterns, step, Probe::none);
-      }
-      stages.push_back(
-          program.tally.stage(std::make_shared<Transition>(std::move(builder).finish()), step, offset));
-      patterns = std::move(next);
-    }
+    Patterns next;
+    if (!add_step(stages, step, patterns, step.branch < 0 ? nullptr : &program.ends[step.branch], next,
+                  program.tally))
+      return false;
+    patterns = std::move(next);
   }
   program.ends.push_back(std::move(patterns));
   return program.tally.can_go_on(program.ends.back());
 }
 
 }  // namespace
+
+std::size_t Stage::target_cells(const Simplex& simplex) const {
+  std::size_t count = 2 * LayerLayout::margin;
+  for (const int width : transition->target_widths) count += simplex.cells(size() + 1, width);
+  return count;
+}
+
+std::size_t peak_cells(std::span<const Stage> stages, const Simplex& simplex) {
+  std::size_t peak = 0;
+  for (const Stage& stage : stages) peak = std::max(peak, stage.target_cells(simplex));
+  return peak;
+}
+
+bool add_step(std::vector<Stage>& stages, const Step& step, const Patterns& sources, const Patterns* merged,
+              Patterns& targets, Tally& tally) {
+  std::optional<MergeMoves> merge;
+  if (step.kind == Step::Kind::merge) merge.emplace(step, sources, *merged);
+  const int closing = merged == nullptr ? 0 : step.count - 1;  // The last item with moves of its own.
+  Patterns reached;
+  for (int offset = 0; offset < step.count; ++offset) {
+    if (offset > 0 && offset != closing && !merge) {  // A run leaves the patterns as they are.
+      stages.push_back(tally.stage(stages.back().transition, step, offset, true));
+      continue;
+    }
+    const Patterns& patterns = offset == 0 ? sources : reached;
+    if (!tally.can_go_on(patterns)) return false;
+    Patterns next;
+    TransitionBuilder builder(patterns, offset == closing ? targets : next);
+    if (merge) {
+      merge->add(builder, patterns, offset);
+    } else {
+      add_insertion(builder, patterns, step,
+                    merged != nullptr && offset == closing ? LayerLayout::margin : 0);
+    }
+    stages.push_back(tally.stage(std::make_shared<Transition>(std::move(builder).finish()), step, offset));
+    reached = std::move(next);
+  }
+  return true;
+}
 
 Stage Tally::stage(std::shared_ptr<const Transition> transition, const Step& step, int offset, bool repeats) {
   Stage stage{std::move(transition), &step, offset};
@@ -91,6 +117,10 @@ bool Tally::can_go_on(const Patterns& sources) {
 }
 
 double Tally::plan_bytes() const { return moves_ * bytes_per_move + stages_ * sizeof(Step); }
+
+double Tally::checkpoint_bytes() const {
+  return std::min(total_cells_, peak_cells_ * std::log2(stages_ + 1) / 2) * sizeof(double);
+}
 
 Cost Tally::cost() const {
   return {seconds_ + moves_ * costs::make_move,

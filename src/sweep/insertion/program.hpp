@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "sweep/insertion/patterns.hpp"
+#include "sweep/insertion/simplex.hpp"
 
 namespace mallownet {
 
@@ -17,7 +19,16 @@ struct Stage {
 
   int size() const { return step->size + offset; }
   int merged() const { return step->kind == Step::Kind::merge ? offset : -1; }
+  LayerLayout sources(const Simplex& simplex) const { return {simplex, transition->source_widths, size()}; }
+  LayerLayout targets(const Simplex& simplex) const {
+    return {simplex, transition->target_widths, size() + 1};
+  }
+  /// targets(simplex).cells()
+  std::size_t target_cells(const Simplex& simplex) const;
 };
+
+/// Of the largest layer that the stages make.
+std::size_t peak_cells(std::span<const Stage> stages, const Simplex& simplex);
 
 /// Prices stages as they are made, so that hopeless work is given up early.
 class Tally {
@@ -34,9 +45,11 @@ class Tally {
 
   /// Of one forward pass in doubles.
   Cost cost() const;
+  /// The same pass, without the time to spell it out.
+  double pass_seconds() const { return seconds_; }
   double plan_bytes() const;
-  double peak_cells() const { return peak_cells_; }
-  double total_cells() const { return total_cells_; }
+  /// The least that retracing the pass keeps.
+  double checkpoint_bytes() const;
   int widest() const { return widest_; }
 
  private:
@@ -49,6 +62,12 @@ class Tally {
   double total_cells_ = 0;
   int widest_ = 0;
 };
+
+/// Appends the stages of one step, which lead from `sources` to `targets`, unless `tally` gives up. `merged`
+/// are the last patterns of the step's `branch`, if it has one. A Run may have one too, if that has no
+/// bounds.
+bool add_step(std::vector<Stage>& stages, const Step& step, const Patterns& sources, const Patterns* merged,
+              Patterns& targets, Tally& tally);
 
 /// A plan, spelled out as stages. A branch's opening run tracks nothing, and has none.
 struct Program {

@@ -31,27 +31,11 @@ struct Positions {
     return p;
   }
 
-  static Positions last(int size, int width) {
-    Positions p;
-    p.width = width;
-    for (int i = 0; i <= width; ++i) p.at[i] = size - width + i;
-    return p;
-  }
-
   /// Moves marks from..to-1 to their next placement in memory order, if there is one.
   bool advance(int from, int to) {
     for (int i = from; i < to; ++i) {
       if (++at[i] < at[i + 1]) return true;
       at[i] = i;
-    }
-    return false;
-  }
-
-  bool retreat(int from) {
-    for (int i = from; i < width; ++i) {
-      if (at[i] == i) continue;
-      for (--at[i]; i > from; --i) at[i - 1] = at[i] - 1;
-      return true;
     }
     return false;
   }
@@ -78,6 +62,10 @@ class Simplex {
     return width > 1 ? offset(width - 1, size) : padded(width == 0 ? 1 : size);
   }
 
+  /// With `mark` at `position` and the later marks fixed, the earlier ones fill a line of so many adjacent
+  /// cells. Each line is laid out as the start of the next.
+  std::size_t line(int mark, int position) const { return mark > 1 ? offset(mark - 1, position) : position; }
+
   /// The offsets of marks from..to-1, as if `renumber` were added to their numbers and `shift` to their
   /// positions.
   std::size_t sum(const Positions& p, int from, int to, int renumber = 0, int shift = 0) const {
@@ -103,6 +91,14 @@ class Simplex {
   std::vector<std::size_t> offsets_;
 };
 
+/// A block, or one being made.
+template <class S>
+struct Slab {
+  S* cells;
+  int size;
+  int width;
+};
+
 /// Blocks side by side in one buffer, with a margin at each end for the stencil to read.
 class LayerLayout {
  public:
@@ -117,6 +113,11 @@ class LayerLayout {
   std::size_t start(int block) const { return starts_[block]; }
   std::size_t end() const { return starts_.back(); }
   std::size_t cells() const { return end() + margin; }
+  template <class S>
+  void clear_margins(S* layer) const {
+    std::fill_n(layer, margin, S{});
+    std::fill_n(layer + end(), margin, S{});
+  }
   int block_of(std::size_t cell) const {
     return static_cast<int>(std::ranges::upper_bound(starts_, cell) - starts_.begin()) - 1;
   }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
+#include "numeric/q_numbers.hpp"
 #include "numeric/q_table.hpp"
 #include "plan/plan.hpp"
 #include "sweep/insertion/simplex.hpp"
@@ -18,10 +20,12 @@ class SlotWeights {
   void set(double theta, Side side, int slots, int merged) {
     if (theta != q_.theta) tabulate(theta, slots);
     if (slots > capacity_) tabulate(theta, 2 * slots);
-    head_ = side == Side::left ? &rising_[capacity_ - std::max(merged, 0)] : ones_.data();
-    tail_ = side == Side::left ? ones_.data() : &falling_[capacity_ - slots + 1];
+    // No list reaches a slot above the merged items. Its weight is 0, or backward layers would overflow
+    // there.
+    head_ = &(side == Side::left ? rising_ : ones_)[capacity_ - std::max(merged, 0)];
+    tail_ = side == Side::left ? &ones_[capacity_] : &falling_[capacity_ - slots + 1];
     scale_ = q_.number[std::max(merged, 0) + 1] / q_.number[slots];
-    before_.assign(padded(slots), S{});
+    before_.assign(padded(slots) + lanes, S{});
     for (int end = 1; end < slots; ++end) before_[end] = head_[0] * q_.number[end] * tail_[end - 1] * scale_;
     side_ = side;
   }
@@ -57,7 +61,7 @@ class SlotWeights {
             scale_,
             before_.data(),
             &numbers_falling_[capacity_ + 1],
-            &ones_[capacity_ + lanes]};
+            &ones_[2 * capacity_ + lanes]};
   }
 
  private:
@@ -67,10 +71,11 @@ class SlotWeights {
     rising_.assign(capacity, S{});
     rising_.insert(rising_.end(), q_.power.begin(), q_.power.end());
     falling_.assign(q_.power.rbegin() + lanes, q_.power.rend());
+    falling_.resize(capacity + 2 * lanes);
     numbers_falling_.assign(q_.number.rbegin() + lanes, q_.number.rend());
     numbers_falling_.resize(capacity + 2 * lanes);
-    ones_.assign(capacity + lanes, from_log<S>(0));
-    ones_.resize(capacity + 2 * lanes);
+    ones_.assign(2 * (capacity + lanes), S{});
+    std::fill_n(ones_.begin() + capacity, capacity + lanes, from_log<S>(0));
   }
 
   int capacity_ = 0;
@@ -80,6 +85,64 @@ class SlotWeights {
   const S* tail_ = nullptr;
   S scale_{};
   Side side_ = Side::right;
+};
+
+/// The mean inversions that the item makes in each range of slots, as head[first] + mean[length] +
+/// tail[last]. The tables are laid out as those of SlotWeights.
+template <class S>
+class SlotInversions {
+ public:
+  void set(double theta, Side side, int slots, int merged) {
+    if (slots > capacity_) count_to(2 * slots);
+    if (theta != theta_) tabulate(theta, slots);
+    if (slots > tabulated_) tabulate(theta, capacity_);
+    head_ = side == Side::left ? &rising_[capacity_ + lanes - std::max(merged, 0)] : rising_.data();
+    tail_ = side == Side::left ? rising_.data() : &falling_[capacity_ - slots + 1];
+    prior_ = static_cast<double>(mean_[slots]) - static_cast<double>(mean_[std::max(merged, 0) + 1]);
+  }
+
+  S point(int slot) const { return head_[slot] + tail_[slot]; }
+  S range(int begin, int end) const { return head_[begin] + mean_[end - begin] + tail_[end - 1]; }
+  /// The slope in theta of the logarithm of SlotWeights' scale. Over a step's items, these add up to the
+  /// step's expected inversions without evidence.
+  double prior() const { return prior_; }
+
+  struct Rows {
+    const S* head;
+    const S* mean;
+    const S* tail;
+    const S* between;  ///< between[p - end] = mean[end - p]
+  };
+
+  Rows rows() const { return {head_, mean_.data(), tail_, &means_falling_[tabulated_]}; }
+
+ private:
+  void count_to(int capacity) {
+    capacity_ = capacity;
+    rising_.assign(2 * (capacity + lanes), S{});
+    falling_.assign(capacity + 2 * lanes, S{});
+    for (int k = 0; k <= capacity; ++k) rising_[capacity + lanes + k] = falling_[capacity - k] = S(k);
+  }
+
+  void tabulate(double theta, int longest) {
+    theta_ = theta;
+    tabulated_ = longest;
+    mean_.assign(longest + 1 + lanes, S{});
+    means_falling_.assign(longest + 1 + lanes, S{});
+    int length = 0;
+    for_each_q_mean(1, longest, theta, [&](double mean) {
+      ++length;
+      mean_[length] = means_falling_[longest - length] = mean;
+    });
+  }
+
+  int capacity_ = 0;
+  int tabulated_ = 0;
+  double theta_ = 0;
+  std::vector<S> rising_, falling_, mean_, means_falling_;
+  const S* head_ = nullptr;
+  const S* tail_ = nullptr;
+  double prior_ = 0;
 };
 
 }  // namespace mallownet

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <utility>
 
 #include "numeric/vectorised.hpp"
+#include "sweep/insertion/packet.hpp"
 #include "sweep/insertion/slot_weights.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
@@ -13,27 +15,11 @@
 //     new[P] = sum over gaps g of  weight(slots in gap g) * old[P less one from mark g on].
 namespace mallownet {
 
-template <class S>
-struct Slab {
-  S* cells;
-  int size;
-  int width;
-};
-
-/// What the processor takes in one go, at any address.
-template <class S>
-struct Packet {
-  using Value = S;
-  static constexpr int count = 1;
-  S value;
-};
-
-template <>
-struct [[gnu::packed, gnu::may_alias]] Packet<double> {
-  using Value [[gnu::vector_size(lanes * sizeof(double))]] = double;
-  static constexpr int count = lanes;
-  Value value;
-};
+/// Whether a stencil over this block is worth several threads. Each task then takes a position of the last
+/// mark.
+inline bool splits_by_last_mark(const Simplex& simplex, int size, int width) {
+  return width >= 3 && simplex.cells(size, width) * costs::kernel_cell >= costs::worth_splitting;
+}
 
 template <class S>
 struct Stencil {
@@ -55,8 +41,7 @@ struct Stencil {
     if (to.width == 0) {
       if (overwrite) std::fill_n(to.cells, lanes, S{});
       to.cells[0] += from[0] * weights.range(0, to.size) * factor;
-    } else if (to.width < 3 ||
-               simplex.cells(to.size, to.width) * costs::kernel_cell < costs::worth_splitting) {
+    } else if (!splits_by_last_mark(simplex, to.size, to.width)) {
       vectorised([&] { fill_planes(Positions::first(to.size, to.width), to.width); });
     } else {
       parallel_for(to.size - top, [&](std::size_t task) {
@@ -73,7 +58,6 @@ struct Stencil {
     S weight;
   };
 
-  static const Packet<S>& at(const S* cells) { return *reinterpret_cast<const Packet<S>*>(cells); }
   S factor_of(int gap) const { return gap >= first_gap && gap <= last_gap ? factor : S{}; }
 
   // A plane fixes all marks but the first two. Those below `moving` run through every placement.
@@ -117,13 +101,14 @@ struct Stencil {
       const S* level = end + 1 < third_mark ? shifted + row : shorter;  // The last row has no third gap.
       const int length = padded(end);
       for (int x = 0; x < length; x += Packet<S>::count) {
-        typename Packet<S>::Value sum =
-            at(rows.before + x).value * at(rows.inside - end + x).value * first_factor *
-                at(shorter + x - 1).value +
-            at(rows.head + 1 + x).value * at(rows.between - end + x).value * second * at(shorter + x).value +
-            at(level + x).value * third;
-        for (const Term& term : terms) sum += at(term.plane + row + x).value * term.weight;
-        reinterpret_cast<Packet<S>*>(plane + row + x)->value = sum;
+        typename Packet<S>::Value sum = packet(rows.before + x).value * packet(rows.inside - end + x).value *
+                                            first_factor * packet(shorter + x - 1).value +
+                                        packet(rows.head + 1 + x).value *
+                                            packet(rows.between - end + x).value * second *
+                                            packet(shorter + x).value +
+                                        packet(level + x).value * third;
+        for (const Term& term : terms) sum += packet(term.plane + row + x).value * term.weight;
+        packet(plane + row + x).value = sum;
       }
       shorter_row = std::exchange(row, row + length);
     }

@@ -9,6 +9,8 @@ namespace mallownet {
 
 Job<double> selection_probability(const Model& model, const Relations& relations, const Cost& limit);
 
+Job<Gradient> selection_gradient(const Model& model, const Relations& relations, const Cost& limit);
+
 Job<std::vector<Ranking>> selection_draws(const Model& model, const Relations& relations,
                                           const DrawRequest& request, const Cost& limit);
 

@@ -1,0 +1,148 @@
+#include "sweep/insertion/backward.hpp"
+
+#include <bit>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "sweep/insertion/moves.hpp"
+#include "sweep/insertion/range.hpp"
+#include "sweep/insertion/transposed_kernels.hpp"
+
+namespace mallownet {
+namespace {
+
+// Runs the moves out of one block backwards.
+template <class S, bool measures>
+class MoveReverser {
+ public:
+  MoveReverser(const Simplex& simplex, const SlotWeights<S>& weights, const SlotInversions<S>& inversions)
+      : space(simplex), forward_space_(simplex), kernels_{simplex, weights, inversions, nullptr, {}} {}
+
+  Workspace<S> space;
+
+  Traffic<S> run(const Move& move, S factor, Slab<const S> forward, Slab<const S> after) {
+    const Recipe recipe(move, forward.width);
+    const int width = forward.width - std::popcount(recipe.dropped_first);
+    kernels_.factor = factor;
+    if constexpr (measures)
+      kernels_.forward =
+          forward_space_.drop({kernels_.simplex, kernels_.weights, factor}, forward, recipe.dropped_first)
+              .cells;
+    const S* in = spread(after, recipe.dropped_last);
+    Traffic<S> traffic;
+    Slab<S> to;
+    if (recipe.kernel == Recipe::Kernel::slide) {
+      to = space.output(forward.size, width);
+      S* lines = space.lines(forward.size, recipe.slid_mark);
+      vectorised([&] { traffic = kernels_.slide(in, recipe.slid_mark, recipe.landing, lines, to); });
+    } else if (recipe.kernel == Recipe::Kernel::insert) {
+      to = space.output(forward.size, width);
+      vectorised([&] { traffic = kernels_.insert(in, recipe.first_gap, to); });
+    } else {
+      bool overwrite = false;
+      std::tie(to, overwrite) = space.stale_output(forward.size, width);
+      traffic = kernels_.stencil(in, recipe.first_gap, recipe.last_gap, overwrite, to);
+    }
+    spread({to.cells, to.size, to.width}, recipe.dropped_first);
+    return traffic;
+  }
+
+ private:
+  const S* spread(Slab<const S> from, std::uint32_t marks) {
+    for (; marks != 0; marks &= marks - 1) {
+      const Slab<S> to = space.output(from.size, from.width + 1);
+      vectorised([&] { kernels_.spread(from.cells, std::countr_zero(marks), to); });
+      from = {to.cells, to.size, to.width};
+    }
+    return from.cells;
+  }
+
+  Workspace<S> forward_space_;
+  TransposedKernels<S, measures> kernels_;
+};
+
+// The moves out of each block, as linked lists that end in -1.
+struct MovesBySource {
+  std::vector<int> first;
+  std::vector<int> next;
+
+  explicit MovesBySource(const Transition& t) : first(t.source_widths.size(), -1), next(t.moves.size()) {
+    for (int m = 0; m < std::ssize(next); ++m) next[m] = std::exchange(first[t.moves[m].source], m);
+  }
+};
+
+}  // namespace
+
+template <class S>
+template <bool measures>
+S Backward<S>::apply(const Stage& stage, const S* after, const S* merged, const S* forward,
+                     S* behind_merged) {
+  const Transition& t = *stage.transition;
+  const int size = stage.size();
+  const LayerLayout sources = stage.sources(simplex_);
+  const LayerLayout targets = stage.targets(simplex_);
+  S* to = fit_layer(spare_, sources.cells());
+  sources.clear_margins(to);
+  const SlotWeights<S>& weights = forward_.weights_for(stage);
+  if constexpr (measures)
+    inversions_.set(model_.node(stage.step->node).theta, stage.step->side, size + 1, stage.merged());
+  const auto factor_of = [&](const Move& move) { return move.factor == 0 ? S(1) : merged[move.factor]; };
+
+  const MovesBySource moves(t);
+  std::vector<Traffic<S>> traffic(t.moves.size());  // Added in order, whichever thread finds it.
+  share_out_blocks(stage, moves.first.size(), [&](std::size_t first, std::size_t stride) {
+    MoveReverser<S, measures> reverser(simplex_, weights, inversions_);
+    for (std::size_t block = first; block < moves.first.size(); block += stride) {
+      const int width = t.source_widths[block];
+      reverser.space.aim_at({to + sources.start(block), size, width});
+      for (int m = moves.first[block]; m >= 0; m = moves.next[m]) {
+        const Move& move = t.moves[m];
+        traffic[m] = reverser.run(
+            move, factor_of(move), {measures ? forward + sources.start(block) : nullptr, size, width},
+            {after + targets.start(move.target), size + 1, t.target_widths[move.target]});
+      }
+      reverser.space.finish();
+    }
+  });
+  budget_.advance(stage.seconds * slowdown<S> * (measures ? costs::passes_to_measure : 1));
+
+  S inversions{};
+  for (std::size_t m = 0; measures && m < traffic.size(); ++m) {
+    inversions += traffic[m].inversions * factor_of(t.moves[m]);
+    if (t.moves[m].factor != 0) behind_merged[t.moves[m].factor] += traffic[m].weight;
+  }
+  return inversions;
+}
+
+template <class S>
+void Backward<S>::retreat(std::span<const Stage> stages, const Layer<S>& after, Ends<S> ends, Layer<S>& to) {
+  const S* behind = after.data();
+  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+    apply<false>(*stage, behind, merged_by(*stage, ends), nullptr, nullptr);
+    std::swap(to, spare_);
+    behind = to.data();
+  }
+}
+
+template <class S>
+void Backward<S>::measure(std::span<const Stage> stages, const Layer<S>& start, Ends<S> ends, double room,
+                          Layer<S>& layer, std::span<Layer<S>> behind_ends,
+                          const std::function<void(const Stage&, double, S)>& visit) {
+  const std::size_t peak = peak_cells(stages, simplex_);
+  layer.reserve(peak);
+  spare_.reserve(peak);
+  forward_.retrace(stages, start, ends, room, [&](const Stage& stage, const S* forward) {
+    const int branch = stage.step->branch;
+    if (branch >= 0) behind_ends[branch].resize(ends[branch].size());
+    const S inversions = apply<true>(stage, layer.data(), merged_by(stage, ends), forward,
+                                     branch < 0 ? nullptr : behind_ends[branch].data());
+    std::swap(layer, spare_);
+    visit(stage, inversions_.prior(), inversions);
+  });
+}
+
+template class Backward<double>;
+template class Backward<Wide>;
+
+}  // namespace mallownet

@@ -1,0 +1,66 @@
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "sweep/insertion/backward.hpp"
+#include "sweep/insertion/insertion.hpp"
+#include "sweep/insertion/range.hpp"
+#include "work/costs.hpp"
+
+namespace mallownet {
+namespace {
+
+// Nothing if the range of S is too small. `room` is the memory for forward layers, in cells.
+template <class S>
+std::optional<Gradient> sweep_both_ways(const Model& model, const Program& program, double room,
+                                        const Budget& budget) {
+  const Simplex simplex(model.size(), program.tally.widest());
+  const std::size_t last = program.branches.size() - 1;
+  const std::vector<Layer<S>> ends =
+      Forward<S>(model, simplex, budget).ends_of(std::span(program.branches).first(last));
+  const Layer<S> unit = Forward<S>::unit_layer();
+  std::vector<Layer<S>> behind(last + 1);
+  behind[last] = unit;
+
+  struct Share {
+    int parameter;
+    double prior;
+    S inversions;
+  };
+  std::vector<Share> shares;
+  S total{};
+  Backward<S> backward(model, simplex, budget);
+  for (std::size_t b = last + 1; b-- > 0;) {
+    Layer<S> layer = std::move(behind[b]);
+    backward.measure(program.branches[b], unit, ends, room, layer, behind,
+                     [&](const Stage& stage, double prior, S inversions) {
+                       shares.push_back({model.node(stage.step->node).parameter, prior, inversions});
+                     });
+    if (b == last) total = layer[LayerLayout::margin];
+    if (!is_safe(program.plan, total)) return std::nullopt;
+  }
+
+  // The order within a run is independent of the evidence, so its own nodes have no slope.
+  Gradient result{log(total), std::vector<double>(model.thetas().size())};
+  for (const Share& share : shares)
+    if (share.parameter != Model::fixed_at_zero)
+      result.slopes[share.parameter] += share.prior - static_cast<double>(share.inversions / total);
+  return result;
+}
+
+}  // namespace
+
+Job<Gradient> insertion_gradient(const Model& model, const Relations& relations, const Cost& limit) {
+  const auto program = make_program(model, relations, {}, limit);
+  const Tally& tally = program->tally;
+  const double working_bytes = 2 * tally.cost().memory_bytes - tally.plan_bytes();  // For both directions.
+  const Cost cost{tally.cost().seconds + tally.pass_seconds() * costs::passes_to_measure,
+                  working_bytes + tally.checkpoint_bytes()};
+  return job_in_range<Gradient>(model, relations, program->plan, {cost, tally.plan_bytes()}, limit,
+                                [program, working_bytes]<class S>(S, const Model& now, const Budget& budget) {
+                                  return sweep_both_ways<S>(now, *program,
+                                                            spare_cells<S>(budget, working_bytes), budget);
+                                });
+}
+
+}  // namespace mallownet

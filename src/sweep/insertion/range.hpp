@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "numeric/semiring.hpp"
+#include "plan/plan.hpp"
+#include "ranking/magnitude.hpp"
+#include "work/costs.hpp"
+#include "work/job.hpp"
+
+// Which scalar an insertion sweep runs on, and what that costs.
+namespace mallownet {
+
+/// How many times longer than in doubles a pass takes in S, as a job's price counts it.
+template <class S>
+constexpr double slowdown = std::is_same_v<S, Wide> ? costs::wide_pass : 1;
+
+/// The least logarithm of an answer that a pass in doubles gets right.
+double least_safe_log_for(const Plan& plan);
+
+/// Whether a pass over `plan` that came to `total` has lost nothing to underflow.
+template <class S>
+bool is_safe(const Plan& plan, S total) {
+  return !std::is_same_v<S, double> || log(total) > least_safe_log_for(plan);
+}
+
+/// The cells of S that fit in the budget beside work that takes `bytes` in doubles.
+template <class S>
+double spare_cells(const Budget& budget, double bytes) {
+  return budget.limit().memory_bytes / sizeof(S) - bytes / sizeof(double);
+}
+
+/// What a sweep takes in doubles.
+struct SweepPrice {
+  Cost cost;
+  double plan_bytes;  ///< The part of that memory which is the same in any scalar.
+};
+
+/// Says before a sweep which scalar it will need.
+class RangeForecast {
+ public:
+  RangeForecast(const Relations& relations, const Plan& plan, const SweepPrice& price, const Cost& limit);
+
+  struct Outlook {
+    bool starts_wide;
+    Cost cost;  ///< With the memory for Wide unless doubles are all but sure to do.
+  };
+
+  Outlook under(const Model& model) const;
+  double wide_bytes() const;
+
+ private:
+  SweepPrice price_;
+  double least_safe_log_ = 0;
+  std::optional<MagnitudeGuess> guess_;  // None if the sweep is too short to be worth one, or will not run.
+};
+
+/// The job of attempt(S{}, model, budget), which gives no answer if the range of S is too small. A wrong
+/// forecast costs time, and never changes the answer.
+template <class Answer, class Attempt>
+Job<Answer> job_in_range(const Model& model, const Relations& relations, const Plan& plan,
+                         const SweepPrice& price, const Cost& limit, Attempt attempt) {
+  RangeForecast forecast(relations, plan, price, limit);
+  const Cost cost = forecast.under(model).cost;
+  auto run = [forecast = std::move(forecast), attempt = std::move(attempt)](const Model& now,
+                                                                            const Budget& budget) {
+    const RangeForecast::Outlook outlook = forecast.under(now);
+    budget.require_memory(outlook.cost.memory_bytes);
+    if (!outlook.starts_wide)
+      if (std::optional<Answer> answer = attempt(0.0, now, budget)) return *std::move(answer);
+    budget.require_memory(forecast.wide_bytes());
+    return attempt(Wide{}, now, budget).value();
+  };
+  return {cost, std::move(run), price.plan_bytes};
+}
+
+}  // namespace mallownet

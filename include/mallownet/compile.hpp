@@ -24,6 +24,8 @@ struct CompileOptions {
   /// `automatic` prefers encodings with at most this many table entries. `selection` throws LimitError past
   /// it, since it must list its states. The others return at any size: no table is filled yet.
   double max_entries = 5e8;
+  /// Otherwise positions, counts and sets are states without names. Those can take most of a layout's memory.
+  bool names_states = true;
 };
 
 /// State r of a rank query is rank r, counted from 0. State 0 of a pair query is "item beats rival".
@@ -82,7 +84,7 @@ struct Compiled {
   Encoding encoding = Encoding::automatic;              ///< The one that was asked for.
 };
 
-/// Lays the network out, and fills no table.
+/// Lays the network out, and fills no table. Throws LimitError if that takes more memory than `resources`.
 Compiled compile(const Problem& problem, const CompileOptions& options = {}, const Resources& resources = {});
 
 /// The ranking that an assignment of a full network stands for. Throws InputError if there is none.

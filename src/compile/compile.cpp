@@ -27,23 +27,30 @@ QueriedPiece with_queries(Piece piece, CompileOptions options, const Budget& bud
 }
 
 // The published construction stops at the last item that matters, if one q allows that.
-Piece unsplit(const Problem& problem, const CompileOptions& options) {
+Group items_of_unsplit(const Problem& problem, const CompileOptions& options) {
   Item last = problem.model.size() - 1;
   if (!options.full && options.ranks.empty() && problem.model.has_one_theta()) {
     std::vector<bool> named = named_items(problem.evidence);
     for (const Item item : queried_items(options)) named[item] = true;
     while (last > 0 && !named[last]) --last;
   }
-  const Group items = items_between(0, last);
-  return {problem.model.restricted_to(items), PartialOrder(last + 1, problem.evidence.chains()), {}, items};
+  return items_between(0, last);
 }
 
 // The queries go into one piece, so that their joint distribution is right too. A rank depends on every item.
-std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& options, const Budget& budget) {
-  if (options.full || options.encoding == Encoding::paper)
-    return {with_queries(unsplit(problem, options), options, budget)};
-  const int size = problem.model.size();
+std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& options, const Budget& budget,
+                                LayoutRoom& room) {
+  const auto hold = [&](std::size_t items) { room = room.holding(items * layout_bytes::piece_item); };
   std::vector<QueriedPiece> pieces;
+  if (options.full || options.encoding == Encoding::paper) {
+    const Group items = items_of_unsplit(problem, options);
+    hold(items.size());
+    const PartialOrder evidence(static_cast<int>(items.size()), problem.evidence.chains());
+    pieces.push_back(
+        with_queries({problem.model.restricted_to(items), evidence, {}, items}, options, budget));
+    return pieces;
+  }
+  const int size = problem.model.size();
   PartialOrder rest = problem.evidence;
   if (Group queried = queried_items(options); !queried.empty()) {
     if (!options.ranks.empty()) queried.insert(queried.end(), {0, size - 1});
@@ -54,14 +61,19 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
     for (const Item item : own.named) is_other[item] = 0;
     auto chains = chains_by_part(rest, is_other, 2);
     const Group items = options.ranks.empty() ? own.items : all_items(size);
+    hold(items.size());
     pieces.push_back(
         with_queries({problem.model.restricted_to(items), order_over(items, std::move(chains[0])), {}, items},
                      options, budget));
     rest = PartialOrder(size, std::move(chains[1]));
   }
-  const CompileOptions plain{.encoding = options.encoding, .max_entries = options.max_entries};
-  for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed))
-    if (!piece.evidence.chains().empty()) pieces.push_back(with_queries(std::move(piece), plain, budget));
+  const CompileOptions plain{
+      .encoding = options.encoding, .max_entries = options.max_entries, .names_states = options.names_states};
+  for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed, hold)) {
+    if (piece.evidence.chains().empty()) continue;
+    if (piece.parent < 0) hold(size);
+    pieces.push_back(with_queries(std::move(piece), plain, budget));
+  }
   return pieces;
 }
 
@@ -124,25 +136,31 @@ void append(Compiled& whole, Compiled piece, const Group& items) {
 class Glossary {
  public:
   Glossary(const ItemNames& names, std::span<const QueriedPiece> pieces)
-      : names_(names), words_(item_words(names)), smallest_(names.size(), names.size()) {
+      : names_(names),
+        words_(names.is_numbered() ? std::vector<std::string>() : item_words(names)),
+        smallest_(names.size(), names.size()) {
     for (const Piece& piece : pieces)
       for (const Item item : piece.items) smallest_[item] = std::min(smallest_[item], piece.model.size());
   }
 
   Vocabulary of(const QueriedPiece& piece) const {
-    Vocabulary vocabulary{
-        {}, piece.items, {}, piece.model.is_tied(), piece.options.encoding == Encoding::paper};
+    Vocabulary vocabulary{{},
+                          piece.items,
+                          {},
+                          piece.model.is_tied(),
+                          piece.options.encoding == Encoding::paper,
+                          piece.options.names_states};
     for (const Item item : piece.items) {
       if (smallest_[item] < piece.model.size())
         vocabulary.stand_ins.push_back(static_cast<Item>(vocabulary.items.size()));
-      vocabulary.items.push_back({words_[item], names_[item]});
+      vocabulary.items.push_back({words_.empty() ? names_[item] : words_[item], names_[item]});
     }
     return vocabulary;
   }
 
  private:
   const ItemNames& names_;
-  std::vector<std::string> words_;
+  std::vector<std::string> words_;  // None for numbers, which are words already.
   std::vector<int> smallest_;
 };
 
@@ -171,12 +189,16 @@ Compiled compile(const Problem& problem, const CompileOptions& options, const Re
   int peak_width = 0;
   double entries = 0;
   const Budget budget(resources);
-  std::vector<QueriedPiece> pieces = split({problem.model.tied(), problem.evidence}, options, budget);
+  LayoutRoom room =
+      LayoutRoom{resources.memory_bytes}.holding(problem.model.size() * layout_bytes::model_item);
+  std::vector<QueriedPiece> pieces = split({problem.model.tied(), problem.evidence}, options, budget, room);
   const Glossary glossary(problem.names(), pieces);
   for (QueriedPiece& piece : pieces) {
     if (options.encoding == Encoding::automatic)
       piece.options.max_entries = std::max(options.max_entries - entries, 0.0);
+    piece.room = room;
     auto [builder, encoding] = compile_piece(piece);
+    room = room.holding(builder.bytes(options.names_states));
     entries += builder.entries();
     if (const int width = widest(builder.compiled.widths); width > peak_width) {
       peak_width = width;

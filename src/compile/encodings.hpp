@@ -11,6 +11,7 @@ namespace mallownet {
 struct QueriedPiece : Piece {
   CompileOptions options;
   const Budget& budget;
+  LayoutRoom room{};
 };
 
 /// A network, and what it would cost an outside solver: its entries and the cells of its junction tree.

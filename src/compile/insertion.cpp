@@ -27,14 +27,17 @@ double next_table_limit(double limit, double largest_table) {
 
 class PlanCompiler {
  public:
-  PlanCompiler(const QueriedPiece& piece, const Relations& relations, const Plan& plan, const Style& style)
+  PlanCompiler(const QueriedPiece& piece, const Relations& relations, const Plan& plan, const Style& style,
+               const LayoutRoom& room)
       : piece_(piece),
         relations_(relations),
         plan_(plan),
+        builder_(room),
         context_{builder_, piece.model, style},
         pair_done_(piece.options.pairs.size()) {}
 
   NetworkBuilder run() && {
+    if (context_.style.published) builder_.require_room(inserted_positions());
     const ListState list = compile_branch(plan_.back());
     for (const Item item : piece_.options.ranks)
       builder_.add_rank_query(item, *position_of(item, list), piece_.model.size());
@@ -43,6 +46,15 @@ class PlanCompiler {
   }
 
  private:
+  // As published, each of these is a variable.
+  double inserted_positions() const {
+    double count = 0;
+    for (const Branch& branch : plan_)
+      for (const Step& step : branch)
+        if (step.kind == Step::Kind::insert && step.size > 0) count += step.bounds.size();
+    return count;
+  }
+
   // It recurses as deep as merges nest, which is shallow: the list that tracks more carries on.
   ListState compile_branch(const Branch& branch) {
     const Style& style = context_.style;
@@ -120,21 +132,42 @@ double cost_of_step(const Frontier& frontier, int size, bool is_free) {
   return frontier.width == 1 && is_free ? 0 : 2.0 * frontier.width * frontier.tuples * size;
 }
 
+// The room beside the relations and the steps of a plan for them. Under one q, a run takes many items in one
+// step.
+LayoutRoom beside_steps(const QueriedPiece& piece, const Relations& relations, const PlanOptions& options) {
+  const double linked = relations.linked.size();
+  const bool has_runs = options.runs && !relations.graded && piece.model.is_tied();
+  const double steps = std::min<double>(piece.model.size(), has_runs ? 2 * linked + 1 : HUGE_VAL);
+  return piece.room.holding(linked * linked / 2 + steps * layout_bytes::step);
+}
+
+// with_bounds, which takes its memory from `room`.
+Plan bounded(Plan steps, const Relations& relations, const PlanOptions& options, Tracking tracking,
+             const Budget& budget, LayoutRoom& room) {
+  return with_bounds(std::move(steps), relations, options, tracking, [&, before = room](std::size_t bounds) {
+    budget.check();
+    room = before.holding(bounds * layout_bytes::bound);
+  });
+}
+
 // One plan for each way of tracking that comes out differently.
 std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const PlanOptions& options,
-                            const Budget& budget) {
+                            const Budget& budget, LayoutRoom& room) {
   std::vector<Plan> plans;
   std::set<std::vector<Item>> seen;
   for (const Tracking tracking : {Tracking::by_past, Tracking::by_future, Tracking::each_item}) {
     if (tracking == Tracking::by_future && steps.size() > 1) continue;
-    Plan plan = with_bounds(steps, relations, options, tracking, budget);
+    LayoutRoom with_plan = room;
+    Plan plan = bounded(steps, relations, options, tracking, budget, with_plan);
     std::vector<Item> tracked;
     for (const Branch& branch : plan)
       for (const Step& step : branch)
         for (const Bound& bound : step.bounds) tracked.push_back(bound.item);
     std::ranges::sort(tracked);
 
-    if (seen.insert(std::move(tracked)).second) plans.push_back(std::move(plan));
+    if (!seen.insert(std::move(tracked)).second) continue;
+    plans.push_back(std::move(plan));
+    room = with_plan;
   }
   return plans;
 }
@@ -161,6 +194,7 @@ PricedNetwork compile_insertion(const QueriedPiece& piece) {
   const Model& model = piece.model;
   const Relations relations(piece.evidence, queried_items(piece.options), piece.evidence.series());
   const PlanOptions options = plan_options(piece.options, true);
+  LayoutRoom room = beside_steps(piece, relations, options);
   const Schedule steps = schedule(model, relations, options, cost_of_step);
   if (const double entries = steps.cost / hopeless_cells; entries > most_entries_laid_out)
     throw LimitError(
@@ -168,11 +202,13 @@ PricedNetwork compile_insertion(const QueriedPiece& piece) {
                     show_count(entries), show_count(most_entries_laid_out)));
 
   PricedNetwork best;
-  for (const Plan& plan : plans_for(steps.plan, relations, options, piece.budget)) {
+  for (const Plan& plan : plans_for(steps.plan, relations, options, piece.budget, room)) {
     std::set<double> seen;
     const auto try_style = [&](double largest_table, bool counts_runs) {
       NetworkBuilder builder =
-          PlanCompiler(piece, relations, plan, {false, piece.options.full, largest_table, counts_runs}).run();
+          PlanCompiler(piece, relations, plan, {false, piece.options.full, largest_table, counts_runs},
+                       room.holding(best.builder.bytes(false)))
+              .run();
       const double largest = builder.largest_table();
       if (seen.insert(builder.entries()).second) best.improve(std::move(builder), piece.options.max_entries);
       return largest;
@@ -189,10 +225,11 @@ PricedNetwork compile_insertion(const QueriedPiece& piece) {
 NetworkBuilder compile_as_published(const QueriedPiece& piece) {
   const Relations relations(piece.evidence, queried_items(piece.options));
   const PlanOptions options = plan_options(piece.options, false);
-  const Plan plan = with_bounds(schedule(piece.model, relations, options, {}).plan, relations, options,
-                                Tracking::each_item, piece.budget);
+  LayoutRoom room = beside_steps(piece, relations, options);
+  const Plan plan = bounded(schedule(piece.model, relations, options, {}).plan, relations, options,
+                            Tracking::each_item, piece.budget, room);
   const Style style{.published = true, .keeps_slots = piece.options.full};
-  return PlanCompiler(piece, relations, plan, style).run();
+  return PlanCompiler(piece, relations, plan, style, room).run();
 }
 
 }  // namespace mallownet

@@ -91,7 +91,8 @@ void name(Variable& variable, const std::string& word, std::string meaning) {
   variable.meaning = std::move(meaning);
 }
 
-void number_states(Variable& variable, char letter, int first) {
+void number_states(Variable& variable, const Vocabulary& words, char letter, int first) {
+  if (!words.names_states) return;
   variable.states.reserve(variable.size);
   for (int state = 0; state < variable.size; ++state)
     variable.states.push_back(letter + std::to_string(first + state));
@@ -137,7 +138,7 @@ Label slot(const Step& step) {
     name(variable, "slot_" + item.word,
          fmt::format("where {} lands among {}", item.text, phrase(words, newcomer.list).text));
     variable.symbol = symbol(words, newcomer.item, newcomer.list);
-    number_states(variable, 'p', low + 1);
+    number_states(variable, words, 'p', low + 1);
   };
 }
 
@@ -148,7 +149,7 @@ Label position(const Bound& bound, const Step& step) {
         name(variable, fmt::format("pos_{}_among_{}", who.word, size_of(list)),
              fmt::format("the position of {} among {}", who.text, phrase(words, list).text));
         variable.symbol = symbol(words, subject.item, list);
-        number_states(variable, 'p', low + 1);
+        number_states(variable, words, 'p', low + 1);
       };
 }
 
@@ -178,7 +179,7 @@ Label count_above(const Step& run, const Bound& bound) {
         const Phrase who = phrase(words, subject);
         name(variable, fmt::format("count_{}_above_{}", free.word, who.word),
              fmt::format("how many of {} land above {}", free.text, who.text));
-        number_states(variable, 'n', low);
+        number_states(variable, words, 'n', low);
       };
 }
 
@@ -222,7 +223,7 @@ Label taken(const Step& merge, int rank) {
     const Phrase all = phrase(words, list);
     name(variable, fmt::format("left_in_top_{}_of_{}", rank + 1, all.word),
          fmt::format("how many of the top {} of {} come from the left subtree", rank + 1, all.text));
-    number_states(variable, 'n', low);
+    number_states(variable, words, 'n', low);
   };
 }
 
@@ -260,6 +261,7 @@ Label top(int picked, std::function<std::vector<Share>(int)> sets) {
     name(variable, fmt::format("top_{}_of_{}", picked, all.word),
          fmt::format("the set that makes the top {} of {}{}", picked, all.text,
                      is_whole ? "" : ", by the items that can come last in it"));
+    if (!words.names_states) return;
     std::string text;
     for (int state = 0; state < variable.size; ++state) {
       text = is_whole ? "set" : "down_to";
@@ -288,7 +290,7 @@ Label count_above_within(Item item, int picked) {
     const Phrase who = phrase(words, item);
     name(variable, fmt::format("count_above_{}_in_top_{}", who.word, picked),
          fmt::format("how many of the top {} beat {}", picked, who.text));
-    number_states(variable, 'n', low);
+    number_states(variable, words, 'n', low);
   };
 }
 
@@ -306,7 +308,7 @@ Label beats_within(Item item, Item rival, int picked) {
 Label rank(Item item) {
   return [item](Variable& variable, int, const Vocabulary& words) {
     name(variable, "rank_" + words.items[item].word, "the final rank of " + words.items[item].text);
-    number_states(variable, 'r', 1);
+    number_states(variable, words, 'r', 1);
   };
 }
 

@@ -22,8 +22,9 @@ struct Vocabulary {
   Group numbers;  ///< In the whole problem. A piece may skip some.
   /// In order. A smaller piece decides their order, and here each only holds a place for one of its items.
   Group stand_ins;
-  bool one_theta;  ///< Otherwise the items of a run are stand-ins too.
-  bool published;  ///< Variables get the paper's symbols.
+  bool one_theta;     ///< Otherwise the items of a run are stand-ins too.
+  bool published;     ///< Variables get the paper's symbols.
+  bool names_states;  ///< Otherwise positions, counts and sets go without names.
 };
 
 /// A word for each item: ASCII letters, digits and underscores, and no two alike.

@@ -43,13 +43,19 @@ NetworkBuilder::RowCounter::RowCounter(const Parents& parents) : fastest_(parent
   digits_.pop_back();
 }
 
+void NetworkBuilder::require_room(double variables) const {
+  constexpr double most_variables = 2'000'000;
+  if (labels_.size() + variables > most_variables)
+    throw LimitError("one piece of the network would have over 2,000,000 variables");
+  room_.require(bytes(false) + variables * layout_bytes::variable);
+}
+
 Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Parents& parents,
                                       std::function<void(std::span<double>)> fill) {
   Network& network = compiled.network;
   const int variable = static_cast<int>(network.variables.size());
-  constexpr int most_variables = 2'000'000;
-  if (variable == most_variables)
-    throw LimitError("one piece of the network would have over 2,000,000 variables");
+  require_room(1);
+  states_ += size;
   const double entries = joint_states(parents) * size;
   entries_ += entries;
   largest_table_ = std::max(largest_table_, entries);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compile/labels.hpp"
+#include "compile/layout_room.hpp"
 #include "mallownet/compile.hpp"
 #include "numeric/wide.hpp"
 
@@ -50,6 +51,11 @@ class NetworkBuilder {
  public:
   Compiled compiled;
 
+  explicit NetworkBuilder(const LayoutRoom& room = {}) : room_(room) {}
+
+  /// Throws LimitError unless so many more variables can follow.
+  void require_room(double variables) const;
+
   /// A hidden quantity in low..high. The rows' function takes (Values, TableRow).
   template <class Prepare>
   Quantity draw(Label label, int low, int high, const Parents& parents, Prepare prepare) {
@@ -88,6 +94,10 @@ class NetworkBuilder {
   /// The network, with its variables named.
   Compiled finish(const Vocabulary& words) &&;
 
+  /// The memory that it takes, once it is finished with or without names for its states.
+  double bytes(bool names_states) const {
+    return labels_.size() * layout_bytes::variable + names_states * states_ * layout_bytes::state_name;
+  }
   double entries() const { return entries_; }
   double largest_table() const { return largest_table_; }
 
@@ -157,6 +167,8 @@ class NetworkBuilder {
   void observe(Quantity check);
 
   std::vector<std::pair<Label, int>> labels_;  // With each variable's lowest value.
+  LayoutRoom room_;
+  double states_ = 0;
   double entries_ = 0;
   double largest_table_ = 0;
 };

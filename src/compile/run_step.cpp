@@ -65,6 +65,8 @@ RunForm cheapest_form(const Style& style, const Step& step, const ListState& lis
 }
 
 std::vector<Quantity> insert_each(const StepContext& context, const Step& run, const ListState& list) {
+  // Each item shifts every position, and a position that can move needs a variable.
+  context.builder.require_room(1.0 * run.count * list.positions.size());
   Step step = run;
   step.count = 1;
   ListState state = list;

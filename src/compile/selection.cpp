@@ -195,7 +195,7 @@ std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, doubl
   if (entries > margin * max_entries) return std::nullopt;
 
   const auto levels = std::make_shared<const Levels>(model, std::move(lattice));
-  NetworkBuilder builder;
+  NetworkBuilder builder(piece.room);
   const std::vector<Quantity> chain = add_chain(builder, levels, model.size());
   add_queries(builder, piece, levels, chain);
   entries = builder.entries();

@@ -45,10 +45,10 @@ class Tracker {
   Tracker(const Relations& relations, const PlanOptions& options, Tracking tracking)
       : relations_(relations), options_(options), tracking_(tracking) {}
 
-  void follow(Branch& branch, const Budget& budget) {
+  void follow(Branch& branch, const std::function<void(std::size_t)>& progress) {
     List list{.linked = Bits(relations_.linked.size())};
     for (Step& step : branch) {
-      budget.check();
+      if (progress) progress(bounds_);
       step.size = list.size;
       std::vector<bool> watched;
       watch(list, watched);
@@ -175,9 +175,9 @@ class Tracker {
 }  // namespace
 
 Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking,
-                 const Budget& budget) {
+                 const std::function<void(std::size_t)>& progress) {
   Tracker tracker(relations, options, tracking);
-  for (Branch& branch : plan) tracker.follow(branch, budget);
+  for (Branch& branch : plan) tracker.follow(branch, progress);
   return plan;
 }
 

@@ -8,7 +8,7 @@ namespace mallownet {
 namespace {
 
 // The children of `piece`, which keeps only the evidence that they do not take.
-std::vector<Piece> split_once(Piece& piece, Nesting nesting) {
+std::vector<Piece> split_once(Piece& piece, Nesting nesting, const std::function<void(int)>& announce) {
   const int size = piece.model.size();
   Chain grades = piece.evidence.series();
   std::vector<Group> named = grades;
@@ -27,6 +27,7 @@ std::vector<Piece> split_once(Piece& piece, Nesting nesting) {
   std::vector<Piece> children;
   for (std::size_t c = 0; c < items.size(); ++c) {
     if (chains[c].empty()) continue;
+    if (announce) announce(static_cast<int>(items[c].size()));
     Piece child{piece.model.restricted_to(items[c]), order_over(items[c], std::move(chains[c]))};
     for (const Item item : items[c]) child.items.push_back(piece.items[item]);
     child.in_parent = std::move(items[c]);
@@ -39,7 +40,8 @@ std::vector<Piece> split_once(Piece& piece, Nesting nesting) {
 
 }  // namespace
 
-std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting) {
+std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting,
+                                     const std::function<void(int)>& announce) {
   if (model.size() != evidence.size())
     throw std::invalid_argument("model and evidence differ in their items");
   std::vector<Piece> pieces;
@@ -48,7 +50,7 @@ std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evi
   while (!waiting.empty()) {
     pieces.push_back(std::move(waiting.back()));
     waiting.pop_back();
-    std::vector<Piece> children = split_once(pieces.back(), nesting);
+    std::vector<Piece> children = split_once(pieces.back(), nesting, announce);
     for (auto child = children.rbegin(); child != children.rend(); ++child) {
       child->parent = static_cast<int>(pieces.size()) - 1;
       waiting.push_back(std::move(*child));

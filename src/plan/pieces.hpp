@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "plan/independence.hpp"
@@ -22,6 +23,8 @@ struct Piece {
 
 /// Splits in series, into grades, and in parallel, into independent sets, for as long as either applies. The
 /// first piece holds every item. Parents have a closed form, and come before their children.
-std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting);
+/// `announce` is told the size of each later piece before it takes any memory.
+std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting,
+                                     const std::function<void(int)>& announce = {});
 
 }  // namespace mallownet

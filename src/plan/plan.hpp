@@ -117,8 +117,8 @@ enum class Tracking {
   by_future,  ///< Each item to come has one bound to follow and one to precede. Not for plans that merge.
 };
 
-/// Fills in a scheduled plan.
+/// Fills in a scheduled plan. Before each step it tells `progress` how many bounds there are so far.
 Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking,
-                 const Budget& budget = Budget());
+                 const std::function<void(std::size_t)>& progress = {});
 
 }  // namespace mallownet

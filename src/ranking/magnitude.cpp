@@ -101,7 +101,9 @@ Magnitude MagnitudeGuess::under(const Model& model, double enough, double second
   for (int k = 0; k + 1 < model.size(); ++k) penalty += model.node(k).theta * inversions[k];
   const double least_theta = std::ranges::min(model.nodes(), {}, &Model::Node::theta).theta;
   double doubt = 0;
-  for (const int winners : winner_counts_) doubt += std::log(q_number(winners + 1, least_theta));
+  const bool one_theta = model.has_one_theta();
+  for (const int winners : winner_counts_)
+    doubt += std::log(q_number(one_theta ? winners + 1 : model.size(), least_theta));
 
   Descent descent(model, start_, linked_);
   for (double before = HUGE_VAL; penalty < before - 1;) {

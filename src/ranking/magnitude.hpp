@@ -16,7 +16,7 @@ struct Magnitude {
 /// Guesses from one likely ranking that obeys the evidence. Its penalty, the sum of theta over its
 /// inversions, is what the evidence costs by going against the reference. Even evidence that agrees with the
 /// reference costs something: an item stays below the b - 1 that must beat it with a probability of about 1 /
-/// [b], or more.
+/// [b], or more. Under unequal thetas it may need one cheap place among all n items, which has about 1 / [n].
 class MagnitudeGuess {
  public:
   /// The relations have no grades.

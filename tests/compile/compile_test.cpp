@@ -11,6 +11,7 @@
 #include "mallownet/inference.hpp"
 #include "mallownet/solve.hpp"
 #include "network/elimination.hpp"
+#include "ranking/groups.hpp"
 #include "verify/enumerate.hpp"
 
 namespace mallownet {
@@ -205,6 +206,17 @@ TEST_CASE("progress can cancel a layout while it is under way") {
     }};
     CHECK_THROWS_AS(compile(generate_problem("pairs", 100, 40, 1), {encoding}, cancelling), std::range_error);
   }
+}
+
+TEST_CASE("a layout is refused past its memory, of which the names of states can take most") {
+  const Problem top{Model::mallows(1000, 0.1), PartialOrder(1000, {{{999}, items_between(0, 998)}})};
+  const Resources small{.memory_bytes = 8e6};
+  CHECK_THROWS_AS(compile(top, {}, small), LimitError);
+  const Compiled plain = compile(top, {.names_states = false}, small);
+  const Compiled named = compile(top);
+  CHECK(std::ranges::equal(plain.network.variables, named.network.variables, {}, &Variable::size,
+                           &Variable::size));
+  CHECK_THROWS_AS(compile(top, {.names_states = false}, {.memory_bytes = 1e6}), LimitError);
 }
 
 TEST_CASE("underflow is refused only where it would change the answer") {

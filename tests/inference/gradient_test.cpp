@@ -105,8 +105,7 @@ TEST_CASE("a prepared gradient serves other thetas, and zero keeps its slope") {
 
 TEST_CASE("the gradient is the same on any threads, and when memory forces checkpoints") {
   const Model model = Model::mallows(130, 0.05);
-  const Relations relations(
-      PartialOrder(130, {{{90}, {0}}, {{91}, {1}}, {{2}, {92}}, {{129}, {40}}, {{128}, {41}}}));
+  const Relations relations(PartialOrder(130, {{{87}, {0}}, {{88}, {1}}, {{129}, {43}}, {{128}, {42}}}));
   const auto job = insertion_gradient(model, relations, unlimited);
   const auto slopes = [&](int threads, double bytes) {
     const ThreadLimit limit(threads);
@@ -116,16 +115,14 @@ TEST_CASE("the gradient is the same on any threads, and when memory forces check
 }
 
 TEST_CASE("a long list that merges into a short one keeps the backward layers finite") {
-  constexpr int items = 1500;
-  std::vector<Model::Node> nodes{{0, 2, 0.3}, {1, 2, 0.2}, {0, items - 1, 1e-3}};
+  // From a place where it can never be, the cursor would have up to C(1200, 600) ways to go on.
+  constexpr int items = 1200;
+  std::vector<Model::Node> nodes{{0, 2, 0.3}, {1, 2, 0.2}, {0, items - 1, 1e-6}};
   for (Item k = 3; k + 1 < items; ++k) nodes.push_back({k, items - 1, 0.5});
   const Model model = Model::tree(nodes).tied();
-  const Relations relations(PartialOrder(items, {{{0}, {3}}, {{1}, {3}}}));
-  const auto found = insertion_gradient(model, relations, unlimited).run(model, Budget());
-  CHECK(found.log_probability ==
-        doctest::Approx(insertion_probability(model, relations, unlimited).run(model, Budget()))
-            .epsilon(1e-11));
-  for (const double slope : found.slopes) CHECK(std::isfinite(slope));
+  const PartialOrder evidence(items, {{{2}, {0}, {1}}, {{4}, {3}}});
+  require_close(insertion_gradient(model, Relations(evidence), unlimited).run(model, Budget()),
+                gradient(model, evidence));
 }
 
 }  // namespace

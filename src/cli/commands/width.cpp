@@ -191,9 +191,15 @@ class WidthCommand : public Command {
     };
   }
 
+  CompileOptions options_for(const ItemNames& names) const {
+    CompileOptions options = network_.resolve(names);
+    options.names_states = false;  // No report or drawing shows them.
+    return options;
+  }
+
   void measure_problem(const ProblemInput& input, const Resources& resources, OutputFiles& files) {
     const Problem problem = input.load();
-    CompileOptions options = network_.resolve(problem.names());
+    CompileOptions options = options_for(problem.names());
     if (!is_lone_) take_queries_of_twin(input.path(), problem, options);
     auto compared =
         compare_encodings(problem, options, {{}, seed_, effort_.value_or(compiled_effort)}, resources);
@@ -214,7 +220,7 @@ class WidthCommand : public Command {
   void measure_rows(const ProblemInput& input, const Resources& resources, bool is_only_input) {
     Population population = input.load_population();
     const auto& [model, data] = population;
-    auto compared = compare_rows(model, data, network_.resolve(model.names()),
+    auto compared = compare_rows(model, data, options_for(model.names()),
                                  {{}, seed_, effort_.value_or(WidthOptions().effort)}, resources);
     for (std::size_t r = 0; r < compared.size(); ++r)
       add_entry(Place{data.source, data.rows[r].line}.text(), {&compared[r], 1});

@@ -177,16 +177,21 @@ struct TransposedKernels {
 
   Traffic<S> slide_first(const S* __restrict row, int length, int shift, std::size_t start,
                          S* __restrict to) const {
+    const S scale = factor;  // Locals, which the stores cannot alias.
+    const S* cells = measures ? forward + start : nullptr;
+    const auto slots = weights.rows();
+    const auto counts = measures ? inversions.rows() : typename SlotInversions<S>::Rows{};
     Traffic<S> ways;
     Traffic<S> traffic;
     for (int step = 0; step < length; ++step) {
       const int x = shift ? length - 1 - step : step;
-      const S way = row[x + shift] * weights.point(x + shift);
+      const int slot = x + shift;
+      const S way = row[slot] * (slots.head[slot] * slots.tail[slot] * slots.scale);
       ways.weight += way;
-      to[start + x] += ways.weight * factor;
+      to[start + x] += ways.weight * scale;
       if constexpr (measures) {
-        ways.inversions += way * inversions.point(x + shift);
-        traffic += {ways.weight * forward[start + x], ways.inversions * forward[start + x]};
+        ways.inversions += way * (counts.head[slot] + counts.tail[slot]);
+        traffic += {ways.weight * cells[x], ways.inversions * cells[x]};
       }
     }
     return traffic;

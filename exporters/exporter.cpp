@@ -78,11 +78,10 @@ std::vector<std::vector<double>> answer_queries(const Problem& problem, std::spa
   return answers;
 }
 
-void require_size(double entries, const CompileOptions& options) {
+void require_size(double entries, const CompileOptions& options, std::string_view tables) {
   if (entries > options.max_entries)
     throw LimitError(
-        fmt::format("the tables would have {} entries, which take {} or more as text; the limit is "
-                    "{}",
+        fmt::format("{} would have {} entries, which take {} or more as text; the limit is {}", tables,
                     show_count(entries), show_bytes(2 * entries), show_count(options.max_entries)),
         Setting::max_entries, entries, options.max_entries);
 }
@@ -194,8 +193,10 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& data, 
   };
   if (any_holds_tables(outputs)) {
     double entries = 0;
-    for_each_row([&](std::size_t, const Compiled& compiled) { entries += table_entries(compiled.network); });
-    require_size(entries, options.compile);
+    for_each_row([&](std::size_t, const Compiled& compiled) {
+      entries += table_entries(compiled.network);
+      require_size(entries, options.compile, "the tables up to this row");
+    });
   }
 
   OutputFiles files(options.inputs);

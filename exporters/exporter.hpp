@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "mallownet/export.hpp"
 #include "mallownet/inference.hpp"
@@ -40,7 +41,7 @@ std::vector<std::vector<double>> answer_queries(const Problem& problem, std::spa
                                                 const Resources& resources);
 
 /// Throws LimitError if `entries` is past the size limit.
-void require_size(double entries, const CompileOptions& options);
+void require_size(double entries, const CompileOptions& options, std::string_view tables = "the tables");
 
 /// Multiplies the observed variables' tables, which no solver prunes, by powers of two, which lose no digit.
 /// Each connected part of the Bayesian network that is quick to solve gets a total near 1. If others remain,

@@ -37,7 +37,6 @@ class PlanCompiler {
         pair_done_(piece.options.pairs.size()) {}
 
   NetworkBuilder run() && {
-    if (context_.style.published) builder_.require_room(inserted_positions());
     const ListState list = compile_branch(plan_.back());
     for (const Item item : piece_.options.ranks)
       builder_.add_rank_query(item, *position_of(item, list), piece_.model.size());
@@ -46,15 +45,6 @@ class PlanCompiler {
   }
 
  private:
-  // As published, each of these is a variable.
-  double inserted_positions() const {
-    double count = 0;
-    for (const Branch& branch : plan_)
-      for (const Step& step : branch)
-        if (step.kind == Step::Kind::insert && step.size > 0) count += step.bounds.size();
-    return count;
-  }
-
   // It recurses as deep as merges nest, which is shallow: the list that tracks more carries on.
   ListState compile_branch(const Branch& branch) {
     const Style& style = context_.style;
@@ -226,8 +216,10 @@ NetworkBuilder compile_as_published(const QueriedPiece& piece) {
   const Relations relations(piece.evidence, queried_items(piece.options));
   const PlanOptions options = plan_options(piece.options, false);
   LayoutRoom room = beside_steps(piece, relations, options);
-  const Plan plan = bounded(schedule(piece.model, relations, options, {}).plan, relations, options,
-                            Tracking::each_item, piece.budget, room);
+  Plan steps = schedule(piece.model, relations, options, {}).plan;
+  // Each position is a variable, but for the very first.
+  NetworkBuilder(room).require_room(least_item_bounds(steps, relations) - 1);
+  const Plan plan = bounded(std::move(steps), relations, options, Tracking::each_item, piece.budget, room);
   const Style style{.published = true, .keeps_slots = piece.options.full};
   return PlanCompiler(piece, relations, plan, style, room).run();
 }

@@ -12,6 +12,11 @@ namespace {
 constexpr std::size_t max_bounds = 3'000'000;  // Over all steps. No sweep or solver could use so many.
 constexpr std::size_t widest_ordered = 16;
 
+void require_few(double bounds) {
+  if (bounds > max_bounds)
+    throw LimitError("the insertion sweep would track more than 3,000,000 positions over its steps");
+}
+
 struct List {
   int size = 0;
   Bits linked;
@@ -147,8 +152,7 @@ class Tracker {
   }
 
   void record_bounds(Step& step, const List& list) {
-    if ((bounds_ += list.tracked.size()) > max_bounds)
-      throw LimitError("the insertion sweep would track more than 3,000,000 positions over its steps");
+    require_few(bounds_ += list.tracked.size());
     for (const Tracked& tracked : list.tracked) {
       Bound& bound = step.bounds.emplace_back(tracked.bound);
       bound.high = list.size - 1;
@@ -174,8 +178,29 @@ class Tracker {
 
 }  // namespace
 
+// An item is tracked at least until its last neighbour in the Hasse diagram that the same branch inserts.
+double least_item_bounds(const Plan& plan, const Relations& relations) {
+  double count = 0;
+  std::vector<int> later_step(relations.linked.size(), -1);
+  for (const Branch& branch : plan) {
+    std::vector<int> seen;
+    for (int s = static_cast<int>(branch.size()); s-- > 0;) {
+      const int index = branch[s].kind == Step::Kind::insert ? relations.index[branch[s].first] : -1;
+      if (index < 0) continue;
+      int last = s;
+      for (const Reach* reach : {&relations.losers[index], &relations.winners[index]})
+        for_each_bit(reach->direct, [&](int other) { last = std::max(last, later_step[other]); });
+      count += last - s;
+      later_step[seen.emplace_back(index)] = s;
+    }
+    for (const int index : seen) later_step[index] = -1;
+  }
+  return count;
+}
+
 Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking,
                  const std::function<void(std::size_t)>& progress) {
+  if (tracking == Tracking::each_item) require_few(least_item_bounds(plan, relations));
   Tracker tracker(relations, options, tracking);
   for (Branch& branch : plan) tracker.follow(branch, progress);
   return plan;

@@ -90,6 +90,7 @@ struct PlanOptions {
   std::vector<Item> ranks{};                   ///< Tracked to the end.
   std::vector<std::pair<Item, Item>> pairs{};  ///< Tracked until both are in one list.
   std::size_t members_listed = 0;              ///< Of each bound, for its name.
+  Group singles{};                             ///< Ascending. No run takes these, even if they are free.
 };
 
 /// What would be tracked over an interval of items, estimated.
@@ -116,6 +117,10 @@ enum class Tracking {
   by_past,    ///< Items that must beat the same items to come share a bound, and likewise for losing.
   by_future,  ///< Each item to come has one bound to follow and one to precede. Not for plans that merge.
 };
+
+/// At least so many bounds does `each_item` give a scheduled plan, over all its steps. It is far quicker to
+/// find.
+double least_item_bounds(const Plan& plan, const Relations& relations);
 
 /// Fills in a scheduled plan. Before each step it tells `progress` how many bounds there are so far.
 Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking,

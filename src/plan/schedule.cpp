@@ -57,7 +57,9 @@ class Scheduler {
   }
 
   Unit unit_of_leaf(Item item) const {
-    return {options_.runs && relations_.is_free(item) ? Step::Kind::run : Step::Kind::insert, item, 1};
+    const bool joins_run =
+        options_.runs && relations_.is_free(item) && !std::ranges::binary_search(options_.singles, item);
+    return {joins_run ? Step::Kind::run : Step::Kind::insert, item, 1};
   }
 
   std::vector<Unit> units_of(int region) const {

@@ -192,8 +192,8 @@ class ProbeSpeller {
 std::shared_ptr<const ProbeProgram> make_probe_program(const Model& model, const Relations& relations,
                                                        const MarginalQuery& query, const Cost& limit) {
   Tally estimate(limit);
-  auto program =
-      std::make_shared<ProbeProgram>(ProbeProgram{plan_sweep(model, relations, {.runs = false}, estimate)});
+  auto program = std::make_shared<ProbeProgram>(
+      ProbeProgram{plan_sweep(model, relations, {.singles = query.items}, estimate)});
   program->cost = estimate.cost();
   if (!program->plan.empty()) ProbeSpeller(*program, query, limit).run();
   return program;

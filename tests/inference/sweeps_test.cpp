@@ -2,7 +2,7 @@
 
 #include "inference/random_problems.hpp"
 #include "mallownet/error.hpp"
-#include "query/piecewise.hpp"
+#include "ranking/magnitude.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
 #include "verify/enumerate.hpp"
@@ -30,12 +30,6 @@ double largest_difference(const Matrix& a, const Matrix& b) {
   return largest;
 }
 
-Model steeper(const Model& model, double factor) {
-  std::vector nodes(model.nodes().begin(), model.nodes().end());
-  for (Model::Node& node : nodes) node.theta *= factor;
-  return Model::tree(nodes).tied();
-}
-
 TEST_CASE("the worked example in insertion.hpp is 5/21") {
   const Model model = Model::mallows(3, std::log(2.0));
   const Relations relations(PartialOrder(3, {{{2}, {0}}}));
@@ -60,7 +54,7 @@ TEST_CASE("both sweeps give the probability that enumeration does") {
 
 TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
   Random random(2);
-  int by_insertion = 0;
+
   for (int trial = 0; trial < 400; ++trial) {
     CAPTURE(trial);
     const int items = 2 + random.below(6);
@@ -69,18 +63,11 @@ TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
     const Relations relations(order);
     const Posterior expected = posterior(model, order);
     const MarginalQuery all{identity(items)};
-    std::vector jobs{selection_marginals(model, relations, all, unlimited)};
-    // It declines only trees that merge.
-    if (auto job = insertion_marginals(model, relations, all, unlimited); job.run)
-      jobs.push_back(job), ++by_insertion;
-    for (const auto& job : jobs) {
-      const Marginals found = run(model, job);
+    for (const auto sweep : {selection_marginals, insertion_marginals}) {
+      const Marginals found = run(model, sweep(model, relations, all, unlimited));
       REQUIRE(largest_difference(found.rank, expected.rank) < 1e-10);
       REQUIRE(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
     }
-    const Marginals ranks =
-        run(model, marginals_by_repeated_sweeps(model, order, {all.items, true, false}, unlimited));
-    REQUIRE(largest_difference(ranks.rank, expected.rank) < 1e-10);
 
     for (const auto draws : {selection_draws, insertion_draws}) {
       const Ranking best = run(model, draws(model, relations, {.likeliest = true}, unlimited))[0];
@@ -88,7 +75,6 @@ TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
       REQUIRE(penalty(model, best) == doctest::Approx(expected.least_penalty).epsilon(1e-10));
     }
   }
-  CHECK(by_insertion > 300);
 }
 
 TEST_CASE("both sweeps draw from the posterior") {
@@ -124,6 +110,24 @@ TEST_CASE("the sweeps agree beyond enumeration") {
   }
 }
 
+TEST_CASE("under trees that merge, the sweeps agree on the marginals of all items or some") {
+  Random random(5);
+  for (int trial = 0; trial < 150; ++trial) {
+    CAPTURE(trial);
+    const int items = 8 + random.below(5);
+    const auto theta = [&] { return std::vector{0.0, 0.3, 0.3, random.uniform()}[random.below(4)]; };
+    const Model model = steeper(random_tree(items, random, theta), trial % 5 == 0 ? 500 : 1);
+    const Relations relations(random_order(items, random, 3));
+    MarginalQuery query{{}, trial % 3 != 1, trial % 3 != 2};
+    for (Item item = 0; item < items; ++item)
+      if (trial % 2 == 0 || item == trial % items || random.below(3) == 0) query.items.push_back(item);
+    const Marginals found = run(model, insertion_marginals(model, relations, query, unlimited));
+    const Marginals expected = run(model, selection_marginals(model, relations, query, unlimited));
+    REQUIRE(largest_difference(found.rank, expected.rank) < 1e-10);
+    REQUIRE(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
+  }
+}
+
 TEST_CASE("the sweeps agree past 64 items, and on blocks large enough for threads") {
   const Model model = Model::mallows(75, 0.05);
   const Relations relations(PartialOrder(75, {{{40}, {3}, {74}, {20}, {60}, {0}, {50}}}));
@@ -145,6 +149,52 @@ TEST_CASE("draws are the same when memory forces checkpoints") {
   const auto job = insertion_draws(model, relations, {50, 7}, unlimited);
   CHECK(run(model, job, job.cost.memory_bytes) == run(model, job));
   CHECK_THROWS_AS(run(model, job, job.cost.memory_bytes / 1000), LimitError);
+}
+
+TEST_CASE("the magnitude of a probability is guessed well enough to pick a scalar") {
+  Random random(6);
+  int close = 0;
+  constexpr int trials = 200;
+  for (int trial = 0; trial < trials; ++trial) {
+    CAPTURE(trial);
+    const int items = 10 + random.below(5);
+    const Model model = steeper(random_model(items, random), 30);
+    const Relations relations(random_order(items, random, 4));
+    const double truth = run(model, selection_probability(model, relations, unlimited));
+    const Magnitude guess = MagnitudeGuess(relations).under(model, HUGE_VAL, HUGE_VAL);
+    REQUIRE(guess.low < truth + 1e-6);
+    close += guess.high > 1.1 * truth - 10;
+  }
+  CHECK(close > 0.9 * trials);
+}
+
+TEST_CASE("a sweep that needs the wide scalar is priced for it, and refused before any work") {
+  const Relations relations(
+      PartialOrder(60, {{{30}, {0}}, {{31}, {1}}, {{59}, {29}}, {{58}, {28}}, {{57}, {2}}}));
+  const Model mild = Model::mallows(60, 0.1);
+  const Model steep = Model::mallows(60, 20);
+  const auto check = [&](const auto& make) {
+    const auto narrow = make(mild);
+    const auto wide = make(steep);
+    CHECK(wide.cost.memory_bytes > 1.5 * narrow.cost.memory_bytes);
+    CHECK(wide.cost.seconds > 2 * narrow.cost.seconds);
+    int reports = 0;
+    const Resources tight{.memory_bytes = narrow.cost.memory_bytes, .progress = [&](double) { ++reports; }};
+    CHECK_THROWS_AS(narrow.run(steep, Budget(tight)), LimitError);
+    CHECK(reports == 0);
+  };
+  check([&](const Model& model) { return insertion_probability(model, relations, unlimited); });
+  check([&](const Model& model) { return insertion_gradient(model, relations, unlimited); });
+  check([&](const Model& model) { return insertion_draws(model, relations, {}, unlimited); });
+  check([&](const Model& model) { return insertion_marginals(model, relations, {{5, 40}}, unlimited); });
+
+  // A pass in doubles first would report more work than was priced.
+  const auto job = insertion_probability(steep, relations, unlimited);
+  std::atomic<double> done = 0;
+  const Resources watched{.memory_bytes = job.cost.memory_bytes,
+                          .progress = [&](double share) { done = share; }};
+  CHECK(job.run(steep, Budget(watched, 2 * job.cost.seconds)) < -1000);
+  CHECK(done <= 0.5);
 }
 
 }  // namespace

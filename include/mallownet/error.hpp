@@ -30,6 +30,7 @@ enum class Setting {
   task,             ///< ResultOptions::task
   suite_bytes,      ///< SuiteOptions::max_bytes
   model,            ///< ProblemKeys::structure and ProblemKeys::dispersion
+  noise,            ///< Model::noise, under which comparisons may contradict each other
 };
 
 struct InputError;

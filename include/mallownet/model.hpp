@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace mallownet {
 
 enum class Family { mallows, generalized_mallows, tree };
 
+struct Cluster;
+
 /// A recursive inversion model: a binary tree whose leaves are the items 0..m-1 from left to right.
 /// Each inner node interleaves its children's rankings with probability proportional to
 /// exp(-theta * inversions). Node k is the one that separates item k from item k + 1.
@@ -17,6 +20,8 @@ enum class Family { mallows, generalized_mallows, tree };
 ///
 /// A node takes its theta from one of the model's parameters, and nodes of one parameter are tied. Mallows
 /// has a single parameter, and the other families one for each node. Plans rely on ties and never on values.
+///
+/// A model also says how often a voter's reports are wrong, and it may be a mixture of several trees.
 class Model {
  public:
   static constexpr int leaf = -1;
@@ -40,6 +45,17 @@ class Model {
   /// Takes first, last and theta of each node, and fills in the rest.
   static Model tree(std::vector<Node> nodes);
 
+  /// A voter belongs to one of the clusters. They have the same names, in any order, and the same noise, and
+  /// are no mixtures. Their weights are positive, and are scaled to sum to 1. Items are numbered as in the
+  /// first cluster, and family(), root() and the nodes are that one's alone.
+  static Model mixture(std::vector<Cluster> clusters);
+
+  bool is_mixture() const { return clusters_ != nullptr; }
+  /// Empty unless it is a mixture.
+  std::span<const Cluster> clusters() const;
+  /// The probability that a report is the wrong way round. At 0, reports are certain.
+  double noise() const { return noise_; }
+
   Family family() const { return family_; }
   /// In reference order. The three functions above give numbered items.
   const ItemNames& names() const { return names_; }
@@ -55,7 +71,7 @@ class Model {
 
   /// Whether they are all tied, so that it stays so under any thetas.
   bool is_tied() const;
-  /// The value of each parameter.
+  /// The value of each parameter. A mixture has those of each cluster in turn.
   std::vector<double> thetas() const;
   /// Calls visit(first, last, theta) for the runs of earlier items. Beating any one of a run costs `item`
   /// theta.
@@ -70,12 +86,14 @@ class Model {
   }
 
   Model with_names(ItemNames names) const;
+  /// From 0 up to, but not including, 0.5.
+  Model with_noise(double noise) const;
   /// Takes a value for each parameter.
   Model with_thetas(std::span<const double> thetas) const;
   /// The same distribution, with equal thetas tied and zeros fixed. Its plans can be far cheaper.
   Model tied() const;
   /// The tree without the other items. `items` ascend, and become 0, 1, ... Names and parameters stay, so
-  /// the same thetas serve both models. Numbered items are numbered afresh.
+  /// the same thetas serve both models. Numbered items are numbered afresh. Not for a mixture.
   Model restricted_to(std::span<const Item> items) const;
 
  private:
@@ -86,6 +104,18 @@ class Model {
   int parameters_;
   ItemNames names_;
   int root_ = leaf;
+  double noise_ = 0;
+  std::shared_ptr<const std::vector<Cluster>> clusters_;
 };
+
+struct Cluster {
+  double weight;
+  Model model;
+  std::vector<Item> places{};  ///< Model::mixture fills in the number that `model` has for each of its items.
+};
+
+inline std::span<const Cluster> Model::clusters() const {
+  return clusters_ ? *clusters_ : std::span<const Cluster>();
+}
 
 }  // namespace mallownet

@@ -46,15 +46,37 @@ struct Structure {
   bool spans_lines = false;
 };
 
-struct ProblemKeys {
-  std::string source;  ///< Empty unless they come from a file.
-  std::optional<Structure> structure;
-  std::optional<Dispersion> dispersion;
-  std::vector<Passage> evidence;
+/// The key `noise` or `weight`.
+struct StatedNumber {
+  double value;
+  Place place;
+};
+
+/// Throws InputError unless it is from 0 up to, but not including, 0.5.
+double checked_noise(const StatedNumber& noise);
+
+/// Those of one tree.
+struct ModelKeys {
+  std::optional<Structure> structure{};
+  std::optional<Dispersion> dispersion{};
 
   /// Each refuses a key that has a rival already.
   void set(Structure value);
   void set(Dispersion value);
+};
+
+struct ClusterKeys : ModelKeys {
+  std::optional<StatedNumber> weight{};
+  Place place{"cluster"};
+};
+
+struct ProblemKeys : ModelKeys {
+  std::string source{};  ///< Empty unless they come from a file.
+  std::vector<ClusterKeys> clusters{};
+  std::optional<StatedNumber> noise{};
+  std::vector<Passage> evidence{};  ///< Reports if there is noise.
+  std::vector<Passage> certain{};   ///< Chains, whatever the noise.
+
   void override_with(ProblemKeys others);
   Problem to_problem() const;
 };
@@ -63,6 +85,7 @@ ProblemKeys read_problem_keys(const std::filesystem::path& path);
 
 /// The statements of all the passages.
 PartialOrder parse_evidence(std::span<const Passage> passages, const ItemNames& names);
+PartialOrder parse_reports(std::span<const Passage> passages, const ItemNames& names);
 
 enum class Thetas { required, optional };
 

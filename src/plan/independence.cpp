@@ -19,6 +19,7 @@ std::vector<Group> connected_components(const PartialOrder& order, const Group& 
   for (const Chain& chain : order.chains())
     for (const Group& group : chain)
       for (const Item item : group) sets.union_set(item, chain[0][0]);
+  for (const Report& report : order.reports()) sets.union_set(report.winner, report.loser);
   std::vector<bool> named = named_items(order);
   for (const Item item : together) named[item] = true, sets.union_set(item, together[0]);
   std::vector<int> index(order.size(), -1);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "plan/independence.hpp"
+#include "ranking/reports.hpp"
 
 namespace mallownet {
 
@@ -11,19 +12,23 @@ namespace mallownet {
 /// P(evidence) is the product over the pieces. A posterior ranking is the first piece's, with the items of
 /// each later piece put into that piece's order.
 struct Piece {
-  Model model;  ///< Without names.
-  PartialOrder evidence;
-  Chain grades{};     ///< The evidence as a partial ranking; empty if it takes a sweep.
-  Group items{};      ///< Their numbers in the whole problem.
-  Group in_parent{};  ///< Their numbers in the parent piece.
+  Model model;            ///< Without names.
+  PartialOrder evidence;  ///< Its reports are the open ones (reports.hpp), and a closed form has none.
+  Chain grades{};         ///< The evidence as a partial ranking; empty if it takes a sweep.
+  Group items{};          ///< Their numbers in the whole problem.
+  Group in_parent{};      ///< Their numbers in the parent piece.
   int parent = -1;
+  /// In the first piece: all the problem's reports, and those that are known to be wrong. Their probability
+  /// is one more factor of P(evidence).
+  ReportCounts settled{};
 
   bool needs_sweep() const { return grades.empty(); }
 };
 
 /// Splits in series, into grades, and in parallel, into independent sets, for as long as either applies. The
 /// first piece holds every item. Parents have a closed form, and come before their children.
-/// `announce` is told the size of each later piece before it takes any memory.
+/// Without noise, reports become chains. `announce` is told the size of each later piece before it takes any
+/// memory.
 std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting,
                                      const std::function<void(int)>& announce = {});
 

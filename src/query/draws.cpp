@@ -40,10 +40,10 @@ Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidenc
     return draws_job(work->pieces[p], {request.count, Random(request.seed, p).bits(), request.likeliest},
                      limit);
   });
-  const auto run = [work](std::span<const double> thetas, const Budget& budget) {
+  const auto run = [work](std::span<const double> thetas, double noise, const Budget& budget) {
     Assembly assembly;
     for (std::size_t p = 0; p < work->jobs.size(); ++p)
-      assembly.reorder(work->pieces[p].items, work->run(p, thetas, budget));
+      assembly.reorder(work->pieces[p].items, work->run(p, thetas, noise, budget));
     return std::move(assembly).finish();
   };
   return {model, work->cost, work->plan_bytes, run, resources};
@@ -59,10 +59,10 @@ Prepared<Rankings> prepare_sample(const Model& model, const PartialOrder& eviden
 Prepared<Mode> prepare_mode(const Model& model, const PartialOrder& evidence, const Resources& resources) {
   const auto best = prepare_draws(model, evidence, {.likeliest = true}, resources);
   const auto total = prepare_probability(model, evidence, resources);
-  const auto run = [model, best, total](std::span<const double> thetas, const Budget& budget) {
-    Ranking ranking = std::move(best.run_with(thetas, budget.share(best.cost().seconds))[0]);
+  const auto run = [model, best, total](std::span<const double> thetas, double noise, const Budget& budget) {
+    Ranking ranking = std::move(best.run_with_noise(thetas, noise, budget.share(best.cost().seconds))[0]);
     const double given = ranking_log_probability(model.with_thetas(thetas), ranking) -
-                         total.run_with(thetas, budget.share(total.cost().seconds));
+                         total.run_with_noise(thetas, noise, budget.share(total.cost().seconds));
     return Mode{std::move(ranking), std::min(given, 0.0)};
   };
   return {model, best.cost().then(total.cost()), best.plan_bytes() + total.plan_bytes(), run, resources};

@@ -30,14 +30,14 @@ Prepared<Gradient> prepare_gradient(const Model& model, const PartialOrder& evid
       Piecewise<Gradient>{split_into_pieces(model, evidence, Nesting::allowed)});
   work->plan(resources, 0,
              [&](std::size_t p, const Cost& limit) { return gradient_job(work->pieces[p], limit); });
-  const auto run = [work](std::span<const double> thetas, const Budget& budget) {
+  const auto run = [work](std::span<const double> thetas, double noise, const Budget& budget) {
     Gradient sum{0, std::vector<double>(thetas.size())};
     for (std::size_t p = 0; p < work->jobs.size(); ++p) {
       if (const Piece& piece = work->pieces[p]; !piece.needs_sweep()) {
         sum.log_probability += add_graded_slopes(piece.model.with_thetas(thetas), piece.grades, sum.slopes);
         continue;
       }
-      const Gradient part = work->run(p, thetas, budget);
+      const Gradient part = work->run(p, thetas, noise, budget);
       sum.log_probability += part.log_probability;
       std::ranges::transform(sum.slopes, part.slopes, sum.slopes.begin(), std::plus());
     }

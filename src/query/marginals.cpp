@@ -115,11 +115,11 @@ class MarginalsPlan : public Piecewise<Marginals> {
     });
   }
 
-  Marginals answer(std::span<const double> thetas, const Budget& budget) const {
+  Marginals answer(std::span<const double> thetas, double noise, const Budget& budget) const {
     std::vector<Marginals> answers(pieces.size());
     for (std::size_t p = pieces.size(); p-- > 0;) {
       if (demands_[p].asked.items.empty()) continue;
-      answers[p] = pieces[p].needs_sweep() ? run(p, thetas, budget)
+      answers[p] = pieces[p].needs_sweep() ? run(p, thetas, noise, budget)
                                            : closed_form(p, pieces[p].model.with_thetas(thetas), answers);
       if (!pieces[p].needs_sweep()) budget.advance(jobs[p].cost.seconds);
     }

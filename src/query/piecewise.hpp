@@ -55,8 +55,10 @@ struct Piecewise {
     }
   }
 
-  Answer run(std::size_t piece, std::span<const double> thetas, const Budget& budget) const {
-    return jobs[piece].run(pieces[piece].model.with_thetas(thetas), budget);
+  Answer run(std::size_t piece, std::span<const double> thetas, double noise, const Budget& budget) const {
+    const Model now = pieces[piece].model.with_thetas(thetas);
+    return noise == now.noise() ? jobs[piece].run(now, budget)
+                                : jobs[piece].run(now.with_noise(noise), budget);
   }
 };
 

@@ -29,9 +29,9 @@ Prepared<double> prepare_probability(const Model& model, const PartialOrder& evi
       Piecewise<double>{split_into_pieces(model, evidence, Nesting::allowed)});
   work->plan(resources, 0,
              [&](std::size_t p, const Cost& limit) { return probability_job(work->pieces[p], limit); });
-  const auto run = [work](std::span<const double> thetas, const Budget& budget) {
+  const auto run = [work](std::span<const double> thetas, double noise, const Budget& budget) {
     double sum = 0;
-    for (std::size_t p = 0; p < work->jobs.size(); ++p) sum += work->run(p, thetas, budget);
+    for (std::size_t p = 0; p < work->jobs.size(); ++p) sum += work->run(p, thetas, noise, budget);
     return std::min(sum, 0.0);
   };
   return {model, work->cost, work->plan_bytes, run, resources};

@@ -11,6 +11,7 @@ std::vector<bool> named_items(const PartialOrder& order) {
   for (const Chain& chain : order.chains())
     for (const Group& group : chain)
       for (const Item item : group) named[item] = true;
+  for (const Report& report : order.reports()) named[report.winner] = named[report.loser] = true;
   return named;
 }
 
@@ -46,12 +47,14 @@ std::vector<std::vector<Chain>> chains_by_part(const PartialOrder& order, const 
   return result;
 }
 
-PartialOrder order_over(const Group& items, std::vector<Chain> chains) {
+PartialOrder order_over(const Group& items, std::vector<Chain> chains, std::vector<Report> reports) {
+  const auto renumber = [&](Item& item) {
+    item = static_cast<Item>(std::ranges::lower_bound(items, item) - items.begin());
+  };
   for (Chain& chain : chains)
-    for (Group& group : chain)
-      for (Item& item : group)
-        item = static_cast<Item>(std::ranges::lower_bound(items, item) - items.begin());
-  return PartialOrder(static_cast<int>(items.size()), std::move(chains));
+    for (Group& group : chain) std::ranges::for_each(group, renumber);
+  for (Report& report : reports) renumber(report.winner), renumber(report.loser);
+  return PartialOrder(static_cast<int>(items.size()), std::move(chains), std::move(reports));
 }
 
 Group items_between(Item first, Item last) {

@@ -6,7 +6,7 @@
 
 namespace mallownet {
 
-/// Whether some statement names each item.
+/// Whether some chain or report names each item.
 std::vector<bool> named_items(const PartialOrder& order);
 
 /// Those of 0..items-1 that are in no group, ascending.
@@ -19,8 +19,8 @@ std::vector<int> group_of_each(int items, const std::vector<Group>& groups);
 std::vector<std::vector<Chain>> chains_by_part(const PartialOrder& order, const std::vector<int>& part_of,
                                                std::size_t parts);
 
-/// `chains` as an order over `items`, which ascend and become 0, 1, ...
-PartialOrder order_over(const Group& items, std::vector<Chain> chains);
+/// The statements as an order over `items`, which ascend and become 0, 1, ...
+PartialOrder order_over(const Group& items, std::vector<Chain> chains, std::vector<Report> reports = {});
 
 /// first, first + 1, ..., last.
 Group items_between(Item first, Item last);

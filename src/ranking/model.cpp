@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <stdexcept>
+#include <utility>
 
 #include <tsl/robin_map.h>
 
@@ -29,6 +30,25 @@ void require_theta(double theta) {
 
 int span_of(const Model::Node& node) { return node.last - node.first; }
 
+// The same mixture, with change(model) for each cluster's.
+template <class Change>
+Model with_each_cluster(const Model& mixture, const Change& change) {
+  std::vector<Cluster> clusters;
+  for (const Cluster& cluster : mixture.clusters()) clusters.push_back({cluster.weight, change(cluster)});
+  return Model::mixture(std::move(clusters));
+}
+
+std::vector<Item> places_in(const ItemNames& cluster, const ItemNames& mixture) {
+  std::vector<Item> places;
+  for (Item item = 0; item < mixture.size(); ++item) {
+    const std::optional<Item> place = cluster.find(mixture[item]);
+    if (!place || cluster.size() != mixture.size())
+      throw std::invalid_argument("clusters differ in their items");
+    places.push_back(*place);
+  }
+  return places;
+}
+
 }  // namespace
 
 Model Model::mallows(int items, double theta) {
@@ -43,6 +63,26 @@ Model Model::generalized_mallows(std::span<const double> thetas) {
 Model Model::tree(std::vector<Node> nodes) {
   const int count = static_cast<int>(nodes.size());
   return {Family::tree, untied(std::move(nodes)), count};
+}
+
+Model Model::mixture(std::vector<Cluster> clusters) {
+  if (clusters.empty()) throw std::invalid_argument("a mixture needs a cluster");
+  Model model = clusters.front().model;
+  double total = 0;
+  model.parameters_ = 0;
+  for (Cluster& cluster : clusters) {
+    if (cluster.model.is_mixture()) throw std::invalid_argument("a cluster cannot be a mixture");
+    if (cluster.model.noise_ != model.noise_) throw std::invalid_argument("clusters differ in their noise");
+    if (!(cluster.weight > 0) || std::isinf(cluster.weight))
+      throw std::invalid_argument("weights must be positive");
+    cluster.places = places_in(cluster.model.names_, model.names_);
+    total += cluster.weight;
+    model.parameters_ += cluster.model.parameters_;
+  }
+  if (std::abs(total - 1) > 1e-14)  // Otherwise rounding would change them with every copy.
+    for (Cluster& cluster : clusters) cluster.weight /= total;
+  model.clusters_ = std::make_shared<const std::vector<Cluster>>(std::move(clusters));
+  return model;
 }
 
 // The links are those of the Cartesian tree on the nodes' spans, widest on top.
@@ -81,15 +121,20 @@ std::vector<int> Model::bottom_up() const {
 }
 
 bool Model::has_one_theta() const {
-  return std::ranges::all_of(nodes_, [&](const Node& n) { return n.theta == nodes_.front().theta; });
+  return !is_mixture() &&
+         std::ranges::all_of(nodes_, [&](const Node& n) { return n.theta == nodes_.front().theta; });
 }
 
 bool Model::is_tied() const {
-  return std::ranges::all_of(nodes_, [&](const Node& n) { return n.parameter == nodes_.front().parameter; });
+  return !is_mixture() &&
+         std::ranges::all_of(nodes_, [&](const Node& n) { return n.parameter == nodes_.front().parameter; });
 }
 
 std::vector<double> Model::thetas() const {
   std::vector<double> values(parameters_);
+  auto next = values.begin();
+  for (const Cluster& cluster : clusters()) next = std::ranges::copy(cluster.model.thetas(), next).out;
+  if (is_mixture()) return values;
   for (const Node& n : nodes_)
     if (n.parameter != fixed_at_zero) values[n.parameter] = n.theta;
   return values;
@@ -97,13 +142,33 @@ std::vector<double> Model::thetas() const {
 
 Model Model::with_names(ItemNames names) const {
   if (names.size() != size()) throw std::invalid_argument("a model needs one name for each item");
+  if (is_mixture())
+    return with_each_cluster(*this, [&](const Cluster& cluster) {
+      std::vector<std::string> own(size());
+      for (Item item = 0; item < size(); ++item) own[cluster.places[item]] = names[item];
+      return cluster.model.with_names(std::ranges::is_sorted(cluster.places) ? names : ItemNames(own));
+    });
   Model model = *this;
   model.names_ = std::move(names);
   return model;
 }
 
+Model Model::with_noise(double noise) const {
+  if (!(noise >= 0 && noise < 0.5)) throw std::invalid_argument("noise must be in [0, 0.5)");
+  if (is_mixture())
+    return with_each_cluster(*this, [&](const Cluster& cluster) { return cluster.model.with_noise(noise); });
+  Model model = *this;
+  model.noise_ = noise;
+  return model;
+}
+
 Model Model::with_thetas(std::span<const double> thetas) const {
   if (std::ssize(thetas) != parameters_) throw std::invalid_argument("each parameter needs one theta");
+  if (is_mixture())
+    return with_each_cluster(*this, [&](const Cluster& cluster) {
+      const int own = cluster.model.parameters_;
+      return cluster.model.with_thetas(std::exchange(thetas, thetas.subspan(own)).first(own));
+    });
   Model model = *this;
   for (Node& n : model.nodes_)
     if (n.parameter != fixed_at_zero) require_theta(n.theta = thetas[n.parameter]);
@@ -111,6 +176,8 @@ Model Model::with_thetas(std::span<const double> thetas) const {
 }
 
 Model Model::tied() const {
+  if (is_mixture())
+    return with_each_cluster(*this, [](const Cluster& cluster) { return cluster.model.tied(); });
   Model model = *this;
   tsl::robin_map<double, int> parameter_of;
   for (Node& n : model.nodes_)
@@ -121,6 +188,7 @@ Model Model::tied() const {
 }
 
 Model Model::restricted_to(std::span<const Item> items) const {
+  if (is_mixture()) throw std::invalid_argument("only one cluster of a mixture can be restricted");
   if (items.empty() || items.front() < 0 || items.back() >= size() ||
       std::ranges::adjacent_find(items, std::greater_equal()) != items.end())
     throw std::invalid_argument("a restriction takes some of the model's items, ascending");
@@ -136,6 +204,7 @@ Model Model::restricted_to(std::span<const Item> items) const {
         {kept_before(top.first), kept_before(top.last + 1) - 1, top.theta, leaf, leaf, top.parameter});
   }
   Model model(family_, std::move(nodes), parameters_);
+  model.noise_ = noise_;
   if (!names_.is_numbered()) model.names_ = names_.of(items);
   return model;
 }

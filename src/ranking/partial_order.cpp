@@ -107,9 +107,25 @@ std::vector<Chain> chains_of_both(const PartialOrder& a, const PartialOrder& b) 
   return chains;
 }
 
+std::vector<Report> added_up(std::vector<Report> reports, int items) {
+  std::sort(reports.begin(), reports.end());
+  std::vector<Report> sums;
+  for (const auto& [winner, loser, count] : reports) {
+    if (std::min(winner, loser) < 0 || std::max(winner, loser) >= items)
+      throw std::invalid_argument("no such item");
+    if (winner == loser || count < 1)
+      throw std::invalid_argument("a report has two items and a positive count");
+    if (sums.empty() || sums.back().winner != winner || sums.back().loser != loser)
+      sums.push_back({winner, loser, 0});
+    sums.back().count += count;
+  }
+  return sums;
+}
+
 }  // namespace
 
-PartialOrder::PartialOrder(int items, std::vector<Chain> chains) : items_(items), chains_(std::move(chains)) {
+PartialOrder::PartialOrder(int items, std::vector<Chain> chains, std::vector<Report> reports)
+    : items_(items), chains_(std::move(chains)), reports_(added_up(std::move(reports), items)) {
   for (Chain& chain : chains_) {
     std::erase_if(chain, [](const Group& group) { return group.empty(); });
     for (Group& group : chain) {
@@ -127,7 +143,7 @@ std::vector<Item> PartialOrder::cycle_with(const PartialOrder& other) const {
 }
 
 bool PartialOrder::is_one_chain() const {
-  if (chains_.size() != 1) return false;
+  if (chains_.size() != 1 || !reports_.empty()) return false;
   std::size_t named = 0;
   for (const Group& group : chains_[0]) named += group.size();
   return std::cmp_equal(named, items_);
@@ -145,6 +161,7 @@ Chain PartialOrder::series() const {
 }
 
 std::optional<Chain> PartialOrder::grades() const {
+  if (!reports_.empty()) return std::nullopt;
   Layers layers = layers_of(*this);
   if (std::ranges::count(layers.cut_after, false) > 0) return std::nullopt;
   return std::move(layers.items);
@@ -158,11 +175,23 @@ PartialOrder PartialOrder::relabelled(std::span<const Item> new_item, int items)
       for (Item& item : group) item = new_item[item];
       std::erase(group, -1);
     }
-  return PartialOrder(items, std::move(chains));
+  std::vector<Report> reports;
+  for (const auto& [winner, loser, count] : reports_)
+    if (new_item[winner] >= 0 && new_item[loser] >= 0)
+      reports.push_back({new_item[winner], new_item[loser], count});
+  return PartialOrder(items, std::move(chains), std::move(reports));
 }
 
 PartialOrder PartialOrder::joined(const PartialOrder& other) const {
-  return PartialOrder(items_, chains_of_both(*this, other));
+  std::vector<Report> reports = reports_;
+  reports.insert(reports.end(), other.reports_.begin(), other.reports_.end());
+  return PartialOrder(items_, chains_of_both(*this, other), std::move(reports));
+}
+
+PartialOrder PartialOrder::made_certain() const {
+  std::vector<Chain> chains = chains_;
+  for (const Report& report : reports_) chains.push_back({{report.winner}, {report.loser}});
+  return PartialOrder(items_, std::move(chains));
 }
 
 }  // namespace mallownet

@@ -56,11 +56,12 @@ std::vector<Reach> losers_of_each(const PartialOrder& order) {
 Relations::Relations(const PartialOrder& order, const Group& also_linked, const Chain& grades)
     : graded(grades.size() > 1),
       grade(graded ? group_of_each(order.size(), grades) : std::vector(order.size(), 0)),
-      index(order.size(), -1) {
+      index(order.size(), -1),
+      reports(order.reports()) {
   std::vector<Chain> within;
   for (auto& chains : chains_by_part(order, grade, graded ? grades.size() : 1))
     std::ranges::move(chains, std::back_inserter(within));
-  std::vector<bool> named = named_items(PartialOrder(order.size(), within));
+  std::vector<bool> named = named_items(PartialOrder(order.size(), within, reports));
   for (const Item item : also_linked) named[item] = true;
   for (Item item = 0; item < order.size(); ++item)
     if (named[item]) index[item] = static_cast<int>(linked.size()), linked.push_back(item);
@@ -71,6 +72,11 @@ Relations::Relations(const PartialOrder& order, const Group& also_linked, const 
   losers = losers_of_each(order_over(linked, within));
   for (Chain& chain : within) std::ranges::reverse(chain);
   winners = losers_of_each(order_over(linked, std::move(within)));
+  rivals.resize(linked.size());
+  for (const Report& report : reports) {
+    rivals[index[report.winner]].push_back(index[report.loser]);
+    rivals[index[report.loser]].push_back(index[report.winner]);
+  }
 }
 
 std::vector<std::pair<Item, Item>> Relations::hasse_diagram() const {

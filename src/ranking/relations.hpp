@@ -29,10 +29,12 @@ struct Relations {
 
   bool graded;
   std::vector<int> grade;  ///< By item.
-  Group linked;            ///< The items that are compared within their grade, ascending.
+  Group linked;            ///< The items that are compared within their grade or in a report, ascending.
   std::vector<int> index;  ///< By item: its place in `linked`, or -1.
   std::vector<Reach> losers;
   std::vector<Reach> winners;
+  std::vector<Report> reports;  ///< The order's. Their items are linked.
+  std::vector<Group> rivals;    ///< By linked item: those that it shares a report with, as indices.
 
   /// (winner, loser), wherever no others imply it.
   std::vector<std::pair<Item, Item>> hasse_diagram() const;

@@ -96,7 +96,7 @@ class FitCommand : public Command {
     if (tree_) return parse_tree({*tree_, {"--tree"}}, Thetas::optional);
     if (!reference_) return std::nullopt;
     const Structure order{parse_names(*reference_, "--reference"), {"--reference"}};
-    return ProblemKeys{"", order, Dispersion{Scale::theta, {0}}, {}}.to_problem().model;
+    return ProblemKeys{{order, Dispersion{Scale::theta, {0}}}}.to_problem().model;
   }
 
   // The data will be read over the structure's items, so its order is 0, 1, ...

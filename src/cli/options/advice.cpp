@@ -48,6 +48,7 @@ constexpr Advice advice[] = {
     {Setting::log_base, "--log",
      "10 is for the UAI competitions and mallownet solve, and --log e for Merlin"},
     {Setting::task, "--task", "picks one"},
+    {Setting::noise, "--noise", "0.1 takes each comparison as a report that is wrong one time in ten"},
     {Setting::model, "--items",
      "or --reference with --phi, --theta or --norm-phi states one, as does --tree or a file"},
 };

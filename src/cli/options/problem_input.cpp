@@ -52,12 +52,15 @@ void ProblemInput::declare_model(Options& options) {
   options.value("--norm-phi,--norm_phi", "X", norm_phi_,
                 "The same as the mean distance over that of a uniform ranking");
   options.value("--tree", "NEWICK", tree_, "A recursive inversion model: \"((a,b)0.5,c)1.2\"");
+  options.value("--noise", "E", noise_,
+                "Each comparison is a report that is wrong with this probability, below 0.5");
 }
 
 void ProblemInput::declare(Options& options, std::string help) {
   options.positional("PROBLEM", path_, std::move(help)).input();
   declare_model(options);
   options.value("--evidence", "TEXT", evidence_, "Statements such as \"a > {b, c} > *, d > e\"");
+  options.value("--certain", "TEXT", certain_, "Statements that hold whatever the noise");
   declare_rows(options);
 }
 
@@ -80,8 +83,8 @@ bool ProblemInput::is_dataset() const {
 }
 
 bool ProblemInput::has_flags() const {
-  return items_ || reference_ || tree_ || phi_ || theta_ || norm_phi_ || !evidence_.empty() ||
-         !model_path_.empty();
+  return items_ || reference_ || tree_ || phi_ || theta_ || norm_phi_ || noise_ || !evidence_.empty() ||
+         !certain_.empty() || !model_path_.empty();
 }
 
 bool ProblemInput::is_population() const { return is_dataset() && !picks_row(); }
@@ -99,6 +102,12 @@ Problem ProblemInput::load_with_flags(const std::string& file) const {
   if (phi_) flags.set(parse_dispersion(Scale::phi, "--phi", *phi_));
   if (theta_) flags.set(parse_dispersion(Scale::theta, "--theta", *theta_));
   if (norm_phi_) flags.set(parse_dispersion(Scale::norm_phi, "--norm-phi", *norm_phi_));
+  if (noise_) {
+    const auto noise = to_number(trimmed(*noise_));
+    if (!noise) throw InputError("--noise: expected a number, found " + excerpt(*noise_));
+    flags.noise = {*noise, {"--noise"}};
+  }
+  for (const std::string& text : certain_) flags.certain.push_back({text, {"--certain"}});
   for (const std::string& text : evidence_) flags.evidence.push_back({text, {"--evidence"}});
   if (file.empty()) return flags.to_problem();
 
@@ -124,11 +133,12 @@ Population ProblemInput::load_population() const {
   if (model_path_.empty() && !items_ && !reference_ && !tree_)
     throw InputError(
         fmt::format("the data set {} needs a model: give --model FILE, which fit can write", path_));
-  if (!evidence_.empty())
-    throw InputError("--evidence cannot go with a data set, whose rows are the evidence");
+  if (!evidence_.empty() || !certain_.empty())
+    throw InputError(fmt::format("{} cannot go with a data set, whose rows are the evidence",
+                                 certain_.empty() ? "--evidence" : "--certain"));
   if (dataset_options_.voter && dataset_options_.row) throw InputError("give --voter or --row, not both");
   auto [model, evidence] = load_with_flags(model_path_);
-  if (!evidence.chains().empty()) note(model_path_ + " is read as a model: its evidence is not used");
+  if (!evidence.says_nothing()) note(model_path_ + " is read as a model: its evidence is not used");
 
   Dataset data = read_dataset_for(model, path_, dataset_options_);
   note_reading(data);

@@ -55,8 +55,8 @@ class ProblemInput {
 
   std::string path_;
   std::string model_path_;
-  std::optional<std::string> items_, reference_, tree_, phi_, theta_, norm_phi_;
-  std::vector<std::string> evidence_;
+  std::optional<std::string> items_, reference_, tree_, phi_, theta_, norm_phi_, noise_;
+  std::vector<std::string> evidence_, certain_;
 
   DatasetOptions dataset_options_;
 };

@@ -28,7 +28,7 @@ class EvidenceParser {
   std::optional<Chain> next_statement() {
     scanner_.skip(",; \t\r\n");
     if (scanner_.at_end()) return std::nullopt;
-    const std::size_t start = scanner_.position();
+    const std::size_t start = start_ = scanner_.position();
     const bool starts_with_group = scanner_.peek() == '{';
     star_.reset();
     Chain chain;
@@ -46,6 +46,18 @@ class EvidenceParser {
     if (star_) chain[*star_] = items_left_out(chain, names_.size());
     if (direction == '<') std::ranges::reverse(chain);
     return chain;
+  }
+
+  std::optional<Report> next_report() {
+    const std::optional<Chain> chain = next_statement();
+    if (!chain) return std::nullopt;
+    if (chain->size() != 2 || chain->front().size() != 1 || chain->back().size() != 1)
+      scanner_.fail(
+          "under noise each statement is one report on two items, as a > b, since a longer one does not say "
+          "which comparisons were made",
+          start_);
+    if (chain->front() == chain->back()) scanner_.fail("this compares an item with itself", start_);
+    return Report{chain->front()[0], chain->back()[0]};
   }
 
  private:
@@ -96,6 +108,7 @@ class EvidenceParser {
 
   Scanner scanner_;
   const ItemNames& names_;
+  std::size_t start_ = 0;  // Of the last statement.
   std::optional<std::size_t> star_;
 };
 
@@ -130,18 +143,34 @@ PartialOrder parse_evidence(std::span<const Passage> passages, const ItemNames& 
   return checked_order(std::move(chains), names, passages.front().place, "the evidence has");
 }
 
+PartialOrder parse_reports(std::span<const Passage> passages, const ItemNames& names) {
+  std::vector<Report> reports;
+  for (const Passage& passage : passages)
+    for (EvidenceParser parser(passage, names); const auto report = parser.next_report();)
+      reports.push_back(*report);
+  return PartialOrder(names.size(), {}, std::move(reports));
+}
+
 PartialOrder checked_order(std::vector<Chain> chains, const ItemNames& names, const Place& place,
                            std::string_view subject) {
+  const bool are_pairs =
+      std::ranges::all_of(chains, [](const Chain& chain) { return mentions_in(chain) == 2; });
   try {
     return PartialOrder(names.size(), std::move(chains));
   } catch (const CycleError& error) {
-    place.fail(fmt::format("{} a cycle: {}", subject, format_ranking(error.cycle, names)));
+    place.fail(fmt::format("{} a cycle: {}", subject, format_ranking(error.cycle, names)),
+               are_pairs && error.cycle.size() > 2 ? Setting::noise : Setting::none);
   }
 }
 
 PartialOrder parse_evidence(std::string_view text, const ItemNames& names) {
   const Passage passage{std::string(text), {"evidence"}};
   return parse_evidence({&passage, 1}, names);
+}
+
+PartialOrder parse_reports(std::string_view text, const ItemNames& names) {
+  const Passage passage{std::string(text), {"evidence"}};
+  return parse_reports({&passage, 1}, names);
 }
 
 std::string format_statement(const Chain& chain, const ItemNames& names) {
@@ -161,10 +190,16 @@ std::string format_statement(const Chain& chain, const ItemNames& names) {
   return joined(terms, " > ");
 }
 
-std::string format_evidence(const PartialOrder& evidence, const ItemNames& names) {
+std::vector<std::string> format_statements(const PartialOrder& evidence, const ItemNames& names) {
   std::vector<std::string> statements;
   for (const Chain& chain : evidence.chains()) statements.push_back(format_statement(chain, names));
-  return joined(statements, ", ");
+  for (const auto& [winner, loser, count] : evidence.reports())
+    statements.insert(statements.end(), count, format_statement({{winner}, {loser}}, names));
+  return statements;
+}
+
+std::string format_evidence(const PartialOrder& evidence, const ItemNames& names) {
+  return joined(format_statements(evidence, names), ", ");
 }
 
 }  // namespace mallownet

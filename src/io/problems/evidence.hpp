@@ -14,6 +14,9 @@ PartialOrder checked_order(std::vector<Chain> chains, const ItemNames& names, co
 /// One statement. Its largest group is written as * where that means the same and is shorter.
 std::string format_statement(const Chain& chain, const ItemNames& names);
 
+/// The chains, and then each report as often as it was made.
+std::vector<std::string> format_statements(const PartialOrder& evidence, const ItemNames& names);
+
 /// Throws LimitError past the most items that evidence or a data set may mention, repeats included.
 void require_mention_count(double mentions, std::string_view place);
 

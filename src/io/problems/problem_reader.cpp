@@ -13,25 +13,20 @@
 namespace mallownet {
 namespace {
 
+// So that of two rivals the later one is blamed.
+std::vector<std::pair<std::string_view, const toml::node*>> in_file_order(const toml::table& table) {
+  std::vector<std::pair<std::string_view, const toml::node*>> entries;
+  for (const auto& [key, node] : table) entries.emplace_back(key.str(), &node);
+  std::ranges::sort(entries, {}, [](const auto& entry) { return entry.second->source().begin.line; });
+  return entries;
+}
+
 class KeyReader {
  public:
   explicit KeyReader(std::string_view source) { keys_.source = source; }
 
-  void read(std::string_view spelling, const toml::node& node) {
-    const std::string key = lower_case(spelling);
-    if (key == "format") return;
-    if (key == "items") return keys_.set(Structure{item_count(node), place_of(node)});
-    if (key == "reference") return keys_.set(Structure{names(node), place_of(node)});
-    if (key == "tree") return read_tree(node);
-    if (key == "evidence") return read_evidence(node);
-    for (const Scale scale : {Scale::phi, Scale::theta, Scale::norm_phi})
-      if (key == key_of(scale)) return read_dispersion(scale, node);
-
-    const std::vector<std::string> known{"reference", "items", "phi",      "theta",
-                                         "norm_phi",  "tree",  "evidence", "format"};
-    const std::string near = suggestion(key, known);
-    place_of(node).fail(fmt::format("unknown key {}{}", excerpt(spelling),
-                                    near.empty() ? "; the keys are " + joined(known, ", ") : near));
+  void read(const toml::table& table) {
+    for (const auto& [spelling, node] : in_file_order(table)) read(spelling, *node);
   }
 
   void check_format(const toml::node& node) const {
@@ -45,6 +40,52 @@ class KeyReader {
   ProblemKeys finish() { return std::move(keys_); }
 
  private:
+  void read(std::string_view spelling, const toml::node& node) {
+    const std::string key = lower_case(spelling);
+    if (key == "format" || read_model_key(key, node, keys_)) return;
+    if (key == "evidence") return read_statements(node, key, keys_.evidence);
+    if (key == "certain") return read_statements(node, key, keys_.certain);
+    if (key == "cluster") return read_clusters(node);
+    if (key != "noise") refuse_key(spelling, node, {"evidence", "noise", "certain", "cluster", "format"});
+    keys_.noise = {number(node, "noise must be a number without quotes"), place_of(node)};
+  }
+
+  bool read_model_key(const std::string& key, const toml::node& node, ModelKeys& keys) const {
+    if (key == "items") return keys.set(Structure{item_count(node), place_of(node)}), true;
+    if (key == "reference") return keys.set(Structure{names(node), place_of(node)}), true;
+    if (key == "tree") return keys.set(tree(node)), true;
+    for (const Scale scale : {Scale::phi, Scale::theta, Scale::norm_phi})
+      if (key == key_of(scale)) return keys.set(dispersion(scale, node)), true;
+    return false;
+  }
+
+  void read_clusters(const toml::node& node) {
+    if (!node.is_array_of_tables()) place_of(node).fail("start each cluster with a line [[cluster]]");
+    for (const toml::node& table : *node.as_array()) {
+      ClusterKeys& cluster = keys_.clusters.emplace_back();
+      cluster.place = place_of(table);
+      for (const auto& [spelling, value] : in_file_order(*table.as_table()))
+        read_cluster_key(spelling, *value, cluster);
+    }
+  }
+
+  void read_cluster_key(std::string_view spelling, const toml::node& node, ClusterKeys& cluster) const {
+    const std::string key = lower_case(spelling);
+    if (read_model_key(key, node, cluster)) return;
+    if (key == "evidence" || key == "certain" || key == "noise" || key == "format")
+      place_of(node).fail(key + " belongs to the whole problem; move it above the first [[cluster]]");
+    if (key != "weight") refuse_key(spelling, node, {"weight"});
+    cluster.weight = {number(node, "weight must be a number without quotes"), place_of(node)};
+  }
+
+  [[noreturn]] void refuse_key(std::string_view spelling, const toml::node& node,
+                               std::vector<std::string> known) const {
+    known.insert(known.begin(), {"reference", "items", "phi", "theta", "norm_phi", "tree"});
+    const std::string near = suggestion(lower_case(spelling), known);
+    place_of(node).fail(fmt::format("unknown key {}{}", excerpt(spelling),
+                                    near.empty() ? "; the keys are " + joined(known, ", ") : near));
+  }
+
   Place place_of(const toml::node& node) const {
     return {keys_.source, static_cast<int>(node.source().begin.line)};
   }
@@ -98,21 +139,21 @@ class KeyReader {
     return list;
   }
 
-  void read_tree(const toml::node& node) {
-    Passage tree = passage(node, "tree");
-    keys_.set(Structure{std::move(tree.text), tree.place, tree.spans_lines});
+  Structure tree(const toml::node& node) const {
+    Passage newick = passage(node, "tree");
+    return {std::move(newick.text), newick.place, newick.spans_lines};
   }
 
-  void read_evidence(const toml::node& node) {
-    for (const toml::node* element : elements(node)) keys_.evidence.push_back(passage(*element, "evidence"));
+  void read_statements(const toml::node& node, std::string_view key, std::vector<Passage>& passages) const {
+    for (const toml::node* element : elements(node)) passages.push_back(passage(*element, key));
   }
 
-  void read_dispersion(Scale scale, const toml::node& node) {
-    Dispersion dispersion{scale, {}, node.is_array(), place_of(node)};
+  Dispersion dispersion(Scale scale, const toml::node& node) const {
+    Dispersion result{scale, {}, node.is_array(), place_of(node)};
     const std::string complaint =
         fmt::format("{} must be a number without quotes, or a list of them", key_of(scale));
-    for (const toml::node* element : elements(node)) dispersion.values.push_back(number(*element, complaint));
-    keys_.set(std::move(dispersion));
+    for (const toml::node* element : elements(node)) result.values.push_back(number(*element, complaint));
+    return result;
   }
 
   ProblemKeys keys_;
@@ -144,12 +185,7 @@ ProblemKeys parse_problem_keys(std::string_view toml, std::string_view source) {
   const toml::table table = parse_toml(as_text(toml, source), source);
   KeyReader reader(source);
   if (const toml::node* format = table.get("format")) reader.check_format(*format);
-
-  // In the file's order, so that of two rivals the later one is blamed.
-  std::vector<std::pair<std::string_view, const toml::node*>> entries;
-  for (const auto& [key, node] : table) entries.emplace_back(key.str(), &node);
-  std::ranges::sort(entries, {}, [](const auto& entry) { return entry.second->source().begin.line; });
-  for (const auto& [key, node] : entries) reader.read(key, *node);
+  reader.read(table);
   return reader.finish();
 }
 

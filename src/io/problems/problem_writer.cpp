@@ -38,24 +38,38 @@ std::string dispersion_line(const Model& model) {
   return fmt::format("theta = {}  # phi = {}\n", values.front(), short_phi(nodes.front().theta));
 }
 
-std::string model_lines(const Problem& problem) {
-  if (problem.model.family() == Family::tree)
-    return fmt::format("tree = {}\n", string_literal(format_tree(problem.model)));
-  if (problem.names().is_numbered())
-    return fmt::format("items = {}\n{}", problem.names().size(), dispersion_line(problem.model));
-  std::vector<std::string> names = problem.names().all();
+std::string model_lines(const Model& model) {
+  if (model.family() == Family::tree) return fmt::format("tree = {}\n", string_literal(format_tree(model)));
+  if (model.names().is_numbered()) return fmt::format("items = {}\n{}", model.size(), dispersion_line(model));
+  std::vector<std::string> names = model.names().all();
   std::ranges::transform(names, names.begin(), string_literal);
-  return fmt::format("reference = {}\n{}", toml_list(names), dispersion_line(problem.model));
+  return fmt::format("reference = {}\n{}", toml_list(names), dispersion_line(model));
+}
+
+std::string statement_lines(std::string_view key, std::vector<std::string> statements) {
+  if (statements.empty()) return {};
+  std::ranges::transform(statements, statements.begin(), string_literal);
+  return fmt::format("{} = {}\n", key, toml_list(statements));
+}
+
+std::string evidence_lines(const Problem& problem) {
+  const PartialOrder& evidence = problem.evidence;
+  std::vector<std::string> statements = format_statements(evidence, problem.names());
+  if (problem.model.noise() == 0) return statement_lines("evidence", std::move(statements));
+  const auto reports = statements.begin() + std::ssize(evidence.chains());
+  return fmt::format("noise = {}\n{}{}", problem.model.noise(),
+                     statement_lines("evidence", {reports, statements.end()}),
+                     statement_lines("certain", {statements.begin(), reports}));
 }
 
 }  // namespace
 
 std::string format_problem(const Problem& problem) {
-  std::string text = fmt::format("format = {}\n{}", problem_format, model_lines(problem));
-  std::vector<std::string> statements;
-  for (const Chain& chain : problem.evidence.chains())
-    statements.push_back(string_literal(format_statement(chain, problem.names())));
-  if (!statements.empty()) text += fmt::format("evidence = {}\n", toml_list(statements));
+  const Model& model = problem.model;
+  std::string text = fmt::format("format = {}\n{}{}", problem_format,
+                                 model.is_mixture() ? "" : model_lines(model), evidence_lines(problem));
+  for (const Cluster& cluster : model.clusters())
+    text += fmt::format("\n[[cluster]]\nweight = {}\n{}", cluster.weight, model_lines(cluster.model));
   return text;
 }
 

@@ -19,13 +19,9 @@ MeasuredNetwork measure(const Problem& problem, const CompileOptions& options, c
 }
 
 // Few layouts have more variables than three for each pair of items.
-double ample_bytes(const Model& model) { return 3 * layout_bytes::variable * model.size() * model.size(); }
-
-double kept_bytes(const Compiled& compiled) {
-  double bytes = 0;
-  for (const Variable& variable : compiled.network.variables)
-    bytes += layout_bytes::variable + variable.states.size() * layout_bytes::state_name;
-  return bytes;
+double ample_bytes(const Model& model) {
+  return 3 * layout_bytes::variable * model.size() * model.size() *
+         std::max<double>(model.clusters().size(), 1);
 }
 
 template <class Measure>
@@ -52,7 +48,7 @@ std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const Com
     own.encoding = encodings[e];
     networks[e] =
         or_refusal(own.encoding, [&] { return measure(problem, own, search, 1, budget.share(1, left)); });
-    if (takes_turns) left.memory_bytes -= kept_bytes(networks[e].compiled);
+    if (takes_turns) left.memory_bytes -= layout_bytes::of(networks[e].compiled.network);
   };
 
   // After `automatic` comes insertion, which is the same network unless some piece took selection.

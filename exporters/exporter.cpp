@@ -69,6 +69,10 @@ std::vector<std::vector<double>> answer_queries(const Problem& problem, std::spa
   std::vector<std::vector<double>> answers;
   for (const Query& query : queries) {
     const auto [variable, item, rival] = query;
+    if (query.is_membership()) {
+      answers.push_back(memberships(problem.model, problem.evidence, resources).clusters);
+      continue;
+    }
     const Marginals found = marginals(problem.model, problem.evidence, marginal_query(query), resources);
     if (rival < 0) answers.emplace_back(found.rank[0].begin(), found.rank[0].end());
     if (rival >= 0)
@@ -141,7 +145,8 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
   if (std::ranges::any_of(outputs, is_rescaled)) {
     rescaled = plain;
     summary.log_scale = rescaled.manifest.log_scale =
-        rescale(rescaled.network, [&] { return rough_log_probability(problem, 1, resources); });
+        rescale(rescaled.network, problem.model.clusters().size() > 1,
+                [&] { return rough_log_probability(problem, 1, resources); });
   }
   const Budget budget(resources, static_cast<double>(outputs.size()));
   for (const auto& path : outputs) {

@@ -23,7 +23,8 @@ using Json = nlohmann::json;
 
 constexpr std::string_view format_name_in_file = "mallownet manifest";
 constexpr int format_version = 1;
-constexpr std::array<std::string_view, 4> placement_kinds{"open", "insert", "interleave", "select"};
+constexpr std::array<std::string_view, 5> placement_kinds{"open", "insert", "interleave", "select",
+                                                          "cluster"};
 
 /// Writes `"key": [` and a line for each value, so that the file reads well and is never held whole.
 template <class Values, class Show>
@@ -46,7 +47,8 @@ std::string show_variable(const Variable& variable) {
 }
 
 Json query_json(const Query& query) {
-  Json json{{"variable", query.variable}, {"item", query.item}};
+  Json json{{"variable", query.variable}};
+  if (!query.is_membership()) json["item"] = query.item;
   if (query.rival >= 0) json["rival"] = query.rival;
   return json;
 }
@@ -130,7 +132,7 @@ class ManifestReader {
   }
 
   void read_query(const Json& json) {
-    const Query query{variable(json.at("variable")), item(json.at("item")),
+    const Query query{variable(json.at("variable")), json.contains("item") ? item(json.at("item")) : -1,
                       json.contains("rival") ? item(json.at("rival")) : -1};
     manifest_.queries.push_back(query);
   }
@@ -140,10 +142,10 @@ class ManifestReader {
     if (kind == placement_kinds.end()) fail("a placement is of an unknown kind");
     Placement placement{static_cast<Placement::Kind>(kind - placement_kinds.begin())};
     placement.item = item(json.at("item"), placement.kind == Placement::Kind::insert ? 0 : -1);
-    const std::ptrdiff_t items = std::ssize(manifest_.items);
+    const std::ptrdiff_t most = std::ssize(manifest_.items) + std::ssize(manifest_.outline.variables);
     for (const auto& reading : json.at("readings"))
       placement.readings.push_back(
-          {variable(reading.at(0), -1), integer(reading.at(1), "an offset", -items, items + 1)});
+          {variable(reading.at(0), -1), integer(reading.at(1), "an offset", -most, most + 1)});
     if (placement.kind != Placement::Kind::open && placement.readings.empty())
       fail("a placement has no reading");
     for (const auto& set : json.at("sets")) {
@@ -160,6 +162,7 @@ class ManifestReader {
 }  // namespace
 
 std::string query_name(const Query& query, std::span<const std::string> items) {
+  if (query.is_membership()) return "cluster";
   const std::string item = format_name(items[query.item]);
   return query.rival < 0 ? fmt::format("rank({})", item)
                          : fmt::format("{} > {}", item, format_name(items[query.rival]));

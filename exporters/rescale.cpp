@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "mallownet/error.hpp"
 #include "mallownet/solve.hpp"
 #include "network/arcs.hpp"
 #include "network/elimination.hpp"
@@ -33,7 +34,7 @@ double spread(Network& network, std::span<const int> tables, double wanted_bits)
 
 }  // namespace
 
-double rescale(Network& network, const std::function<double()>& log_probability) {
+double rescale(Network& network, bool is_mixture, const std::function<double()>& log_probability) {
   const std::vector<int> states = fixed_states(network);
   double wanted_bits = 0;
   double moved_bits = 0;
@@ -53,6 +54,11 @@ double rescale(Network& network, const std::function<double()>& log_probability)
   }
   if (!hard_tables.empty())
     moved_bits += spread(network, hard_tables, -log_probability() / std::numbers::ln2 - moved_bits);
+  // A cluster that is not picked keeps all its factors, with nothing small to offset them.
+  if (is_mixture && moved_bits > most_bits)
+    throw LimitError(
+        "a mixture's network can be rescaled only if P(evidence) is above 1e-301, since a solver's sums "
+        "would overflow");
   network.bayesian = false;
   return 0 - moved_bits * std::numbers::ln2;
 }

@@ -12,7 +12,7 @@
 #include "work/costs.hpp"
 
 // An entry that underflows takes under 1e-308 from its piece's probability, since every other entry is at
-// most 1. That is harmless if the probability is far above it.
+// most 1. That is harmless if the probability is far above it, or if that of the whole mixture is.
 namespace mallownet {
 namespace {
 
@@ -48,16 +48,20 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
     for (; variable < piece.end_variable; ++variable)
       if (bears[variable])
         factors.push_back(variable), entries += cell_count(network, network.factors[variable].scope);
-    const Model model = problem.model.restricted_to(piece.items);
+    const Model& tree =
+        problem.model.is_mixture() ? problem.model.clusters()[piece.cluster].model : problem.model;
+    const Model model = tree.restricted_to(piece.items);
     const double seconds_to_fill = entries * costs::table_entry;
     if (seconds_to_fill > costs::worth_threads &&
         quick_log_probability(model, piece.evidence, seconds_to_fill) > least_safe_log)
       continue;
     if (!underflows(network, factors) || log_lower_bound(model, piece.evidence) > least_safe_log) continue;
+    if (problem.model.is_mixture() && log_lower_bound(problem.model, problem.evidence) > least_safe_log)
+      return;
     throw LimitError(fmt::format(
         "the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 could carry "
         "its probability, and a file would hold them as 0. The probability itself can be computed directly",
-        problem.names()[piece.first], problem.names()[piece.last]));
+        tree.names()[piece.first], tree.names()[piece.last]));
   }
 }
 

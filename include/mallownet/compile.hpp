@@ -28,11 +28,14 @@ struct CompileOptions {
   bool names_states = true;
 };
 
-/// State r of a rank query is rank r, counted from 0. State 0 of a pair query is "item beats rival".
+/// State r of a rank query is rank r, counted from 0. State 0 of a pair query is "item beats rival". The
+/// network of a mixture has one more query, without an item, whose state k is cluster k.
 struct Query {
   int variable;
-  Item item;
+  Item item = -1;
   Item rival = -1;  ///< -1 in a rank query.
+
+  bool is_membership() const { return item < 0; }
 };
 
 /// The number offset + state, or just offset where variable is -1.
@@ -48,6 +51,9 @@ struct Placement {
     insert,      ///< Puts `item` into the top list at index readings[0].
     interleave,  ///< Merges the top two lists: readings[t] of the first t + 1 items come from the left one.
     select,      ///< Appends to the top list the item of sets[readings[0]] that it lacks.
+    /// The steps up to the next of this kind count only if readings[0] is 0. They number the items as a
+    /// cluster does, whose reference order is sets[0].
+    cluster,
   };
   Kind kind;
   Item item = -1;
@@ -63,6 +69,7 @@ struct PieceSummary {
   std::vector<Item> items{};
   PartialOrder evidence{};  ///< Over `items`, counted from 0.
   int end_variable = 0;     ///< Its variables run from the end of the piece before up to this one.
+  int cluster = 0;          ///< Of a mixture. Items are then numbered as in that cluster.
 };
 
 /// The positions that are tracked once `item` is inserted.

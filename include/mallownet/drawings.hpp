@@ -9,6 +9,7 @@
 namespace mallownet {
 
 /// In DOT: the items that the evidence names, with an arrow from winner to loser wherever no others imply it.
+/// Reports are dashed arrows, with their counts.
 void write_hasse_diagram(std::ostream& out, const Problem& problem);
 
 /// The most nodes between the root and an item.

@@ -10,7 +10,7 @@
 // Seeded problems, for tests and benchmarks.
 namespace mallownet {
 
-/// pairs, subranking, click, twolabel, nested, linear, local, topk, ratings, survey, chains.
+/// pairs, subranking, click, twolabel, nested, linear, local, topk, ratings, survey, chains, noisy.
 std::vector<std::string> evidence_families();
 
 /// The largest `size` that so many items allow. Throws InputError for an unknown family.

@@ -29,7 +29,7 @@ void write_manifest(std::ostream& out, const Manifest& manifest);
 Manifest parse_manifest(std::string_view json, std::string_view source);
 Manifest read_manifest(const std::filesystem::path& path);
 
-/// "rank(tuna)" or "tuna > egg": the query's key in the manifest.
+/// "rank(tuna)", "tuna > egg" or "cluster": the query's key in the manifest.
 std::string query_name(const Query& query, std::span<const std::string> items);
 
 struct LoadedNetwork {

@@ -45,7 +45,8 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
   if (options.full || options.encoding == Encoding::paper) {
     const Group items = items_of_unsplit(problem, options);
     hold(items.size());
-    const PartialOrder evidence(static_cast<int>(items.size()), problem.evidence.chains());
+    const PartialOrder evidence(static_cast<int>(items.size()), problem.evidence.chains(),
+                                problem.evidence.reports());
     pieces.push_back(
         with_queries({problem.model.restricted_to(items), evidence, {}, items}, options, budget));
     return pieces;
@@ -60,17 +61,20 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
     std::vector<int> is_other(size, 1);
     for (const Item item : own.named) is_other[item] = 0;
     auto chains = chains_by_part(rest, is_other, 2);
+    auto reports = reports_by_part(rest, is_other, 2);
     const Group items = options.ranks.empty() ? own.items : all_items(size);
     hold(items.size());
-    pieces.push_back(
-        with_queries({problem.model.restricted_to(items), order_over(items, std::move(chains[0])), {}, items},
-                     options, budget));
-    rest = PartialOrder(size, std::move(chains[1]));
+    pieces.push_back(with_queries({problem.model.restricted_to(items),
+                                   order_over(items, std::move(chains[0]), std::move(reports[0])),
+                                   {},
+                                   items},
+                                  options, budget));
+    rest = PartialOrder(size, std::move(chains[1]), std::move(reports[1]));
   }
   const CompileOptions plain{
       .encoding = options.encoding, .max_entries = options.max_entries, .names_states = options.names_states};
-  for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed, hold)) {
-    if (piece.evidence.chains().empty()) continue;
+  for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed, hold, Settled::kept)) {
+    if (piece.evidence.says_nothing()) continue;
     if (piece.parent < 0) hold(size);
     pieces.push_back(with_queries(std::move(piece), plain, budget));
   }
@@ -184,6 +188,11 @@ Compiled compile(const Problem& problem, const CompileOptions& options, const Re
     if (item < 0 || item >= problem.model.size()) throw std::invalid_argument("a query names no item");
   for (const auto& [item, rival] : options.pairs)
     if (item == rival) throw std::invalid_argument("a pair query needs two items");
+  if (problem.model.noise() == 0 && !problem.evidence.reports().empty())
+    return compile({problem.model, problem.evidence.made_certain()}, options, resources);
+  if (problem.model.clusters().size() == 1)
+    return compile({problem.model.clusters()[0].model, problem.evidence}, options, resources);
+  if (problem.model.is_mixture()) return compile_mixture(problem, options, resources);
 
   Compiled whole;
   int peak_width = 0;

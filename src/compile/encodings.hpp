@@ -34,6 +34,9 @@ NetworkBuilder compile_as_published(const QueriedPiece& piece);
 std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, double max_entries,
                                                 double& entries);
 
+/// One network for each of two or more clusters, under a root that picks one.
+Compiled compile_mixture(const Problem& problem, const CompileOptions& options, const Resources& resources);
+
 /// The items that the queries name.
 Group queried_items(const CompileOptions& options);
 

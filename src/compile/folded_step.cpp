@@ -81,7 +81,8 @@ Outcome outcome_of(const Step& insert, Landing landing) {
 // A constant position is left alone, or the table would hold nothing but the answer.
 bool can_fold(const Step& run, const Step& insert, const ListState& list) {
   return run.kind == Step::Kind::run && insert.kind == Step::Kind::insert && run.bounds.size() == 1 &&
-         insert.bounds.size() <= 1 && !list.positions[run.bounds[0].sources[0]].is_constant();
+         insert.bounds.size() <= 1 && insert.reports.empty() &&
+         !list.positions[run.bounds[0].sources[0]].is_constant();
 }
 
 std::vector<Quantity> compile_folded(const StepContext& context, const Step& run, const Step& insert,

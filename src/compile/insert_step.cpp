@@ -9,7 +9,8 @@
 // An insertion asks one question at a time. Does the item land where the evidence allows? Does it land at or
 // above this tracked position, and that one? Which slot does it take? Each answer narrows the slots for the
 // next. Asking for the slot last keeps it out of the cliques that shift the positions, or does without it.
-// Asking for it first keeps every table quadratic, however many positions are tracked.
+// Asking for it first keeps every table quadratic, however many positions are tracked. A report is an
+// observed child of one such answer.
 namespace mallownet {
 namespace {
 
@@ -71,15 +72,19 @@ class InsertCompiler {
         insertion_{
             step.size == 0 ? 0 : context.theta(step), step.side, step.size, {step.lowest, step.highest}},
         moved_(list.positions),
-        uses_(list.positions.size()) {
+        uses_(list.positions.size()),
+        is_rival_(list.positions.size()),
+        flags_(list.positions.size()) {
+    for (const SettledReport& report : step.reports) is_rival_[std::max(report.winner, report.loser)] = true;
     for (const Bound& bound : step.bounds) {
       if (bound.low == bound.high) continue;
       for (const int source : bound.sources) ++uses_[source];
       if (bound.takes_item) takers_.push_back(&bound);
     }
     for (int b = 0; b < std::ssize(moved_); ++b) {
-      if (step.landing[b] == Landing::before) moved_[b] = moved_[b].plus(1);
-      if (step.landing[b] == Landing::unknown && uses_[b] > 0) undecided_.push_back(b);
+      if (step.landing[b] == Landing::before)
+        moved_[b] = moved_[b].plus(1), flags_[b] = Quantity::constant(1);
+      if (step.landing[b] == Landing::unknown && (uses_[b] > 0 || is_rival_[b])) undecided_.push_back(b);
     }
     std::ranges::stable_sort(undecided_, [&](int a, int b) {
       return std::popcount(list.bounds[a].precedes) > std::popcount(list.bounds[b].precedes);
@@ -94,6 +99,7 @@ class InsertCompiler {
     } else {
       ask_slot_last();
     }
+    add_reports();
     if (context_.style.keeps_slots)
       builder_.compiled.placements.push_back(
           {Placement::Kind::insert, step_.first, {{slot_.variable, slot_.low}}});
@@ -105,6 +111,16 @@ class InsertCompiler {
   }
 
  private:
+  void add_reports() {
+    for (const auto& [winner, loser, count] : step_.reports) {
+      const bool item_wins = winner == SettledReport::new_item;
+      const int b = item_wins ? loser : winner;
+      const Item rival = list_.bounds[b].item;
+      builder_.add_report({item_wins ? step_.first : rival, item_wins ? rival : step_.first, count},
+                          context_.model.noise(), flags_[b], item_wins);
+    }
+  }
+
   void add_limit(int bound, int flag) {
     const Quantity position = list_.positions[bound];
     if (position.is_constant() && !context_.style.published) {
@@ -120,8 +136,9 @@ class InsertCompiler {
     if (context_.style.keeps_slots || takers_.size() != 1 || takers_[0]->sources.size() != 1)
       return std::nullopt;
     const int source = takers_[0]->sources[0];
-    return uses_[source] == 1 && step_.landing[source] == Landing::unknown ? std::optional(source)
-                                                                           : std::nullopt;
+    return uses_[source] == 1 && !is_rival_[source] && step_.landing[source] == Landing::unknown
+               ? std::optional(source)
+               : std::nullopt;
   }
 
   bool needs_slot() const {
@@ -199,12 +216,17 @@ class InsertCompiler {
     }
     for (const int b : undecided_) {
       const Parents parents{moved_[b], slot_};
-      if (context_.style.published || moved_[b].size <= 2 || slot_.size <= 2) {
+      const bool shifts_by_slot =
+          context_.style.published || (!is_rival_[b] && (moved_[b].size <= 2 || slot_.size <= 2));
+      if (is_rival_[b] || !shifts_by_slot)
+        flags_[b] = builder_.compute(flag_label(b), 0, 1, parents,
+                                     [](Values values) { return values[1] <= values[0]; });
+      if (uses_[b] == 0) continue;
+      if (shifts_by_slot) {
         moved_[b] = builder_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
                                      [](Values values) { return values[0] + (values[1] <= values[0]); });
       } else {
-        shift_by_flag(b, builder_.compute(flag_label(b), 0, 1, parents,
-                                          [](Values values) { return values[1] <= values[0]; }));
+        shift_by_flag(b, flags_[b]);
       }
     }
   }
@@ -219,7 +241,8 @@ class InsertCompiler {
       const Given given(insertion_, bearing_on(b, facts));
       const Parents parents = given.parents({moved_[b]});
       // The last answer needs no flag, and is the cheaper without if its table is small beside its clique.
-      if (!asks_more && b == undecided_.back() &&
+      const bool is_last = !asks_more && b == undecided_.back();
+      if (is_last && !is_rival_[b] &&
           joint_states(parents) <= std::max(2.0 * moved_[b].size, joint_states(moved_) / 2)) {
         moved_[b] =
             builder_.draw(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
@@ -228,13 +251,14 @@ class InsertCompiler {
                           }));
         break;
       }
-      const Quantity flag =
+      flags_[b] =
           builder_.draw(flag_label(b), 0, 1, parents,
                         given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
                           split_at_position(odds, slots, values.back(), 0, row);
                         }));
-      shift_by_flag(b, flag);
-      facts.push_back({b, moved_[b], flag});
+      if (is_last && uses_[b] == 0) break;
+      shift_by_flag(b, flags_[b]);
+      facts.push_back({b, moved_[b], flags_[b]});
     }
     if (joined) {
       join(*joined, facts);
@@ -270,6 +294,8 @@ class InsertCompiler {
   Insertion insertion_;
   std::vector<Quantity> moved_;  // By old bound.
   std::vector<int> uses_;        // By old bound: the new ones, other than constants, that are made of it.
+  std::vector<bool> is_rival_;   // By old bound: whether it shares a report with the item.
+  std::vector<Quantity> flags_;  // By old bound: whether the item lands above it.
   std::vector<const Bound*> takers_;
   std::vector<Fact> limits_;
   std::vector<int> undecided_;

@@ -96,7 +96,9 @@ class PlanCompiler {
 
   void note_peak() {
     const auto is_inside = [&](Item item) { return item >= at_peak_.first && item <= at_peak_.last; };
-    for (const auto& [winner, loser] : relations_.hasse_diagram())
+    std::vector<std::pair<Item, Item>> comparisons = relations_.hasse_diagram();
+    for (const Report& report : relations_.reports) comparisons.emplace_back(report.winner, report.loser);
+    for (const auto& [winner, loser] : comparisons)
       if (is_inside(winner) != is_inside(loser))
         builder_.compiled.peak_comparisons.emplace_back(winner, loser);
   }

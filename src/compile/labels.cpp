@@ -277,11 +277,12 @@ Label top(int picked, std::function<std::vector<Share>(int)> sets) {
   };
 }
 
-Label allowed_pick(int picked) {
-  return [picked](Variable& variable, int, const Vocabulary& words) {
+Label allowed_pick(int picked, bool has_reports) {
+  return [=](Variable& variable, int, const Vocabulary& words) {
     const Phrase all = all_of(words);
     name(variable, fmt::format("check_rank_{}_of_{}", picked + 1, all.word),
-         fmt::format("the evidence allows the item of rank {} among {}", picked + 1, all.text));
+         fmt::format("the evidence allows the item of rank {} among {}{}", picked + 1, all.text,
+                     has_reports ? ", and the reports on it and those below it are made" : ""));
   };
 }
 
@@ -302,6 +303,24 @@ Label beats_within(Item item, Item rival, int picked) {
          fmt::format("whether {} is in the top {} of {}, and above {}", winner.text, picked,
                      all_of(words).text, loser.text));
     variable.states = {"no", "yes"};
+  };
+}
+
+Label ends_above(Item item, Item rival) {
+  return [=](Variable& variable, int, const Vocabulary& words) {
+    const Phrase above = phrase(words, item);
+    const Phrase below = phrase(words, rival);
+    name(variable, above.word + "_above_" + below.word,
+         fmt::format("whether {} ends up above {}", above.text, below.text));
+    variable.states = {"no", "yes"};
+  };
+}
+
+Label report(Item winner, Item loser) {
+  return [=](Variable& variable, int, const Vocabulary& words) {
+    name(
+        variable, fmt::format("report_{}_beats_{}", words.items[winner].word, words.items[loser].word),
+        fmt::format("the voter reports that {} beats {}", words.items[winner].text, words.items[loser].text));
   };
 }
 

@@ -68,9 +68,13 @@ struct Share {
 /// sets(state) lists the whole set, or if it is past most_members_named, only the items that can come last in
 /// it.
 Label top(int picked, std::function<std::vector<Share>(int state)> sets);
-Label allowed_pick(int picked);
+Label allowed_pick(int picked, bool has_reports);
 Label count_above_within(Item item, int picked);
 Label beats_within(Item item, Item rival, int picked);
+
+// Reports.
+Label ends_above(Item item, Item rival);
+Label report(Item winner, Item loser);
 
 // Queries.
 Label rank(Item item);

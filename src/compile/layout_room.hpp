@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "mallownet/network.hpp"
 #include "mallownet/resources.hpp"
 
 namespace mallownet {
@@ -15,6 +16,12 @@ constexpr double step = 650;
 constexpr double bound = 150;
 constexpr double variable = 1000;  // With its table's function, its name, and its vertex as it is eliminated.
 constexpr double state_name = sizeof(std::string);
+
+inline double of(const Network& network) {
+  double bytes = 0;
+  for (const Variable& each : network.variables) bytes += variable + each.states.size() * state_name;
+  return bytes;
+}
 }  // namespace layout_bytes
 
 /// The memory that a network's layout may take, and how much of it is spoken for.

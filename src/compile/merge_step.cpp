@@ -1,5 +1,6 @@
 
 #include <array>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -50,6 +51,8 @@ class MergeCompiler {
     for (const Bound& bound : step.bounds)
       for (const int source : bound.sources)
         is_needed_[source] = is_needed_[source] || bound.low < bound.high;
+    for (const SettledReport& report : step.reports)
+      is_needed_[report.winner] = is_needed_[report.loser] = true;
   }
 
   std::vector<Quantity> run() {
@@ -73,12 +76,28 @@ class MergeCompiler {
     for (const auto& [early, late] : checks)
       context_.builder.require_order(label::allowed_order(all_.bounds[early], all_.bounds[late]),
                                      all_.positions[early], all_.positions[late]);
+    add_reports();
     return context_.combine(step_, all_.positions);
   }
 
  private:
   bool is_left(int bound) const { return (bound < own_) == (step_.side == Side::right); }
   int size_of(bool left) const { return left == (step_.side == Side::right) ? step_.size : step_.count; }
+
+  void add_reports() {
+    std::map<std::pair<int, int>, Quantity> flags;  // Whether the first bound ends up above the second.
+    for (const auto& [winner, loser, count] : step_.reports) {
+      const auto [own, other] = std::minmax(winner, loser);
+      const auto [entry, is_new] = flags.try_emplace({own, other});
+      if (is_new)
+        entry->second =
+            context_.builder.compute(label::ends_above(all_.bounds[own].item, all_.bounds[other].item), 0, 1,
+                                     {all_.positions[own], all_.positions[other]},
+                                     [](Values values) { return values[0] < values[1]; });
+      context_.builder.add_report({all_.bounds[winner].item, all_.bounds[loser].item, count},
+                                  context_.model.noise(), entry->second, winner == own);
+    }
+  }
 
   bool corridor_is_open() const {
     for (int taken = 1; taken <= std::ssize(corridor_); ++taken)

@@ -76,6 +76,19 @@ void NetworkBuilder::require_order(const Label& allowed, Quantity early, Quantit
   require(allowed, {early, late}, [] { return [](Values values) { return values[0] < values[1]; }; });
 }
 
+void NetworkBuilder::add_report(const Report& report, double noise, Quantity flag, int if_right) {
+  const auto rows = [=] {
+    return [=](Values values, TableRow row) {
+      const int wrong = values[0] == if_right ? 0 : 1;
+      row.add(wrong, 1 - noise);
+      row.add(1 - wrong, noise);
+    };
+  };
+  require_room(report.count);
+  for (int time = 0; time < report.count; ++time)
+    observe(add_table(label::report(report.winner, report.loser), 0, 1, {flag}, rows));
+}
+
 void NetworkBuilder::add_rank_query(Item item, Quantity rank, int items) {
   const Quantity query =
       add_table(label::rank(item), 0, items - 1, {rank}, certainly([](Values values) { return values[0]; }));

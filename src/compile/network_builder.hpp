@@ -88,6 +88,10 @@ class NetworkBuilder {
 
   void require_order(const Label& allowed, Quantity early, Quantity late);
 
+  /// An observed child of `flag` for each time that it was made. The report is right if the flag is
+  /// `if_right`.
+  void add_report(const Report& report, double noise, Quantity flag, int if_right);
+
   void add_rank_query(Item item, Quantity rank, int items);
   void add_pair_query(Item item, Item rival, Quantity first, Quantity second);
 

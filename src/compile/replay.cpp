@@ -39,12 +39,21 @@ void select(Ranking& list, std::vector<Item> set) {
 
 Ranking replay(std::span<const Placement> placements, std::span<const int> assignment) {
   std::vector<Ranking> lists;
+  const Ranking* reference = nullptr;  // Of the voter's cluster.
+  bool skips = false;
   for (const Placement& placement : placements) {
     std::vector<int> values;
     for (const Reading& reading : placement.readings) {
       expect(reading.variable < std::ssize(assignment));
       values.push_back(reading.offset + (reading.variable < 0 ? 0 : assignment[reading.variable]));
     }
+    if (placement.kind == Placement::Kind::cluster) {
+      expect(values.size() == 1 && placement.sets.size() == 1);
+      skips = values[0] != 0;
+      if (!skips) reference = placement.sets.data();
+      continue;
+    }
+    if (skips) continue;
     if (placement.kind == Placement::Kind::open) {
       lists.emplace_back();
       continue;
@@ -63,6 +72,8 @@ Ranking replay(std::span<const Placement> placements, std::span<const int> assig
     }
   }
   expect(lists.size() == 1);
+  if (reference == nullptr) return lists[0];
+  for (Item& item : lists[0]) expect(item < std::ssize(*reference)), item = (*reference)[item];
   return lists[0];
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 class Levels {
  public:
-  Levels(Model model, Lattice lattice)
+  Levels(Model model, Lattice lattice, const std::vector<Report>& reports)
       : model_(std::move(model)),
         lattice_(std::move(lattice)),
         sets_{lattice_.words()},
@@ -22,11 +22,17 @@ class Levels {
         top_down_(model_.bottom_up()),
         q_(model_.size() > 1 ? model_.node(0).theta : 0, model_.size()) {
     std::ranges::reverse(top_down_);
+    if (!reports.empty()) reports_.resize(model_.size());
+    for (const auto& [winner, loser, count] : reports) {
+      reports_[winner].emplace_back(loser, Wide::exp(count * std::log1p(-model_.noise())));
+      reports_[loser].emplace_back(winner, Wide::exp(count * std::log(model_.noise())));
+    }
     lattice_.walk(sets_, [&](const Ideal& ideal, int picked) {
       ideals_[picked].insert(ideals_[picked].end(), ideal.picked, ideal.removable + sets_.words());
     });
   }
 
+  bool has_reports() const { return !reports_.empty(); }
   int states(int level) const { return static_cast<int>(ideals_[level].size()) / (3 * sets_.words()); }
   bool has(int level, int state, Item item) const {
     return sets_.has(picked(level, state), lattice_.bit(item));
@@ -49,11 +55,15 @@ class Levels {
     return shares;
   }
 
-  /// The probability of each state of the next level. What is missing from 1 breaks the evidence.
+  /// The probability of each state of the next level. What is missing from 1 breaks the evidence. A pick
+  /// settles the reports on its item and those that are left.
   std::vector<std::pair<int, Wide>> successors(int level, int state) const {
     std::vector<Wide> chance = chances_to_be_next(level, state);
     for (const Interval& twins : lattice_.chained_twins())  // The next of a chain stands for any of them.
       for (Item item = twins.last; item > twins.first; --item) chance[item - 1] += chance[item];
+    for (Item item = 0; item < std::ssize(reports_); ++item)
+      for (const auto& [rival, probability] : reports_[item])
+        if (!has(level, state, item) && !has(level, state, rival)) chance[item] *= probability;
     std::vector<std::pair<int, Wide>> result;
     std::vector<Word> next(picked(level, state), picked(level, state) + sets_.words());
     sets_.for_each(picked(level, state) + sets_.words(), [&](int bit) {
@@ -104,6 +114,8 @@ class Levels {
   Lattice lattice_;
   SetOps<0> sets_;
   std::vector<std::vector<Word>> ideals_;  // By level: each state's three sets, ascending.
+  std::vector<std::vector<std::pair<Item, Wide>>>
+      reports_;  // By item: their probability if it beats a rival.
   std::vector<int> top_down_;
   QTable<Wide> q_;  // Of the first node, and so of all under Mallows.
 };
@@ -136,7 +148,7 @@ std::vector<Quantity> add_chain(NetworkBuilder& builder, const std::shared_ptr<c
                                  }));
     if (level + 1 == items) break;
     builder.require(
-        label::allowed_pick(level), {state},
+        label::allowed_pick(level, levels->has_reports()), {state},
         [=] { return [=](Values values) { return total_of(levels->successors(level, values[0])); }; },
         chain.back().is_constant());
   }
@@ -185,7 +197,8 @@ std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, doubl
   const Model& model = piece.model;
   entries = HUGE_VAL;
   if (model.size() > Lattice::max_items) return std::nullopt;
-  const bool names_items = piece.options.full || !queried_items(piece.options).empty();
+  const bool names_items = piece.options.full || !queried_items(piece.options).empty() ||
+                           !piece.evidence.reports().empty(); /*TEMP*/
   Lattice lattice(model, Relations(piece.evidence),
                   names_items ? Lattice::Twins::apart : Lattice::Twins::chained);
   // Levels of equal size would give the fewest entries. The margin is for the error of the count.
@@ -194,7 +207,7 @@ std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, doubl
   entries = ideals * ideals / model.size();
   if (entries > margin * max_entries) return std::nullopt;
 
-  const auto levels = std::make_shared<const Levels>(model, std::move(lattice));
+  const auto levels = std::make_shared<const Levels>(model, std::move(lattice), piece.evidence.reports());
   NetworkBuilder builder(piece.room);
   const std::vector<Quantity> chain = add_chain(builder, levels, model.size());
   add_queries(builder, piece, levels, chain);

@@ -19,6 +19,7 @@ namespace {
 using Chains = std::vector<Chain>;
 
 constexpr int local_reach = 6;
+constexpr double noise_of_reports = 0.1;
 
 // `count` different items, in random order.
 std::vector<Item> pick(Random& random, int items, int count) {
@@ -121,6 +122,19 @@ Chains survey(Random& random, int m, int n) {
   });
 }
 
+// Pairs may come up again, and each answer is wrong by chance.
+Chains noisy(Random& random, int m, int n) {
+  const Ranking hidden = pick(random, m, m);
+  Chains reports;
+  while (std::ssize(reports) < n) {
+    const int a = random.below(m);
+    const int b = (a + 1 + random.below(m - 1)) % m;
+    reports.push_back(in_order({hidden[std::min(a, b)], hidden[std::max(a, b)]}));
+    if (random.uniform() < noise_of_reports) std::ranges::reverse(reports.back());
+  }
+  return reports;
+}
+
 Chains chains(Random& random, int m, int n) {
   Chains result;
   for (const Group& hand : deal(random, m, n)) result.push_back(in_order(hand));
@@ -137,6 +151,7 @@ struct EvidenceFamily {
   std::string_view name;
   Chains (*draw)(Random&, int items, int size);
   double (*largest_size)(double items);
+  double noise = 0;  // Above 0, it draws reports.
 };
 
 constexpr EvidenceFamily families[] = {
@@ -145,7 +160,7 @@ constexpr EvidenceFamily families[] = {
     {"nested", nested, half},      {"linear", linear, all},
     {"local", local, near_pairs},  {"topk", topk, all},
     {"ratings", ratings, all},     {"survey", survey, every_pair},
-    {"chains", chains, all},
+    {"chains", chains, all},       {"noisy", noisy, every_pair, noise_of_reports},
 };
 
 const EvidenceFamily& family_named(std::string_view name) {
@@ -181,7 +196,12 @@ Problem generate_problem(std::string_view family, int items, int size, std::uint
   Random random(seed, index);
   constexpr double phis[] = {0.5, 0.7, 0.8, 0.9, 0.95};
   const double theta = -std::log(phis[random.below(std::size(phis))]);
-  return {Model::mallows(items, theta), PartialOrder(items, found->draw(random, items, size))};
+  const Model model = Model::mallows(items, theta).with_noise(found->noise);
+  Chains drawn = found->draw(random, items, size);
+  if (found->noise == 0) return {model, PartialOrder(items, std::move(drawn))};
+  std::vector<Report> reports;
+  for (const Chain& pair : drawn) reports.push_back({pair[0][0], pair[1][0]});
+  return {model, PartialOrder(items, {}, std::move(reports))};
 }
 
 }  // namespace mallownet

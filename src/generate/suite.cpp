@@ -184,7 +184,8 @@ Draft draft_problem(const SuiteOptions& options, std::uint64_t index, int items,
   const std::string family = family_at(options, index);
   Problem problem = generate_problem(family, items, size, options.seed, index);
   if (options.phi)
-    problem.model = Dispersion{Scale::phi, {*options.phi}, false, {"the suite"}}.to_model(items);
+    problem.model = Dispersion{Scale::phi, {*options.phi}, false, {"the suite"}}.to_model(items).with_noise(
+        problem.model.noise());
   return {family, size, index, std::move(problem), options.networks.compile};
 }
 

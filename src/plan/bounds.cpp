@@ -58,6 +58,7 @@ class Tracker {
       std::vector<bool> watched;
       watch(list, watched);
       const bool has_item = step.kind == Step::Kind::insert && relations_.index[step.first] >= 0;
+      const int old_bounds = static_cast<int>(list.tracked.size());
       if (step.kind == Step::Kind::insert) insert(step, list);
       if (step.kind == Step::Kind::merge) {
         List other = std::move(done_[step.branch]);
@@ -65,6 +66,7 @@ class Tracker {
         merge(step, list, std::move(other));
       }
       if (has_item) watched.push_back(is_watched(step.first, Bits(list.linked.size())));
+      if (!relations_.reports.empty()) settle_reports(step, list, old_bounds, watched);
       list.size += step.count;
       for (Tracked& tracked : list.tracked) tracked.losers -= list.linked, tracked.winners -= list.linked;
       list.tracked = regroup(list.tracked, has_item, watched, tracking_);
@@ -85,6 +87,30 @@ class Tracker {
   void watch(const List& list, std::vector<bool>& watched) const {
     for (const Tracked& tracked : list.tracked)
       watched.push_back(is_watched(tracked.bound.item, list.linked));
+  }
+
+  // The bounds from `first_new` on have just joined the list. Watches the items that still wait for a rival.
+  void settle_reports(Step& step, const List& list, int first_new, std::vector<bool>& watched) const {
+    std::vector<int> bound_of(relations_.linked.size(), -1);  // By linked item.
+    for (int b = 0; b < std::ssize(list.tracked); ++b) {
+      const Item item = list.tracked[b].bound.item;
+      if (item < 0) continue;
+      const int index = relations_.index[item];
+      const auto is_to_come = [&](int rival) { return !list.linked[rival]; };
+      watched[b] = watched[b] || std::ranges::any_of(relations_.rivals[index], is_to_come);
+      if (b < first_new) {
+        bound_of[index] = b;
+        continue;
+      }
+      const int own = step.kind == Step::Kind::insert ? SettledReport::new_item : b;
+      for (const int rival : relations_.rivals[index]) {
+        if (bound_of[rival] < 0) continue;
+        if (const int wins = relations_.times_reported(item, relations_.linked[rival]))
+          step.reports.push_back({own, bound_of[rival], wins});
+        if (const int losses = relations_.times_reported(relations_.linked[rival], item))
+          step.reports.push_back({bound_of[rival], own, losses});
+      }
+    }
   }
 
   void insert(Step& step, List& list) const {
@@ -178,7 +204,8 @@ class Tracker {
 
 }  // namespace
 
-// An item is tracked at least until its last neighbour in the Hasse diagram that the same branch inserts.
+// An item is tracked at least until its last rival, or neighbour in the Hasse diagram, that the same branch
+// inserts.
 double least_item_bounds(const Plan& plan, const Relations& relations) {
   double count = 0;
   std::vector<int> later_step(relations.linked.size(), -1);
@@ -190,6 +217,7 @@ double least_item_bounds(const Plan& plan, const Relations& relations) {
       int last = s;
       for (const Reach* reach : {&relations.losers[index], &relations.winners[index]})
         for_each_bit(reach->direct, [&](int other) { last = std::max(last, later_step[other]); });
+      for (const int rival : relations.rivals[index]) last = std::max(last, later_step[rival]);
       count += last - s;
       later_step[seen.emplace_back(index)] = s;
     }

@@ -26,12 +26,14 @@ FrontierEstimator::FrontierEstimator(const Relations& relations, const PlanOptio
   for (int cut = 0, other = 0; cut < std::ssize(linked_before_); ++cut) {
     Prefix* row = prefixes_.data() + cut * linked;
     if (cut > 0) std::copy(row - linked, row, row);
-    for (; other < linked_before_[cut]; ++other)
+    for (; other < linked_before_[cut]; ++other) {
+      for (const int item : relations.rivals[other]) ++row[item].rivals;
       for (const int way : {0, 1}) {
         const Reach& reach = way == 0 ? relations.losers[other] : relations.winners[other];
         for_each_bit(reach.direct, [&, hash = hash_of(other)](int item) { row[item].direct[way] += hash; });
         for_each_bit(reach.all, [&](int item) { ++row[item].comparable; });
       }
+    }
   }
 }
 
@@ -65,6 +67,9 @@ FrontierEstimator::Shape FrontierEstimator::shape_of(int first, int last, Tracki
     const int index = relations_.index[item];
     if (is_inside(item)) claims_.push_back({hash_of(index), hash_of(index), index});
   };
+  for (int item = begin; item < end; ++item)
+    if (prefix(item, last + 1).rivals - prefix(item, first).rivals < prefix(item, total).rivals)
+      watch(relations_.linked[item]);
   for (const Item item : options_.ranks) watch(item);
   for (const auto& [a, b] : options_.pairs)
     if (is_inside(a) != is_inside(b)) watch(a), watch(b);

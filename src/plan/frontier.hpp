@@ -22,6 +22,7 @@ class FrontierEstimator {
   struct Prefix {  // Of one item's relations, those with the stretches before a cut.
     std::uint64_t direct[2];
     int comparable;
+    int rivals;
   };
   struct Shape {
     std::vector<int> fixed;  // For each position, how many items it is known not to pass.

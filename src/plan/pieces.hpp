@@ -25,11 +25,16 @@ struct Piece {
   bool needs_sweep() const { return grades.empty(); }
 };
 
+/// What becomes of reports that cancel out, or that the grades settle. A network shows every report, so it
+/// keeps them in the piece that parts their items.
+enum class Settled { counted, kept };
+
 /// Splits in series, into grades, and in parallel, into independent sets, for as long as either applies. The
 /// first piece holds every item. Parents have a closed form, and come before their children.
 /// Without noise, reports become chains. `announce` is told the size of each later piece before it takes any
 /// memory.
 std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting,
-                                     const std::function<void(int)>& announce = {});
+                                     const std::function<void(int)>& announce = {},
+                                     Settled settled = Settled::counted);
 
 }  // namespace mallownet

@@ -44,6 +44,15 @@ struct Bound {
   }
 };
 
+/// A report that a step settles, between two of the bounds that it starts from, or one and its new item.
+struct SettledReport {
+  static constexpr int new_item = -1;
+
+  int winner;
+  int loser;
+  int count;
+};
+
 struct Step {
   enum class Kind : char {
     insert,  ///< Adds the item `first`.
@@ -59,6 +68,7 @@ struct Step {
 
   int size = 0;  ///< Of the list before the step.
   std::vector<Bound> bounds{};
+  std::vector<SettledReport> reports{};  ///< Until then, each of their items has a bound of its own.
 
   // Insert: the item takes a slot in lowest..highest, after and before the given bounds.
   int lowest = 0;

@@ -2,6 +2,7 @@
 
 #include "mallownet/inference.hpp"
 #include "numeric/random.hpp"
+#include "query/mixture.hpp"
 #include "query/piecewise.hpp"
 #include "ranking/assembly.hpp"
 #include "ranking/graded.hpp"
@@ -24,7 +25,11 @@ Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Co
   const Relations relations(piece.evidence);
   return quickest<Rankings>(
       limit,
-      {[&](const Cost& left) { return selection_draws(model, relations, request, left); },
+      {[&](const Cost& left) {
+         if (!(relations).reports.empty())
+           return decltype(selection_draws(model, relations, request, left)){}; /*TEMP*/
+         return selection_draws(model, relations, request, left);
+       },
        [&](const Cost& left) { return insertion_draws(model, relations, request, left); }},
       relations);
 }
@@ -53,15 +58,19 @@ Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidenc
 
 Prepared<Rankings> prepare_sample(const Model& model, const PartialOrder& evidence, std::size_t count,
                                   std::uint64_t seed, const Resources& resources) {
+  if (model.is_mixture()) return mixed::sample(model, evidence, count, seed, resources);
   return prepare_draws(model, evidence, {count, seed}, resources);
 }
 
 Prepared<Mode> prepare_mode(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  if (model.is_mixture()) return mixed::mode(model, evidence, resources);
   const auto best = prepare_draws(model, evidence, {.likeliest = true}, resources);
   const auto total = prepare_probability(model, evidence, resources);
-  const auto run = [model, best, total](std::span<const double> thetas, double noise, const Budget& budget) {
+  const auto run = [model, best, total, reports = evidence.reports()](std::span<const double> thetas,
+                                                                      double noise, const Budget& budget) {
     Ranking ranking = std::move(best.run_with_noise(thetas, noise, budget.share(best.cost().seconds))[0]);
-    const double given = ranking_log_probability(model.with_thetas(thetas), ranking) -
+    const double given = ranking_log_probability(model.with_thetas(thetas), ranking) +
+                         counts_in(reports, ranking).log_probability(noise) -
                          total.run_with_noise(thetas, noise, budget.share(total.cost().seconds));
     return Mode{std::move(ranking), std::min(given, 0.0)};
   };

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "plan/pieces.hpp"
+#include "query/mixture.hpp"
 #include "query/piecewise.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
@@ -28,7 +29,11 @@ Job<Marginals> sweep_job(const Piece& piece, const MarginalQuery& query, const C
   const auto relations = std::make_shared<Relations>(piece.evidence);
   Job<Marginals> job = quickest<Marginals>(
       limit,
-      {[&](const Cost& left) { return selection_marginals(model, *relations, query, left); },
+      {[&](const Cost& left) {
+         if (!(*relations).reports.empty())
+           return decltype(selection_marginals(model, *relations, query, left)){}; /*TEMP*/
+         return selection_marginals(model, *relations, query, left);
+       },
        [&](const Cost& left) { return insertion_marginals(model, *relations, query, left); }},
       *relations);
   job.run = [relations, run = std::move(job.run)](const Model& now, const Budget& budget) {
@@ -174,6 +179,7 @@ class MarginalsPlan : public Piecewise<Marginals> {
 
 Prepared<Marginals> prepare_marginals(const Model& model, const PartialOrder& evidence,
                                       const MarginalQuery& query, const Resources& resources) {
+  if (model.is_mixture()) return mixed::marginals(model, evidence, query, resources);
   const auto plan = std::make_shared<const MarginalsPlan>(model, evidence, query, resources);
   return {model, plan->cost, plan->plan_bytes, std::bind_front(&MarginalsPlan::answer, plan), resources};
 }

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "mallownet/inference.hpp"
+#include "query/mixture.hpp"
 #include "query/piecewise.hpp"
 #include "ranking/graded.hpp"
 #include "sweep/insertion/insertion.hpp"
@@ -16,7 +17,11 @@ Job<double> probability_job(const Piece& piece, const Cost& limit) {
             [&piece](const Model& now, const Budget&) { return graded_log_probability(now, piece.grades); }};
   const Relations relations(piece.evidence);
   return quickest<double>(limit,
-                          {[&](const Cost& left) { return selection_probability(model, relations, left); },
+                          {[&](const Cost& left) {
+                             if (!(relations).reports.empty())
+                               return decltype(selection_probability(model, relations, left)){}; /*TEMP*/
+                             return selection_probability(model, relations, left);
+                           },
                            [&](const Cost& left) { return insertion_probability(model, relations, left); }},
                           relations);
 }
@@ -25,16 +30,31 @@ Job<double> probability_job(const Piece& piece, const Cost& limit) {
 
 Prepared<double> prepare_probability(const Model& model, const PartialOrder& evidence,
                                      const Resources& resources) {
+  if (model.is_mixture()) return mixed::probability(model, evidence, resources);
   const auto work = std::make_shared<Piecewise<double>>(
       Piecewise<double>{split_into_pieces(model, evidence, Nesting::allowed)});
   work->plan(resources, 0,
              [&](std::size_t p, const Cost& limit) { return probability_job(work->pieces[p], limit); });
   const auto run = [work](std::span<const double> thetas, double noise, const Budget& budget) {
-    double sum = 0;
+    double sum = work->pieces[0].settled.log_probability(noise);
     for (std::size_t p = 0; p < work->jobs.size(); ++p) sum += work->run(p, thetas, noise, budget);
     return std::min(sum, 0.0);
   };
   return {model, work->cost, work->plan_bytes, run, resources};
+}
+
+Prepared<Memberships> prepare_memberships(const Model& model, const PartialOrder& evidence,
+                                          const Resources& resources) {
+  if (model.is_mixture()) return mixed::memberships(model, evidence, resources);
+  const Prepared<double> total = prepare_probability(model, evidence, resources);
+  const auto run = [total](std::span<const double> thetas, double noise, const Budget& budget) {
+    return Memberships{total.run_with_noise(thetas, noise, budget.share(total.cost().seconds))};
+  };
+  return {model, total.cost(), total.plan_bytes(), run, resources};
+}
+
+Memberships memberships(const Model& model, const PartialOrder& evidence, const Resources& resources) {
+  return prepare_memberships(model.tied(), evidence, resources).run(resources);
 }
 
 double log_probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
@@ -50,6 +70,8 @@ std::optional<double> try_log_probability(const Model& model, const PartialOrder
 
 double log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
                        const Resources& resources) {
+  if (model.noise() == 0 && !(evidence.reports().empty() && given.reports().empty()))
+    return log_conditional(model, evidence.made_certain(), given.made_certain(), resources);
   if (!evidence.cycle_with(given).empty()) return -HUGE_VAL;
   const Budget budget(resources, 2);
   const double joint = log_probability(model, evidence.joined(given), budget.share(1));

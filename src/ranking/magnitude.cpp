@@ -78,7 +78,8 @@ MagnitudeGuess::MagnitudeGuess(const Relations& relations)
     : linked_(relations.linked),
       winners_(linked_.size()),
       losers_(linked_.size()),
-      start_(all_items(static_cast<int>(relations.index.size()))) {
+      start_(all_items(static_cast<int>(relations.index.size()))),
+      reports_(count_of(relations.reports)) {
   for (const auto& [winner, loser] : relations.hasse_diagram()) {
     winners_[relations.index[loser]].push_back(winner);
     losers_[relations.index[winner]].push_back(loser);
@@ -100,7 +101,7 @@ Magnitude MagnitudeGuess::under(const Model& model, double enough, double second
   double penalty = 0;
   for (int k = 0; k + 1 < model.size(); ++k) penalty += model.node(k).theta * inversions[k];
   const double least_theta = std::ranges::min(model.nodes(), {}, &Model::Node::theta).theta;
-  double doubt = 0;
+  double doubt = reports_ == 0 ? 0 : -reports_ * log_wrong_odds(model.noise());
   const bool one_theta = model.has_one_theta();
   for (const int winners : winner_counts_)
     doubt += std::log(q_number(one_theta ? winners + 1 : model.size(), least_theta));

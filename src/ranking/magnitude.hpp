@@ -17,6 +17,7 @@ struct Magnitude {
 /// inversions, is what the evidence costs by going against the reference. Even evidence that agrees with the
 /// reference costs something: an item stays below the b - 1 that must beat it with a probability of about 1 /
 /// [b], or more. Under unequal thetas it may need one cheap place among all n items, which has about 1 / [n].
+/// Any report may be wrong.
 class MagnitudeGuess {
  public:
   /// The relations have no grades.
@@ -32,6 +33,7 @@ class MagnitudeGuess {
   std::vector<Group> winners_;      // By linked item: its neighbours in the Hasse diagram.
   std::vector<Group> losers_;
   Ranking start_;
+  double reports_;
 };
 
 }  // namespace mallownet

@@ -74,6 +74,7 @@ Relations::Relations(const PartialOrder& order, const Group& also_linked, const 
   winners = losers_of_each(order_over(linked, std::move(within)));
   rivals.resize(linked.size());
   for (const Report& report : reports) {
+    if (report.winner > report.loser && times_reported(report.loser, report.winner) > 0) continue;  // Listed.
     rivals[index[report.winner]].push_back(index[report.loser]);
     rivals[index[report.loser]].push_back(index[report.winner]);
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mallownet/partial_order.hpp"
+#include "ranking/reports.hpp"
 
 namespace mallownet {
 
@@ -38,6 +39,8 @@ struct Relations {
 
   /// (winner, loser), wherever no others imply it.
   std::vector<std::pair<Item, Item>> hasse_diagram() const;
+  /// How often `winner` was reported to beat `loser`.
+  int times_reported(Item winner, Item loser) const { return count_of(reports, winner, loser); }
   bool is_free(Item item) const { return !graded && index[item] < 0; }
   bool comparable(int a, int b) const { return losers[a].all[b] || winners[a].all[b]; }
 };

@@ -10,6 +10,11 @@ double count_of(std::span<const Report> reports) {
   return count;
 }
 
+int count_of(std::span<const Report> reports, Item winner, Item loser) {
+  const auto found = std::lower_bound(reports.begin(), reports.end(), Report{winner, loser, 0});
+  return found != reports.end() && found->winner == winner && found->loser == loser ? found->count : 0;
+}
+
 ReportCounts counts_under(std::span<const Report> reports, std::span<const int> level) {
   ReportCounts counts{count_of(reports)};
   for (const Report& report : reports)
@@ -17,17 +22,27 @@ ReportCounts counts_under(std::span<const Report> reports, std::span<const int> 
   return counts;
 }
 
+ReportCounts counts_in(std::span<const Report> reports, const Ranking& ranking) {
+  std::vector<int> ranks(ranking.size());
+  for (int rank = 0; rank < std::ssize(ranking); ++rank) ranks[ranking[rank]] = rank;
+  return counts_under(reports, ranks);
+}
+
 std::vector<Report> net_reports(const PartialOrder& evidence) {
   const std::vector<Report>& reports = evidence.reports();
   std::vector<Report> net;
   for (Report report : reports) {
-    const auto reverse =
-        std::lower_bound(reports.begin(), reports.end(), Report{report.loser, report.winner, 0});
-    if (reverse != reports.end() && reverse->winner == report.loser && reverse->loser == report.winner)
-      report.count -= reverse->count;
+    report.count -= count_of(reports, report.loser, report.winner);
     if (report.count > 0) net.push_back(report);
   }
   return net;
+}
+
+std::vector<Report> reports_across(const PartialOrder& evidence, std::span<const int> level) {
+  std::vector<Report> across;
+  for (const Report& report : evidence.reports())
+    if (level[report.winner] != level[report.loser]) across.push_back(report);
+  return across;
 }
 
 std::vector<std::vector<Report>> reports_by_part(const PartialOrder& evidence,

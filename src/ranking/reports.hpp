@@ -27,12 +27,19 @@ struct ReportCounts {
 };
 
 double count_of(std::span<const Report> reports);
+/// Of one pair, among the reports of an order.
+int count_of(std::span<const Report> reports, Item winner, Item loser);
 
 /// Those are wrong whose loser has the lower `level`.
 ReportCounts counts_under(std::span<const Report> reports, std::span<const int> level);
+/// Those are wrong that the ranking contradicts.
+ReportCounts counts_in(std::span<const Report> reports, const Ranking& ranking);
 
 /// Less each two that contradict each other: one of those is wrong, whatever the ranking.
 std::vector<Report> net_reports(const PartialOrder& evidence);
+
+/// Those that `level` settles, since their items differ in it.
+std::vector<Report> reports_across(const PartialOrder& evidence, std::span<const int> level);
 
 /// For each part, the reports on two items whose `part_of` is that part. Items keep their numbers.
 std::vector<std::vector<Report>> reports_by_part(const PartialOrder& evidence,

@@ -210,8 +210,8 @@ class Checker {
       throw InputError(fmt::format("{} is rescaled, so it cannot be written as {}", options_.network.string(),
                                    required_format(path).name));
     if (rescaled && content.network.bayesian)
-      content.manifest.log_scale +=
-          rescale(content.network, [&] { return reference_ - content.manifest.log_scale; });
+      content.manifest.log_scale += rescale(content.network, problem_.model.clusters().size() > 1,
+                                            [&] { return reference_ - content.manifest.log_scale; });
     content.network.bayesian = false;  // The header that export writes.
     OutputFiles files({}, false);
     stage_network(files, path, std::move(content), resources_);

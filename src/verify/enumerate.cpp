@@ -25,7 +25,11 @@ class WeightSum {
 class Enumeration {
  public:
   Enumeration(const Model& model, const PartialOrder& evidence)
-      : size_(model.size()), cost_(size_, std::vector<double>(size_)), must_follow_(size_) {
+      : size_(model.size()), cost_(size_, std::vector<double>(size_)), surprise_(cost_), must_follow_(size_) {
+    for (const auto& [winner, loser, count] : evidence.reports()) {
+      surprise_[winner][loser] -= count * std::log1p(-model.noise());
+      surprise_[loser][winner] -= count * std::log(model.noise());
+    }
     for (int k = 0; k + 1 < size_; ++k)
       for (Item early = model.node(k).first; early <= k; ++early)
         for (Item late = k + 1; late <= model.node(k).last; ++late) cost_[late][early] = model.node(k).theta;
@@ -33,28 +37,32 @@ class Enumeration {
       for (std::size_t g = 1; g < chain.size(); ++g)
         for (const Item winner : chain[g - 1])
           for (const Item loser : chain[g]) must_follow_[loser] |= 1U << winner;
-    extend((1U << size_) - 1, 0, true);
+    extend((1U << size_) - 1, 0, 0);
   }
 
   double log_probability() const { return allowed_.log() - all_.log(); }
 
  private:
-  void extend(unsigned unranked, double penalty, bool allowed) {
+  void extend(unsigned unranked, double penalty, double surprise) {
     if (unranked == 0) {
       all_.add(penalty);
-      if (allowed) allowed_.add(penalty);
+      if (surprise < HUGE_VAL) allowed_.add(penalty + surprise);
     }
     for (Item item = 0; item < size_ && unranked != 0; ++item) {
       if ((unranked >> item & 1) == 0) continue;
       double more = 0;
       for (Item beaten = 0; beaten < item; ++beaten)
         if (unranked >> beaten & 1) more += cost_[item][beaten];
-      extend(unranked ^ (1U << item), penalty + more, allowed && (must_follow_[item] & unranked) == 0);
+      double more_surprise = (must_follow_[item] & unranked) == 0 ? 0 : HUGE_VAL;
+      for (Item beaten = 0; beaten < size_; ++beaten)
+        if (unranked >> beaten & 1) more_surprise += surprise_[item][beaten];
+      extend(unranked ^ (1U << item), penalty + more, surprise + more_surprise);
     }
   }
 
   int size_;
-  std::vector<std::vector<double>> cost_;  // [a][b], paid if a beats b.
+  std::vector<std::vector<double>> cost_;      // [a][b], paid if a beats b.
+  std::vector<std::vector<double>> surprise_;  // Likewise, -ln P(the reports on the two).
   std::vector<unsigned> must_follow_;
   WeightSum all_;
   WeightSum allowed_;
@@ -64,7 +72,12 @@ class Enumeration {
 
 double enumerated_log_probability(const Model& model, const PartialOrder& evidence) {
   if (model.size() > 12) throw std::invalid_argument("too many items to enumerate");
-  return Enumeration(model, evidence).log_probability();
+  if (!model.is_mixture()) return Enumeration(model, evidence).log_probability();
+  WeightSum sum;
+  for (const auto& [weight, tree, places] : model.clusters())
+    sum.add(-std::log(weight) -
+            Enumeration(tree, evidence.relabelled(places, tree.size())).log_probability());
+  return sum.log();
 }
 
 }  // namespace mallownet

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "inference/random_problems.hpp"
+#include "inference/noisy_problems.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/export.hpp"
 #include "mallownet/generate.hpp"
@@ -68,6 +68,15 @@ void list_assignments(const Network& network, const std::vector<std::vector<doub
       list_assignments(network, tables, states, probability * tables[v][entry], found);
   }
   states.pop_back();
+}
+
+std::vector<std::pair<std::vector<int>, double>> assignments_of(const Network& network) {
+  std::vector<std::vector<double>> tables;
+  for (std::size_t f = 0; f < network.factors.size(); ++f) tables.push_back(entries_of(network, f));
+  std::vector<int> states;
+  std::vector<std::pair<std::vector<int>, double>> assignments;
+  list_assignments(network, tables, states, 1, assignments);
+  return assignments;
 }
 
 TEST_CASE("Example 1 is 88/315 under every encoding") {
@@ -142,13 +151,6 @@ TEST_CASE("the assignments of a full network are the rankings, one to one, each 
     const int items = 1 + random.below(5);
     const Problem problem = random_problem(items, random, 3);
     const Compiled compiled = compile(problem, {.encoding = encodings[trial % 4], .full = true});
-    std::vector<std::vector<double>> tables;
-    for (std::size_t f = 0; f < compiled.network.factors.size(); ++f)
-      tables.push_back(entries_of(compiled.network, f));
-    std::vector<int> states;
-    std::vector<std::pair<std::vector<int>, double>> assignments;
-    list_assignments(compiled.network, tables, states, 1, assignments);
-
     std::set<Ranking> allowed;
     double total = 0;
     Ranking ranking = identity(items);
@@ -156,13 +158,76 @@ TEST_CASE("the assignments of a full network are the rankings, one to one, each 
       total += std::exp(-penalty(problem.model, ranking));
       if (obeys(ranking, problem.evidence)) allowed.insert(ranking);
     } while (std::ranges::next_permutation(ranking).found);
-    for (const auto& [assignment, probability] : assignments) {
+    for (const auto& [assignment, probability] : assignments_of(compiled.network)) {
       const Ranking decoded = replay(compiled.placements, assignment);
       REQUIRE(allowed.erase(decoded) == 1);
       REQUIRE(probability * total * std::exp(penalty(problem.model, decoded)) ==
               doctest::Approx(1).epsilon(1e-11));
     }
     REQUIRE(allowed.empty());
+  }
+}
+
+TEST_CASE("noisy and mixed networks are proper, and have the enumerated probability and marginals") {
+  Random random(26);
+  for (int trial = 0; trial < 2400; ++trial) {
+    CAPTURE(trial);
+    const int items = 2 + random.below(5);
+    const Problem problem = noisy_or_mixed(trial, items, random, 5);
+    const Joint joint(problem);
+    const Ranking picks = shuffled(items, random);
+    CompileOptions options{encodings[trial % 4]};
+    if (trial % 5 == 0) options.ranks = {picks.back()};
+    if (trial % 7 < 2) options.pairs = {{picks[0], picks[1]}, {picks.back(), picks[0]}};
+    if (trial % 11 == 0 && options.encoding == Encoding::automatic) options.max_entries = 0;
+    const Compiled compiled = compile(problem, options);
+    REQUIRE(is_proper(compiled.network));
+    const auto solution = solve(compiled.network, Task::marginals);
+    REQUIRE(solution.log_probability == doctest::Approx(std::log(joint.total)).epsilon(1e-11));
+    REQUIRE(compiled.queries.size() ==
+            options.ranks.size() + options.pairs.size() + (joint.clusters.size() > 1));
+    for (const Query& query : compiled.queries) {
+      const std::span<const double> expected = query.is_membership() ? std::span(joint.clusters)
+                                               : query.rival < 0
+                                                   ? joint.rank[query.item]
+                                                   : joint.pairwise[query.item].subspan(query.rival, 1);
+      for (std::size_t state = 0; state < expected.size(); ++state)
+        REQUIRE(std::abs(solution.marginals[query.variable][state] - expected[state]) < 1e-10);
+    }
+  }
+}
+
+TEST_CASE("beyond enumeration, noisy and mixed insertion networks agree with the direct sweep") {
+  Random random(27);
+  int solved = 0;
+  for (int trial = 0; trial < 240; ++trial) {
+    CAPTURE(trial);
+    const Problem problem = noisy_or_mixed(trial, 9 + random.below(10), random, 4);
+    const Network network =
+        compile(problem, {.encoding = Encoding::insertion, .max_entries = trial % 4 == 0 ? 0 : 1e9}).network;
+    if (min_fill_cells(network, 2e6) > 2e6) continue;
+    ++solved;
+    REQUIRE(is_proper(network));
+    REQUIRE(solve(network).log_probability ==
+            doctest::Approx(log_probability(problem.model, problem.evidence)).epsilon(1e-11));
+  }
+  CHECK(solved > 150);
+}
+
+TEST_CASE("the assignments of a full noisy or mixed network are the pairs of a cluster and a ranking") {
+  Random random(28);
+  for (int trial = 0; trial < 360; ++trial) {
+    CAPTURE(trial);
+    const Problem problem = noisy_or_mixed(trial, 1 + random.below(5), random, 3);
+    const Compiled compiled = compile(problem, {.encoding = encodings[trial % 4], .full = true});
+    Joint joint(problem);
+    for (const auto& [assignment, probability] : assignments_of(compiled.network)) {
+      const auto outcome = joint.probabilities.extract(
+          {joint.clusters.size() > 1 ? assignment[0] : 0, replay(compiled.placements, assignment)});
+      REQUIRE(!outcome.empty());
+      REQUIRE(probability / outcome.mapped() == doctest::Approx(1).epsilon(1e-11));
+    }
+    REQUIRE(joint.probabilities.empty());
   }
 }
 

@@ -43,6 +43,18 @@ double enumerated_mean_distance(int items, double theta) {
   return moment / total;
 }
 
+TEST_CASE("noise, reports, certain evidence and clusters are written as they were read") {
+  const std::string text =
+      "format = 1\nnoise = 0.1\nevidence = [\"a > b\", \"a > b\", \"b > a\"]\ncertain = [\"c > *\"]\n"
+      "\n[[cluster]]\nweight = 0.1\nreference = [\"a\", \"b\", \"c\"]\nphi = 0.5\n"
+      "\n[[cluster]]\nweight = 0.9\nreference = [\"c\", \"a\", \"b\"]\nphi = [0.2, 0.9]\n";
+  const Problem problem = parse_problem(text);
+  CHECK(format_problem(problem) == text);
+  CHECK(problem.evidence.reports() == std::vector<Report>{{0, 1, 2}, {1, 0, 1}});
+  CHECK(problem.model.clusters()[1].places == std::vector{1, 2, 0});
+  CHECK(problem.model.clusters()[1].model.noise() == 0.1);
+}
+
 TEST_CASE("the three families") {
   const Problem mallows =
       parse_problem("reference = ['x', ' y ', 3]\nphi = 0.5\nevidence = ['3 > x', 'y > x']");

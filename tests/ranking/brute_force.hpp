@@ -74,9 +74,18 @@ inline double penalty(const Model& model, const Ranking& ranking) {
   return sum;
 }
 
+/// -ln P(the reports | ranking).
+inline double surprise(const Model& model, const PartialOrder& order, const Ranking& ranking) {
+  const std::vector<int> rank = ranks_of(ranking);
+  double sum = 0;
+  for (const auto& [winner, loser, count] : order.reports())
+    sum -= count * std::log(rank[winner] < rank[loser] ? 1 - model.noise() : model.noise());
+  return sum;
+}
+
 struct Posterior {
   double log_probability;
-  double least_penalty;
+  double least_penalty;  ///< With the surprise.
   Matrix rank;
   Matrix pairwise;
 };
@@ -88,8 +97,8 @@ inline Posterior posterior(const Model& model, const PartialOrder& order) {
   double all = 0;
   Ranking ranking = identity(m);
   do {
-    const double cost = penalty(model, ranking);
-    all += std::exp(-cost);
+    all += std::exp(-penalty(model, ranking));
+    const double cost = penalty(model, ranking) + surprise(model, order, ranking);
     if (!obeys(ranking, order)) continue;
     allowed.emplace_back(ranking, cost);
     result.least_penalty = std::min(result.least_penalty, cost);

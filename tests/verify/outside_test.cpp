@@ -61,6 +61,20 @@ TEST_CASE("toulbar2 agrees on every family and encoding") {
   REQUIRE(require_agreement(Engine::toulbar2, parse_problem("items = 3\nphi = 0.5")));
 }
 
+TEST_CASE("toulbar2 and pyAgrum agree on noisy and mixed networks, and on their queries") {
+  const std::string reports = "noise = 0.1\nevidence = 'b>d, d>e, e>b, b>d, c>a, a>c'\n";
+  const std::string clusters =
+      "[[cluster]]\nweight = 0.7\nreference = 'a,b,c,d,e'\nphi = 0.6\n"
+      "[[cluster]]\nweight = 0.3\ntree = '((e,c)0.2,(a,(d,b)0.1)0.8)1.1'\n";
+  for (const Engine engine : {Engine::toulbar2, Engine::pyagrum})
+    for (const std::string& text : {reports + "reference = 'a,b,c,d,e'\nphi = 0.6",
+                                    "evidence = 'e>a, d>c'\n" + clusters, reports + clusters})
+      for (const Encoding encoding : {Encoding::insertion, Encoding::selection})
+        if (!available(name_of(engine),
+                       require_agreement(engine, parse_problem(text), {encoding, {3}, {{0, 4}}})))
+          return;
+}
+
 TEST_CASE("toulbar2 is right at a small phi, and about queries with impossible states") {
   if (!has_toulbar2()) return;
   REQUIRE(require_agreement(Engine::toulbar2, parse_problem("items = 18\nphi = 0.01\nevidence = '15>3'")));

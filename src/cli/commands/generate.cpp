@@ -42,13 +42,14 @@ class Generate : public Command {
     std::vector<std::string> families = evidence_families();
     families.emplace_back("all");
     options
-        .positional("FAMILY", suite_.family,
-                    "The kind of evidence. With --size N: pairs (N disjoint ones), subranking (of N items), "
-                    "click (one item beats N), "
-                    "twolabel (N beat N), nested (N pairs), linear (a chain of N along or against the "
-                    "reference), local (N pairs of near neighbours), "
-                    "topk (a top-N list), ratings (N grades), survey (N pairs that may overlap), chains (N "
-                    "that hold all items), or all of these in turn")
+        .positional(
+            "FAMILY", suite_.family,
+            "The kind of evidence. With --size N: pairs (N disjoint ones), subranking (of N items), "
+            "click (one item beats N), "
+            "twolabel (N beat N), nested (N pairs), linear (a chain of N along or against the "
+            "reference), local (N pairs of near neighbours), "
+            "topk (a top-N list), ratings (N grades), survey (N pairs that may overlap), chains (N "
+            "that hold all items), noisy (N reports, one in ten of them wrong), or all of these in turn")
         .required()
         .choices = families;
     options.value("--items", "M", suite_.items, "The number of items");

@@ -1,6 +1,6 @@
 #include "cli/commands/command.hpp"
 #include "cli/options/problem_input.hpp"
-#include "cli/reports/console.hpp"
+#include "cli/reports/reports.hpp"
 #include "mallownet/inference.hpp"
 
 namespace mallownet::cli {
@@ -11,7 +11,7 @@ class ModeCommand : public Command {
   Description describe() const override {
     return {"mode",
             "Find a most probable ranking, given the evidence",
-            "",
+            "Under a mixture, it is the likeliest pair of a cluster and a ranking.",
             {R"(mallownet mode --reference tuna,eel,squid,egg --phi 0.5 --evidence "egg > eel")"}};
   }
 
@@ -20,21 +20,28 @@ class ModeCommand : public Command {
   Status run(const Context& context) override {
     const Problem problem = input_.load();
     const Mode best = mode(problem.model, problem.evidence, context.resources);
-    const std::vector<std::string> names = problem.names().of(best.ranking);
-    if (context.json)
-      print_json(Json({{"ranking", Json(names)}, {"log_probability", best.log_probability + 0.0}}));
-    else
-      report(names, best.log_probability + 0.0);  // -0 + 0 is 0.
+    context.json ? report_json(best, problem.model) : report(best, problem.model);
     return Status::done;
   }
 
  private:
-  static void report(const std::vector<std::string>& names, double log_probability) {
+  static void report(const Mode& best, const Model& model) {
+    if (model.is_mixture())
+      print("The likeliest pair of a cluster and a ranking is cluster {}, with\n\n", best.cluster + 1);
     std::vector<std::vector<std::string>> rows{{"rank", "item"}};
-    for (const std::string& name : names) rows.push_back({std::to_string(rows.size()), name});
+    for (const Item item : best.ranking) rows.push_back({std::to_string(rows.size()), model.names()[item]});
     print_table(rows, "rl");
-    print("\n   P(ranking | evidence) = {}\nln P(ranking | evidence) = {:.14g}\n",
-          show_probability(log_probability), log_probability);
+    print("\n   P({0} | evidence) = {1}\nln P({0} | evidence) = {2:.14g}\n{3}",
+          model.is_mixture() ? "cluster, ranking" : "ranking", show_probability(best.log_probability),
+          best.log_probability + 0.0,  // -0 + 0 is 0.
+          format_memberships(model, best.clusters));
+  }
+
+  static void report_json(const Mode& best, const Model& model) {
+    Json json{{"ranking", Json(model.names().of(best.ranking))},
+              {"log_probability", best.log_probability + 0.0}};
+    if (model.is_mixture()) json.update({{"cluster", best.cluster + 1}, {"clusters", best.clusters}});
+    print_json(json);
   }
 
   ProblemInput input_;

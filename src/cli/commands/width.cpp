@@ -41,8 +41,10 @@ void take_queries_of_twin(std::filesystem::path path, const Problem& problem, Co
   if (twin.problem != format_problem(problem)) return;
   options.full = !twin.placements.empty();
   for (const Query& query : twin.queries)
-    query.rival >= 0 ? options.pairs.push_back({query.item, query.rival})
-                     : options.ranks.push_back(query.item);
+    if (query.rival >= 0)
+      options.pairs.emplace_back(query.item, query.rival);
+    else if (!query.is_membership())
+      options.ranks.push_back(query.item);
 }
 
 Json network_json(const MeasuredNetwork& network) {

@@ -15,6 +15,14 @@ std::span<const Query> answered_queries(const NetworkAnswer& answer) {
   return answer.manifest->queries;
 }
 
+// Counted from 1, in an assignment of a mixture's full network.
+std::optional<int> picked_cluster(const NetworkAnswer& answer) {
+  if (answer.ranking.empty()) return std::nullopt;
+  for (const Query& query : answer.manifest->queries)
+    if (query.is_membership()) return answer.result.solution.assignment[query.variable] + 1;
+  return std::nullopt;
+}
+
 Json answer_json(const NetworkAnswer& answer) {
   const auto& [log_probability, marginals, assignment] = answer.result.solution;
   Json json = answer.context;
@@ -26,6 +34,7 @@ Json answer_json(const NetworkAnswer& answer) {
   if (answer.result.task == Task::most_probable) {
     json["assignment"] = assignment;
     for (const Item item : answer.ranking) json["ranking"].push_back(answer.manifest->items[item]);
+    if (const auto cluster = picked_cluster(answer)) json["cluster"] = *cluster;
     return json;
   }
   json["marginals"] = marginals;
@@ -33,6 +42,7 @@ Json answer_json(const NetworkAnswer& answer) {
   for (const Query& query : answered_queries(answer)) {
     const std::vector<double>& row = marginals[query.variable];
     json["queries"][query_name(query, answer.manifest->items)] = query.rival < 0 ? Json(row) : Json(row[0]);
+    if (query.is_membership()) json["clusters"] = row;
   }
   return json;
 }
@@ -42,8 +52,8 @@ void print_queries(const NetworkAnswer& answer) {
     const std::vector<double>& row = answer.result.solution.marginals[query.variable];
     const std::string name = query_name(query, answer.manifest->items);
     if (query.rival >= 0) print("P({}) = {:.9g}\n", name, row[0]);
-    for (std::size_t rank = 0; query.rival < 0 && rank < row.size(); ++rank)
-      print("P({} = {}) = {:.9g}\n", name, rank + 1, row[rank]);
+    for (std::size_t state = 0; query.rival < 0 && state < row.size(); ++state)
+      print("P({} = {}) = {:.9g}\n", name, state + 1, row[state]);
   }
 }
 
@@ -83,6 +93,7 @@ void print_answer(const NetworkAnswer& answer, bool json) {
           show_probability(solution.log_probability), solution.log_probability);
   }
   if (task == Task::probability || impossible) return;
+  if (const auto cluster = picked_cluster(answer)) print("cluster {}\n", *cluster);
   if (!answer.ranking.empty()) return print("{}\n", format_ranking(answer.ranking, answer.manifest->items));
   if (!answered_queries(answer).empty()) return print_queries(answer);
   if (answer.manifest != nullptr)

@@ -21,6 +21,10 @@ void print_widths(std::span<const MeasuredNetwork> columns, bool has_tables, con
 /// A bar chart of the positions that the insertion sweep tracks, and the comparisons behind its peak.
 void print_sweep(const Compiled& compiled, const ItemNames& names);
 
+/// A table of each cluster's weight and membership, after an empty line. Empty unless it is a mixture.
+std::string format_memberships(const Model& model, std::span<const double> clusters,
+                               std::span<const double> standard_errors = {});
+
 /// What `solve` and `decode` print.
 struct NetworkAnswer {
   const Network& network;

@@ -21,6 +21,9 @@ void write_hasse_diagram(std::ostream& out, const Problem& problem) {
     out << fmt::format("  i{} [label={}];\n", item, dot_string(problem.names()[item]));
   for (const auto& [winner, loser] : relations.hasse_diagram())
     out << fmt::format("  i{} -> i{};\n", winner, loser);
+  for (const auto& [winner, loser, count] : relations.reports)
+    out << fmt::format("  i{} -> i{} [style=dashed{}];\n", winner, loser,
+                       count > 1 ? fmt::format(", label=\"{}\"", count) : "");
   out << "}\n";
 }
 

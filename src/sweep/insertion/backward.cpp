@@ -76,8 +76,8 @@ struct MovesBySource {
 
 template <class S>
 template <bool measures>
-S Backward<S>::apply(const Stage& stage, const S* after, const S* merged, const S* forward,
-                     S* behind_merged) {
+StageCounts<S> Backward<S>::apply(const Stage& stage, const S* after, const S* merged, const S* forward,
+                                  S* behind_merged) {
   const Transition& t = *stage.transition;
   const int size = stage.size();
   const LayerLayout sources = stage.sources(simplex_);
@@ -87,7 +87,7 @@ S Backward<S>::apply(const Stage& stage, const S* after, const S* merged, const 
   const SlotWeights<S>& weights = forward_.weights_for(stage);
   if constexpr (measures)
     inversions_.set(model_.node(stage.step->node).theta, stage.step->side, size + 1, stage.merged());
-  const auto factor_of = [&](const Move& move) { return move.factor == 0 ? S(1) : merged[move.factor]; };
+  const MoveFactors<S> factors = forward_.factors_for(merged);
 
   const MovesBySource moves(t);
   std::vector<Traffic<S>> traffic(t.moves.size());  // Added in order, whichever thread finds it.
@@ -99,7 +99,7 @@ S Backward<S>::apply(const Stage& stage, const S* after, const S* merged, const 
       for (int m = moves.first[block]; m >= 0; m = moves.next[m]) {
         const Move& move = t.moves[m];
         traffic[m] = reverser.run(
-            move, factor_of(move), {measures ? forward + sources.start(block) : nullptr, size, width},
+            move, factors.of(move), {measures ? forward + sources.start(block) : nullptr, size, width},
             {after + targets.start(move.target), size + 1, t.target_widths[move.target]});
       }
       reverser.space.finish();
@@ -107,12 +107,15 @@ S Backward<S>::apply(const Stage& stage, const S* after, const S* merged, const 
   });
   budget_.advance(stage.seconds * slowdown<S> * (measures ? costs::passes_to_measure : 1));
 
-  S inversions{};
+  StageCounts<S> counts;
   for (std::size_t m = 0; measures && m < traffic.size(); ++m) {
-    inversions += traffic[m].inversions * factor_of(t.moves[m]);
-    if (t.moves[m].factor != 0) behind_merged[t.moves[m].factor] += traffic[m].weight;
+    const Move& move = t.moves[m];
+    const S factor = factors.of(move);
+    counts.inversions += traffic[m].inversions * factor;
+    if (move.wrong_reports > 0) counts.wrong_reports += traffic[m].weight * factor * S(move.wrong_reports);
+    if (move.factor != 0) behind_merged[move.factor] += traffic[m].weight * factors.of_reports(move);
   }
-  return inversions;
+  return counts;
 }
 
 template <class S>
@@ -128,17 +131,17 @@ void Backward<S>::retreat(std::span<const Stage> stages, const Layer<S>& after, 
 template <class S>
 void Backward<S>::measure(std::span<const Stage> stages, const Layer<S>& start, Ends<S> ends, double room,
                           Layer<S>& layer, std::span<Layer<S>> behind_ends,
-                          const std::function<void(const Stage&, double, S)>& visit) {
+                          const std::function<void(const Stage&, double, const StageCounts<S>&)>& visit) {
   const std::size_t peak = peak_cells(stages, simplex_);
   layer.reserve(peak);
   spare_.reserve(peak);
   forward_.retrace(stages, start, ends, room, [&](const Stage& stage, const S* forward) {
     const int branch = stage.step->branch;
     if (branch >= 0) behind_ends[branch].resize(ends[branch].size());
-    const S inversions = apply<true>(stage, layer.data(), merged_by(stage, ends), forward,
-                                     branch < 0 ? nullptr : behind_ends[branch].data());
+    const StageCounts<S> counts = apply<true>(stage, layer.data(), merged_by(stage, ends), forward,
+                                              branch < 0 ? nullptr : behind_ends[branch].data());
     std::swap(layer, spare_);
-    visit(stage, inversions_.prior(), inversions);
+    visit(stage, inversions_.prior(), counts);
   });
 }
 

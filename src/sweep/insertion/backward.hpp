@@ -18,6 +18,13 @@
 // scale's logarithm, less the inversions that are expected under those probabilities.
 namespace mallownet {
 
+/// What is expected of one stage, times P(evidence).
+template <class S>
+struct StageCounts {
+  S inversions{};
+  S wrong_reports{};
+};
+
 /// Applies the transposes of stages to backward layers. One serves one thread of control. S is double or
 /// Wide.
 template <class S>
@@ -30,16 +37,17 @@ class Backward {
   void retreat(std::span<const Stage> stages, const Layer<S>& after, Ends<S> ends, Layer<S>& to);
 
   /// The same in place, while the forward layers are retraced from `start` within `room` cells. That gives
-  /// the backward layers at the `ends`, which go into `behind_ends`. It also gives each stage's inversions,
-  /// which go to visit(stage, their slope in the prior, their expectation times P(evidence)).
+  /// the backward layers at the `ends`, which go into `behind_ends`. It also gives each stage's counts,
+  /// which go to visit(stage, its inversions' slope in the prior, the counts).
   void measure(std::span<const Stage> stages, const Layer<S>& start, Ends<S> ends, double room,
                Layer<S>& layer, std::span<Layer<S>> behind_ends,
-               const std::function<void(const Stage&, double, S)>& visit);
+               const std::function<void(const Stage&, double, const StageCounts<S>&)>& visit);
 
  private:
-  // Returns the inversions, if it `measures`.
+  // Returns the counts, if it `measures`.
   template <bool measures>
-  S apply(const Stage& stage, const S* after, const S* merged, const S* forward, S* behind_merged);
+  StageCounts<S> apply(const Stage& stage, const S* after, const S* merged, const S* forward,
+                       S* behind_merged);
 
   const Model& model_;
   const Simplex& simplex_;

@@ -56,7 +56,8 @@ class Traceback {
                      for (std::size_t draw = begin; draw < end; ++draw)
                        by_cell.emplace_back(cells[draw], draw);
                      std::ranges::sort(by_cell);
-                     Predecessors<S> predecessors(stage, simplex_, weights, merged_by<S>(stage, ends_));
+                     Predecessors<S> predecessors(stage, simplex_, weights,
+                                                  forward_.factors_for(merged_by<S>(stage, ends_)));
                      std::vector<S> totals;
                      for (auto next = by_cell.begin(); next != by_cell.end();) {
                        const std::size_t cell = next->first;

@@ -60,7 +60,7 @@ void Forward<S>::apply(const Stage& stage, const S* from, Ends<S> ends, S* to) {
   const int size = stage.size();
   const LayerLayout sources = stage.sources(simplex_);
   const LayerLayout targets = stage.targets(simplex_);
-  const S* merged = merged_by(stage, ends);
+  const MoveFactors<S> factors = factors_for(merged_by(stage, ends));
   targets.clear_margins(to);
   weights_for(stage);
 
@@ -71,7 +71,7 @@ void Forward<S>::apply(const Stage& stage, const S* from, Ends<S> ends, S* to) {
       space.aim_at({to + targets.start(block), size + 1, t.target_widths[block]});
       for (int m = t.first_move[block]; m < t.first_move[block + 1]; ++m) {
         const Move& move = t.moves[m];
-        run_move<S>(move, {simplex_, weights_, move.factor == 0 ? from_log<S>(0) : merged[move.factor]},
+        run_move<S>(move, {simplex_, weights_, factors.of(move)},
                     {from + sources.start(move.source), size, t.source_widths[move.source]}, space);
       }
       space.finish();

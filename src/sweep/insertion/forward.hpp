@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "ranking/reports.hpp"
 #include "support/large_pages.hpp"
 #include "sweep/insertion/program.hpp"
 #include "sweep/insertion/slot_weights.hpp"
@@ -24,6 +25,21 @@ template <class S>
 const S* merged_by(const Stage& stage, Ends<S> ends) {
   return stage.step->branch < 0 ? nullptr : ends[stage.step->branch].data();
 }
+
+/// What the weights of a stage's moves are multiplied by.
+template <class S>
+struct MoveFactors {
+  double log_wrong_odds;
+  const S* merged;  ///< As merged_by() gives it.
+
+  S of_reports(const Move& move) const {
+    return from_log<S>(move.wrong_reports == 0 ? 0 : move.wrong_reports * log_wrong_odds);
+  }
+  S of(const Move& move) const {
+    if (move.wrong_reports == 0) return move.factor == 0 ? from_log<S>(0) : merged[move.factor];
+    return move.factor == 0 ? of_reports(move) : of_reports(move) * merged[move.factor];
+  }
+};
 
 /// Makes room for so many cells, and may lose those that were there.
 template <class S>
@@ -66,11 +82,13 @@ class Forward {
                const std::function<void(const Stage&, const S*)>& visit);
 
   const SlotWeights<S>& weights_for(const Stage& stage);
+  MoveFactors<S> factors_for(const S* merged) const { return {log_wrong_odds_, merged}; }
 
  private:
   const Model& model_;
   const Simplex& simplex_;
   const Budget& budget_;
+  double log_wrong_odds_ = log_wrong_odds(model_.noise());
   SlotWeights<S> weights_;
   Layer<S> spare_;
 };

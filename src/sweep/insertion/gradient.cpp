@@ -29,19 +29,22 @@ std::optional<Gradient> sweep_both_ways(const Model& model, const Program& progr
   };
   std::vector<Share> shares;
   S total{};
+  S wrong_reports{};
   Backward<S> backward(model, simplex, budget);
   for (std::size_t b = last + 1; b-- > 0;) {
     Layer<S> layer = std::move(behind[b]);
     backward.measure(program.branches[b], unit, ends, room, layer, behind,
-                     [&](const Stage& stage, double prior, S inversions) {
-                       shares.push_back({model.node(stage.step->node).parameter, prior, inversions});
+                     [&](const Stage& stage, double prior, const StageCounts<S>& counts) {
+                       shares.push_back({model.node(stage.step->node).parameter, prior, counts.inversions});
+                       wrong_reports += counts.wrong_reports;
                      });
     if (b == last) total = layer[LayerLayout::margin];
     if (!is_safe(program.plan, total)) return std::nullopt;
   }
 
   // The order within a run is independent of the evidence, so its own nodes have no slope.
-  Gradient result{log(total), std::vector<double>(model.thetas().size())};
+  Gradient result{log(total), std::vector<double>(model.thetas().size()),
+                  static_cast<double>(wrong_reports / total)};
   for (const Share& share : shares)
     if (share.parameter != Model::fixed_at_zero)
       result.slopes[share.parameter] += share.prior - static_cast<double>(share.inversions / total);

@@ -33,6 +33,9 @@
 // The slots of c weigh 1/7, 2/7 and 4/7. Above a at position 0 lies one slot, and at position 1 lie two, so
 // P(c > a) = 2/3 * 1/7 + 1/3 * 3/7 = 5/21.
 //
+// REPORTS. An item with a report to come is a mark of its own. The gap that its rival takes then says whether
+// the report is wrong, so a report forbids no move, but weighs some by r (ranking/reports.hpp).
+//
 // backward.hpp derives the gradient from this, and probes.hpp the marginals.
 namespace mallownet {
 

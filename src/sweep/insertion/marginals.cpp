@@ -85,7 +85,8 @@ class ProbePasses {
           sweep.retreat(step.plain, layer, {}, layer);
         } else {
           sweep.measure(step.plain, forward_[b][s], plain_end(step), room, layer,
-                        {&backward_[step.branch].back(), 1}, [](const Stage&, double, S) {});
+                        {&backward_[step.branch].back(), 1},
+                        [](const Stage&, double, const StageCounts<S>&) {});
         }
         backward_[b][s] = trimmed(layer, step.plain.front().sources(simplex_));
       }

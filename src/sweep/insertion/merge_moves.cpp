@@ -78,19 +78,27 @@ void MergeMoves::insert(TransitionBuilder& builder, const Pattern& pattern, int 
     places_.assign(bounds_ + 1, place_of_gap(gap));
     for (int b = 0; b < bounds_; ++b)
       if (!arrives[b]) places_[b] = b < std::ssize(pattern.marks) ? place_of_mark(pattern.marks[b]) : -1;
+    int wrong = 0;  // A bound that is forgotten has the place -1, and lies before the cursor.
+    for (const auto& [winner, loser, count] : step_.reports)
+      if (arrives[std::max(winner, loser)] && places_[loser] < places_[winner]) wrong += count;
     forget_unneeded();
     if (is_last) place_bounds(step_, places_, -1, final_places);
-    builder.add(source, gap, is_last ? final_places : places_, is_last ? no_mark_yet : tag, factor);
+    builder.add(source, gap, is_last ? final_places : places_, is_last ? no_mark_yet : tag, factor, wrong);
   }
 }
 
-// A bound of the own list waits for its checks, unless the cursor has passed it: then they hold already.
+// A bound of the own list waits for its checks and reports, unless the cursor has passed it, which settles
+// them.
 void MergeMoves::forget_unneeded() {
   std::vector<bool> needed = survives_;
   for (const auto& [early, late] : step_.checks) {
     if (to_come_[early]) needed[late] = true;
     if (to_come_[late] && places_[early] > places_.back()) needed[early] = true;
   }
+  for (const SettledReport& report : step_.reports)
+    if (const auto [own, other] = std::minmax(report.winner, report.loser);
+        to_come_[other] && places_[own] > places_.back())
+      needed[own] = true;
   for (int b = 0; b < bounds_; ++b)
     if (!needed[b]) places_[b] = -1;
 }

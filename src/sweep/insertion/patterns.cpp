@@ -27,7 +27,7 @@ void place_bounds(const Step& step, const std::vector<int>& old_places, int item
 }
 
 void TransitionBuilder::add(int source, int gap, const std::vector<int>& places, const std::vector<int>& tag,
-                            std::size_t factor) {
+                            std::size_t factor, int wrong_reports) {
   assert(gap >= 0 && gap <= sources_[source].width);
   std::uint64_t used = 0;
   std::uint32_t kept = 0;
@@ -42,10 +42,16 @@ void TransitionBuilder::add(int source, int gap, const std::vector<int>& places,
   pattern_.tag = tag;
   pattern_.width = std::popcount(used);
 
-  const Move move{source, targets_.number_of(pattern_), gap, gap, (used >> place_of_gap(gap) & 1) != 0, kept,
-                  factor};
+  const Move move{source,
+                  targets_.number_of(pattern_),
+                  gap,
+                  gap,
+                  (used >> place_of_gap(gap) & 1) != 0,
+                  kept,
+                  factor,
+                  wrong_reports};
   const auto key = [](const Move& m) {
-    return std::tuple(m.source, m.target, m.marks_item, m.kept, m.factor);
+    return std::tuple(m.source, m.target, m.marks_item, m.kept, m.factor, m.wrong_reports);
   };
   if (!move.marks_item && !moves_.empty() && key(moves_.back()) == key(move) &&
       moves_.back().last_gap + 1 == gap) {
@@ -77,7 +83,13 @@ void add_insertion(TransitionBuilder& builder, const Patterns& sources, const St
     std::ranges::transform(marks, old_places.begin(), place_of_mark);
     for (int gap = first_gap; gap <= last_gap; ++gap) {
       place_bounds(step, old_places, place_of_gap(gap), places);
-      builder.add(source, gap, places, {}, factor);
+      const auto place = [&](int bound) {
+        return bound == SettledReport::new_item ? place_of_gap(gap) : old_places[bound];
+      };
+      int wrong = 0;
+      for (const auto& [winner, loser, count] : step.reports)
+        wrong += place(loser) < place(winner) ? count : 0;
+      builder.add(source, gap, places, {}, factor, wrong);
     }
   }
 }

@@ -20,6 +20,7 @@ struct Move {
   bool marks_item;     ///< Then there is just one gap.
   std::uint32_t kept;  ///< A mask of the source's marks.
   std::size_t factor;  ///< The cell of a merged branch's last layer to multiply by, or 0.
+  int wrong_reports;   ///< Among those that it settles.
 };
 
 struct Transition {
@@ -68,7 +69,7 @@ class TransitionBuilder {
 
   /// An item in `gap` leads from `source` to the pattern whose bounds have `places`.
   void add(int source, int gap, const std::vector<int>& places, const std::vector<int>& tag = {},
-           std::size_t factor = 0);
+           std::size_t factor = 0, int wrong_reports = 0);
   std::size_t moves() const { return moves_.size(); }
   Transition finish() &&;
 

@@ -18,12 +18,13 @@ struct Arrival {
 template <class S>
 class Predecessors {
  public:
-  Predecessors(const Stage& stage, const Simplex& simplex, const SlotWeights<S>& weights, const S* merged)
+  Predecessors(const Stage& stage, const Simplex& simplex, const SlotWeights<S>& weights,
+               const MoveFactors<S>& factors)
       : transition_(*stage.transition),
         size_(stage.size()),
         simplex_(simplex),
         weights_(weights),
-        merged_(merged),
+        factors_(factors),
         sources_(stage.sources(simplex)),
         targets_(stage.targets(simplex)) {}
 
@@ -41,6 +42,7 @@ class Predecessors {
         const int mark = i - (move.marks_item && i > move.first_gap);
         all.at[i] = is_item || (move.kept >> mark & 1) ? known.at[next++] : -1;
       }
+      factor_ = factors_.of(move);
       place_dropped(move, all, 0);
     }
     return arrivals_;
@@ -65,9 +67,7 @@ class Predecessors {
       if (begin == end) continue;
       const std::size_t source = sources_.start(move.source) + simplex_.sum(all, 0, gap) +
                                  simplex_.sum(all, gap + item, all.width, -item, -1);
-      const S weight = weights_.range(begin, end);
-      arrivals_.push_back(
-          {source, begin, end, move.factor, move.factor == 0 ? weight : weight * merged_[move.factor]});
+      arrivals_.push_back({source, begin, end, move.factor, weights_.range(begin, end) * factor_});
     }
   }
 
@@ -75,7 +75,8 @@ class Predecessors {
   int size_;
   const Simplex& simplex_;
   const SlotWeights<S>& weights_;
-  const S* merged_;
+  MoveFactors<S> factors_;
+  S factor_{};  // Of the move in hand.
   LayerLayout sources_;
   LayerLayout targets_;
   std::vector<Arrival<S>> arrivals_;

@@ -17,6 +17,8 @@ Step renumbered(Step step, const Renumber& renumber) {
   for (Bound& bound : step.bounds)
     for (int& source : bound.sources) source = renumber(source);
   for (auto& [early, late] : step.checks) early = renumber(early), late = renumber(late);
+  for (SettledReport& report : step.reports)
+    report.winner = renumber(report.winner), report.loser = renumber(report.loser);
   return step;
 }
 

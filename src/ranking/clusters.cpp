@@ -1,0 +1,67 @@
+#include "ranking/clusters.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "numeric/semiring.hpp"
+#include "ranking/marginal_tables.hpp"
+
+namespace mallownet {
+
+MarginalQuery in_cluster(MarginalQuery query, const Cluster& cluster) {
+  for (Item& item : query.items) item = cluster.places[item];
+  std::ranges::sort(query.items);
+  return query;
+}
+
+Ranking reference_of(const Cluster& cluster) {
+  Ranking reference(cluster.places.size());
+  for (Item item = 0; item < std::ssize(reference); ++item) reference[cluster.places[item]] = item;
+  return reference;
+}
+
+Memberships memberships_from(const Model& mixture, std::span<const double> log_probabilities) {
+  std::vector<double> shares;
+  for (const Cluster& cluster : mixture.clusters())
+    shares.push_back(std::log(cluster.weight) + log_probabilities[shares.size()]);
+  const double largest = std::ranges::max(shares);
+  double total = 0;
+  for (double& share : shares) total += share = std::exp(share - largest);
+  for (double& share : shares) share /= total;
+  return {std::min(largest + std::log(total), 0.0), std::move(shares)};
+}
+
+void add_marginals(Marginals& sum, double weight, const Marginals& part, const Cluster& cluster) {
+  Group own;
+  for (const Item item : sum.items) own.push_back(cluster.places[item]);
+  const std::vector<int> rows = rows_of(part, own);
+  const auto add = [weight](double& cell, double value) { cell = std::min(cell + weight * value, 1.0); };
+  for (int i = 0; i < sum.rank.rows(); ++i)
+    for (int rank = 0; rank < sum.rank.columns(); ++rank) add(sum.rank[i][rank], part.rank[rows[i]][rank]);
+  for (int i = 0; i < sum.pairwise.rows(); ++i)
+    for (int j = 0; j < sum.pairwise.rows(); ++j) add(sum.pairwise[i][j], part.pairwise[rows[i]][rows[j]]);
+}
+
+std::vector<Ranking> mixed_draws(
+    const Model& mixture, std::span<const double> memberships, std::size_t count, std::uint64_t seed,
+    const std::function<std::vector<Ranking>(std::size_t, std::size_t, std::uint64_t)>& draw) {
+  std::vector<double> totals(memberships.size());
+  std::partial_sum(memberships.begin(), memberships.end(), totals.begin());
+  Random random(seed);
+  std::vector<std::vector<std::size_t>> draws(totals.size());
+  for (std::size_t d = 0; d < count; ++d) draws[pick<double>(totals, random)].push_back(d);
+
+  std::vector<Ranking> rankings(count);
+  for (std::size_t k = 0; k < draws.size(); ++k) {
+    if (draws[k].empty()) continue;
+    const Ranking reference = reference_of(mixture.clusters()[k]);
+    for (auto place = draws[k].begin(); Ranking & ranking : draw(k, draws[k].size(), random.bits())) {
+      for (Item& item : ranking) item = reference[item];
+      rankings[*place++] = std::move(ranking);
+    }
+  }
+  return rankings;
+}
+
+}  // namespace mallownet

@@ -6,10 +6,10 @@
 #include <cassert>
 #include <utility>
 
+#include "estimate/sampling.hpp"
 #include "exporters/binding.hpp"
 #include "mallownet/drawings.hpp"
 #include "mallownet/error.hpp"
-#include "mallownet/estimate.hpp"
 #include "mallownet/manifest.hpp"
 #include "mallownet/problem_file.hpp"
 #include "network/tables.hpp"
@@ -58,10 +58,8 @@ Compiled for_outside_solvers(Compiled compiled) {
 }
 
 double rough_log_probability(const Problem& problem, double seconds, const Resources& resources) {
-  const Resources quick{.memory_bytes = resources.memory_bytes, .seconds = seconds};
-  if (const auto exact = try_log_probability(problem.model, problem.evidence, quick)) return *exact;
-  return estimate_log_probability(problem.model, problem.evidence, {.effort = 0.6 * seconds}, quick)
-      .log_probability;
+  return unchecked_log_probability(problem.model, problem.evidence, seconds,
+                                   {.memory_bytes = resources.memory_bytes});
 }
 
 std::vector<std::vector<double>> answer_queries(const Problem& problem, std::span<const Query> queries,

@@ -3,8 +3,8 @@
 #include <cfenv>
 #include <optional>
 
+#include "estimate/sampling.hpp"
 #include "mallownet/error.hpp"
-#include "mallownet/estimate.hpp"
 #include "mallownet/export.hpp"
 #include "network/arcs.hpp"
 #include "network/tables.hpp"
@@ -31,9 +31,7 @@ std::optional<double> quick_log_probability(const Model& model, const PartialOrd
 
 // By Markov's inequality, an unbiased estimate is e^70 times too high with probability under 1e-30.
 double log_lower_bound(const Model& model, const PartialOrder& evidence) {
-  if (const auto exact = quick_log_probability(model, evidence, 1)) return *exact;
-  return estimate_log_probability(model, evidence, {.effort = 0.4}, {.memory_bytes = 4e7}).log_probability -
-         70;
+  return unchecked_log_probability(model, evidence, 1, {}) - 70;
 }
 
 }  // namespace

@@ -4,21 +4,26 @@
 
 #include "mallownet/inference.hpp"
 
-// Estimates for problems beyond exact reach, by sequential importance sampling with resampling.
+// Estimates for problems beyond exact reach, by sequential importance sampling. Each gives the exact answer
+// if that fits the effort. One that fails its own checks throws LimitError, with the bounds that are known.
 namespace mallownet {
 
 struct EstimateOptions {
   std::uint64_t seed = 1;
   /// Roughly the seconds of work to spend, as a Cost counts them, so more cores finish sooner. It is turned
-  /// into a number of particles without the clock, so a seed gives the same result on every machine.
+  /// into a number of particles without the clock, so a seed gives the same result on every run.
   double effort = 2;
+  /// Sample even where a sweep fits the effort, to check one against the other.
+  bool always_sample = false;
 };
 
 struct Estimate {
   double log_probability;
-  double standard_error;  ///< Of log_probability, and so the relative error of the probability.
+  /// Of log_probability, and so the relative error of the probability. It is 0 only for an exact answer.
+  double standard_error;
 };
 
+/// The bias of the logarithm is taken out, so these may be summed over many rows.
 Estimate estimate_log_probability(const Model& model, const PartialOrder& evidence,
                                   const EstimateOptions& options = {}, const Resources& resources = {});
 
@@ -28,11 +33,21 @@ Estimate estimate_log_conditional(const Model& model, const PartialOrder& eviden
 
 struct EstimatedMarginals {
   Marginals value;
-  Marginals standard_error;
+  Marginals standard_error;  ///< 0 only where a value is exact.
+  bool exact = false;        ///< Whether they all are.
 };
 
 EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& evidence,
                                       const MarginalQuery& query = {}, const EstimateOptions& options = {},
                                       const Resources& resources = {});
+
+struct EstimatedSample {
+  std::vector<Ranking> rankings;
+  /// If not, they follow the posterior only as well as the estimates do, and are not independent.
+  bool exact;
+};
+
+EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence, std::size_t count,
+                                const EstimateOptions& options = {}, const Resources& resources = {});
 
 }  // namespace mallownet

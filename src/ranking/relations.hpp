@@ -37,6 +37,11 @@ struct Relations {
   /// (winner, loser), wherever no others imply it.
   std::vector<std::pair<Item, Item>> hasse_diagram() const;
   bool is_free(Item item) const { return !graded && index[item] < 0; }
+  /// Whether the order settles it.
+  bool beats(Item winner, Item loser) const {
+    if (grade[winner] != grade[loser]) return grade[winner] < grade[loser];
+    return index[winner] >= 0 && index[loser] >= 0 && losers[index[winner]].all[index[loser]];
+  }
   bool comparable(int a, int b) const { return losers[a].all[b] || winners[a].all[b]; }
 };
 

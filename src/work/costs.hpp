@@ -34,16 +34,14 @@ constexpr double passes_to_keep = 2;  // One counts the ideals, and one keeps th
 constexpr double passes_to_join = 3;
 constexpr double passes_per_rival = 1.0 / 30;  // More, for the pairwise table.
 
-// Samplers, for each particle.
-constexpr double growing_insertion = 35e-9;
-constexpr double growing_slot = 0.5e-9;
-constexpr double passes_to_mix = 1.7;  // Of the growing sampler, where its particles become draws.
-constexpr double beam_successor = 15e-9;
-constexpr double beam_bound = 4e-9;
-constexpr double beam_pick = 45e-9;
-constexpr double beam_pick_item = 0.4e-9;
-constexpr double beam_candidate = 2e-9;  // For each rank and item.
-constexpr double beam_candidate_word = 0.4e-9;
+// Estimates.
+constexpr double particle_step = 150e-9;
+constexpr double particle_item = 1.3e-9;  // In each step.
+constexpr double particle_step_back = 30e-9;
+constexpr double gibbs_slot = 6e-9;
+constexpr double tally_share = 1.0 / 3;  // Of the effort, to make and use draws.
+constexpr double guide_point = 14e-9;    // For each time, and each item or link.
+constexpr double guide_pair = 0.6e-9;    // For each draw.
 
 // Networks.
 constexpr double table_entry = 10e-9;  // To fill it.

@@ -63,7 +63,7 @@ void add_estimates(const char* family, int items, int size) {
   add(std::string("estimate/") + family, [=](int index) {
     constexpr double effort = 0.2;
     return std::pair(effort, [p = generate_problem(family, items, size, 1, index)] {
-      estimate_log_probability(p.model, p.evidence, {.effort = effort});
+      estimate_log_probability(p.model, p.evidence, {.effort = effort, .always_sample = true});
     });
   });
 }
@@ -132,6 +132,7 @@ int main(int count, char** words) {
   add_queries("selection", "chains", 50, 5);
   add_estimates("pairs", 100, 20);
   add_estimates("chains", 120, 8);
+  add_estimates("subranking", 600, 200);
   add_estimates("survey", 100, 150);
   add_networks();
   add_fitting();

@@ -71,14 +71,27 @@ TEST_CASE("marginals of named items are rows of the whole answer") {
 
 TEST_CASE("an estimate is labelled in every output") {
   const Shell shell;
-  const std::string options = " --approximate --effort 0.01" + example;
+  shell.output("mallownet generate pairs --items 50 --size 25 -o hard.toml");
+  const std::string options = " hard.toml --approximate --effort 0.01";
   for (const std::string command : {"prob", "marginals", "marginals --format csv", "marginals --format svg"})
     CHECK(contains(lower_case(shell.output(fmt::format("mallownet {}{}", command, options))), "estimate"));
+  CHECK(contains(shell.run("mallownet sample" + options).err, "approximate"));
   CHECK(ask(shell, "marginals" + options).contains("rank_standard_error"));
   const json estimate = ask(shell, "prob" + options);
   CHECK(estimate["approximate"] == true);
-  CHECK(std::abs(estimate["log_probability"].get<double>() - std::log(88.0 / 315)) <=
-        5 * estimate["standard_error"].get<double>() + 1e-12);
+  CHECK(estimate["standard_error"] > 0);
+}
+
+TEST_CASE("an exact answer is given where it fits the effort, under the keys of an estimate") {
+  const Shell shell;
+  const json answer = ask(shell, "prob --approximate" + example);
+  CHECK(answer["approximate"] == false);
+  CHECK(answer["standard_error"] == 0);
+  CHECK(answer["probability"].get<double>() == doctest::Approx(88.0 / 315).epsilon(1e-12));
+  CHECK(ask(shell, "marginals --approximate" + example)["rank_standard_error"][0][0] == 0);
+  const Transcript text = shell.run("mallownet marginals --approximate" + example);
+  CHECK(contains(text.err, "exact"));
+  CHECK(!contains(text.out, "Estimate"));
 }
 
 TEST_CASE("draws depend on the seed and not on the threads") {

@@ -1,11 +1,13 @@
-#include "mallownet/estimate.hpp"
-
 #include <doctest/doctest.h>
 
-#include "estimate/samplers.hpp"
+#include <string>
+
+#include "estimate/particles.hpp"
+#include "estimate/rounds.hpp"
+#include "inference/coverage.hpp"
 #include "inference/random_problems.hpp"
+#include "mallownet/estimate.hpp"
 #include "mallownet/generate.hpp"
-#include "sweep/insertion/program.hpp"
 #include "verify/enumerate.hpp"
 
 namespace mallownet {
@@ -13,80 +15,157 @@ namespace {
 
 using namespace brute_force;
 
-// How many standard errors the mean of many runs with few particles lies from the truth.
-template <class Sampler>
-double score_of(const Sampler& sampler, double truth, Random& random) {
-  constexpr int runs = 400;
-  double sum = 0;
-  double squares = 0;
-  for (int run = 0; run < runs; ++run) {
-    const double excess = std::exp(sampler.run(8, random) - truth) - 1;
-    sum += excess;
-    squares += excess * excess;
-  }
-  return std::abs(sum) / (std::sqrt(squares) + 1e-8);
+EstimateOptions sampling(std::uint64_t seed, double effort) { return {seed, effort, true}; }
+
+// `count` chains that share out all the items at random. Their posterior has many separate peaks.
+PartialOrder random_chains(int items, int count, Random& random) {
+  std::vector<Chain> chains(count);
+  for (int place = 0; const Item item : shuffled(items, random)) chains[place++ % count].push_back({item});
+  return PartialOrder(items, chains);
 }
 
-TEST_CASE("all three samplers are unbiased") {
+TEST_CASE("a run from either end is unbiased under any guide, and exact with enough particles") {
   Random random(31);
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 40; ++trial) {
     CAPTURE(trial);
     const Model model = random_model(7, random);
     const PartialOrder order = random_order(7, random, 5);
-    if (order.chains().empty()) continue;
     const Relations relations(order);
     const double truth = enumerated_log_probability(model, order);
-    CHECK(score_of(GrowingSampler(model, relations), truth, random) < 4.5);
-    const SelectionBeam selection(model, relations, sample(model, order, 5, trial));
-    CHECK(score_of(selection, truth, random) < 4.5);
-    CHECK(selection.run(100, random) == doctest::Approx(truth).epsilon(1e-12));
-    Tally unlimited({HUGE_VAL, HUGE_VAL});
-    if (const Plan plan = plan_sweep(model, relations, {}, unlimited); plan.size() == 1) {
-      const InsertionBeam beam(model, plan[0]);
-      CHECK(score_of(beam, truth, random) < 4.5);
-      CHECK(beam.run(100'000, random) == doctest::Approx(truth).epsilon(1e-12));
+    Guide guide(model, relations);
+    guide.learn(sample(model, order, trial % 3, trial), HUGE_VAL);
+    for (const End end : {from_top, from_bottom}) {
+      double sum = 0;
+      double squares = 0;
+      for (int run = 0; run < 300; ++run) {
+        const double excess =
+            std::exp(run_particles(guide, end, 4, 0, random, Budget()).log_probability - truth) - 1;
+        sum += excess;
+        squares += excess * excess;
+      }
+      CHECK(std::abs(sum) < 4.5 * std::sqrt(squares) + 0.3);
+      CHECK(run_particles(guide, end, 1e12, 0, random, Budget()).log_probability ==
+            doctest::Approx(truth).epsilon(1e-8));
     }
   }
 }
 
-TEST_CASE("two standard errors cover the truth about 95% of the time") {
-  const Problem problem = generate_problem("survey", 20, 25, 1);
-  const double truth = log_probability(problem.model, problem.evidence);
-  int covered = 0;
-  for (std::uint64_t seed = 0; seed < 100; ++seed) {
-    const Estimate estimate = estimate_log_probability(problem.model, problem.evidence, {seed, 0.002});
-    covered += std::abs(estimate.log_probability - truth) <= 2 * estimate.standard_error;
-    REQUIRE(estimate.standard_error < 0.3);
+TEST_CASE("an answer that fits the effort is exact, and says so") {
+  const Model model = Model::mallows(80, 8);
+  const PartialOrder order(80, {{{9}, {69}}, {{4}, {51}}, {{0}, {77}}, {{44}, {47}}});
+  const Estimate estimate = estimate_log_probability(model, order);
+  CHECK(estimate.log_probability == log_probability(model, order));
+  CHECK(estimate.standard_error == 0);
+  CHECK(estimate_marginals(model, order, {{44}}).exact);
+  CHECK(estimate_sample(model, order, 3).rankings == sample(model, order, 3, 1));
+
+  const Estimate sampled = estimate_log_probability(model, order, sampling(2, 0.01));
+  CHECK(sampled.log_probability <= 0);
+  CHECK(sampled.standard_error > 0);
+  CHECK(std::abs(sampled.log_probability - estimate.log_probability) < 4 * sampled.standard_error);
+}
+
+TEST_CASE("errors cover the truth on chains that go against the reference, and so do their sums") {
+  Random random(33);
+  Coverage coverage;
+  Estimate excess{0, 0};
+  for (int trial = 0; trial < 40; ++trial) {
+    const Model model = Model::mallows(32, std::vector{0.05, 0.7, 3.0, 60.0}[trial % 4]);
+    const PartialOrder order = random_chains(32, 2 + trial % 3, random);
+    const double truth = log_probability(model, order);
+    const auto [value, error] = estimate_log_probability(model, order, sampling(trial, 0.002));
+    coverage.add(value, error, truth);
+    excess = {excess.log_probability + value - truth, std::hypot(excess.standard_error, error)};
   }
-  CHECK(covered >= 88);
-  CHECK(covered < 100);
+  CHECK(coverage.share() >= 0.9);
+  CHECK(coverage.worst < 5);
+  CHECK(coverage.errors / coverage.estimates < 0.15);
+  CHECK(std::abs(excess.log_probability) < 3 * excess.standard_error);
 }
 
-TEST_CASE("estimates hold where doubles would underflow") {
-  const Model model = Model::mallows(30, 60);
-  const PartialOrder order(30, {{{29}, {2}}, {{20}, {0}}});
-  const double truth = log_probability(model, order);
-  Random random(32);
-  CHECK(GrowingSampler(model, Relations(order)).run(2000, random) == doctest::Approx(truth).epsilon(1e-3));
-  CHECK(estimate_log_probability(model, order, {1, 0.02}).log_probability ==
-        doctest::Approx(truth).epsilon(1e-4));
+TEST_CASE("marginals lie within their errors, which are 0 only where the evidence settles a cell") {
+  Random random(34);
+  Coverage coverage;
+  for (int trial = 0; trial < 8; ++trial) {
+    const Model model = trial % 2 == 0 ? Model::mallows(24, 0.3 * trial) : random_model(24, random);
+    const PartialOrder order =
+        trial < 4 ? random_chains(24, 2, random) : generate_problem("survey", 24, 40, trial).evidence;
+    const EstimatedMarginals found = estimate_marginals(model, order, {}, sampling(trial, 0.02));
+    const Marginals truth = marginals(model, order);
+    coverage.add(found, truth);
+    for (Item a = 0; a < 24; ++a)
+      for (Item b = 0; b < a; ++b) {
+        const bool open = order.cycle_with(PartialOrder(24, {{{a}, {b}}})).empty() &&
+                          order.cycle_with(PartialOrder(24, {{{b}, {a}}})).empty();
+        REQUIRE((found.standard_error.pairwise[a][b] > 0) == open);
+      }
+  }
+  CHECK(coverage.share() > 0.9);
+  CHECK(coverage.worst < 6);
+  CHECK(coverage.errors / coverage.estimates < 0.02);
 }
 
-TEST_CASE("estimated marginals lie within their standard errors, whatever the thread count") {
+TEST_CASE("a conditional is right for an event and for its rare opposite") {
+  Random random(35);
+  const Model model = Model::mallows(45, 0.5);
+  const PartialOrder given = random_chains(45, 3, random);
+  const Item a = given.chains()[0][4][0];
+  const Item b = given.chains()[1][9][0];
+  for (const PartialOrder& event : {PartialOrder(45, {{{a}, {b}}}), PartialOrder(45, {{{b}, {a}}})}) {
+    const auto [value, error] = estimate_log_conditional(model, event, given, sampling(1, 0.02));
+    CHECK(std::abs(value - log_conditional(model, event, given)) < 4 * error);
+    CHECK(error < 0.1);
+  }
+}
+
+TEST_CASE("approximate draws obey the evidence and follow the posterior, whatever the thread count") {
   const Problem problem = generate_problem("local", 16, 9, 3);
-  const Marginals exact = marginals(problem.model, problem.evidence);
-  const auto estimate = [&](int threads) {
+  const auto draw = [&](int threads) {
     const ThreadLimit limit(threads);
-    return estimate_marginals(problem.model, problem.evidence, {}, {5, 0.03});
+    return estimate_sample(problem.model, problem.evidence, 2000, sampling(5, 0.02));
   };
-  const EstimatedMarginals found = estimate(2);
-  for (Matrix Marginals::*table : {&Marginals::rank, &Marginals::pairwise})
-    for (std::size_t cell = 0; cell < (exact.*table).cells().size(); ++cell)
-      REQUIRE(std::abs((found.value.*table).cells()[cell] - (exact.*table).cells()[cell]) <
-              5 * (found.standard_error.*table).cells()[cell] + 1e-3);
-  CHECK(std::ranges::max(found.standard_error.pairwise.cells()) < 0.02);
-  CHECK(std::ranges::equal(estimate(1).value.rank.cells(), found.value.rank.cells()));
+  const EstimatedSample drawn = draw(2);
+  CHECK(!drawn.exact);
+  CHECK(drawn.rankings == draw(1).rankings);
+  Matrix shares(16, 16);
+  for (const Ranking& ranking : drawn.rankings) {
+    REQUIRE(obeys(ranking, problem.evidence));
+    for (int rank = 0; rank < 16; ++rank) shares[ranking[rank]][rank] += 1.0 / 2000;
+  }
+  const Matrix truth = marginals(problem.model, problem.evidence).rank;
+  for (std::size_t cell = 0; cell < truth.cells().size(); ++cell)
+    REQUIRE(std::abs(shares.cells()[cell] - truth.cells()[cell]) < 0.05);
+}
+
+TEST_CASE("runs that agree among themselves do not hide a gap between the two ends") {
+  ByRun logs;
+  for (int run = 0; run < run_count; ++run) logs[run] = end_of_run(run) == from_top ? -100.0 : -100.2;
+  const auto [value, error] = pooled(logs);
+  CHECK(value == doctest::Approx(std::log((1 + std::exp(-0.2)) / 2) - 100));
+  CHECK(value + 2 * error > -100);
+}
+
+TEST_CASE("an estimate that cannot be trusted is refused, with bounds that hold") {
+  Random random(36);
+  const Model model = Model::mallows(150, 3);
+  const PartialOrder order = random_chains(150, 3, random);
+  // The memory allows only a few particles, however long it insists.
+  const Resources little{.memory_bytes = least_sampling_cost(model, order).memory_bytes};
+  const double truth = log_probability(model, order);
+  int refusals = 0;
+  for (std::uint64_t seed = 0; seed < 4; ++seed) try {
+      const auto [value, error] = estimate_log_probability(model, order, sampling(seed, 0.001), little);
+      CHECK(std::abs(value - truth) < 6 * error);
+    } catch (const LimitError& error) {
+      ++refusals;
+      const std::string text = error.what();
+      CHECK(error.remedy == Setting::effort);
+      CHECK(std::stod(text.substr(text.find("at most") + 7)) >= truth);
+      CHECK(std::stod(text.substr(text.find("at least") + 8)) <= truth);
+    }
+  CHECK(refusals > 0);
 }
 
 }  // namespace
+
 }  // namespace mallownet

@@ -75,13 +75,17 @@ class MarginalsCommand : public Command {
                               kind_ != "rank"};
     require_room(query, problem.model.size(), format, context.resources);
 
-    auto [values, errors] = compute(problem, query, context);
-    std::vector<ProbabilityGrid> grids = to_grids(std::move(values), problem.names(), std::move(errors));
+    EstimatedMarginals answer = compute(problem, query, context);
+    if (approximation_.wanted && answer.exact) Approximation::note_exact();
+    // Programs find the same columns and keys whether or not an estimate was needed.
+    if (answer.exact && format != "csv" && format != "json") answer.standard_error = {};
+    std::vector<ProbabilityGrid> grids =
+        to_grids(std::move(answer.value), problem.names(), std::move(answer.standard_error));
     for (ProbabilityGrid& grid : grids)
       if (grid.is_estimate()) grid.title += ", by " + approximation_.label();
     destination_.write(context, [&](std::ostream& out) {
       if (format == "json")
-        write_json(out, grids);
+        write_json(out, grids, answer.exact);
       else if (format == "csv")
         write_grids_csv(out, grids);
       else if (format == "svg")
@@ -100,17 +104,18 @@ class MarginalsCommand : public Command {
                                 context.resources);
     return {Approximation::exactly(
                 [&] { return marginals(problem.model, problem.evidence, query, context.resources); }),
-            {}};
+            {},
+            true};
   }
 
   // The tables can be large, so no tree is built for them.
-  void write_json(std::ostream& out, std::span<const ProbabilityGrid> grids) const {
+  void write_json(std::ostream& out, std::span<const ProbabilityGrid> grids, bool exact) const {
     const auto write_table = [&](const std::string& key, const Matrix& table) {
       for (int r = 0; r < table.rows(); ++r)
         out << fmt::format("{}[{}]", r == 0 ? ",\"" + key + "\":[" : ",", fmt::join(table[r], ","));
       out << ']';
     };
-    out << R"({"items":)" << Json(grids.front().rows) << R"(,"approximate":)" << Json(approximation_.wanted);
+    out << R"({"items":)" << Json(grids.front().rows) << R"(,"approximate":)" << Json(!exact);
     if (approximation_.wanted) out << R"(,"seed":)" << approximation_.settings.seed;
     for (const ProbabilityGrid& grid : grids) {
       write_table(grid.key, grid.values);

@@ -31,6 +31,7 @@ class Prob : public Command {
     const Problem problem = input_.load();
     const Estimate answer = given_.empty() ? evaluate(problem, context.resources)
                                            : evaluate_conditional(problem, context.resources);
+    if (approximation_.wanted && answer.standard_error == 0) Approximation::note_exact();
     context.json ? report_json(answer) : report(answer);
     return Status::done;
   }
@@ -61,7 +62,7 @@ class Prob : public Command {
   void report(const Estimate& answer) const {
     const std::string_view event = given_.empty() ? "P(evidence)" : "P(evidence | given)";
     const double value = answer.log_probability + 0.0;  // -0 + 0 is 0.
-    if (!approximation_.wanted)
+    if (answer.standard_error == 0)
       return print("   {0} = {1}\nln {0} = {2:.14g}\n", event, show_probability(value), value);
     // Two digits of the standard error are worth showing.
     const int digits =
@@ -75,7 +76,7 @@ class Prob : public Command {
   void report_json(const Estimate& answer) const {
     Json json = Json({{"log_probability", answer.log_probability + 0.0},
                       {"probability", std::exp(answer.log_probability)},
-                      {"approximate", approximation_.wanted}});
+                      {"approximate", answer.standard_error > 0}});
     if (approximation_.wanted)
       json.update({{"standard_error", answer.standard_error}, {"seed", approximation_.settings.seed}});
     print_json(json);

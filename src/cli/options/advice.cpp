@@ -17,6 +17,7 @@ constexpr Advice advice[] = {
     {Setting::memory, "--memory", "raises the memory limit"},
     {Setting::memory, "--approximate", estimate},
     {Setting::seconds, "--approximate", estimate},
+    {Setting::effort, "--effort", "gives it more time"},
     {Setting::max_entries, "--max-entries", "raises the limit"},
     {Setting::full, "--full", "exports a network whose MPE is the mode"},
     {Setting::items_asked_for, "--item", "asks about some of the items"},

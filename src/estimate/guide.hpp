@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "mallownet/matrix.hpp"
+#include "mallownet/model.hpp"
+#include "mallownet/resources.hpp"
+#include "ranking/relations.hpp"
+
+namespace mallownet {
+
+/// The end of the ranking that a run starts from.
+enum End { from_top, from_bottom };
+constexpr End opposite(End end) { return end == from_top ? from_bottom : from_top; }
+
+/// What a run from one end needs. A row has a column for each item, and is padded to whole vectors.
+struct Course {
+  Matrix toll;     ///< [b][a]: the penalty for picking a while b is left.
+  Matrix promise;  ///< [level][a]: the sum over the items left guesses ln(weight of all their orders).
+  std::vector<double> opening_tolls;         ///< Each item's, while all are left.
+  std::vector<std::vector<Item>> followers;  ///< By the Hasse diagram.
+};
+
+/// Steers the particles. However wrong it is, estimates stay unbiased.
+///
+/// Tolls. Each pair pays its penalty less what it usually pays. That scales every ranking's weight alike, and
+/// leaves little of the future's penalty to be guessed.
+///
+/// Promises. Give each item a time in [0, m], and rank by time. If the others keep to their usual places,
+/// item a at time x pays a known total H(x), so the times are independent but for the evidence. Belief
+/// propagation along the Hasse diagram takes care of that: the message from a follower is the chance that it
+/// comes after x. With D = exp(-H) times those messages, an item that is free to go at time t does so at the
+/// rate D(t) / (the integral of D from t on). The promise is what makes a run pick it at that rate.
+class Guide {
+ public:
+  static constexpr int lanes = 16;
+
+  Guide(const Model& model, const Relations& relations);
+
+  /// Of one call of `learn`.
+  static Cost cost(int items, std::size_t comparisons, std::size_t draws);
+
+  /// Takes "usual" from draws of the posterior, if there are any. Thetas above `steepest` count as that.
+  void learn(std::span<const Ranking> draws, double steepest);
+
+  int size() const { return model_.size(); }
+  const Course& course(End end) const { return courses_[end]; }
+  /// ln P(ranking) = this - its tolls.
+  double log_scale() const { return log_scale_; }
+
+ private:
+  using Curve = std::vector<float>;  // A logarithm at each time 0..m from one end.
+  struct Link {
+    std::array<Item, 2> leader;    // By end: the item that is picked first.
+    std::array<Curve, 2> message;  // By end: to the leader.
+  };
+
+  void set_tolls(std::span<const Ranking> draws, double steepest);
+  void set_usual_tolls(End end, std::span<const Ranking> draws);
+  void propagate(End end, const std::vector<Curve>& fields);
+
+  const Model& model_;
+  const Relations& relations_;
+  std::array<Course, 2> courses_;
+  double log_scale_ = 0;
+  std::vector<Link> links_;
+  std::vector<std::vector<int>> links_of_;  // By item.
+  std::vector<Item> winners_first_;
+};
+
+}  // namespace mallownet

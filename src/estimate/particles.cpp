@@ -1,0 +1,273 @@
+#include "estimate/particles.hpp"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+
+#include "numeric/quick_math.hpp"
+#include "numeric/vectorised.hpp"
+#include "numeric/wide.hpp"
+#include "work/costs.hpp"
+
+// Each state's weight is an unbiased estimate of the exact sweep's, since whatever is kept by chance has its
+// weight divided by that chance. With the guide's promise, a weight gives the state's share of the answer.
+// A heavy state tries many picks, a light one is mostly dropped, and those between go on as they are, which
+// adds no noise. Equal states merge, so a narrow problem is covered whole.
+namespace mallownet {
+namespace {
+
+constexpr int lanes = Guide::lanes;
+constexpr double picked = HUGE_VAL;   // As a toll.
+constexpr float blocker = -0x1p100F;  // Added to an item's log rate for each leader that is left.
+constexpr double deepest_cut = 1e-200;
+
+// A set of picked items.
+struct State {
+  std::uint64_t hash;  // The sum of their random keys, which stands for the set.
+  Wide weight;
+  double promise;
+  int parent;  // The row of a state that has all but `item`.
+  Item item;
+  int last_way = -1;
+};
+
+// One of the picks that led to a state.
+struct Way {
+  Item item;
+  int from;     // The last way of the state before.
+  int earlier;  // The way to the same state that was found before this one.
+  float share;  // Of the weight of this and all earlier ones.
+};
+
+// By item, for each state that is expanded.
+struct Rows {
+  std::vector<double> tolls;
+  std::vector<float> blocks;
+};
+
+class Particles {
+ public:
+  Particles(const Guide& guide, End end, double particles, Random& random)
+      : course_(guide.course(end)),
+        size_(guide.size()),
+        width_(course_.toll.columns()),
+        particles_(particles),
+        random_(random),
+        cut_(1 / particles),
+        keys_(size_),
+        rates_(width_) {
+    std::ranges::generate(keys_, [&] { return random.bits(); });
+    rows_ = {course_.opening_tolls, std::vector<float>(width_)};
+    std::fill(rows_.tolls.begin() + size_, rows_.tolls.end(), picked);
+    for (const auto& followers : course_.followers)
+      for (const Item follower : followers) rows_.blocks[follower] += blocker;
+  }
+
+  // The total weight of the rankings.
+  Wide run(const Budget& budget) {
+    const double seconds_per_level = particles_ * particle_cost(size_).seconds / size_;
+    vectorised([&] { expand({0, 1, 0, 0, 0}, 0, 0, particles_); });
+    for (int level = 1; level < size_; ++level) {
+      vectorised([&] { advance(level); });
+      budget.advance(seconds_per_level);
+    }
+    return next_[0].weight;
+  }
+
+  // In the order of picking.
+  Ranking draw() {
+    Ranking order(size_);
+    int way = next_[0].last_way;
+    for (int level = size_ - 1; level >= 0; --level) {
+      while (ways_[way].earlier >= 0 && random_.uniform() >= ways_[way].share) way = ways_[way].earlier;
+      order[level] = ways_[way].item;
+      way = ways_[way].from;
+    }
+    return order;
+  }
+
+ private:
+  void advance(int level) {
+    constexpr double light = 1.0 / 3;
+    constexpr double heavy = 2;
+    states_.swap(next_);
+    next_.clear();
+    index_.clear();
+    std::swap(rows_, old_rows_);
+    set_shares();
+    move_cut(light);
+
+    int row = 0;
+    double credit = random_.uniform();
+    for (std::size_t s = 0; s < states_.size(); ++s) {
+      State& state = states_[s];
+      const double worth = shares_[s] / cut_;
+      if (worth < light) {
+        if ((credit += worth) < 1) continue;
+        credit -= 1;
+        state.weight /= worth;
+      }
+      fill_row(state, row);
+      expand(state, row++, level, worth > heavy ? worth : 1);
+    }
+  }
+
+  // Each state's guessed share of the answer.
+  void set_shares() {
+    shares_.clear();
+    for (const State& state : states_) shares_.push_back(log(state.weight) + state.promise);
+    const double top = std::ranges::max(shares_);
+    double total = 0;
+    for (double& share : shares_) total += share = std::exp(share - top);
+    for (double& share : shares_) share /= total;
+  }
+
+  // Where the shares fall off steeply, the cut goes deep, and the particles cover all but a trace of the
+  // weight.
+  void move_cut(double light) {
+    const auto load = [&] {
+      double kept = 0;
+      for (const double share : shares_) kept += share < light * cut_ ? share / cut_ : 1;
+      return kept / particles_;
+    };
+    const double depth = -std::log(cut_ * particles_);
+    if (const double now = load(); now < 0.8) {
+      cut_ = std::max(cut_ * std::pow(std::max(now, 0.3), 1 + depth / 3), deepest_cut);
+      return;
+    }
+    for (double step = 1.2; cut_ < 1 / particles_ && load() > 1.25; step *= 1.2)
+      cut_ = std::min(cut_ * step, 1 / particles_);
+  }
+
+  void fill_row(const State& state, int row) {
+    if (const std::size_t needed = (row + std::size_t{1}) * width_; rows_.tolls.size() < needed) {
+      rows_.tolls.resize(needed);
+      rows_.blocks.resize(needed);
+    }
+    const std::span tolls = row_of(rows_.tolls, row);
+    const std::span blocks = row_of(rows_.blocks, row);
+    const std::span old_tolls = row_of(old_rows_.tolls, state.parent);
+    std::transform(old_tolls.begin(), old_tolls.end(), course_.toll[state.item].begin(), tolls.begin(),
+                   std::minus());
+    std::ranges::copy(row_of(old_rows_.blocks, state.parent), blocks.begin());
+    tolls[state.item] = picked;
+    for (const Item follower : course_.followers[state.item]) blocks[follower] -= blocker;
+  }
+
+  // Makes each pick with a chance in proportion to its rate, or for certain, so that about `wanted` are made.
+  void expand(const State& state, int row, int level, double wanted) {
+    const std::span<const double> tolls = row_of(rows_.tolls, row);
+    const std::span<const double> promise = course_.promise[level + 1];
+    const double promised = set_rates(tolls.data(), row_of(rows_.blocks, row).data(), promise.data());
+    constexpr double never_none = 1.001;
+    const double scale = never_none * wanted / std::reduce(lane_rates_.begin(), lane_rates_.end(), 0.0);
+    double credit = random_.uniform();
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (const double after = credit + scale * lane_rates_[lane]; after < 1) {
+        credit = after;
+        continue;
+      }
+      for (Item item = lane; item < size_; item += lanes) {
+        const double chance = std::min(scale * rates_[item], 1.0);
+        if ((credit += chance) < 1) continue;
+        credit -= 1;
+        add({state.hash + keys_[item], state.weight * Wide::exp(-tolls[item]) / chance,
+             promised - promise[item], row, item},
+            state.last_way);
+      }
+    }
+  }
+
+  // An item's rate is exp(-toll - promise) over the largest such, and 0 if it cannot be picked. Returns the
+  // promise of all that are left.
+  double set_rates(const double* __restrict tolls, const float* __restrict blocks,
+                   const double* __restrict promise) {
+    float* __restrict rates = rates_.data();
+    std::array<double, lanes> promised{};
+    std::array<float, lanes> tops;
+    tops.fill(blocker);
+    for (int from = 0; from < width_; from += lanes)
+#pragma GCC unroll 1
+      for (int lane = 0; lane < lanes; ++lane) {
+        const int a = from + lane;
+        const double own = promise[a];
+        const float rate = blocks[a] - static_cast<float>(tolls[a] + own);
+        promised[lane] +=
+            std::bit_cast<double>(std::bit_cast<std::int64_t>(own) & -std::int64_t{tolls[a] != picked});
+        rates[a] = rate;
+        tops[lane] = tops[lane] > rate ? tops[lane] : rate;
+      }
+    const float top = std::ranges::max(tops);
+    std::array<float, lanes> sums{};
+    for (int from = 0; from < width_; from += lanes)
+#pragma GCC unroll 1
+      for (int lane = 0; lane < lanes; ++lane) {
+        float& rate = rates[from + lane];
+        rate = std::bit_cast<float>(std::bit_cast<std::int32_t>(quick_exp(rate - top)) &
+                                    -std::int32_t{rate > blocker / 2});
+        sums[lane] += rate;
+      }
+    lane_rates_ = sums;
+    return std::reduce(promised.begin(), promised.end(), 0.0);
+  }
+
+  void add(const State& found, int from) {
+    const auto [entry, is_new] = index_.try_emplace(found.hash, next_.size());
+    State& state = is_new ? next_.emplace_back(found) : next_[entry->second];
+    if (!is_new) state.weight += found.weight;
+
+    ways_.push_back({found.item, from, state.last_way,
+                     static_cast<float>(static_cast<double>(found.weight / state.weight))});
+    state.last_way = static_cast<int>(ways_.size()) - 1;
+  }
+
+  template <class Number>
+  std::span<Number> row_of(std::vector<Number>& cells, std::size_t row) const {
+    return std::span(cells).subspan(row * width_, width_);
+  }
+
+  const Course& course_;
+  int size_;
+  int width_;
+  double particles_;
+
+  Random& random_;
+  double cut_;  // The share that is worth one particle.
+  std::vector<std::uint64_t> keys_;
+  std::vector<State> states_;
+  std::vector<State> next_;
+  tsl::robin_map<std::uint64_t, std::size_t> index_;  // Into next_.
+  std::vector<double> shares_;
+  Rows rows_;
+  Rows old_rows_;
+  std::vector<float> rates_;
+  std::array<float, lanes> lane_rates_{};
+  std::vector<Way> ways_;
+};
+
+}  // namespace
+
+Cost particle_cost(int items) {
+  const double row_bytes = (items + lanes) * (sizeof(double) + sizeof(float));
+  return {items * (costs::particle_step + costs::particle_item * items),
+          5 * row_bytes + 20 * sizeof(State) + 6.0 * items * sizeof(Way)};
+}
+
+Run run_particles(const Guide& guide, End end, double particles, std::size_t draws, Random& random,
+                  const Budget& budget) {
+  Particles sweep(guide, end, particles, random);
+  Run run{guide.log_scale() + log(sweep.run(budget)), std::vector<Ranking>(draws)};
+  for (Ranking& ranking : run.draws) {
+    ranking = sweep.draw();
+    if (end == from_bottom) std::ranges::reverse(ranking);
+  }
+  return run;
+}
+
+}  // namespace mallownet

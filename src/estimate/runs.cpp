@@ -1,0 +1,58 @@
+#include "estimate/runs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace mallownet {
+namespace {
+
+// Student's t over the normal quantile at 97.5%, so that two standard errors cover 95%.
+double student(double freedom) { return 1 + (1.22 + 1.9 / freedom) / freedom; }
+
+}  // namespace
+
+RunWeights::RunWeights(const ByRun& logs) : shares_(logs) {
+  const double top = std::ranges::max(logs);
+  double total = 0;
+  for (double& share : shares_) total += share = std::exp(share - top);
+  for (int run = 0; run < run_count; ++run) {
+    shares_[run] /= total;
+    squares_ += shares_[run] * shares_[run];
+  }
+}
+
+Mean RunWeights::mean(const ByRun& values) const {
+  const double mean = std::inner_product(values.begin(), values.end(), shares_.begin(), 0.0);
+  double variance = 0;
+  double excess_from_top = 0;
+  for (int run = 0; run < run_count; ++run) {
+    const double term = shares_[run] * (values[run] - mean);
+    variance += term * term;
+    if (end_of_run(run) == from_top) excess_from_top += term;
+  }
+  const double freedom = std::max(effective_runs() - 1, 1.0);
+  const double spread = student(freedom) * std::sqrt(variance * (1 + 1 / freedom));
+  // That is half the gap if the ends weigh alike, and less if one of them has found little.
+  return {mean, std::max(spread, 2 * std::abs(excess_from_top))};
+}
+
+Estimate pooled(const ByRun& logs) {
+  const ByRun shares = RunWeights(logs).shares();
+  const auto top = std::ranges::max_element(logs) - logs.begin();
+  const Mean mean = RunWeights().mean(shares);
+  return {logs[top] + std::log(mean.value / shares[top]), mean.error / mean.value};
+}
+
+std::array<double, 2> spreads(const ByRun& logs) {
+  constexpr double each = run_count / 2.0;
+  std::array<double, 2> means{};
+  std::array<double, 2> result{};
+  for (int run = 0; run < run_count; ++run) means[end_of_run(run)] += logs[run] / each;
+  for (int run = 0; run < run_count; ++run)
+    result[end_of_run(run)] += std::pow(logs[run] - means[end_of_run(run)], 2) / (each - 1);
+  for (double& spread : result) spread = std::sqrt(spread);
+  return result;
+}
+
+}  // namespace mallownet

@@ -42,6 +42,11 @@ struct Relations {
   /// How often `winner` was reported to beat `loser`.
   int times_reported(Item winner, Item loser) const { return count_of(reports, winner, loser); }
   bool is_free(Item item) const { return !graded && index[item] < 0; }
+  /// Whether the order settles it.
+  bool beats(Item winner, Item loser) const {
+    if (grade[winner] != grade[loser]) return grade[winner] < grade[loser];
+    return index[winner] >= 0 && index[loser] >= 0 && losers[index[winner]].all[index[loser]];
+  }
   bool comparable(int a, int b) const { return losers[a].all[b] || winners[a].all[b]; }
 };
 

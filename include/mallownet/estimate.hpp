@@ -27,6 +27,15 @@ struct Estimate {
 Estimate estimate_log_probability(const Model& model, const PartialOrder& evidence,
                                   const EstimateOptions& options = {}, const Resources& resources = {});
 
+struct EstimatedMemberships {
+  Memberships value;
+  Memberships standard_error;
+};
+
+EstimatedMemberships estimate_memberships(const Model& model, const PartialOrder& evidence,
+                                          const EstimateOptions& options = {},
+                                          const Resources& resources = {});
+
 /// ln P(evidence | given), which is -infinity where the two contradict each other.
 Estimate estimate_log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
                                   const EstimateOptions& options = {}, const Resources& resources = {});

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "estimate/gibbs.hpp"
+#include "estimate/mixture.hpp"
 #include "estimate/sampling.hpp"
 #include "work/parallel.hpp"
 
@@ -42,12 +43,17 @@ Mean share_that_obeys(const Sampled& sampled, const PartialOrder& order) {
 
 Estimate estimate_log_probability(const Model& model, const PartialOrder& evidence,
                                   const EstimateOptions& options, const Resources& resources) {
+  if (model.is_mixture()) {
+    const auto [value, error] = estimate_memberships(model, evidence, options, resources);
+    return {value.log_probability, error.log_probability};
+  }
   const auto exact = within_effort(
       options, resources, [&](const Resources& limits) { return log_probability(model, evidence, limits); });
   return exact ? Estimate{*exact, 0} : sample_posterior(model, evidence, 0, options, resources).estimate;
 }
 
-// A likely event is counted among the draws. A rare one takes a second estimate, under another seed.
+// A likely event is counted among the draws. A rare one takes a second estimate, under another seed, and so
+// do reports and mixtures.
 Estimate estimate_log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
                                   const EstimateOptions& options, const Resources& resources) {
   constexpr double rare = 0.1;
@@ -58,17 +64,23 @@ Estimate estimate_log_conditional(const Model& model, const PartialOrder& eviden
     return {*exact, 0};
 
   const Budget budget(resources, 2);
-  const double wanted = options.effort * costs::tally_share / (model.size() * costs::particle_step_back);
-  const Sampled condition =
-      sample_posterior(model, given, draws_per_run(model, wanted, resources), options, budget.share(1));
-  if (const auto [share, error] = share_that_obeys(condition, evidence); share > rare && error < share / 4)
-    return {std::min(std::log(share), 0.0), error / share};
+  Estimate condition{};
+  if (model.is_mixture() || !evidence.reports().empty()) {
+    condition = estimate_log_probability(model, given, options, budget.share(1));
+  } else {
+    const double wanted = options.effort * costs::tally_share / (model.size() * costs::particle_step_back);
+    const Sampled drawn =
+        sample_posterior(model, given, draws_per_run(model, wanted, resources), options, budget.share(1));
+    if (const auto [share, error] = share_that_obeys(drawn, evidence); share > rare && error < share / 4)
+      return {std::min(std::log(share), 0.0), error / share};
+    condition = drawn.estimate;
+  }
 
   EstimateOptions other = options;
   other.seed = ~options.seed;
   const Estimate joint = estimate_log_probability(model, evidence.joined(given), other, budget.share(1));
-  return {std::min(joint.log_probability - condition.estimate.log_probability, 0.0),
-          std::hypot(joint.standard_error, condition.estimate.standard_error)};
+  return {std::min(joint.log_probability - condition.log_probability, 0.0),
+          std::hypot(joint.standard_error, condition.standard_error)};
 }
 
 // Each ranking comes from a run that is picked by its weight, and then has every item moved once.
@@ -84,6 +96,7 @@ EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence
       }))
     return {std::move(*exact), true};
 
+  if (model.is_mixture()) return mixed::estimate_sample(model, evidence, count, options, resources);
   resources.require(to_move, "an approximate sample");
   const Budget budget(resources, in_all.effort);
   const Relations relations(evidence, {}, evidence.series());

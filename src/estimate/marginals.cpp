@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "estimate/gibbs.hpp"
+#include "estimate/mixture.hpp"
 #include "estimate/sampling.hpp"
 #include "ranking/marginal_tables.hpp"
 #include "work/parallel.hpp"
@@ -88,8 +89,12 @@ EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& ev
   const MarginalQuery query = with_items_listed(asked, model.size());
   if (auto exact = within_effort(options, resources, [&](const Resources& limits) {
         return marginals(model, evidence, query, limits);
-      }))
-    return {std::move(*exact), blank_marginals(model, query), true};
+      })) {
+    EstimatedMarginals result{std::move(*exact), blank_marginals(model, query), true};
+    result.standard_error.clusters.resize(model.clusters().size());
+    return result;
+  }
+  if (model.is_mixture()) return mixed::estimate_marginals(model, evidence, query, options, resources);
 
   const auto rows = static_cast<double>(query.items.size());
   const double cells = rows * (query.rank * model.size() + query.pairwise * rows);

@@ -10,6 +10,7 @@
 #include "numeric/random.hpp"
 #include "plan/pieces.hpp"
 #include "ranking/assembly.hpp"
+#include "ranking/clusters.hpp"
 #include "ranking/groups.hpp"
 
 namespace mallownet {
@@ -58,6 +59,8 @@ Sampled sample_pieces(const Model& model, const PartialOrder& evidence, const Sa
   const Budget budget(resources, request.seconds);
 
   Sampled total;
+  total.log_lower_bound = total.estimate.log_probability =
+      pieces.front().settled.log_probability(model.noise());
   std::array<Assembly, run_count> assemblies;
   for (std::size_t p = 0; p < pieces.size(); ++p) {
     const Piece& piece = pieces[p];
@@ -113,6 +116,11 @@ std::size_t draws_per_run(const Model& model, double wanted, const Resources& re
 
 double unchecked_log_probability(const Model& model, const PartialOrder& evidence, double effort,
                                  const Resources& resources) {
+  std::vector<double> logs;
+  for (const Cluster& cluster : model.clusters())
+    logs.push_back(unchecked_log_probability(cluster.model, in_cluster(evidence, cluster),
+                                             effort / model.clusters().size(), resources));
+  if (model.is_mixture()) return memberships_from(model, logs).log_probability;
   return sample_pieces(model, evidence, {.seconds = effort, .draws = 0, .seed = 1, .insists = false}, false,
                        resources)
       .estimate.log_probability;

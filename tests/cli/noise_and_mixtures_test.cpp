@@ -52,7 +52,7 @@ TEST_CASE("the network commands take noise and mixtures") {
   for (const std::string problem :
        {"$samples/noisy.toml", "$samples/mixture.toml --noise 0.2 --certain 'roe > egg'"}) {
     shell.output("mallownet width " + problem + " && mallownet export " + problem +
-                 " -o x.bif x.dot --drawing evidence");
+                 " -o x.bif x.dot --draw evidence");
     CHECK(holds(shell.read("x.dot"), "dashed"));
     CHECK(holds(shell.output("mallownet show --encoding insertion " + problem),
                 "the voter reports that shrimp beats"));

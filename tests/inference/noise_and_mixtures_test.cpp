@@ -1,7 +1,9 @@
 #include <doctest/doctest.h>
 
+#include "inference/coverage.hpp"
 #include "inference/noisy_problems.hpp"
 #include "mallownet/error.hpp"
+#include "mallownet/generate.hpp"
 #include "mallownet/inference.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
@@ -182,6 +184,36 @@ TEST_CASE("clusters are weighed far below the range of a double") {
   CHECK(found.clusters[0] == doctest::Approx(1 / (1 + odds)).epsilon(1e-11));
   CHECK(found.log_probability ==
         doctest::Approx(log_probability(a, evidence) + std::log((1 + odds) / 4)).epsilon(1e-14));
+}
+
+// The clusters are close, so that the memberships are in doubt, and carry error into every cell.
+TEST_CASE("the errors of a mixture's estimates cover the exact answers") {
+  Coverage totals, shares, cells;
+  Random random(35);
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const PartialOrder evidence = generate_problem("survey", 16, 22, seed).evidence;
+    std::vector<Cluster> clusters;
+    for (const double theta : {0.3, 0.32, seed % 2 == 0 ? 0.35 : 1.5}) {
+      std::vector<std::string> names = ItemNames(16).all();
+      const int place = random.below(14);
+      std::swap(names[place], names[place + 2]);
+      clusters.push_back({1, Model::mallows(16, theta).with_names(names)});
+    }
+    const Model model = Model::mixture(clusters);
+    const EstimateOptions options{seed, 0.03, true};
+    const Memberships truth = memberships(model, evidence);
+    const auto [value, error] = estimate_memberships(model, evidence, options);
+    REQUIRE(error.log_probability > 0);
+    totals.add(value.log_probability, error.log_probability, truth.log_probability);
+    for (int k = 0; k < 3; ++k) shares.add(value.clusters[k], error.clusters[k], truth.clusters[k]);
+    const Marginals exact = marginals(model, evidence);
+    cells.add(estimate_marginals(model, evidence, {}, options), exact);
+    if (seed < 3) CHECK(follow(estimate_sample(model, evidence, 150, options).rankings, exact.pairwise));
+  }
+  for (const Coverage& coverage : {totals, shares, cells}) {
+    CHECK(coverage.share() > 0.88);
+    CHECK(coverage.worst < 6);
+  }
 }
 
 TEST_CASE("the likeliest pair can lie in a cluster whose membership rounds to 0") {

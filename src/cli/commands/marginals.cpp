@@ -7,7 +7,7 @@
 #include "cli/options/approximation.hpp"
 #include "cli/options/destination.hpp"
 #include "cli/options/problem_input.hpp"
-#include "cli/reports/console.hpp"
+#include "cli/reports/reports.hpp"
 #include "mallownet/drawings.hpp"
 #include "mallownet/inference.hpp"
 #include "support/text.hpp"
@@ -79,19 +79,22 @@ class MarginalsCommand : public Command {
     if (approximation_.wanted && answer.exact) Approximation::note_exact();
     // Programs find the same columns and keys whether or not an estimate was needed.
     if (answer.exact && format != "csv" && format != "json") answer.standard_error = {};
+    const std::vector<double> clusters = answer.value.clusters;
+    const std::vector<double> errors = answer.standard_error.clusters;
     std::vector<ProbabilityGrid> grids =
         to_grids(std::move(answer.value), problem.names(), std::move(answer.standard_error));
     for (ProbabilityGrid& grid : grids)
       if (grid.is_estimate()) grid.title += ", by " + approximation_.label();
     destination_.write(context, [&](std::ostream& out) {
       if (format == "json")
-        write_json(out, grids, answer.exact);
+        write_json(out, grids, answer.exact, clusters, errors);
       else if (format == "csv")
         write_grids_csv(out, grids);
       else if (format == "svg")
         write_heat_map(out, grids);
       else
         write_tables(out, grids);
+      if (format == "table") out << format_memberships(problem.model, clusters, errors);
     });
     return Status::done;
   }
@@ -109,7 +112,8 @@ class MarginalsCommand : public Command {
   }
 
   // The tables can be large, so no tree is built for them.
-  void write_json(std::ostream& out, std::span<const ProbabilityGrid> grids, bool exact) const {
+  void write_json(std::ostream& out, std::span<const ProbabilityGrid> grids, bool exact,
+                  const std::vector<double>& clusters, const std::vector<double>& errors) const {
     const auto write_table = [&](const std::string& key, const Matrix& table) {
       for (int r = 0; r < table.rows(); ++r)
         out << fmt::format("{}[{}]", r == 0 ? ",\"" + key + "\":[" : ",", fmt::join(table[r], ","));
@@ -121,6 +125,8 @@ class MarginalsCommand : public Command {
       write_table(grid.key, grid.values);
       if (grid.is_estimate()) write_table(grid.key + "_standard_error", grid.errors);
     }
+    if (!clusters.empty()) out << R"(,"clusters":)" << Json(clusters);
+    if (!errors.empty()) out << R"(,"clusters_standard_error":)" << Json(errors);
     out << "}\n";
   }
 

@@ -4,7 +4,7 @@
 #include "cli/commands/command.hpp"
 #include "cli/options/approximation.hpp"
 #include "cli/options/problem_input.hpp"
-#include "cli/reports/console.hpp"
+#include "cli/reports/reports.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/problem_keys.hpp"
 
@@ -29,34 +29,41 @@ class Prob : public Command {
 
   Status run(const Context& context) override {
     const Problem problem = input_.load();
-    const Estimate answer = given_.empty() ? evaluate(problem, context.resources)
-                                           : evaluate_conditional(problem, context.resources);
+    const auto [value, error] = given_.empty() ? evaluate(problem, context.resources)
+                                               : evaluate_conditional(problem, context.resources);
+    const Estimate answer{value.log_probability, error.log_probability};
     if (approximation_.wanted && answer.standard_error == 0) Approximation::note_exact();
-    context.json ? report_json(answer) : report(answer);
+    if (context.json) {
+      report_json(answer, value.clusters, error.clusters);
+    } else {
+      report(answer);
+      print_text(format_memberships(problem.model, value.clusters, error.clusters));
+    }
     return Status::done;
   }
 
  private:
-  Estimate evaluate(const Problem& problem, const Resources& resources) const {
+  EstimatedMemberships evaluate(const Problem& problem, const Resources& resources) const {
     if (approximation_.wanted)
-      return estimate_log_probability(problem.model, problem.evidence, approximation_.settings, resources);
-    return {
-        Approximation::exactly([&] { return log_probability(problem.model, problem.evidence, resources); }),
-        0};
+      return estimate_memberships(problem.model, problem.evidence, approximation_.settings, resources);
+    return {Approximation::exactly([&] { return memberships(problem.model, problem.evidence, resources); }),
+            {0}};
   }
 
-  Estimate evaluate_conditional(const Problem& problem, const Resources& resources) const {
+  EstimatedMemberships evaluate_conditional(const Problem& problem, const Resources& resources) const {
     std::vector<Passage> passages;
     for (const std::string& text : given_) passages.push_back({text, {"--given"}});
-    const PartialOrder given = parse_evidence(passages, problem.names());
+    const PartialOrder given = problem.model.noise() > 0 ? parse_reports(passages, problem.names())
+                                                         : parse_evidence(passages, problem.names());
     if (const auto cycle = problem.evidence.cycle_with(given); !cycle.empty())
       note("the evidence is impossible under --given: " + format_ranking(cycle, problem.names()));
-    if (approximation_.wanted)
-      return estimate_log_conditional(problem.model, problem.evidence, given, approximation_.settings,
-                                      resources);
-    return {Approximation::exactly(
-                [&] { return log_conditional(problem.model, problem.evidence, given, resources); }),
-            0};
+    if (!approximation_.wanted)
+      return {{Approximation::exactly(
+                  [&] { return log_conditional(problem.model, problem.evidence, given, resources); })},
+              {0}};
+    const Estimate answer =
+        estimate_log_conditional(problem.model, problem.evidence, given, approximation_.settings, resources);
+    return {{answer.log_probability}, {answer.standard_error}};
   }
 
   void report(const Estimate& answer) const {
@@ -73,12 +80,15 @@ class Prob : public Command {
     print("ln {} ~ {:.{}f}, standard error {:.2g}\n", event, value, digits, answer.standard_error);
   }
 
-  void report_json(const Estimate& answer) const {
+  void report_json(const Estimate& answer, const std::vector<double>& clusters,
+                   const std::vector<double>& errors) const {
     Json json = Json({{"log_probability", answer.log_probability + 0.0},
                       {"probability", std::exp(answer.log_probability)},
                       {"approximate", answer.standard_error > 0}});
     if (approximation_.wanted)
       json.update({{"standard_error", answer.standard_error}, {"seed", approximation_.settings.seed}});
+    if (!clusters.empty()) json["clusters"] = clusters;
+    if (!errors.empty()) json["clusters_standard_error"] = errors;
     print_json(json);
   }
 

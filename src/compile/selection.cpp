@@ -6,7 +6,7 @@
 #include "compile/encodings.hpp"
 #include "numeric/q_numbers.hpp"
 #include "numeric/q_table.hpp"
-#include "plan/ideals.hpp"
+#include "plan/census.hpp"
 
 // A chain with one variable for each rank, whose states are the sets of items that can fill the ranks so far.
 namespace mallownet {
@@ -17,19 +17,18 @@ class Levels {
   Levels(Model model, Lattice lattice)
       : model_(std::move(model)),
         lattice_(std::move(lattice)),
-        sets_{lattice_.words()},
-        ideals_(model_.size() + 1),
+        sets_(lattice_.sets()),
+        levels_(lattice_.all_levels()),
         top_down_(model_.bottom_up()),
         q_(model_.size() > 1 ? model_.node(0).theta : 0, model_.size()) {
     std::ranges::reverse(top_down_);
-    lattice_.walk(sets_, [&](const Ideal& ideal, int picked) {
-      ideals_[picked].insert(ideals_[picked].end(), ideal.picked, ideal.removable + sets_.words());
-    });
+    for (int level = 0; level < model_.size(); ++level)
+      departures_.push_back(levels_[level].departures(levels_[level + 1]));
   }
 
-  int states(int level) const { return static_cast<int>(ideals_[level].size()) / (3 * sets_.words()); }
+  int states(int level) const { return static_cast<int>(levels_[level].size()); }
   bool has(int level, int state, Item item) const {
-    return sets_.has(picked(level, state), lattice_.bit(item));
+    return SetOps::has(levels_[level].picked(state), lattice_.bit(item));
   }
 
   /// The picked items, or only those that can have come last. A chain of twins stands for as many of them.
@@ -37,14 +36,17 @@ class Levels {
     std::vector<label::Share> shares;
     shares.reserve(most_members_named);
     const std::vector<Interval>& chains = lattice_.chained_twins();
-    const Word* last_picks = picked(level, state) + 2 * sets_.words();
-    sets_.for_each(all ? picked(level, state) : last_picks, [&](int bit) {
+    const auto name = [&](int bit) {
       const Item item = lattice_.item(bit);
       const auto twins = std::ranges::lower_bound(chains, item, {}, &Interval::last);
       if (twins == chains.end() || item < twins->first) return shares.push_back({{item, item}, 1});
       if (item == twins->last || !has(level, state, item + 1))
         shares.push_back({*twins, item + 1 - twins->first});
-    });
+    };
+    if (all)
+      sets_.for_each(levels_[level].picked(state), name);
+    else
+      for (const Pick& pick : levels_[level].arrivals.at(state)) name(pick.bit);
     std::ranges::sort(shares, {}, [](const label::Share& share) { return share.items.first; });
     return shares;
   }
@@ -55,19 +57,12 @@ class Levels {
     for (const Interval& twins : lattice_.chained_twins())  // The next of a chain stands for any of them.
       for (Item item = twins.last; item > twins.first; --item) chance[item - 1] += chance[item];
     std::vector<std::pair<int, Wide>> result;
-    std::vector<Word> next(picked(level, state), picked(level, state) + sets_.words());
-    sets_.for_each(picked(level, state) + sets_.words(), [&](int bit) {
-      sets_.flip(next.data(), bit);
-      const auto is_before = [&](int other) { return sets_.less(picked(level + 1, other), next.data()); };
-      result.emplace_back(first_not(states(level + 1), is_before), chance[lattice_.item(bit)]);
-      sets_.flip(next.data(), bit);
-    });
+    for (const Pick& pick : departures_[level].at(state))
+      result.emplace_back(pick.other, chance[lattice_.item(pick.bit)]);
     return result;
   }
 
  private:
-  const Word* picked(int level, int state) const { return &ideals_[level][state * 3 * sets_.words()]; }
-
   // From the root, with l and r items left: go left with probability [l] / [l + r], and right with q^l [r] /
   // [l + r]. Under one theta that multiplies out to q^k / [n], for the item with k of the n others before it.
   std::vector<Wide> chances_to_be_next(int level, int state) const {
@@ -102,8 +97,9 @@ class Levels {
   Model model_;
   bool is_tied_ = model_.is_tied();
   Lattice lattice_;
-  SetOps<0> sets_;
-  std::vector<std::vector<Word>> ideals_;  // By level: each state's three sets, ascending.
+  SetOps sets_;
+  std::vector<Level> levels_;
+  std::vector<Picks> departures_;
   std::vector<int> top_down_;
   QTable<Wide> q_;  // Of the first node, and so of all under Mallows.
 };
@@ -190,7 +186,7 @@ std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, doubl
                   names_items ? Lattice::Twins::apart : Lattice::Twins::chained);
   // Levels of equal size would give the fewest entries. The margin is for the error of the count.
   constexpr double margin = 4;
-  const double ideals = lattice.estimate_ideals(std::sqrt(margin * max_entries * model.size()));
+  const double ideals = take_census(lattice, std::sqrt(margin * max_entries * model.size())).ideals;
   entries = ideals * ideals / model.size();
   if (entries > margin * max_entries) return std::nullopt;
 

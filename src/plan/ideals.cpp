@@ -1,7 +1,11 @@
 #include "plan/ideals.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <iterator>
+#include <limits>
+
+#include "mallownet/error.hpp"
+#include "numeric/vectorised.hpp"
 
 namespace mallownet {
 namespace {
@@ -27,43 +31,21 @@ std::vector<Interval> find_twins(const Model& model, const Relations& relations)
   return twins;
 }
 
-// Ideals are counted by deciding on each item in turn, winners first. An item may be picked unless one of its
-// winners was left out. So all that matters of the decisions so far is which items they have blocked, and
-// decisions that block the same ones are counted together. Past a few such kinds, a sample stands for them.
-struct Prefix {
-  Bits blocked;
-  double ways;
-};
-
-void merge_equal(std::vector<Prefix>& prefixes) {
-  std::ranges::sort(prefixes, [](const Prefix& a, const Prefix& b) { return a.blocked < b.blocked; });
-  for (std::size_t p = prefixes.size(); p-- > 1;)
-    if (prefixes[p].blocked == prefixes[p - 1].blocked)
-      prefixes[p - 1].ways += std::exchange(prefixes[p].ways, 0);
-  std::erase_if(prefixes, [](const Prefix& prefix) { return prefix.ways == 0; });
-}
-
-// Systematic sampling. Rare prefixes pour their ways into a pool, and each that fills it takes `share` out.
-void thin(std::vector<Prefix>& prefixes, double share) {
-  double pooled = share / 2;
-  for (Prefix& prefix : prefixes) {
-    if (prefix.ways >= share) continue;
-    pooled += std::exchange(prefix.ways, 0);
-    if (pooled >= share) {
-      prefix.ways = share;
-      pooled -= share;
-    }
-  }
-  std::erase_if(prefixes, [](const Prefix& prefix) { return prefix.ways == 0; });
-}
-
 }  // namespace
 
-Lattice::Lattice(const Model& model, const Relations& relations, Twins twins)
-    : words_((model.size() + 63) / 64),
-      bit_(model.size()),
-      parents_(model.size() * words_),
-      children_(model.size()) {
+Picks Level::departures(const Level& next) const {
+  const SetOps ops{words};
+  Picks result{std::vector<std::uint32_t>(size() + 1), std::vector<Pick>(next.arrivals.all.size())};
+  vectorised([&] {
+    for (std::size_t i = 0; i < size(); ++i) result.starts[i + 1] = result.starts[i] + ops.count(addable(i));
+    for (std::uint32_t to = 0; to < next.size(); ++to)
+      for (const auto [from, bit] : next.arrivals.at(to))
+        result.all[result.starts[from] + SetOps::count_below(addable(from), bit)] = {to, bit};
+  });
+  return result;
+}
+
+Lattice::Lattice(const Model& model, const Relations& relations, Twins twins) {
   std::vector<std::vector<Item>> losers(model.size());
   std::vector<bool> follows_twin(model.size());
   if (twins == Twins::chained) twins_ = find_twins(model, relations);
@@ -76,9 +58,8 @@ Lattice::Lattice(const Model& model, const Relations& relations, Twins twins)
         if (!follows_twin[relations.linked[loser]]) losers[item].push_back(relations.linked[loser]);
       });
 
-  // Depth first, so that a chain takes adjacent bits and few sums wait in the sweep's queues.
+  // Depth first, so that a chain takes adjacent bits.
   std::vector<int> waiting(model.size());
-  std::vector<int> depth(model.size(), 1);
   for (const auto& group : losers)
     for (const Item loser : group) ++waiting[loser];
   std::vector<Item> ready;
@@ -87,40 +68,113 @@ Lattice::Lattice(const Model& model, const Relations& relations, Twins twins)
   while (!ready.empty()) {
     const Item item = item_.emplace_back(ready.back());
     ready.pop_back();
-    bit_[item] = model.size() - size();
-    height_ = std::max(height_, depth[item]);
     for (const Item loser : losers[item]) {
-      depth[loser] = std::max(depth[loser], depth[item] + 1);
+      arcs_.emplace_back(item, loser);
       if (--waiting[loser] == 0) ready.push_back(loser);
     }
   }
   std::ranges::reverse(item_);
-
-  for (Item item = 0; item < size(); ++item)
-    for (const Item loser : losers[item]) {
-      children_[bit_[item]].push_back(bit_[loser]);
-      SetOps<0>{words_}.flip(&parents_[bit_[loser] * words_], bit_[item]);
-    }
+  link(model.size());
 }
 
-double Lattice::estimate_ideals(double enough) const {
-  constexpr std::size_t most_prefixes = 96;
-  std::vector<Bits> below(size(), Bits(size()));
-  for (int bit = 0; bit < size(); ++bit)
-    for (const int child : children_[bit]) (below[bit] |= below[child]).set(child);
+Lattice Lattice::restricted_to(const std::vector<bool>& kept) const {
+  Lattice part;
+  std::ranges::copy_if(item_, std::back_inserter(part.item_), [&](Item item) { return kept[item]; });
+  part.arcs_ = arcs_;
+  part.link(static_cast<int>(kept.size()));
+  return part;
+}
 
-  std::vector<Prefix> prefixes{{Bits(size()), 1}};
-  double ideals = 1;
-  for (int bit = size() - 1; bit >= 0 && ideals <= enough; --bit) {
-    for (std::size_t p = 0, count = prefixes.size(); p < count; ++p) {
-      if (prefixes[p].blocked.test_set(bit, false)) continue;
-      ideals += prefixes[p].ways;
-      prefixes.push_back({prefixes[p].blocked | below[bit], prefixes[p].ways});
-    }
-    merge_equal(prefixes);
-    if (prefixes.size() > most_prefixes) thin(prefixes, ideals / most_prefixes);
+void Lattice::link(int model_size) {
+  sets_ = {std::max((size() + 63) / 64, 1)};
+  bit_.assign(model_size, -1);
+  for (int bit = 0; bit < size(); ++bit) bit_[item_[bit]] = bit;
+
+  const std::size_t words = sets_.words;
+  const auto inherit = [&](std::vector<Word>& reach, Item item, Item neighbour) {
+    sets_.add(&reach[item * words], &reach[neighbour * words]);
+    if (const int bit = bit_[neighbour]; bit >= 0) reach[item * words + bit / 64] |= Word{1} << bit % 64;
+  };
+  winners_.resize(model_size * words);
+  losers_.resize(model_size * words);
+  for (const auto& [winner, loser] : arcs_) inherit(winners_, loser, winner);
+  for (auto arc = arcs_.rbegin(); arc != arcs_.rend(); ++arc) inherit(losers_, arc->first, arc->second);
+
+  children_.resize(size());
+  std::vector<Word> covered(words);
+  for (int bit = 0; bit < size(); ++bit) {
+    std::ranges::fill(covered, 0);
+    for (int w = bit / 64; w >= 0; --w)
+      while (const Word open = losers(item_[bit])[w] & ~covered[w]) {
+        const int child = children_[bit].emplace_back(64 * w + 63 - std::countl_zero(open));
+        sets_.add(covered.data(), losers(item_[child]));
+        SetOps::flip(covered.data(), child);
+      }
   }
-  return ideals;
+}
+
+void Lattice::count_extensions(Level& level) const {
+  level.first_extension.resize(level.size() + 1);
+  for (std::size_t i = 0; i < level.size(); ++i)
+    level.first_extension[i + 1] =
+        level.first_extension[i] + SetOps::count_below(level.addable(i), sets_.lowest(level.picked(i)));
+}
+
+Level Lattice::first_level() const {
+  Level level{sets_.words, std::vector<Word>(std::size_t{2} * sets_.words), {{0, 0}}};
+  for (int bit = 0; bit < size(); ++bit)
+    if (is_unblocked(item_[bit], level.picked(0))) SetOps::flip(&level.sets[sets_.words], bit);
+  count_extensions(level);
+  return level;
+}
+
+// An ideal's lowest bit beats nothing else in it. So each ideal J is one ideal I of the last level with a new
+// lowest bit b, and they come out in order. Any other last pick h of J is one of I too, and J - h is I - h
+// with the same b. That gives every index without a search.
+Level Lattice::level_after(const Level& last, const Level& before) const {
+  constexpr std::size_t most_picks = std::numeric_limits<std::uint32_t>::max();
+  const std::size_t count = last.first_extension.back();
+  const std::size_t words = sets_.words;
+  Level next{sets_.words, std::vector<Word>(2 * words * count), {std::vector<std::uint32_t>(count + 1)}};
+  vectorised([&] {
+    std::size_t picks = 0;
+    for (std::size_t i = 0; i < last.size(); ++i) picks += sets_.count(last.addable(i));
+    if (picks > most_picks) throw LimitError("a level of the selection sweep has too many states to number");
+    next.arrivals.all.resize(picks + 1);  // One to spare, for a write that is taken back.
+
+    Pick* pick = next.arrivals.all.data();
+    for (std::uint32_t i = 0, j = 0; i < last.size(); ++i) {
+      const Word* addable = last.addable(i);
+      for (std::size_t w = 0; j < last.first_extension[i + 1]; ++w)
+        for (Word rest = addable[w]; rest != 0 && j < last.first_extension[i + 1]; rest &= rest - 1) {
+          const int bit = static_cast<int>(64 * w) + std::countr_zero(rest);
+          Word* to = &next.sets[2 * words * j];
+          for (std::size_t x = 0; x < words; ++x) to[x] = last.picked(i)[x], to[words + x] = addable[x];
+          SetOps::flip(to, bit);
+          SetOps::flip(to + words, bit);
+          for (const int child : children_[bit])
+            to[words + child / 64] |= Word{is_unblocked(item_[child], to)} << child % 64;
+
+          *pick++ = {i, bit};
+          const Word* needed = winners(item_[bit]);
+          for (const auto [other, later] : last.arrivals.at(i)) {
+            *pick = {before.first_extension[other] + SetOps::count_below(before.addable(other), bit), later};
+            pick += !SetOps::has(needed, later);
+          }
+          next.arrivals.starts[++j] = static_cast<std::uint32_t>(pick - next.arrivals.all.data());
+        }
+    }
+    next.arrivals.all.pop_back();
+    count_extensions(next);
+  });
+  return next;
+}
+
+std::vector<Level> Lattice::all_levels() const {
+  std::vector<Level> levels{first_level()};
+  for (int level = 0; level < size(); ++level)
+    levels.push_back(level_after(levels[level], levels[std::max(level - 1, 0)]));
+  return levels;
 }
 
 }  // namespace mallownet

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
-#include <boost/iterator/counting_iterator.hpp>
 #include <cstdint>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "plan/independence.hpp"
@@ -15,56 +15,94 @@ namespace mallownet {
 
 using Word = std::uint64_t;
 
-/// Sets of a fixed number of words, which is known at compile time unless Words is 0.
-template <int Words>
+/// Sets of items, as so many words of bits.
 struct SetOps {
-  int runtime_words;
+  int words;
 
-  int words() const { return Words > 0 ? Words : runtime_words; }
-  bool has(const Word* set, int bit) const { return set[word_of(bit)] >> (bit & 63) & 1; }
-  void flip(Word* set, int bit) const { set[word_of(bit)] ^= Word{1} << (bit & 63); }
-  int word_of(int bit) const { return Words == 1 ? 0 : bit >> 6; }
+  static bool has(const Word* set, int bit) { return set[bit >> 6] >> (bit & 63) & 1; }
+  static void flip(Word* set, int bit) { set[bit >> 6] ^= Word{1} << (bit & 63); }
 
   /// How many of `these` are not in `set`.
   int missing(const Word* these, const Word* set) const {
-    int count = 0;
-    for (int w = 0; w < words(); ++w) count += std::popcount(these[w] & ~set[w]);
+    int count = std::popcount(these[0] & ~set[0]);
+    for (int w = 1; w < words; ++w) count += std::popcount(these[w] & ~set[w]);
     return count;
   }
 
-  /// The lowest bit, or -1.
-  int lowest(const Word* set) const {
-    for (int w = 0; w < words(); ++w)
-      if (set[w] != 0) return 64 * w + std::countr_zero(set[w]);
-    return -1;
+  bool includes(const Word* set, const Word* part) const {
+    Word lacking = part[0] & ~set[0];
+    for (int w = 1; w < words; ++w) lacking |= part[w] & ~set[w];
+    return lacking == 0;
   }
 
-  /// In the order of the walk.
+  bool meet(const Word* a, const Word* b) const {
+    for (int w = 0; w < words; ++w)
+      if ((a[w] & b[w]) != 0) return true;
+    return false;
+  }
+
+  static int count_below(const Word* set, int bit) {
+    int count = 0;
+    for (; bit > 63; bit -= 64) count += std::popcount(*set++);
+    return bit == 0 ? count : count + std::popcount(*set << (64 - bit));
+  }
+  int count(const Word* set) const { return count_below(set, 64 * words); }
+
+  /// One past the highest bit if the set is empty.
+  int lowest(const Word* set) const {
+    int w = 0;
+    while (w + 1 < words && set[w] == 0) ++w;
+    return 64 * w + std::countr_zero(set[w]);
+  }
+
+  void add(Word* set, const Word* more) const {
+    for (int w = 0; w < words; ++w) set[w] |= more[w];
+  }
+
+  /// In the order of a level.
   bool less(const Word* a, const Word* b) const {
-    int w = words() - 1;
+    int w = words - 1;
     while (w > 0 && a[w] == b[w]) --w;
     return a[w] < b[w];
   }
 
   template <class Visit>
   void for_each(const Word* set, const Visit& visit) const {
-    for (int w = 0; w < words(); ++w)
+    for (int w = 0; w < words; ++w)
       for (Word rest = set[w]; rest != 0; rest &= rest - 1) visit(64 * w + std::countr_zero(rest));
   }
 };
 
-/// The first of 0..count-1 that is not `before`, where those that are come first.
-template <class Index, class Before>
-Index first_not(Index count, const Before& before) {
-  return *std::partition_point(boost::counting_iterator<Index>(0), boost::counting_iterator<Index>(count),
-                               before);
-}
+/// One pick, which leads to or from the ideal `other` of an adjacent level.
+struct Pick {
+  std::uint32_t other;
+  int bit;
+};
 
-/// Three sets that lie one after another in memory.
-struct Ideal {
-  const Word* picked;
-  const Word* addable;    ///< The items that may be picked next.
-  const Word* removable;  ///< The items that may have been picked last.
+/// The picks at each ideal of a level, by ascending bit.
+struct Picks {
+  std::vector<std::uint32_t> starts{0};
+  std::vector<Pick> all{};
+
+  std::span<const Pick> at(std::size_t ideal) const {
+    return {all.data() + starts[ideal], all.data() + starts[ideal + 1]};
+  }
+};
+
+/// The ideals of one size, ascending.
+struct Level {
+  int words = 0;
+  std::vector<Word> sets{};
+  Picks arrivals{};
+  /// By ideal: the first of the next level's that are this one and a new lowest bit.
+  std::vector<std::uint32_t> first_extension{0};
+
+  std::size_t size() const { return arrivals.starts.size() - 1; }
+  const Word* picked(std::size_t ideal) const { return &sets[2 * ideal * words]; }
+  /// The items that may be picked next.
+  const Word* addable(std::size_t ideal) const { return picked(ideal) + words; }
+  /// The arrivals of `next`, as they leave this level.
+  Picks departures(const Level& next) const;
 };
 
 /// The lattice of ideals. An item's bit is higher than the bits of all that it beats.
@@ -77,65 +115,41 @@ class Lattice {
   /// Twins are a closed interval of items with the same relations. Their order among themselves is
   /// independent of all else, so a chain can stand for it, and a count for their part of the state.
   Lattice(const Model& model, const Relations& relations, Twins twins);
+  /// The order among the items that are kept, with all that it implies through the others.
+  Lattice restricted_to(const std::vector<bool>& kept) const;
 
   int size() const { return static_cast<int>(item_.size()); }
-  int words() const { return words_; }
+  SetOps sets() const { return sets_; }
   Item item(int bit) const { return item_[bit]; }
+  /// -1 for an item that was not kept.
   int bit(Item item) const { return bit_[item]; }
   const std::vector<Interval>& chained_twins() const { return twins_; }
-  /// The items on the longest chain.
-  int height() const { return height_; }
 
-  /// Whether all that must beat the item are picked.
-  template <int Words>
-  bool is_unblocked(SetOps<Words> sets, int bit, const Word* picked) const {
-    return sets.missing(&parents_[bit * sets.words()], picked) == 0;
-  }
+  /// The items here that must beat any item of the model, and those that it must beat.
+  const Word* winners(Item item) const { return &winners_[std::size_t{1} * item * sets_.words]; }
+  const Word* losers(Item item) const { return &losers_[std::size_t{1} * item * sets_.words]; }
+  bool is_unblocked(Item item, const Word* picked) const { return sets_.includes(picked, winners(item)); }
 
-  /// Exact on narrow orders, and otherwise seldom off by half. It stops once the count passes `enough`.
-  double estimate_ideals(double enough) const;
-
-  /// Calls visit(ideal, items picked) in ascending order of `picked`, so each ideal follows its subsets.
-  template <int Words, class Visit>
-  void walk(SetOps<Words> sets, Visit&& visit) const;
+  Level first_level() const;
+  /// `before` is the level before `last`, if there is one.
+  Level level_after(const Level& last, const Level& before) const;
+  std::vector<Level> all_levels() const;
 
  private:
-  int words_;
-  int height_ = 1;
+  using Arcs = std::vector<std::pair<Item, Item>>;  // (winner, loser). An item wins only after its last loss.
+
+  Lattice() = default;
+  void link(int model_size);
+  void count_extensions(Level& level) const;
+
+  SetOps sets_{};
   std::vector<Item> item_;
   std::vector<int> bit_;
   std::vector<Interval> twins_;
-  std::vector<Word> parents_;               // A set for each bit.
-  std::vector<std::vector<int>> children_;  // By bit.
+  Arcs arcs_;
+  std::vector<Word> winners_;
+  std::vector<Word> losers_;
+  std::vector<std::vector<int>> children_;  // By bit: the Hasse diagram.
 };
-
-// The next ideal gains the lowest addable bit and loses all below that. Less the new bit, it is on the stack.
-template <int Words, class Visit>
-void Lattice::walk(SetOps<Words> sets, Visit&& visit) const {
-  const int words = sets.words();
-  std::vector<Word> stack((size() + 1) * 3 * words);
-  for (int bit = 0; bit < size(); ++bit)
-    if (sets.lowest(&parents_[bit * words]) < 0) sets.flip(&stack[words], bit);
-
-  for (int depth = 0;;) {
-    const Word* here = &stack[depth * 3 * words];
-    visit(Ideal{here, here + words, here + 2 * words}, depth);
-    const int bit = sets.lowest(here + words);
-    if (bit < 0) return;
-    for (int w = 0; w < sets.word_of(bit); ++w) depth -= std::popcount(here[w]);
-    depth -= std::popcount(here[sets.word_of(bit)] & ((Word{1} << (bit & 63)) - 1));
-
-    const Word* from = &stack[depth * 3 * words];
-    Word* to = &stack[++depth * 3 * words];
-    for (int w = 0; w < words; ++w) {
-      to[w] = from[w];
-      to[words + w] = from[words + w];
-      to[2 * words + w] = from[2 * words + w] & ~parents_[bit * words + w];
-    }
-    for (int set = 0; set < 3; ++set) sets.flip(to + set * words, bit);
-    for (const int child : children_[bit])
-      to[words + sets.word_of(child)] |= Word{is_unblocked(sets, child, to)} << (child & 63);
-  }
-}
 
 }  // namespace mallownet

@@ -35,4 +35,10 @@ struct LargePages {
   }
 };
 
+/// The same for a table that is written before it is read. A vector then leaves plain numbers unset.
+template <class T>
+struct Uninitialised : LargePages<T> {
+  static void construct(T* place) { ::new (place) T; }
+};
+
 }  // namespace mallownet

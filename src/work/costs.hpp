@@ -28,11 +28,22 @@ constexpr double passes_to_draw = 3;            // Forward passes, with those fr
 constexpr double passes_for_mode = 8;           // The same, in a scalar without vector instructions.
 
 // The selection sweep.
-constexpr double lattice_edge = 3e-9;  // For each word, and each node that an item's weight passes.
-constexpr double selection_step_back = 150e-9;
-constexpr double passes_to_keep = 2;  // One counts the ideals, and one keeps them.
-constexpr double passes_to_join = 3;
-constexpr double passes_per_rival = 1.0 / 30;  // More, for the pairwise table.
+constexpr double lattice_level = 1e-6;
+constexpr double outer_ideal = 25e-9;
+constexpr double outer_pick = 11e-9;
+constexpr double pick_weight = 1.2e-9;  // For each word, and each node that an item's weight passes.
+constexpr double tile_cell = 0.5e-9;
+constexpr double tile_pick = 0.22e-9;  // For each cell.
+constexpr double ideals_per_kind =
+    1500;  // With so many for each item, the census keeps one more kind of prefix.
+constexpr double ideals_per_sample = 500;  // Likewise, tiles are judged on one more ideal.
+constexpr double tile_trial = 2e-6;        // For each cell: the pass that makes it worth trying a tile.
+constexpr double worth_tiling = 150e-6;
+constexpr double selection_step_back = 80e-9;
+constexpr double passes_to_keep = 1.3;
+constexpr double passes_for_best = 3;
+constexpr double passes_to_join = 3.3;
+constexpr double passes_per_rival = 1.0 / 100;  // More, for the pairwise table.
 
 // Estimates.
 constexpr double particle_step = 150e-9;

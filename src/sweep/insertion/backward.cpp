@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "sweep/insertion/moves.hpp"
-#include "sweep/insertion/range.hpp"
 #include "sweep/insertion/transposed_kernels.hpp"
+#include "sweep/range.hpp"
 
 namespace mallownet {
 namespace {

@@ -5,7 +5,7 @@
 #include "ranking/groups.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/insertion/predecessors.hpp"
-#include "sweep/insertion/range.hpp"
+#include "sweep/range.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
@@ -136,8 +136,8 @@ Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& r
     return rankings;
   };
   if (!request.likeliest)
-    return job_in_range<std::vector<Ranking>>(model, relations, program->plan, {cost, tally.plan_bytes()},
-                                              limit, attempt);
+    return job_in_range<std::vector<Ranking>>(model, relations, least_safe_log_for(program->plan),
+                                              {cost, tally.plan_bytes()}, limit, attempt);
   const auto run = [attempt, cost](const Model& now, const Budget& budget) {
     budget.require_memory(cost.memory_bytes);
     return *attempt(Best{}, now, budget);

@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "sweep/insertion/moves.hpp"
-#include "sweep/insertion/range.hpp"
 #include "sweep/insertion/stencil.hpp"
+#include "sweep/range.hpp"
 
 namespace mallownet {
 namespace {

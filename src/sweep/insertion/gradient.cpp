@@ -4,7 +4,7 @@
 
 #include "sweep/insertion/backward.hpp"
 #include "sweep/insertion/insertion.hpp"
-#include "sweep/insertion/range.hpp"
+#include "sweep/range.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
@@ -56,11 +56,11 @@ Job<Gradient> insertion_gradient(const Model& model, const Relations& relations,
   const double working_bytes = 2 * tally.cost().memory_bytes - tally.plan_bytes();  // For both directions.
   const Cost cost{tally.cost().seconds + tally.pass_seconds() * costs::passes_to_measure,
                   working_bytes + tally.checkpoint_bytes()};
-  return job_in_range<Gradient>(model, relations, program->plan, {cost, tally.plan_bytes()}, limit,
-                                [program, working_bytes]<class S>(S, const Model& now, const Budget& budget) {
-                                  return sweep_both_ways<S>(now, *program,
-                                                            spare_cells<S>(budget, working_bytes), budget);
-                                });
+  return job_in_range<Gradient>(
+      model, relations, least_safe_log_for(program->plan), {cost, tally.plan_bytes()}, limit,
+      [program, working_bytes]<class S>(S, const Model& now, const Budget& budget) {
+        return sweep_both_ways<S>(now, *program, spare_cells<S>(budget, working_bytes), budget);
+      });
 }
 
 }  // namespace mallownet

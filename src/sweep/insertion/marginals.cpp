@@ -2,13 +2,13 @@
 #include <utility>
 #include <vector>
 
+#include "numeric/packet.hpp"
 #include "numeric/vectorised.hpp"
 #include "ranking/marginal_tables.hpp"
 #include "sweep/insertion/backward.hpp"
 #include "sweep/insertion/insertion.hpp"
-#include "sweep/insertion/packet.hpp"
 #include "sweep/insertion/probes.hpp"
-#include "sweep/insertion/range.hpp"
+#include "sweep/range.hpp"
 #include "work/parallel.hpp"
 
 namespace mallownet {
@@ -164,7 +164,8 @@ class ProbePasses {
 Job<Marginals> insertion_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
                                    const Cost& limit) {
   const auto program = make_probe_program(model, relations, query, limit);
-  return job_in_range<Marginals>(model, relations, program->plan, {program->cost, program->plan_bytes}, limit,
+  return job_in_range<Marginals>(model, relations, least_safe_log_for(program->plan),
+                                 {program->cost, program->plan_bytes}, limit,
                                  [program, query]<class S>(S, const Model& now, const Budget& budget) {
                                    return ProbePasses<S>(now, *program, query, budget).run();
                                  });

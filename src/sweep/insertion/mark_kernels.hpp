@@ -4,7 +4,7 @@
 #include <cassert>
 #include <utility>
 
-#include "sweep/insertion/packet.hpp"
+#include "numeric/packet.hpp"
 #include "sweep/insertion/slot_weights.hpp"
 
 // The kernels that change which items are marked. Each adds to `to`, a line at a time. None subtracts:

@@ -2,7 +2,7 @@
 
 #include "sweep/insertion/forward.hpp"
 #include "sweep/insertion/insertion.hpp"
-#include "sweep/insertion/range.hpp"
+#include "sweep/range.hpp"
 
 namespace mallownet {
 
@@ -13,7 +13,7 @@ Job<double> insertion_probability(const Model& model, const Relations& relations
     const S total = Forward<S>(now, simplex, budget).ends_of(program->branches).back()[LayerLayout::margin];
     return is_safe(program->plan, total) ? std::optional(log(total)) : std::nullopt;
   };
-  return job_in_range<double>(model, relations, program->plan,
+  return job_in_range<double>(model, relations, least_safe_log_for(program->plan),
                               {program->tally.cost(), program->tally.plan_bytes()}, limit, attempt);
 }
 

@@ -8,14 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "numeric/packet.hpp"
+
 // A block holds a weight for every way to place `width` marks at distinct, ascending positions in a list of
 // `size` items. The first mark varies fastest. Its rows are padded with zeros to whole vectors.
 namespace mallownet {
 
 constexpr int max_marks = 24;
-constexpr int lanes = 4;
-
-constexpr int padded(int length) { return (length + lanes - 1) & -lanes; }
 
 /// The marks' positions, and after them the list's size.
 struct Positions {

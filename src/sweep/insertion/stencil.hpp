@@ -3,8 +3,8 @@
 #include <span>
 #include <utility>
 
+#include "numeric/packet.hpp"
 #include "numeric/vectorised.hpp"
-#include "sweep/insertion/packet.hpp"
 #include "sweep/insertion/slot_weights.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"

@@ -1,141 +1,179 @@
 #pragma once
 
 #include <memory>
+#include <utility>
+#include <vector>
 
-#include "numeric/q_table.hpp"
-#include "numeric/vectorised.hpp"
-#include "plan/ideals.hpp"
-#include "support/large_pages.hpp"
-#include "sweep/selection/edge_queues.hpp"
+#include "sweep/range.hpp"
+#include "sweep/selection/tile_kernel.hpp"
+#include "work/costs.hpp"
+#include "work/parallel.hpp"
 
 namespace mallownet {
 
-/// A lattice, and what a pass over it is predicted to take.
-struct PricedLattice {
-  Lattice lattice;
-  double seconds_per_ideal;
-
-  Cost pass;          ///< Of one pass that keeps nothing.
-  double kept_bytes;  ///< More, to keep every ideal.
-
-  double plan_bytes() const { return lattice.size() * (lattice.words() + 8.0) * sizeof(Word); }
-};
-
-/// Null if the model is too large for a lattice.
-std::shared_ptr<const PricedLattice> price_lattice(const Model& model, const Relations& relations,
-                                                   const Cost& limit);
-
 /// The logarithm of the total weight of the lattice's rankings, without evidence. Chained twins count once.
-double log_normaliser(const Model& model, const Lattice& lattice);
+double log_normaliser(const Model& model, const Tiling& tiling);
 
-/// Sums the weights of the rankings that reach each ideal. Picking an item costs a factor q for each earlier
-/// item of the reference that is still unpicked, at the node that separates the two.
-template <class S, class Sets>
+/// The least ln P(evidence) that a pass in doubles gets right. No sum exceeds the normaliser, so none
+/// overflows if that does not.
+inline double least_safe_log_under(double log_normaliser) {
+  return log_normaliser < -least_safe_log ? least_safe_log : HUGE_VAL;
+}
+
+/// Sums the weights of the rankings that reach each ideal, level by level of the outer lattice.
+template <class S>
 class LatticeSweep {
  public:
-  LatticeSweep(const Model& model, const PricedLattice& priced, Sets sets, const Budget& budget)
-      : priced_(priced),
-        sets_(sets),
+  LatticeSweep(const Model& model, const Tiling& tiling, const Budget& budget)
+      : tiling_(tiling),
         budget_(budget),
-        log_normaliser_(log_normaliser(model, priced.lattice)),
-        left_items_(model.size() * sets.words()) {
-    const Lattice& lattice = priced.lattice;
-    const bool one_theta = model.has_one_theta();
-    tables_.reserve(model.size());
-    for (int k = 0; k + 1 < model.size(); ++k) {
-      const Item first = one_theta ? 0 : model.node(k).first;
-      if (k == 0 || !one_theta)
-        tables_.emplace_back(model.node(k).theta, one_theta ? model.size() : k + 1 - first);
-      for (Item item = first; item <= k; ++item) sets.flip(&left_items_[k * sets.words()], lattice.bit(item));
-      nodes_.push_back({tables_.back().power.data(), first - 1});
+        log_normaliser_(log_normaliser(model, tiling)),
+        weights_(model, tiling) {}
+
+  /// The total weight, with two layers of values at a time. Each level is listed while the last is summed.
+  S total() {
+    Layer before;
+    Layer layer(tiling_, tiling_.outer.first_level());
+    Values old_values;
+    for (Values values;; std::swap(values, old_values)) {
+      Layer next;
+      budget_.require_memory(before.index_bytes() + 2 * layer.index_bytes() +
+                             static_cast<double>((layer.cell_count + before.cell_count) * sizeof(S)));
+      make_room(values, layer.cell_count);
+      take({true, layer, values.data(), layer.level.arrivals, before, old_values.data(), from_log<S>(0)},
+           NoWatch(), [&] { next = Layer(tiling_, tiling_.outer.level_after(layer.level, before.level)); });
+      if (next.size() == 0) return last_cell(layer, values.data());
+      before = std::exchange(layer, std::move(next));
     }
-    nodes_.push_back({tables_.back().power.data(), -1});  // For the first item, with nothing on its left.
-    for (int bit = 0; bit < model.size(); ++bit)
-      lowest_node_.push_back((lattice.item(bit) + model.size() - 1) % model.size());
   }
 
-  S weight(int bit, const Word* picked) const {
-    const auto at = [&](int k) {
-      return nodes_[k].power[sets_.missing(&left_items_[k * sets_.words()], picked)];
+  /// The same, but it keeps every layer for the calls below.
+  S keep_all() {
+    std::size_t cells = 0;
+    double index_bytes = 0;
+    for (int level = 0; level <= tiling_.outer.size(); ++level) {
+      Level ideals =
+          level == 0 ? tiling_.outer.first_level()
+                     : tiling_.outer.level_after(layers_.back().level, layers_[std::max(level - 2, 0)].level);
+      const Layer& layer = layers_.emplace_back(tiling_, std::move(ideals));
+      offsets_.push_back(std::exchange(cells, cells + layer.cell_count));
+      budget_.require_memory((index_bytes += layer.index_bytes()) + static_cast<double>(cells * sizeof(S)));
+      budget_.check();
+    }
+    make_room(kept_, cells);
+    for (int level = 0; level <= tiling_.outer.size(); ++level) {
+      const int before = std::max(level - 1, 0);
+      take({true, layers_[level], &kept_[offsets_[level]], layers_[level].level.arrivals, layers_[before],
+            values(before), from_log<S>(0)},
+           NoWatch(), [] {});
+    }
+    return last_cell(layers_.back(), values(tiling_.outer.size()));
+  }
+
+  /// Sums the weights onwards from each ideal, times `seed`. After each batch it calls
+  /// watch(share, level, step, batch, kernel), and no two calls at once have the same share.
+  template <class Watch>
+  void backward(S seed, const Watch& watch) {
+    const Layer none;
+    const int last = tiling_.outer.size();
+    const auto departures = [&](int level) {
+      return layers_[level].level.departures(level < last ? layers_[level + 1].level : none.level);
     };
-    int k = lowest_node_[bit];
-    S product = at(k);
-    while ((k = nodes_[k].next) >= 0) product *= at(k);
-    return product;
+    Picks picks = departures(last);
+    Values old_values;
+    Values values;
+    for (int level = last; level >= 0; --level) {
+      make_room(values, layers_[level].cell_count);
+      const LayerStep<S> step{false,
+                              layers_[level],
+                              values.data(),
+                              picks,
+                              level < last ? layers_[level + 1] : none,
+                              old_values.data(),
+                              seed};
+      Picks earlier;
+      take(
+          step,
+          [&](int share, std::size_t batch, TileKernel<S>& kernel) {
+            watch(share, level, step, batch, kernel);
+          },
+          [&] {
+            if (level > 0) earlier = departures(level - 1);
+          });
+      picks = std::move(earlier);
+      std::swap(values, old_values);
+    }
   }
 
-  /// The total weight. Calls keep(ideal, its weight) along the way.
-  template <class Keep>
-  S forward(const Keep& keep) const {
-    constexpr std::size_t report_every = 1 << 20;
-    EdgeQueues<S> queues(priced_.lattice.size(), budget_);
-    S total{};
-    vectorised([&] {
-      std::size_t seen = 0;
-      const S one = from_log<S>(0);
-      priced_.lattice.walk(sets_, [&](const Ideal& ideal, int picked) {
-        S sum = picked == 0 ? one : S{};
-        sets_.for_each(ideal.removable, [&](int bit) { sum += queues.pop(bit); });
-        sets_.for_each(ideal.addable, [&](int bit) { queues.push(bit, sum * weight(bit, ideal.picked)); });
-        keep(ideal, total = sum);
-        if (++seen % report_every == 0) budget_.advance(report_every * priced_.seconds_per_ideal);
-      });
-    });
-    return total;
-  }
-
-  /// Whether nothing can have overflowed, nor underflowed to any effect. No sum exceeds the normaliser.
   bool is_safe(S total) const {
-    return !std::is_same_v<S, double> ||
-           (log(total) < -least_safe_log && log_probability(total) > least_safe_log);
+    return !std::is_same_v<S, double> || log_probability(total) > least_safe_log_under(log_normaliser_);
   }
   double log_probability(S total) const { return log(total) - log_normaliser_; }
 
-  /// Runs forward, and keeps every ideal for the calls below.
-  S keep_all() {
-    std::size_t count = 0;
-    vectorised([&] { priced_.lattice.walk(sets_, [&](const Ideal&, int) { ++count; }); });
-    const std::size_t words = 3 * sets_.words();
-    budget_.require_memory(static_cast<double>(count * (words * sizeof(Word) + sizeof(S))));
-    ideals_.reserve(count * words);
-    values_.reserve(count);
-    return forward([&](const Ideal& ideal, S value) {
-      for (std::size_t w = 0; w < words; ++w) ideals_.push_back(ideal.picked[w]);
-      values_.push_back(value);
-    });
-  }
-
-  const Lattice& lattice() const { return priced_.lattice; }
-  Sets sets() const { return sets_; }
-  std::span<const S> values() const { return values_; }
-  Ideal ideal(std::size_t index) const {
-    const Word* picked = &ideals_[index * 3 * sets_.words()];
-    return {picked, picked + sets_.words(), picked + 2 * sets_.words()};
-  }
+  const TileWeights<S>& weights() const { return weights_; }
+  const Layer& layer(int level) const { return layers_[level]; }
+  const S* values(int level) const { return &kept_[offsets_[level]]; }
 
  private:
-  struct Node {
-    const S* power;
-    int next;  // The next node up that has the item on its right.
+  using Values = std::vector<S, Uninitialised<S>>;
+  struct NoWatch {
+    void operator()(int, std::size_t, TileKernel<S>&) const {}
   };
 
-  const PricedLattice& priced_;
-  Sets sets_;
+  static void make_room(Values& values, std::size_t cells) {
+    if (values.size() >= cells) return;
+    values = {};
+    values.resize(cells);
+  }
+
+  S last_cell(const Layer& layer, const S* values) const {
+    return values[layer.origin(0) + tiling_.tile.size() - 1];
+  }
+
+  // Runs `meanwhile` beside the step.
+  template <class Watch, class Meanwhile>
+  void take(const LayerStep<S>& step, const Watch& watch, const Meanwhile& meanwhile) {
+    const std::size_t batches = step.layer.batches.size();
+    const double seconds =
+        static_cast<double>(step.layer.cell_count) * tiling_.seconds_per_cell * slowdown<S>;
+    const auto shares = std::min(batches, static_cast<std::size_t>(std::clamp<double>(
+                                              2 * seconds / costs::worth_splitting, 1, tiling_.shares)));
+    while (kernels_.size() < shares) kernels_.emplace_back(weights_);
+    const auto sum = [&](std::size_t share) {
+      vectorised([&] {
+        for (std::size_t batch = batches * share / shares; batch < batches * (share + 1) / shares; ++batch) {
+          kernels_[share].run(step, batch);
+          watch(static_cast<int>(share), batch, kernels_[share]);
+        }
+      });
+      budget_.advance(seconds / static_cast<double>(shares));
+    };
+    if (shares == 1) return meanwhile(), sum(0);
+    parallel_for(shares + 1, [&](std::size_t task) { task == 0 ? meanwhile() : sum(task - 1); });
+  }
+
+  const Tiling& tiling_;
   const Budget& budget_;
   double log_normaliser_;
-  std::vector<QTable<S>> tables_;
-  std::vector<Node> nodes_;
-  std::vector<Word> left_items_;  // A set for each node.
-  std::vector<int> lowest_node_;  // By bit.
-  std::vector<Word, LargePages<Word>> ideals_;
-  std::vector<S, LargePages<S>> values_;
+  TileWeights<S> weights_;
+  std::vector<TileKernel<S>> kernels_;  // By share.
+  std::vector<Layer> layers_;
+  std::vector<std::size_t> offsets_;
+  Values kept_;
 };
 
-/// Calls use(sweep) on a sweep in the scalar S, with the fastest SetOps for the lattice.
-template <class S, class Use>
-auto with_sweep(const Model& model, const PricedLattice& priced, const Budget& budget, const Use& use) {
-  if (priced.lattice.words() == 1) return use(LatticeSweep<S, SetOps<1>>(model, priced, {1}, budget));
-  return use(LatticeSweep<S, SetOps<0>>(model, priced, {priced.lattice.words()}, budget));
+/// The job of use(sweep, model, budget), which gives no answer if the range of the sweep's scalar is too
+/// small.
+template <class Answer, class Use>
+Job<Answer> selection_job(const Model& model, const Relations& relations,
+                          const std::shared_ptr<const Tiling>& tiling, const Cost& cost, const Cost& limit,
+                          Use use) {
+  return job_in_range<Answer>(
+      model, relations, least_safe_log_under(log_normaliser(model, *tiling)), {cost, tiling->plan_bytes()},
+      limit, [tiling, use = std::move(use)]<class S>(S, const Model& now, const Budget& budget) {
+        LatticeSweep<S> sweep(now, *tiling, budget);
+        return use(sweep, now, budget);
+      });
 }
 
 }  // namespace mallownet

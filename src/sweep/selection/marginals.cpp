@@ -1,87 +1,88 @@
 #include <optional>
+#include <vector>
 
+#include "numeric/q_numbers.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
-#include "sweep/selection/lattice_sweep.hpp"
+#include "sweep/selection/pick_tally.hpp"
 #include "sweep/selection/selection.hpp"
-#include "work/costs.hpp"
 
-// Forward times backward gives the probability of each pick. The item then has the next rank, and beats all
-// that are still unpicked.
+// Answers that join a forward pass and a backward one.
 namespace mallownet {
 namespace {
 
-template <class S, class Sets>
-std::optional<Marginals> join_passes(LatticeSweep<S, Sets> sweep, const Model& model,
-                                     const PricedLattice& priced, bool pairwise, const Budget& budget) {
-  const Sets sets = sweep.sets();
+struct Joined {
+  double log_probability;
+  Marginals marginals;  // Of all the items.
+};
+
+template <class S>
+std::optional<Joined> join_passes(LatticeSweep<S>& sweep, const Model& model, bool pairwise) {
   const S total = sweep.keep_all();
   if (!sweep.is_safe(total)) return std::nullopt;
-
-  constexpr int lanes = 4;
-  const int size = model.size();
-  const int columns = pairwise ? (size + lanes - 1) / lanes * lanes : 0;
-  Matrix rank(size, size);  // Both by bit.
-  Matrix wins(size, columns);
-  EdgeQueues<S> queues(size, budget);
-  std::vector<double> unpicked(columns);
-  vectorised([&] {
-    for (std::size_t index = sweep.values().size(); index-- > 0;) {
-      const Ideal ideal = sweep.ideal(index);
-      int picked = 0;
-      for (int w = 0; w < sets.words(); ++w) picked += std::popcount(ideal.picked[w]);
-      for (int bit = 0; bit < columns; ++bit) unpicked[bit] = sets.has(ideal.picked, bit) ? 0 : 1;
-      const S share = sweep.values()[index] / total;
-      S onwards = picked == size ? S(1) : S{};
-      sets.for_each(ideal.addable, [&](int bit) {
-        const S way = queues.pop(bit) * sweep.weight(bit, ideal.picked);
-        onwards += way;
-        const auto probability = static_cast<double>(share * way);
-        rank[bit][picked] += probability;
-        double* __restrict row = wins[bit].data();
-        for (int from = 0; from < columns; from += lanes)
-          for (int lane = 0; lane < lanes; ++lane) row[from + lane] += probability * unpicked[from + lane];
-      });
-      sets.for_each(ideal.removable, [&](int bit) { queues.push(bit, onwards); });
-      if (constexpr std::size_t report_every = 1 << 18; index % report_every == report_every - 1)
-        budget.advance(costs::passes_to_join * report_every * priced.seconds_per_ideal);
-    }
+  std::vector<std::optional<PickTally<S>>> tallies(sweep.weights().tiling.shares);
+  sweep.backward(S(1) / total, [&](int share, int level, const LayerStep<S>& step, std::size_t batch,
+                                   TileKernel<S>& kernel) {
+    if (!tallies[share]) tallies[share].emplace(sweep, pairwise);
+    tallies[share]->add(level, step, batch, kernel);
   });
-
-  Marginals result = blank_marginals(model, {all_items(size), true, pairwise});
-  for (Item a = 0; a < size; ++a) {
-    std::ranges::copy(rank[priced.lattice.bit(a)], result.rank[a].begin());
-    for (Item b = 0; b < result.pairwise.columns(); ++b)
-      if (b != a) result.pairwise[a][b] = wins[priced.lattice.bit(a)][priced.lattice.bit(b)];
+  for (std::size_t share = 1; share < tallies.size() && tallies[share]; ++share)
+    tallies[0]->absorb(*tallies[share]);
+  Joined joined{sweep.log_probability(total), tallies[0]->finish()};
+  for (const Interval& twins : sweep.weights().tiling.twins) {
+    const Group members = items_between(twins.first, twins.last);
+    const Group all = items_between(0, twins.last - twins.first);
+    spread(joined.marginals, members,
+           graded_marginals(model.restricted_to(members), {all}, {all, true, pairwise}));
   }
-  return result;
+  return joined;
+}
+
+// The job of finish(joined, model).
+template <class Answer, class Finish>
+Job<Answer> joined_job(const Model& model, const Relations& relations, bool pairwise, const Cost& limit,
+                       Finish finish) {
+  const auto tiling = plan_tiling(model, relations, limit);
+  if (!tiling) return {};
+
+  const Cost cost{
+      tiling->pass.seconds *
+          (costs::passes_to_join + (pairwise ? model.size() * costs::passes_per_rival : 0)),
+      tiling->pass.memory_bytes + tiling->kept_bytes +
+          2.0 * (tiling->shares + 1) * model.size() * (model.size() + tiling->tile.width()) * sizeof(double)};
+  return selection_job<Answer>(model, relations, tiling, cost, limit,
+                               [=](auto& sweep, const Model& now, const Budget&) -> std::optional<Answer> {
+                                 std::optional<Joined> joined = join_passes(sweep, now, pairwise);
+                                 if (!joined) return std::nullopt;
+                                 return finish(*std::move(joined), now);
+                               });
 }
 
 }  // namespace
 
 Job<Marginals> selection_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
                                    const Cost& limit) {
-  const auto priced = price_lattice(model, relations, limit);
-  if (!priced) return {};
-  const Cost cost{
-      priced->pass.seconds *
-          (costs::passes_to_join + (query.pairwise ? model.size() * costs::passes_per_rival : 0)),
-      priced->pass.memory_bytes + priced->kept_bytes + 4.0 * model.size() * model.size() * sizeof(double)};
-  const auto run = [priced, query](const Model& now, const Budget& budget) {
-    const auto join = [&](auto sweep) {
-      return join_passes(std::move(sweep), now, *priced, query.pairwise, budget);
-    };
-    Marginals result =
-        in_doubles_or_wide([&]<class S>(S) { return with_sweep<S>(now, *priced, budget, join); });
-    for (const Interval& twins : priced->lattice.chained_twins()) {
-      const Group members = items_between(twins.first, twins.last);
-      const Group all = items_between(0, twins.last - twins.first);
-      spread(result, members,
-             graded_marginals(now.restricted_to(members), {all}, {all, true, query.pairwise}));
+  return joined_job<Marginals>(model, relations, query.pairwise, limit, [query](Joined joined, const Model&) {
+    return selected(std::move(joined.marginals), query);
+  });
+}
+
+// A node's expected inversions are a sum over the pairs that it separates.
+Job<Gradient> selection_gradient(const Model& model, const Relations& relations, const Cost& limit) {
+  return joined_job<Gradient>(model, relations, true, limit, [](const Joined& joined, const Model& now) {
+    Gradient result{joined.log_probability, std::vector<double>(now.thetas().size())};
+    for (int k = 0; k + 1 < now.size(); ++k) {
+      const Model::Node& node = now.node(k);
+      if (node.parameter == Model::fixed_at_zero) continue;
+      double inversions = 0;
+      for (Item late = k + 1; late <= node.last; ++late)
+        for (Item early = node.first; early <= k; ++early)
+          inversions += joined.marginals.pairwise[late][early];
+      result.slopes[node.parameter] +=
+          mean_inversions(k + 1 - node.first, node.last - k, node.theta) - inversions;
     }
-    return selected(std::move(result), query);
-  };
-  return {cost, run, priced->plan_bytes()};
+    return result;
+  });
 }
 
 }  // namespace mallownet

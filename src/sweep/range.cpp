@@ -1,6 +1,7 @@
-#include "sweep/insertion/range.hpp"
+#include "sweep/range.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "numeric/q_numbers.hpp"
 
@@ -15,11 +16,11 @@ double least_safe_log_for(const Plan& plan) {
   return least_safe_log + gain;
 }
 
-RangeForecast::RangeForecast(const Relations& relations, const Plan& plan, const SweepPrice& price,
+RangeForecast::RangeForecast(const Relations& relations, double least_safe, const SweepPrice& price,
                              const Cost& limit)
-    : price_(price) {
+    : price_(price), least_safe_log_(least_safe) {
   if (price.cost.seconds < costs::worth_forecasting || !price.cost.fits(limit)) return;
-  least_safe_log_ = least_safe_log_for(plan);
+
   guess_.emplace(relations);
 }
 
@@ -28,7 +29,7 @@ double RangeForecast::wide_bytes() const {
 }
 
 RangeForecast::Outlook RangeForecast::under(const Model& model) const {
-  if (!guess_) return {false, price_.cost};
+  if (!guess_) return {std::isinf(least_safe_log_), price_.cost};
   const Magnitude magnitude =
       guess_->under(model, least_safe_log_, price_.cost.seconds * costs::forecast_share);
   const bool starts_wide = magnitude.high < least_safe_log_;

@@ -10,7 +10,7 @@
 #include "work/costs.hpp"
 #include "work/job.hpp"
 
-// Which scalar an insertion sweep runs on, and what that costs.
+// Which scalar a sweep runs on, and what that costs.
 namespace mallownet {
 
 /// How many times longer than in doubles a pass takes in S, as a job's price counts it.
@@ -38,10 +38,11 @@ struct SweepPrice {
   double plan_bytes;  ///< The part of that memory which is the same in any scalar.
 };
 
-/// Says before a sweep which scalar it will need.
+/// Says before a sweep which scalar it will need. Doubles do for an answer whose logarithm is above
+/// `least_safe`.
 class RangeForecast {
  public:
-  RangeForecast(const Relations& relations, const Plan& plan, const SweepPrice& price, const Cost& limit);
+  RangeForecast(const Relations& relations, double least_safe, const SweepPrice& price, const Cost& limit);
 
   struct Outlook {
     bool starts_wide;
@@ -53,16 +54,16 @@ class RangeForecast {
 
  private:
   SweepPrice price_;
-  double least_safe_log_ = 0;
+  double least_safe_log_;
   std::optional<MagnitudeGuess> guess_;  // None if the sweep is too short to be worth one, or will not run.
 };
 
 /// The job of attempt(S{}, model, budget), which gives no answer if the range of S is too small. A wrong
 /// forecast costs time, and never changes the answer.
 template <class Answer, class Attempt>
-Job<Answer> job_in_range(const Model& model, const Relations& relations, const Plan& plan,
+Job<Answer> job_in_range(const Model& model, const Relations& relations, double least_safe,
                          const SweepPrice& price, const Cost& limit, Attempt attempt) {
-  RangeForecast forecast(relations, plan, price, limit);
+  RangeForecast forecast(relations, least_safe, price, limit);
   const Cost cost = forecast.under(model).cost;
   auto run = [forecast = std::move(forecast), attempt = std::move(attempt)](const Model& now,
                                                                             const Budget& budget) {

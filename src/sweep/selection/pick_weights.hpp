@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "mallownet/model.hpp"
+#include "numeric/q_table.hpp"
+#include "plan/ideals.hpp"
+
+namespace mallownet {
+
+/// Picking an item costs a factor q for each earlier item of the reference that is still unpicked, at the
+/// node that separates the two. These are the factors of one lattice's items, for a pick of any item of the
+/// model.
+template <class S>
+class PickWeights {
+ public:
+  PickWeights(const Model& model, const Lattice& lattice) : lattice_(lattice), sets_(lattice.sets()) {
+    const bool one_theta = model.has_one_theta();
+    left_items_.resize(std::size_t{1} * model.size() * sets_.words);
+    tables_.reserve(model.size());
+    tables_.emplace_back(model.size() > 1 ? model.node(0).theta : 0, lattice.size());
+    nodes_.push_back({tables_[0].power.data(), -1});  // For the first item, with nothing on its left.
+    for (int k = 0; k + 1 < model.size(); ++k) {
+      const Item first = one_theta ? k : model.node(k).first;
+      Word* left = &left_items_[(k + std::size_t{1}) * sets_.words];
+      if (one_theta) sets_.add(left, left - sets_.words);
+      for (Item item = first; item <= k; ++item)
+        if (lattice.bit(item) >= 0) SetOps::flip(left, lattice.bit(item));
+      if (!one_theta) tables_.emplace_back(model.node(k).theta, sets_.count(left));
+      int next = one_theta ? -1 : first;
+      if (next >= 0 && sets_.count(left_of(next)) == 0) next = nodes_[next].next;
+      nodes_.push_back({tables_.back().power.data(), next});
+    }
+  }
+
+  /// It is the same before and after the pick.
+  S of(Item item, const Word* picked) const {
+    const auto at = [&](int k) { return nodes_[k].power[sets_.missing(left_of(k), picked)]; };
+    S product = at(item);
+    for (int k = item; (k = nodes_[k].next) >= 0;) product *= at(k);
+    return product;
+  }
+
+  /// 0 if a winner of the item is unpicked.
+  S if_unblocked(Item item, const Word* picked) const {
+    const std::array<S, 2> choices{S{}, of(item, picked)};  // Without a branch, which would be mispredicted.
+    return choices[lattice_.is_unblocked(item, picked)];
+  }
+
+ private:
+  // Entry k is the node just before item k.
+  struct Node {
+    const S* power;
+    int next;  // The next node up that has the item on its right, and one of the lattice's on its left.
+  };
+
+  const Word* left_of(int k) const { return &left_items_[std::size_t{1} * k * sets_.words]; }
+
+  const Lattice& lattice_;
+  SetOps sets_;
+  std::vector<QTable<S>> tables_;
+  std::vector<Node> nodes_;
+  std::vector<Word> left_items_;
+};
+
+}  // namespace mallownet

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "mallownet/resources.hpp"
+#include "numeric/packet.hpp"
+#include "plan/ideals.hpp"
+
+// Following the lattice pick by pick takes a mispredicted branch or two for each product. So the items are
+// split. An ideal is an ideal A of the outer items and an ideal B of the inner ones, and each A gets a dense
+// row over all the B: a tile. A pick's weight is a product over the items that are left, so it is
+//
+//     (a number that depends on A) * (an entry of a fixed table over B),
+//
+// and either is 0 if it lacks a winner of the item. So pairs (A, B) that break the evidence just hold 0. An
+// outer pick is then one multiply-add of two rows, and the inner picks run for several A at once, one in each
+// lane. Good inner items are those that the rest seldom pin down, since they leave few zeros.
+namespace mallownet {
+
+/// The cells first..end-1 of a tile.
+struct Cells {
+  int first;
+  int end;
+
+  int count() const { return end - first; }
+  Cells within(Cells other) const { return {std::max(first, other.first), std::min(end, other.end)}; }
+  Cells joined(Cells other) const { return {std::min(first, other.first), std::max(end, other.end)}; }
+};
+
+/// All the ideals among the inner items, by size. Each is a cell.
+struct Tile {
+  Tile(const Lattice& whole, const std::vector<bool>& is_inner);
+
+  int size() const { return static_cast<int>(level_of.size()); }
+  /// With the padding to whole packets.
+  int width() const { return padded(size()); }
+  const Word* picked(int cell) const { return &sets[std::size_t{1} * cell * lattice.sets().words]; }
+
+  Lattice lattice;
+  std::vector<Word> sets;
+  std::vector<int> level_of;
+  Picks arrivals;  ///< Here `other` is a cell.
+  Picks departures;
+  /// By item of the model, in whole packets. No pick of it starts or ends in another cell. So once an outer
+  /// item is picked, the cells before these are empty, and until then, so are those after.
+  std::vector<Cells> cells_of;
+};
+
+/// The split of the items that is predicted to be quickest, and what a pass over it takes in doubles.
+struct Tiling {
+  Lattice outer;
+  Tile tile;
+  std::vector<Interval> twins;  ///< They are chained.
+
+  int shares = 1;  ///< A level is split into at most so many tasks, on any machine.
+  double seconds_per_cell = 0;
+  Cost pass{};            ///< Of one pass that keeps nothing.
+  double kept_bytes = 0;  ///< More, to keep every level.
+
+  int items() const { return outer.size() + tile.lattice.size(); }
+  double plan_bytes() const {
+    return (items() * (2 * outer.sets().words + 16.0) + 4.0 * tile.arrivals.all.size()) * sizeof(Word);
+  }
+};
+
+Tiling split_lattice(const Lattice& whole, const std::vector<bool>& is_inner);
+
+/// Null if the model is too large for a lattice.
+std::shared_ptr<const Tiling> plan_tiling(const Model& model, const Relations& relations, const Cost& limit);
+
+}  // namespace mallownet

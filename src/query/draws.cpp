@@ -25,11 +25,7 @@ Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Co
   const Relations relations(piece.evidence);
   return quickest<Rankings>(
       limit,
-      {[&](const Cost& left) {
-         if (!(relations).reports.empty())
-           return decltype(selection_draws(model, relations, request, left)){}; /*TEMP*/
-         return selection_draws(model, relations, request, left);
-       },
+      {[&](const Cost& left) { return selection_draws(model, relations, request, left); },
        [&](const Cost& left) { return insertion_draws(model, relations, request, left); }},
       relations);
 }

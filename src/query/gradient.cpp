@@ -17,11 +17,7 @@ Job<Gradient> gradient_job(const Piece& piece, const Cost& limit) {
   if (!piece.needs_sweep()) return {{.seconds = 2 * model.size() * costs::graded_item}};
   const Relations relations(piece.evidence);
   return quickest<Gradient>(limit,
-                            {[&](const Cost& left) {
-                               if (!(relations).reports.empty())
-                                 return decltype(selection_gradient(model, relations, left)){}; /*TEMP*/
-                               return selection_gradient(model, relations, left);
-                             },
+                            {[&](const Cost& left) { return selection_gradient(model, relations, left); },
                              [&](const Cost& left) { return insertion_gradient(model, relations, left); }},
                             relations);
 }

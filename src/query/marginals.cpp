@@ -29,11 +29,7 @@ Job<Marginals> sweep_job(const Piece& piece, const MarginalQuery& query, const C
   const auto relations = std::make_shared<Relations>(piece.evidence);
   Job<Marginals> job = quickest<Marginals>(
       limit,
-      {[&](const Cost& left) {
-         if (!(*relations).reports.empty())
-           return decltype(selection_marginals(model, *relations, query, left)){}; /*TEMP*/
-         return selection_marginals(model, *relations, query, left);
-       },
+      {[&](const Cost& left) { return selection_marginals(model, *relations, query, left); },
        [&](const Cost& left) { return insertion_marginals(model, *relations, query, left); }},
       *relations);
   job.run = [relations, run = std::move(job.run)](const Model& now, const Budget& budget) {

@@ -17,11 +17,7 @@ Job<double> probability_job(const Piece& piece, const Cost& limit) {
             [&piece](const Model& now, const Budget&) { return graded_log_probability(now, piece.grades); }};
   const Relations relations(piece.evidence);
   return quickest<double>(limit,
-                          {[&](const Cost& left) {
-                             if (!(relations).reports.empty())
-                               return decltype(selection_probability(model, relations, left)){}; /*TEMP*/
-                             return selection_probability(model, relations, left);
-                           },
+                          {[&](const Cost& left) { return selection_probability(model, relations, left); },
                            [&](const Cost& left) { return insertion_probability(model, relations, left); }},
                           relations);
 }

@@ -143,6 +143,22 @@ TEST_CASE("beyond enumeration, reports are a sum over the sets of them that hold
   }
 }
 
+// Enough items for the selection sweep to split them into tiles, with reports within and across those.
+TEST_CASE("beyond enumeration, the two sweeps agree on reports") {
+  Random random(36);
+  for (int trial = 0; trial < 20; ++trial) {
+    CAPTURE(trial);
+    const auto [model, evidence] =
+        with_reports(trial % 2 == 0 ? Model::mallows(16, 0.3) : random_model(14, random), random, 6);
+    const Relations relations(evidence);
+    const Gradient a = insertion_gradient(model, relations, unlimited).run(model, Budget());
+    const Gradient b = selection_gradient(model, relations, unlimited).run(model, Budget());
+    REQUIRE(a.log_probability == doctest::Approx(b.log_probability).epsilon(1e-11));
+    REQUIRE(a.wrong_reports == doctest::Approx(b.wrong_reports).epsilon(1e-9));
+    REQUIRE(are_close(a.slopes, b.slopes, 1e-8));
+  }
+}
+
 TEST_CASE("a prepared query runs under other thetas and another noise") {
   Random random(34);
   for (int trial = 0; trial < 100; ++trial) {

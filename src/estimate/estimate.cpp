@@ -107,13 +107,13 @@ EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence
   Random picks(~options.seed);
   std::array<std::size_t, run_count> used{};
   for (Ranking& ranking : rankings) {
-    int run = 0;
-    for (double left = picks.uniform(); run + 1 < run_count && (left -= shares[run]) >= 0;) ++run;
+    const int run = pick_run(shares, picks);
     ranking = sampled.draws[run][used[run]++ % sampled.draws[run].size()];
   }
+  const PairCosts pair_costs(model, relations);
   parallel_for(count, [&](std::size_t draw) {
     Random random(~options.seed, draw + 1);
-    Gibbs gibbs(model, relations);
+    Gibbs gibbs(pair_costs, relations);
     for (Item item = 0; item < model.size(); ++item) gibbs.move(rankings[draw], item, random);
     budget.advance(to_move.seconds / wanted);
   });

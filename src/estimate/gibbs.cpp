@@ -7,11 +7,7 @@
 namespace mallownet {
 
 Gibbs::Slots Gibbs::move(Ranking& ranking, Item item, Random& random) {
-  const auto fill = [&](Item first, Item last, double theta) {
-    std::fill(&tolls_[first], &tolls_[last] + 1, first < item ? theta : -theta);
-  };
-  model_.for_each_earlier(item, fill);
-  model_.for_each_later(item, fill);
+  costs_.of_losing(item, losing_);
 
   const auto place = ranking.erase(std::ranges::find(ranking, item));
   const auto first = std::find_if(std::reverse_iterator(place), ranking.rend(), [&](Item other) {
@@ -20,7 +16,7 @@ Gibbs::Slots Gibbs::move(Ranking& ranking, Item item, Random& random) {
   const auto last =
       std::find_if(place, ranking.end(), [&](Item other) { return relations_.beats(item, other); });
   weights_.assign(1, 0);
-  for (auto passed = first; passed != last; ++passed) weights_.push_back(weights_.back() + tolls_[*passed]);
+  for (auto passed = first; passed != last; ++passed) weights_.push_back(weights_.back() - losing_[*passed]);
 
   constexpr double negligible = -40;
   const double top = std::ranges::max(weights_);

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "mallownet/model.hpp"
+#include "estimate/pair_costs.hpp"
 #include "numeric/random.hpp"
 #include "ranking/relations.hpp"
 #include "work/costs.hpp"
@@ -15,8 +15,8 @@ namespace mallownet {
 /// it.
 class Gibbs {
  public:
-  Gibbs(const Model& model, const Relations& relations)
-      : model_(model), relations_(relations), tolls_(model.size()) {}
+  Gibbs(const PairCosts& costs, const Relations& relations)
+      : costs_(costs), relations_(relations), losing_(costs.model().size()) {}
 
   static double seconds_per_move(int items) { return costs::gibbs_slot * items; }
 
@@ -28,9 +28,9 @@ class Gibbs {
   Slots move(Ranking& ranking, Item item, Random& random);
 
  private:
-  const Model& model_;
+  const PairCosts& costs_;
   const Relations& relations_;
-  std::vector<double> tolls_;  // By item: what the moving one gains in ln P by passing it on the way down.
+  std::vector<double> losing_;
   std::vector<double> weights_;
 };
 

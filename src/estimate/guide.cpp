@@ -6,7 +6,6 @@
 
 #include "numeric/quick_math.hpp"
 #include "numeric/vectorised.hpp"
-#include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
@@ -21,6 +20,22 @@ int count_of(const Relations& relations, End end, Item item) {
   return index < 0
              ? 0
              : static_cast<int>((end == from_top ? relations.losers : relations.winners)[index].all.count());
+}
+
+// Joins the arcs in turn wherever both ends are still open.
+std::vector<int> strand_lengths(const std::vector<std::pair<Item, Item>>& arcs,
+                                const Ranking& winners_first) {
+  std::vector<Item> above(winners_first.size(), -1);
+  std::vector<bool> has_below(winners_first.size());
+  for (const auto& [winner, loser] : arcs)
+    if (!has_below[winner] && above[loser] < 0) above[loser] = winner, has_below[winner] = true;
+  std::vector<int> depth(winners_first.size());
+  std::vector<int> lengths;
+  for (const Item item : winners_first) {
+    depth[item] = above[item] < 0 ? 1 : depth[above[item]] + 1;
+    if (!has_below[item]) lengths.push_back(depth[item]);
+  }
+  return lengths;
 }
 
 template <class Number, class Iterator>
@@ -61,8 +76,8 @@ class TailIntegrator {
 
 }  // namespace
 
-Guide::Guide(const Model& model, const Relations& relations)
-    : model_(model), relations_(relations), links_of_(size()), winners_first_(all_items(size())) {
+Guide::Guide(const PairCosts& costs, const Relations& relations)
+    : costs_(costs), relations_(relations), links_of_(size()), winners_first_(all_items(size())) {
   const int width = (size() + lanes - 1) / lanes * lanes;
   for (Course& course : courses_) {
     course.toll = Matrix(size(), width);
@@ -76,6 +91,7 @@ Guide::Guide(const Model& model, const Relations& relations)
   auto diagram = relations.hasse_diagram();
   std::ranges::stable_sort(diagram, {},
                            [&](auto pair) { return winners[pair.second] - winners[pair.first]; });
+  strands_ = strand_lengths(diagram, winners_first_);
   for (const auto& [winner, loser] : diagram) {
     auto& losers = courses_[from_top].followers[winner];
     auto& rivals = courses_[from_bottom].followers[loser];
@@ -94,8 +110,8 @@ Cost Guide::cost(int items, std::size_t comparisons, std::size_t draws) {
           width * (items * (4 * sizeof(double) + sizeof(float)) + 2 * links * sizeof(float))};
 }
 
-void Guide::learn(std::span<const Ranking> draws, double steepest) {
-  set_tolls(draws, steepest);
+void Guide::learn(std::span<const Ranking> draws, double cap) {
+  set_tolls(draws, cap);
   parallel_for(2, [&](std::size_t end) { set_usual_tolls(static_cast<End>(end), draws); });
   std::vector<Curve> fields(size(), Curve(size() + 1));  // -H, from the top.
   for (Item item = 0; item < size(); ++item)
@@ -105,25 +121,19 @@ void Guide::learn(std::span<const Ranking> draws, double steepest) {
   for (const End end : {from_top, from_bottom}) propagate(end, fields);
 }
 
-void Guide::set_tolls(std::span<const Ranking> draws, double steepest) {
+void Guide::set_tolls(std::span<const Ranking> draws, double cap) {
   std::vector<std::vector<int>> ranks(draws.size(), std::vector<int>(size()));
   for (std::size_t d = 0; d < draws.size(); ++d)
     for (int rank = 0; rank < size(); ++rank) ranks[d][draws[d][rank]] = rank;
   for (Course& course : courses_) course.opening_tolls.assign(course.toll.columns(), 0);
-  log_scale_ = ranking_log_probability(model_, all_items(size()));
+  log_scale_ = costs_.log_weight();
 
-  std::vector<double> inverting(
-      size());                     // What b's pair with each item adds to the penalty if b comes second.
+  std::vector<double> losing(size());
   std::vector<int> ahead(size());  // In how many draws each item beats b.
   const double one_draw = 1.0 / std::max<std::size_t>(draws.size(), 1);
   vectorised([&] {
     for (Item b = 0; b < size(); ++b) {
-      const auto fill = [&](Item first, Item last, double theta) {
-        std::fill(&inverting[first], &inverting[last] + 1, (first > b ? 1 : -1) * std::min(theta, steepest));
-      };
-      model_.for_each_earlier(b, fill);
-      model_.for_each_later(b, fill);
-      inverting[b] = 0;
+      costs_.of_losing(b, losing, cap);
       std::ranges::fill(ahead, 0);
       for (const std::vector<int>& rank : ranks)
         std::transform(rank.begin(), rank.end(), ahead.begin(), ahead.begin(),
@@ -132,8 +142,8 @@ void Guide::set_tolls(std::span<const Ranking> draws, double steepest) {
       const std::span<double> b_second = courses_[from_top].toll[b];
       const std::span<double> b_first = courses_[from_bottom].toll[b];
       for (Item a = 0; a < size(); ++a) {
-        b_first[a] = -inverting[a] * (draws.empty() ? 0.5 : ahead[a] * one_draw);
-        b_second[a] = b_first[a] + inverting[a];
+        b_first[a] = -losing[a] * (draws.empty() ? 0.5 : ahead[a] * one_draw);
+        b_second[a] = b_first[a] + losing[a];
       }
       for (Item a = b + 1; a < size(); ++a) log_scale_ += b_first[a];
       if (const int index = relations_.index[b]; index >= 0)

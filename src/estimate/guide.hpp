@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "estimate/pair_costs.hpp"
 #include "mallownet/matrix.hpp"
-#include "mallownet/model.hpp"
 #include "mallownet/resources.hpp"
 #include "ranking/relations.hpp"
 
@@ -37,15 +37,18 @@ class Guide {
  public:
   static constexpr int lanes = 16;
 
-  Guide(const Model& model, const Relations& relations);
+  Guide(const PairCosts& costs, const Relations& relations);
 
   /// Of one call of `learn`.
   static Cost cost(int items, std::size_t comparisons, std::size_t draws);
 
-  /// Takes "usual" from draws of the posterior, if there are any. Thetas above `steepest` count as that.
-  void learn(std::span<const Ranking> draws, double steepest);
+  /// Takes "usual" from draws of the posterior, if there are any. No pair costs more than `cap`.
+  void learn(std::span<const Ranking> draws, double cap);
 
-  int size() const { return model_.size(); }
+  int size() const { return costs_.model().size(); }
+  /// The lengths of some chains that hold every item between them.
+  const std::vector<int>& strands() const { return strands_; }
+  const Ranking& winners_first() const { return winners_first_; }
   const Course& course(End end) const { return courses_[end]; }
   /// ln P(ranking) = this - its tolls.
   double log_scale() const { return log_scale_; }
@@ -57,14 +60,15 @@ class Guide {
     std::array<Curve, 2> message;  // By end: to the leader.
   };
 
-  void set_tolls(std::span<const Ranking> draws, double steepest);
+  void set_tolls(std::span<const Ranking> draws, double cap);
   void set_usual_tolls(End end, std::span<const Ranking> draws);
   void propagate(End end, const std::vector<Curve>& fields);
 
-  const Model& model_;
+  const PairCosts& costs_;
   const Relations& relations_;
   std::array<Course, 2> courses_;
   double log_scale_ = 0;
+  std::vector<int> strands_;
   std::vector<Link> links_;
   std::vector<std::vector<int>> links_of_;  // By item.
   std::vector<Item> winners_first_;

@@ -17,7 +17,8 @@ Marginals tally(const Model& model, const Relations& relations, const MarginalQu
   std::vector<int> row_of(model.size(), -1);
   for (std::size_t row = 0; row < query.items.size(); ++row) row_of[query.items[row]] = static_cast<int>(row);
   const double share = 1.0 / static_cast<double>(draws.size());
-  Gibbs gibbs(model, relations);
+  const PairCosts pair_costs(model, relations);
+  Gibbs gibbs(pair_costs, relations);
   for (Ranking& ranking : draws) {
     for (const Item item : query.items) {
       const auto [first, chances] = gibbs.move(ranking, item, random);

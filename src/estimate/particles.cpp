@@ -25,7 +25,9 @@ namespace {
 constexpr int lanes = Guide::lanes;
 constexpr double picked = HUGE_VAL;   // As a toll.
 constexpr float blocker = -0x1p100F;  // Added to an item's log rate for each leader that is left.
-constexpr double deepest_cut = 1e-200;
+constexpr double light = -1.1;        // A state that is worth less than this, as a logarithm, may be dropped.
+constexpr double heavy = 0.7;         // One that is worth more makes several picks.
+constexpr double boundless = 100;     // One that is worth this makes every pick.
 
 // A set of picked items.
 struct State {
@@ -59,7 +61,8 @@ class Particles {
         width_(course_.toll.columns()),
         particles_(particles),
         random_(random),
-        cut_(1 / particles),
+        cut_(-std::log(particles)),
+        strands_(guide.strands().size()),
         keys_(size_),
         rates_(width_) {
     std::ranges::generate(keys_, [&] { return random.bits(); });
@@ -72,7 +75,10 @@ class Particles {
   // The total weight of the rankings.
   Wide run(const Budget& budget) {
     const double seconds_per_level = particles_ * particle_cost(size_).seconds / size_;
-    vectorised([&] { expand({0, 1, 0, 0, 0}, 0, 0, particles_); });
+    vectorised([&] {
+      expand({0, 1, 0, 0, 0}, 0, 0,
+             static_cast<double>(strands_) <= particles_ ? std::exp(boundless) : particles_);
+    });
     for (int level = 1; level < size_; ++level) {
       vectorised([&] { advance(level); });
       budget.advance(seconds_per_level);
@@ -94,55 +100,63 @@ class Particles {
 
  private:
   void advance(int level) {
-    constexpr double light = 1.0 / 3;
-    constexpr double heavy = 2;
     states_.swap(next_);
     next_.clear();
     index_.clear();
     std::swap(rows_, old_rows_);
     set_shares();
-    move_cut(light);
+    move_cut();
+    const bool all_fit = static_cast<double>(states_.size() * strands_) <= particles_;
 
     int row = 0;
     double credit = random_.uniform();
     for (std::size_t s = 0; s < states_.size(); ++s) {
       State& state = states_[s];
-      const double worth = shares_[s] / cut_;
-      if (worth < light) {
+      const double log_worth = all_fit ? boundless : std::min(shares_[s] - cut_, boundless);
+      if (log_worth < light) {
+        const double worth = quick_exp(static_cast<float>(log_worth));
         if ((credit += worth) < 1) continue;
         credit -= 1;
         state.weight /= worth;
       }
       fill_row(state, row);
-      expand(state, row++, level, worth > heavy ? worth : 1);
+
+      expand(state, row++, level, log_worth > heavy ? std::exp(log_worth) : 1);
     }
   }
 
-  // Each state's guessed share of the answer.
+  // The logarithm of each state's guessed share of the answer.
   void set_shares() {
     shares_.clear();
     for (const State& state : states_) shares_.push_back(log(state.weight) + state.promise);
     const double top = std::ranges::max(shares_);
     double total = 0;
-    for (double& share : shares_) total += share = std::exp(share - top);
-    for (double& share : shares_) share /= total;
+    for (const double share : shares_) total += quick_exp(static_cast<float>(share - top));
+    for (const double log_total = top + std::log(total); double& share : shares_) share -= log_total;
   }
 
   // Where the shares fall off steeply, the cut goes deep, and the particles cover all but a trace of the
   // weight.
-  void move_cut(double light) {
+  void move_cut() {
     const auto load = [&] {
       double kept = 0;
-      for (const double share : shares_) kept += share < light * cut_ ? share / cut_ : 1;
+      for (const double share : shares_)
+        kept += share - cut_ < light ? quick_exp(static_cast<float>(share - cut_)) : 1;
       return kept / particles_;
     };
-    const double depth = -std::log(cut_ * particles_);
-    if (const double now = load(); now < 0.8) {
-      cut_ = std::max(cut_ * std::pow(std::max(now, 0.3), 1 + depth / 3), deepest_cut);
-      return;
+    const double shallowest = -std::log(particles_);
+    const double deepest = std::ranges::min(shares_);
+    const auto deepen = [&](double now) {
+      cut_ += std::log(std::max(now, 0.3)) * (1 + (shallowest - cut_) / 3);
+    };
+    double now = load();
+    if (now < 0.8) {
+      // Past the lightest state it goes a step at a time, since the next level can be many times larger.
+      for (deepen(now); cut_ > deepest && (now = load()) < 0.8;) deepen(now);
+      cut_ = std::max(cut_, 2 * deepest + shallowest - boundless);
     }
-    for (double step = 1.2; cut_ < 1 / particles_ && load() > 1.25; step *= 1.2)
-      cut_ = std::min(cut_ * step, 1 / particles_);
+    for (double step = 0.2; cut_ < shallowest && load() > 1.25; step *= 1.3)
+      cut_ = std::min(cut_ + step, shallowest);
   }
 
   void fill_row(const State& state, int row) {
@@ -238,7 +252,8 @@ class Particles {
   double particles_;
 
   Random& random_;
-  double cut_;  // The share that is worth one particle.
+  double cut_;           // The logarithm of the share that is worth one particle.
+  std::size_t strands_;  // Chains that cover the items. No state has more picks.
   std::vector<std::uint64_t> keys_;
   std::vector<State> states_;
   std::vector<State> next_;

@@ -29,8 +29,9 @@ struct SamplingRequest {
 /// With the fewest particles. It is known before the closure of the evidence is.
 Cost least_sampling_cost(const Model& model, const PartialOrder& evidence);
 
-/// Rounds of runs, of which each teaches the guide of the next, and only the last counts. The first rounds
-/// flatten the model, so that the guide finds the bulk of the posterior before it narrows on it.
+/// Rounds of runs, of which each teaches the guides of the next, and only the last counts. The first rounds
+/// flatten the model, so that a guide finds the bulk of the posterior before it narrows on it. Then scouts
+/// look for other peaks.
 Sampled sample_in_rounds(const Model& model, const PartialOrder& evidence, const SamplingRequest& request,
                          const Budget& budget);
 

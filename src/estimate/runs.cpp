@@ -37,11 +37,24 @@ Mean RunWeights::mean(const ByRun& values) const {
   return {mean, std::max(spread, 2 * std::abs(excess_from_top))};
 }
 
+int pick_run(const ByRun& shares, Random& random) {
+  int run = 0;
+  for (double left = random.uniform(); run + 1 < run_count && (left -= shares[run]) >= 0;) ++run;
+  return run;
+}
+
 Estimate pooled(const ByRun& logs) {
   const ByRun shares = RunWeights(logs).shares();
   const auto top = std::ranges::max_element(logs) - logs.begin();
   const Mean mean = RunWeights().mean(shares);
-  return {logs[top] + std::log(mean.value / shares[top]), mean.error / mean.value};
+  // Runs are seldom much too high. One that stands clear of the others' scatter has found what they all
+  // missed.
+  ByRun sorted = shares;
+  std::ranges::sort(sorted);
+  const double median = sorted[run_count / 2];
+  const double clear = sorted.back() - median - 3 * (sorted[3 * run_count / 4] - sorted[run_count / 4]);
+  return {logs[top] + std::log(mean.value / shares[top]),
+          std::max(mean.error, std::min(clear, mean.value / 2) / 2) / mean.value};
 }
 
 std::array<double, 2> spreads(const ByRun& logs) {

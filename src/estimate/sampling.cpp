@@ -74,6 +74,9 @@ Sampled sample_pieces(const Model& model, const PartialOrder& evidence, const Sa
       resources.require(least, "an estimate");
       part = sample_in_rounds(piece.model, piece.evidence, own, budget);
     }
+    if (constexpr double rather_than_refuse = 10; !part->trusted && request.insists)
+      if (auto exact = solve_exactly(piece, own, budget.share(0, {rather_than_refuse * worth, HUGE_VAL})))
+        part = std::move(exact);
     total.estimate = {total.estimate.log_probability + part->estimate.log_probability,
                       std::hypot(total.estimate.standard_error, part->estimate.standard_error)};
     total.trusted &= part->trusted;

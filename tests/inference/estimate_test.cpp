@@ -32,7 +32,8 @@ TEST_CASE("a run from either end is unbiased under any guide, and exact with eno
     const PartialOrder order = random_order(7, random, 5);
     const Relations relations(order);
     const double truth = enumerated_log_probability(model, order);
-    Guide guide(model, relations);
+    const PairCosts costs(model, relations);
+    Guide guide(costs, relations);
     guide.learn(sample(model, order, trial % 3, trial), HUGE_VAL);
     for (const End end : {from_top, from_bottom}) {
       double sum = 0;

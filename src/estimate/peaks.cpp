@@ -1,0 +1,110 @@
+#include "estimate/peaks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace mallownet {
+namespace {
+
+constexpr double negligible = 7;   // In ln P, below the best find.
+constexpr double same_height = 3;  // As far as a scout can tell.
+
+// It obeys the evidence, and each chain moves at a pace of its own. A model's draws are far more alike than
+// these.
+Ranking wild_ranking(const Guide& guide, Random& random) {
+  constexpr double wander = 0.25;  // Of the logarithm of the pace, from one item to the next.
+  std::vector<double> log_pace(guide.size());
+  std::vector<double> time(guide.size());
+  for (double& pace : log_pace) pace = random.normal();
+  for (const Item item : guide.winners_first()) {
+    time[item] += std::exp(log_pace[item]);
+    for (const Item follower : guide.course(from_top).followers[item]) {
+      time[follower] = std::max(time[follower], time[item]);
+      log_pace[follower] = std::sqrt(1 - wander * wander) * log_pace[item] + wander * random.normal();
+    }
+  }
+  Ranking ranking = guide.winners_first();
+  std::ranges::stable_sort(ranking, {}, [&](Item item) { return time[item]; });
+  return ranking;
+}
+
+// Whether two or more of them hold most of the items that are in any chain.
+bool has_long_chains(const Guide& guide) {
+  constexpr int long_chain = 8;
+  int count = 0;
+  int excess = 0;
+  for (const int length : guide.strands()) {
+    count += length >= long_chain;
+    excess += length >= long_chain ? length : length > 1 ? -length : 0;
+  }
+  return count > 1 && excess > 0;
+}
+
+}  // namespace
+
+void Peaks::add(const Round& round) {
+  const std::size_t first = finds_.size();
+  for (const std::vector<Ranking>& draws : schools_.lessons()) {
+    Find& find = finds_.emplace_back(Find{-HUGE_VAL, draws, std::vector<double>(draws[0].size())});
+    for (const Ranking& draw : draws)
+      for (int rank = 0; const Item item : draw) find.mean_ranks[item] += rank++ / double{run_count};
+  }
+  for (int run = 0; run < run_count; ++run) {
+    double& found = finds_[first + schools_.school_of(run)].log_probability;
+    found = std::max(found, round.logs[run]);
+  }
+  std::ranges::stable_sort(finds_, std::greater(), &Find::log_probability);
+  std::erase_if(finds_, [best = finds_[0].log_probability](const Find& find) {
+    return find.log_probability < best - negligible;
+  });
+}
+
+bool Peaks::scout(double seconds, double patience) {
+  constexpr int steps = 3;
+  constexpr double particles = 8;
+  constexpr std::size_t most_scouts = 256;
+  const bool in_doubt = has_long_chains(schools_.any_guide());
+  const std::size_t to_agree = in_doubt ? 16 : 1;
+  const std::size_t least_scouts = in_doubt ? 48 : 0;
+  const std::size_t least_arrivals = in_doubt ? 3 : 0;
+
+  const double start = schools_.seconds_spent();
+  std::vector<double> heights;
+  while (true) {
+    const auto arrivals = static_cast<std::size_t>(std::ranges::count_if(
+        heights, [&](double height) { return height > finds_[0].log_probability - same_height; }));
+    if (arrivals == heights.size() && arrivals >= to_agree) return true;
+    const bool suffices = heights.size() >= least_scouts && arrivals >= least_arrivals;
+    const double next_ends = schools_.seconds_spent() - start + steps * schools_.seconds_for(particles);
+    if (next_ends > (suffices ? seconds : patience) || heights.size() >= most_scouts) return suffices;
+
+    Random random = schools_.fresh_random();
+    for (std::vector<Ranking>& lessons : schools_.lessons())
+      lessons = {wild_ranking(schools_.any_guide(), random)};
+    Round round;
+    for (int step = 0; step < steps; ++step) round = schools_.run(HUGE_VAL, particles);
+    add(round);
+    const auto runs_each = static_cast<std::ptrdiff_t>(run_count / schools_.size());
+    for (auto run = round.logs.begin(); run != round.logs.end(); run += runs_each)
+      heights.push_back(*std::max_element(run, run + runs_each));
+  }
+}
+
+void Peaks::gather() {
+  std::vector<double> nearest(finds_.size(), HUGE_VAL);
+  for (std::vector<Ranking>& lessons : schools_.lessons()) {
+    const Find& find = finds_[std::ranges::max_element(nearest) - nearest.begin()];
+    lessons = finds_[0].draws;
+    for (std::size_t lesson = 0; lesson < lessons.size(); lesson += 2) lessons[lesson] = find.draws[lesson];
+    for (std::size_t other = 0; other < finds_.size(); ++other) {
+      const double distance = std::transform_reduce(find.mean_ranks.begin(), find.mean_ranks.end(),
+                                                    finds_[other].mean_ranks.begin(), 0.0, std::plus(),
+                                                    [](double a, double b) { return (a - b) * (a - b); });
+      nearest[other] = std::min(nearest[other], distance);
+    }
+  }
+}
+
+}  // namespace mallownet

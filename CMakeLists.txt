@@ -31,7 +31,8 @@ include(.packaging/plain_libraries.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp exporters/*.cpp)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-list(REMOVE_ITEM library_sources ${program_sources})
+file(GLOB binding_sources src/python/*.cpp)
+list(REMOVE_ITEM library_sources ${program_sources} ${binding_sources})
 
 # What code inside the project sees, and its users do not.
 add_library(mallownet_internals INTERFACE)

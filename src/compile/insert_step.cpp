@@ -1,4 +1,3 @@
-
 #include <array>
 #include <bit>
 #include <optional>
@@ -14,19 +13,22 @@
 namespace mallownet {
 namespace {
 
-// An answer: the item is above `position` if `flag` is 1, and otherwise below it. A flag that is a variable
-// comes with the position after the insertion, and a constant one with the position before.
+// An answer: the item is above `position` if `flag` is 1, and otherwise below it.
 struct Fact {
   int bound;
   Quantity position;
   Quantity flag;
+  bool is_shifted = false;  // Whether it is the position after the insertion.
 };
 
 // Facts as the parents of a table, ahead of any others.
 class Given {
  public:
   Given(const Insertion& insertion, const std::vector<Fact>& facts) : insertion_(insertion) {
-    for (const Fact& fact : facts) parents_.insert(parents_.end(), {fact.position, fact.flag});
+    for (const Fact& fact : facts) {
+      parents_.insert(parents_.end(), {fact.position, fact.flag});
+      shifts_.push_back(fact.is_shifted);
+    }
   }
 
   Parents parents(const Parents& more = {}) const {
@@ -42,8 +44,7 @@ class Given {
       return [this, fill, odds = SlotOdds(insertion_)](Values values, auto... row) mutable {
         Slots slots = insertion_.open;
         for (std::size_t p = 0; p < parents_.size(); p += 2)
-          slots = values[p + 1] == 0 ? slots.from(values[p] + 1)
-                                     : slots.up_to(values[p] - !parents_[p + 1].is_constant());
+          slots = values[p + 1] == 0 ? slots.from(values[p] + 1) : slots.up_to(values[p] - shifts_[p / 2]);
         return fill(odds, slots, values, row...);
       };
     };
@@ -52,6 +53,7 @@ class Given {
  private:
   Insertion insertion_;
   Parents parents_;
+  std::vector<int> shifts_;
 };
 
 // The row of a table that gives `below` if the item lands below the last parent, and otherwise one more.
@@ -89,6 +91,8 @@ class InsertCompiler {
     std::ranges::stable_sort(undecided_, [&](int a, int b) {
       return std::popcount(list.bounds[a].precedes) > std::popcount(list.bounds[b].precedes);
     });
+    // A rival that ends here comes first, as a limit does, so that it leaves before any position shifts.
+    std::ranges::stable_partition(undecided_, [&](int b) { return uses_[b] == 0; });
     for (const int b : step.after) add_limit(b, 0);
     for (const int b : step.before) add_limit(b, 1);
   }
@@ -99,7 +103,10 @@ class InsertCompiler {
     } else {
       ask_slot_last();
     }
-    add_reports();
+    for (const SettledReport& report : step_.reports) {
+      const int rival = std::max(report.winner, report.loser);
+      context_.add_report(step_, report, list_.bounds[rival].item, flags_[rival]);
+    }
     if (context_.style.keeps_slots)
       builder_.compiled.placements.push_back(
           {Placement::Kind::insert, step_.first, {{slot_.variable, slot_.low}}});
@@ -111,16 +118,6 @@ class InsertCompiler {
   }
 
  private:
-  void add_reports() {
-    for (const auto& [winner, loser, count] : step_.reports) {
-      const bool item_wins = winner == SettledReport::new_item;
-      const int b = item_wins ? loser : winner;
-      const Item rival = list_.bounds[b].item;
-      builder_.add_report({item_wins ? step_.first : rival, item_wins ? rival : step_.first, count},
-                          context_.model.noise(), flags_[b], item_wins);
-    }
-  }
-
   void add_limit(int bound, int flag) {
     const Quantity position = list_.positions[bound];
     if (position.is_constant() && !context_.style.published) {
@@ -241,8 +238,7 @@ class InsertCompiler {
       const Given given(insertion_, bearing_on(b, facts));
       const Parents parents = given.parents({moved_[b]});
       // The last answer needs no flag, and is the cheaper without if its table is small beside its clique.
-      const bool is_last = !asks_more && b == undecided_.back();
-      if (is_last && !is_rival_[b] &&
+      if (!asks_more && b == undecided_.back() && !is_rival_[b] &&
           joint_states(parents) <= std::max(2.0 * moved_[b].size, joint_states(moved_) / 2)) {
         moved_[b] =
             builder_.draw(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
@@ -256,9 +252,8 @@ class InsertCompiler {
                         given.table([](const SlotOdds& odds, Slots slots, Values values, TableRow row) {
                           split_at_position(odds, slots, values.back(), 0, row);
                         }));
-      if (is_last && uses_[b] == 0) break;
-      shift_by_flag(b, flags_[b]);
-      facts.push_back({b, moved_[b], flags_[b]});
+      if (uses_[b] > 0) shift_by_flag(b, flags_[b]);
+      facts.push_back({b, moved_[b], flags_[b], uses_[b] > 0});
     }
     if (joined) {
       join(*joined, facts);

@@ -26,4 +26,11 @@ std::vector<Quantity> StepContext::combine(const Step& step, const std::vector<Q
   return positions;
 }
 
+void StepContext::add_report(const Step& insert, const SettledReport& report, Item rival,
+                             Quantity flag) const {
+  const bool wins = report.winner == SettledReport::new_item;
+  builder.add_report({wins ? insert.first : rival, wins ? rival : insert.first, report.count}, model.noise(),
+                     flag, wins);
+}
+
 }  // namespace mallownet

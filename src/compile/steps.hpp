@@ -39,6 +39,8 @@ struct StepContext {
 
   /// The step's new bounds, from the positions of its old ones, and then its item's, in the longer list.
   std::vector<Quantity> combine(const Step& step, const std::vector<Quantity>& moved) const;
+  /// A report on an insertion's item and its rival. `flag` is whether the item lands above that.
+  void add_report(const Step& insert, const SettledReport& report, Item rival, Quantity flag) const;
 };
 
 /// Each returns the positions of the step's bounds.

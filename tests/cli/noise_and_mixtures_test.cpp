@@ -71,8 +71,10 @@ TEST_CASE("bad noise and bad clusters are refused with the cause and the line") 
   const std::string model = "items = 3\nphi = 0.5\n";
   for (const char* noise : {"0.5", "-0.1", "nan"}) refuses(model + "noise = " + noise, "3: noise is");
   refuses(model + "noise = '0.1'", "3: noise must be a number");
-  refuses(model + "noise = 0.1\nevidence = ['1>2',\n'1>2>3']", "5: under noise each statement is one report");
-  refuses(model + "noise = 0.1\nevidence = '1>1'", "4: this compares an item with itself");
+  refuses(model + "noise = 0.1\nevidence = ['1>2',\n'1>2>3']",
+          R"(5: at character 1, "1>2>3": under noise each statement is one report)");
+  refuses(model + "noise = 0.1\nevidence = '1>1'",
+          R"(4: at character 1, "1>1": this compares an item with itself)");
   refuses(model + "noise = 0.1\ncertain = '1>2, 2>1'", "4: the evidence has a cycle");
 
   const std::string first = "[[cluster]]\nweight = 0.5\n" + model + "[[cluster]]\n";

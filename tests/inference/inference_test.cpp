@@ -95,7 +95,10 @@ TEST_CASE("beyond enumeration, both orders of a pair add up, and reversal change
       std::ranges::reverse(mirror);
       std::vector<Chain> chains = evidence.relabelled(mirror, items).chains();
       for (Chain& chain : chains) std::ranges::reverse(chain);
-      CHECK(log_probability(model, PartialOrder(items, chains)) == doctest::Approx(whole).epsilon(1e-11));
+      std::vector<Report> reports = evidence.relabelled(mirror, items).reports();
+      for (Report& report : reports) std::swap(report.winner, report.loser);
+      CHECK(log_probability(model, PartialOrder(items, chains, reports)) ==
+            doctest::Approx(whole).epsilon(1e-11));
     }
 }
 

@@ -52,7 +52,9 @@ TEST_CASE("evidence of every family survives being written with odd names") {
     for (std::uint64_t seed = 0; seed < 20; ++seed) {
       const PartialOrder order =
           generate_problem(family, static_cast<int>(odd_names.size()), 5, seed).evidence;
-      CHECK(parse_evidence(format_evidence(order, odd_names), odd_names) == order);
+      const std::string text = format_evidence(order, odd_names);
+      CHECK((order.reports().empty() ? parse_evidence(text, odd_names) : parse_reports(text, odd_names)) ==
+            order);
     }
 }
 

@@ -19,22 +19,18 @@ Shape shape_of(const PartialOrder& order) {
     for (const Group& group : chain) sizes.push_back(group.size());
     shape.insert(sizes);
   }
+  for (const Report& report : order.reports())
+    for (int time = 0; time < report.count; ++time) shape.insert({1, 1});
   return shape;
 }
 
 TEST_CASE("each family has its shape") {
   const Shape three_pairs{{1, 1}, {1, 1}, {1, 1}};
-  const std::pair<std::string, Shape> expected[] = {{"pairs", three_pairs},
-                                                    {"subranking", {{1, 1, 1}}},
-                                                    {"click", {{1, 3}}},
-                                                    {"twolabel", {{3, 3}}},
-                                                    {"nested", three_pairs},
-                                                    {"linear", {{1, 1, 1}}},
-                                                    {"local", three_pairs},
-                                                    {"topk", {{1, 1, 1, 5}}},
-                                                    {"ratings", {{3, 3, 2}}},
-                                                    {"survey", three_pairs},
-                                                    {"chains", {{1, 1, 1}, {1, 1, 1}, {1, 1}}}};
+  const std::pair<std::string, Shape> expected[] = {
+      {"pairs", three_pairs},  {"subranking", {{1, 1, 1}}}, {"click", {{1, 3}}},
+      {"twolabel", {{3, 3}}},  {"nested", three_pairs},     {"linear", {{1, 1, 1}}},
+      {"local", three_pairs},  {"topk", {{1, 1, 1, 5}}},    {"ratings", {{3, 3, 2}}},
+      {"survey", three_pairs}, {"noisy", three_pairs},      {"chains", {{1, 1, 1}, {1, 1, 1}, {1, 1}}}};
   CHECK(std::size(expected) == evidence_families().size());
   for (const auto& [family, shape] : expected)
     for (std::uint64_t seed = 0; seed < 50; ++seed) {

@@ -61,6 +61,8 @@ struct Dataset {
   /// The same rows over a model's items. They match by name, or by number if the model's items are numbered
   /// and these have a numbering. Throws InputError if an item of either has no match.
   Dataset over(const ItemNames& model) const;
+  /// The same voters, who each said `more` too. Throws InputError, which names a row that contradicts it.
+  Dataset with_evidence(const PartialOrder& more) const;
   /// For each item, the model's that matches it. With `may_lack_items`, the model may have more.
   std::vector<Item> matches_in(const ItemNames& model, bool may_lack_items = false) const;
 };

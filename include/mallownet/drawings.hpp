@@ -18,6 +18,13 @@ std::string tree_outline(const Model& model, std::span<const std::string> labels
 /// A dendrogram with the items in reference order, and each node's theta as a number and a shade.
 void write_tree_svg(std::ostream& out, const Model& model);
 
+struct Fit;
+
+/// The items by expected rank, with their rank intervals if it has any, and then its structure.
+void write_fit_svg(std::ostream& out, const Fit& fit);
+/// A line for each item, in the same order. Ranks count from 1 there.
+void write_consensus_csv(std::ostream& out, const Fit& fit);
+
 /// A matrix of probabilities with its labels.
 struct ProbabilityGrid {
   std::string key;  ///< "rank" or "pairwise".
@@ -40,7 +47,7 @@ std::vector<ProbabilityGrid> to_grids(Marginals marginals, const ItemNames& name
 void write_grids_csv(std::ostream& out, std::span<const ProbabilityGrid> grids);
 /// Throws LimitError if a grid of this size is too large to draw.
 void require_drawable(double cells);
-/// An SVG picture with the grids one below the other.
+/// An SVG picture with the grids one below the other, and their items by expected rank.
 void write_heat_map(std::ostream& out, std::span<const ProbabilityGrid> grids);
 
 }  // namespace mallownet

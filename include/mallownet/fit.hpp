@@ -1,13 +1,16 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "mallownet/dataset.hpp"
 #include "mallownet/model.hpp"
 #include "mallownet/resources.hpp"
+#include "mallownet/score.hpp"
 
 // Maximum likelihood estimates of a model's structure and parameters.
 namespace mallownet {
@@ -16,9 +19,9 @@ namespace mallownet {
 inline constexpr double max_fitted_theta = 20;
 
 enum class FitMethod {
-  automatic,  ///< Direct where every row is a partial ranking, and else EM.
+  automatic,  ///< Direct where every row is a partial ranking, and else the search.
   direct,
-  em,
+  search,  ///< On a stand-in for the likelihood, and then on the true one.
 };
 
 struct FitOptions {
@@ -33,6 +36,12 @@ struct FitOptions {
   double time_limit = 60;
   std::uint64_t seed = 1;
   double holdout = 0;  ///< The share of voters, picked by the seed, that is scored and not fitted to.
+  /// Lets the likelihood be an estimate. Its rows share three times the effort, and each gets from a hundredth
+  /// of it to all of it.
+  std::optional<EstimateOptions> approximate{};
+  int bootstrap = 0;  ///< Refits to resampled voters, for the rank intervals. They share one more time limit.
+  /// A model of this family or a narrower one to go on from. The fit never ends below it.
+  std::optional<Model> start{};
 };
 
 enum class FitOutcome {
@@ -46,43 +55,86 @@ struct Parameter {
   enum class Status { interior, at_zero, at_maximum, unidentified };
 
   double theta;
-  double standard_error;  ///< Given the structure. NaN unless `interior`, or if EM could not get it.
+  double standard_error;  ///< Given the structure. NaN unless `interior`, or if it cost too much.
   Status status;
 };
 
-/// How EM went.
-struct EmSummary {
-  std::vector<double> trace{};      ///< The exact log-likelihood at the start and after each step taken.
-  std::size_t sampled_rows = 0;     ///< The most distinct rows that an E step completed by posterior draws.
-  int models_out_of_reach = 0;      ///< Candidates passed over because their likelihood cost too much.
-  bool errors_from_scores = false;  ///< The exact Hessian cost too much, so the rows' scores stand in for it.
+enum class ErrorSource {
+  curvature,  ///< Of the true likelihood.
+  scores,     ///< The spread of the rows' exact slopes, since the curvature cost too much.
+  stand_in,   ///< Its curvature, since estimates of the true one were too noisy.
 };
 
-struct HeldOut {
-  double log_likelihood;
-  double observations;
+/// How the search went.
+struct SearchSummary {
+  std::vector<double> trace{};  ///< The true log-likelihood of each model that was the best so far.
+  ErrorSource errors = ErrorSource::curvature;
+  bool has_stand_in_thetas = false;  ///< The true likelihood cost too much to finish them on.
+  std::size_t estimated_rows = 0;
 };
 
+inline constexpr double interval_level = 0.95;
+
+/// Places in the consensus, from 0.
+struct RankInterval {
+  int low;
+  int high;
+};
+
+/// Items are the model's.
 struct Fit {
-  Model model;                          ///< With the data's names, in its own order.
+  Model model;  ///< With the data's names, in its own order.
+  /// The model's family is narrower if the limits did not allow for this one.
+  Family family_asked = Family::mallows;
   std::vector<Parameter> parameters{};  ///< One under Mallows, and else one for each node.
+
+  /// The items by expected rank. Only under Mallows is that always the model's own order.
+  Ranking consensus{};
+  std::vector<double> expected_ranks{};        ///< Of each item, from 0.
+  std::vector<RankInterval> rank_intervals{};  ///< Of each item, from the bootstrap.
+
   double log_likelihood = 0;
+  double standard_error = 0;  ///< Of log_likelihood, where that is an estimate.
   double observations = 0;
   double bic = 0;  ///< parameters * ln(observations) - 2 log_likelihood
   FitOutcome outcome = FitOutcome::optimal;
-  std::optional<EmSummary> em{};
-  std::optional<HeldOut> held_out{};
+  std::optional<SearchSummary> search{};
+  std::optional<Score> held_out{};
 
-  // Where the data leave the order open. Items are the model's.
+  // Where the data leave the order open.
   std::vector<Item> never_compared{};
+  std::vector<Group> parts{};  ///< If there are several: sets of items that no comparison joins.
+  std::vector<Item> only_win{};
+  std::vector<Item> only_lose{};
   std::vector<std::pair<Item, Item>> interchangeable{};  ///< Neighbours that can swap at no cost.
 };
 
 /// Throws InputError if there is no voter, and LimitError that names the rows that are out of exact reach.
 Fit fit(const Dataset& data, const FitOptions& options = {}, const Resources& resources = {});
 
+/// Rival models of one data set.
+struct Contest {
+  struct Entry {
+    Fit fit;
+    /// Under the options' holdout, or else of a fifth of the voters under a second fit to the others. None
+    /// if there are fewer than five voters.
+    std::optional<Score> held_out{};
+    double difference = NAN;      ///< Its held-out log-likelihood less that of the best entry.
+    double standard_error = NAN;  ///< Of the difference, over voters.
+  };
+
+  std::vector<Entry> entries;
+  std::size_t best = 0;  ///< By BIC. Only that one has rank intervals.
+};
+
+/// Fits each family, from the narrowest up. Each fit has the options' time limit.
+Contest compare_families(const Dataset& data, const FitOptions& options = {}, const Resources& resources = {});
+
 /// What a reader should know before relying on the fit, a sentence each.
 std::vector<std::string> caveats(const Fit& fit);
+
+/// "Mallows", "generalized Mallows" or "recursive inversion".
+std::string describe_family(Family family);
 
 /// "a .. c | d": the items on either side of a node.
 std::string describe_node(const Model& model, int node);

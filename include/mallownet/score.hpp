@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <iosfwd>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "mallownet/dataset.hpp"
@@ -25,5 +28,44 @@ struct Score {
 /// Before any work, throws LimitError that names the rows that are out of reach.
 Score score(const Model& model, const Dataset& data, const ScoreOptions& options = {},
             const Resources& resources = {});
+
+// Checks of a model against the data. Both ask what voters drawn from the model would have said to the same
+// questions: a statement's items, and the sizes of its groups.
+
+/// Two of the model's items that some statement compares.
+struct PairShare {
+  Item first;
+  Item second;
+  double comparisons;
+  double observed;  ///< The share of them that the first wins.
+  /// Exact unless a statement has ties, whose answers are simulated. NaN if no such answer compared the two.
+  double expected;
+  double standard_error;  ///< Of `observed`, if the model is right and no voter compares them twice.
+};
+
+std::vector<PairShare> pair_shares(const Model& model, const Dataset& data, std::uint64_t seed = 1,
+                                   const Resources& resources = {});
+
+struct UsualOptions {
+  int draws = 100;  ///< For each distinct set of questions. Each is scored.
+  std::uint64_t seed = 1;
+  ScoreOptions scoring{};
+};
+
+/// The ln P of simulated answers to one row's questions.
+struct UsualRow {
+  double mean;
+  double deviation;
+  double tail;  ///< The share of them, with the row itself, that are no more likely than the row: a p-value.
+};
+
+/// `scored` is the data's own score under the model.
+std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const Score& scored,
+                                 const UsualOptions& options = {}, const Resources& resources = {});
+
+/// A line for each row. `usual` may be empty.
+void write_rows_csv(std::ostream& out, const Dataset& data, const Score& scored,
+                    std::span<const UsualRow> usual = {});
+void write_pairs_csv(std::ostream& out, const ItemNames& names, std::span<const PairShare> shares);
 
 }  // namespace mallownet

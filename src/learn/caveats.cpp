@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "mallownet/fit.hpp"
@@ -26,6 +27,70 @@ std::string name_thetas(const Fit& fit, Parameter::Status status) {
   return fit.model.family() == Family::mallows ? "theta" : "theta at " + first_few(nodes);
 }
 
+using Sentences = std::vector<std::string>;
+
+void say(Sentences& sentences, const std::string& lead, const std::string& subjects) {
+  if (!subjects.empty()) sentences.push_back(lead + subjects);
+}
+
+void on_thetas(Sentences& sentences, const Fit& fit) {
+  say(sentences,
+      fmt::format("the likelihood rises without end, so the fit stops at the bound {} for ", max_fitted_theta),
+      name_thetas(fit, at_maximum));
+  say(sentences, "the voters do not favour the reference order, so the fit is at the bound 0 for ",
+      name_thetas(fit, at_zero));
+  say(sentences, "the data do not identify ", name_thetas(fit, unidentified));
+  if (fit.search && fit.search->has_stand_in_thetas)
+    sentences.emplace_back(
+        "the true likelihood was too slow to tune the thetas on, so they are near its peak and not on it");
+}
+
+void on_open_order(Sentences& sentences, const Fit& fit) {
+  const auto name = [&](Item item) { return format_name(fit.model.names()[item]); };
+  const auto list = [&](std::span<const Item> items) {
+    std::vector<std::string> names(items.size());
+    std::ranges::transform(items, names.begin(), name);
+    return first_few(names);
+  };
+  say(sentences, "no voter compares these items, so their places say nothing of them: ",
+      list(fit.never_compared));
+  std::vector<std::string> parts;
+  for (const Group& part : fit.parts)
+    parts.push_back(fmt::format("the {} items with {}", part.size(), name(part.front())));
+  say(sentences,
+      fmt::format("the comparisons fall into {} parts that none joins, so the data do not say how the parts "
+                  "rank against each other: ",
+                  parts.size()),
+      first_few(parts));
+  say(sentences, "these items only win, so the data do not say how far above their rivals they belong: ",
+      list(fit.only_win));
+  say(sentences, "these items only lose, so the data do not say how far below their rivals they belong: ",
+      list(fit.only_lose));
+  parts.clear();
+  for (const auto& [a, b] : fit.interchangeable) parts.push_back(name(a) + " and " + name(b));
+  say(sentences, "the data do not identify the order of ", first_few(parts));
+}
+
+void on_errors(Sentences& sentences, const Fit& fit) {
+  constexpr double few_voters = 20;
+  const auto lacks_error = [](const Parameter& p) {
+    return p.status == interior && std::isnan(p.standard_error);
+  };
+  if (std::ranges::any_of(fit.parameters, lacks_error))
+    sentences.emplace_back("standard errors are left out, since the limits did not allow for them");
+  const ErrorSource source = fit.search ? fit.search->errors : ErrorSource::curvature;
+  if (source == ErrorSource::scores)
+    sentences.emplace_back(
+        "the standard errors come from the spread of the voters' scores, since the exact Hessian was too "
+        "slow");
+  if (source == ErrorSource::stand_in)
+    sentences.emplace_back(
+        "theta's standard error comes from an approximation to the likelihood, since the true one was too "
+        "slow");
+  if (!fit.rank_intervals.empty() && fit.observations < few_voters)
+    sentences.emplace_back("with so few voters to resample, the rank intervals are likely to be too narrow");
+}
+
 }  // namespace
 
 std::string describe_node(const Model& model, int node) {
@@ -36,44 +101,20 @@ std::string describe_node(const Model& model, int node) {
   return side(model.node(node).first, node) + " | " + side(node + 1, model.node(node).last);
 }
 
+std::string describe_family(Family family) {
+  return std::array{"Mallows", "generalized Mallows", "recursive inversion"}[static_cast<int>(family)];
+}
+
 std::vector<std::string> caveats(const Fit& fit) {
-  std::vector<std::string> sentences;
-  const auto say = [&](const std::string& lead, const std::string& subjects) {
-    if (!subjects.empty()) sentences.push_back(lead + subjects);
-  };
-  const auto name = [&](Item item) { return format_name(fit.model.names()[item]); };
-  say(fmt::format("the likelihood rises without end, so the fit stops at the bound {} for ",
-                  max_fitted_theta),
-      name_thetas(fit, at_maximum));
-  say("the voters do not favour the reference order, so the fit is at the bound 0 for ",
-      name_thetas(fit, at_zero));
-  say("the data do not identify ", name_thetas(fit, unidentified));
-
-  std::vector<std::string> parts(fit.never_compared.size());
-  std::ranges::transform(fit.never_compared, parts.begin(), name);
-  say("no voter compares these items, so their places say nothing of them: ", first_few(parts));
-  parts.clear();
-  for (const auto& [a, b] : fit.interchangeable) parts.push_back(name(a) + " and " + name(b));
-  say("the data do not identify the order of ", first_few(parts));
-
-  const auto lacks_error = [](const Parameter& p) {
-    return p.status == interior && std::isnan(p.standard_error);
-  };
-  if (std::ranges::any_of(fit.parameters, lacks_error))
-    sentences.emplace_back("standard errors are left out, since the limits did not allow for them");
-  const EmSummary em = fit.em.value_or(EmSummary());
-  if (em.sampled_rows > 0)
+  Sentences sentences;
+  if (fit.model.family() != fit.family_asked)
     sentences.push_back(
-        fmt::format("exact E steps were too slow for {} distinct rows, so EM used exact posterior draws "
-                    "for them; the log-likelihood is exact",
-                    em.sampled_rows));
-  if (em.models_out_of_reach > 0)
-    sentences.push_back(
-        fmt::format("{} models were passed over as too costly to score exactly", em.models_out_of_reach));
-  if (em.errors_from_scores)
-    sentences.emplace_back(
-        "the standard errors come from the spread of the voters' scores, since the exact Hessian was too "
-        "slow");
+        fmt::format("the limits allowed for no {} model, so this is the best {} one; more time, more memory "
+                    "or an estimated likelihood may reach it",
+                    describe_family(fit.family_asked), describe_family(fit.model.family())));
+  on_thetas(sentences, fit);
+  on_open_order(sentences, fit);
+  on_errors(sentences, fit);
   return sentences;
 }
 

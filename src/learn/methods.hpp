@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "learn/candidate.hpp"
-#include "mallownet/dataset.hpp"
+#include "learn/rows.hpp"
 #include "mallownet/fit.hpp"
-#include "mallownet/resources.hpp"
+#include "numeric/random.hpp"
 
 namespace mallownet {
 
@@ -16,16 +16,33 @@ struct Estimated {
   Candidate best;
   FitOutcome outcome;
   std::vector<double> variances{};  ///< For each theta. 0 where it is not identified, NaN where unknown.
-  std::optional<EmSummary> em{};
+  double standard_error = 0;        ///< Of the log-likelihood.
+  std::optional<SearchSummary> search{};
 };
 
-/// Direct maximum likelihood, from the statistics of partial rankings.
-Estimated fit_directly(const Objective& objective, const FitOptions& options, const Budget& budget);
+/// With the shape's leaves as the reference. Throws unless the options suit the data.
+FitOptions checked(const Dataset& data, FitOptions options, const Resources& resources);
 
-/// EM and then local moves, for any partial orders. `beats` counts the comparisons that the rows imply.
-/// The first model is scored under `resources`, which no clock cuts short.
-Estimated fit_by_em(const Dataset& data, const Matrix& beats, const FitOptions& options,
-                    const Resources& resources, const Budget& budget);
+/// A model that has the data's names, over the data's items.
+Candidate candidate_for(const Dataset& data, const Model& model);
+
+/// Direct maximum likelihood, from the statistics of partial rankings.
+Estimated fit_directly(const Objective& objective, const std::optional<Candidate>& given,
+                       const FitOptions& options, const Budget& budget);
+
+/// The search for any partial orders. The first model is scored under `resources`, which no clock cuts short.
+Estimated fit_by_search(const DistinctRows& rows, Candidate start, const FitOptions& options,
+                        const Resources& resources, const Budget& budget);
+
+/// The estimates for one of so many distinct rows, if the options allow any.
+std::optional<EstimateOptions> estimates_for(const FitOptions& options, std::size_t rows);
+
+/// Fills in what the data leave open. `beats` counts the comparisons that the rows imply.
+void note_open_order(Fit& fit, const Ranking& order, const Matrix& beats);
+
+/// For each of the fit's items.
+std::vector<RankInterval> bootstrap(const Dataset& data, const Fit& fit, const FitOptions& options,
+                                    const Resources& resources);
 
 struct Holdout {
   Dataset training;
@@ -35,5 +52,8 @@ struct Holdout {
 /// Sets a random `share` of the voters aside. Voters who share a row can land on either side. Both parts
 /// keep the rows' lines. Throws InputError if either would be empty.
 Holdout hold_out(const Dataset& data, double share, std::uint64_t seed);
+
+/// As many voters as there are, drawn with replacement: the new count of each row.
+std::vector<double> resample(std::span<const double> counts, Random& random);
 
 }  // namespace mallownet

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -36,11 +38,11 @@ std::size_t OrderHash::operator()(const PartialOrder& order) const {
   return hash;
 }
 
-DistinctRows::DistinctRows(const Dataset& data) {
+DistinctRows::DistinctRows(const Dataset& whole) : data(&whole) {
   std::unordered_map<std::reference_wrapper<const PartialOrder>, std::size_t, OrderHash,
                      std::equal_to<PartialOrder>>
-      kinds(data.rows.size());
-  for (const Row& row : data.rows) {
+      kinds(whole.rows.size());
+  for (const Row& row : whole.rows) {
     const auto [kind, is_new] = kinds.try_emplace(row.order, size());
     if (is_new) {
       rows.push_back(&row);
@@ -51,51 +53,27 @@ DistinctRows::DistinctRows(const Dataset& data) {
   }
 }
 
-RowQuery plan_row(const Model& model, const PartialOrder& order, std::size_t rows,
-                  const Resources& resources) {
-  constexpr double share_for_plans = 0.05;
-  constexpr double most_at_once = 1000;  // Rows that are solved while others are planned.
-  if (order.is_one_chain())
-    return {{.seconds = model.size() * costs::graded_item}, log_probability(model, order)};
-  Prepared<double> query = prepare_probability(model, order, resources);
-  RowQuery row{query.cost()};
-  if (row.cost.fits(
-          {std::min(resources.seconds, costs::worth_threads), resources.memory_bytes / most_at_once})) {
-    row.log_probability = query.run(resources);
-  } else if (query.plan_bytes() * rows < share_for_plans * resources.memory_bytes) {
-    row.solve = std::bind_front(&Prepared<double>::run, std::move(query));
-  } else {
-    row.solve = std::bind_front(log_probability, std::cref(model), order);
-  }
-  return row;
+DistinctRows DistinctRows::only(std::span<const std::size_t> kept) const {
+  DistinctRows some;
+  some.data = data;
+  for (const std::size_t i : kept) some.rows.push_back(rows[i]), some.voters.push_back(voters[i]);
+  return some;
 }
 
-Cost total_cost(std::span<const RowQuery> rows) {
-  Cost total;
-  for (const RowQuery& row : rows) total = total.then(row.cost);
-  return total;
+Group items_named_by(const PartialOrder& order) {
+  Group items;
+  for (const Chain& chain : order.chains())
+    for (const Group& group : chain) items.insert(items.end(), group.begin(), group.end());
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+  return items;
 }
 
-double solve_rows(std::span<RowQuery> rows, std::span<const double> voters, const Resources& resources) {
-  std::vector<RowQuery*> open;
-  std::vector<Cost> costs;
-  for (RowQuery& row : rows)
-    if (row.solve) open.push_back(&row), costs.push_back(row.cost);
-  const Budget budget(resources, total_cost(rows).seconds);
-  run_within_memory(costs, resources.memory_bytes, [&](std::size_t i, int) {
-    open[i]->log_probability = std::exchange(open[i]->solve, {})(budget.share(costs[i].seconds));
-  });
-  double sum = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) sum += voters[i] * rows[i].log_probability;
-  return sum;
-}
-
-std::vector<RowQuery> plan_rows(const Dataset& data, const DistinctRows& distinct,
-                                const std::function<RowQuery(const PartialOrder&)>& plan,
-                                const Resources& resources) {
+std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(std::size_t)>& price,
+                             std::string_view what, const Resources& resources) {
   constexpr int most_named = 10;
   constexpr std::size_t most_in_batch = 2048;
-  std::vector<RowQuery> rows(distinct.size());
+  std::vector<Cost> costs(rows.size());
   const Budget budget(resources, static_cast<double>(rows.size()));
 
   std::string named;
@@ -104,22 +82,94 @@ std::vector<RowQuery> plan_rows(const Dataset& data, const DistinctRows& distinc
   std::size_t priced = 0;
   while (priced < rows.size() && count < most_named) {
     const std::size_t batch = std::min({rows.size() - priced, priced + most_named, most_in_batch});
-    parallel_for(batch, [&](std::size_t i) { rows[priced + i] = plan(distinct.rows[priced + i]->order); });
+    parallel_for(batch, [&](std::size_t i) { costs[priced + i] = price(priced + i); });
     for (const std::size_t end = priced + batch; priced < end; ++priced)
-      if (!rows[priced].cost.fits(resources.limit()) && count++ < most_named)
-        named += describe(data, *distinct.rows[priced], rows[priced].cost);
+      if (!costs[priced].fits(resources.limit()) && count++ < most_named)
+        named += describe(*rows.data, *rows.rows[priced], costs[priced]);
     budget.advance(static_cast<double>(batch));
   }
   if (count > most_named || priced < rows.size()) named += "\n  Later rows are not listed.";
   try {
-    resources.require(total_cost(rows), data.source + ": the exact likelihood");
+    resources.require(total_cost(costs), fmt::format("{}: {}", rows.data->source, what));
   } catch (const LimitError& error) {
     if (count == 0) throw;
     throw LimitError(fmt::format("these rows are beyond exact reach, where the limits are {} and {}:{}",
                                  show_seconds(resources.seconds), show_bytes(resources.memory_bytes), named),
                      error.remedy, error.needed, error.allowed);
   }
-  return rows;
+  return costs;
+}
+
+Cost total_cost(std::span<const Cost> costs) {
+  Cost total;
+  for (const Cost& cost : costs) total = total.then(cost);
+  return total;
+}
+
+double planning_seconds(const PartialOrder& order) {
+  if (order.is_one_chain()) return 0;
+  double named = 0;
+  for (const Chain& chain : order.chains())
+    for (const Group& group : chain) named += static_cast<double>(group.size());
+  named = std::min<double>(named, order.size());
+  return costs::row_plan + costs::row_plan_item * order.size() + costs::row_plan_pair * named * named;
+}
+
+RowPlan::RowPlan(const Model& model, std::span<const Item> places, const DistinctRows& rows,
+                 const std::optional<EstimateOptions>& approximate, const Resources& resources)
+    : rows_(&rows), values_(rows.size()), open_(rows.size()) {
+  constexpr double share_for_plans = 0.05;
+  constexpr double most_at_once = 1000;  // Rows that are solved while others are planned.
+  const auto tied = std::make_shared<const Model>(model.tied());
+  const Resources each{resources.memory_bytes, approximate ? approximate->effort : resources.seconds};
+  std::atomic<bool> estimates = false;
+  const auto plan = [&](std::size_t i, const PartialOrder& order) -> Cost {
+    if (order.is_one_chain()) {
+      values_[i] = {log_probability(*tied, order), 0};
+      return {.seconds = model.size() * costs::graded_item};
+    }
+    const Prepared<double> query = prepare_probability(*tied, order, each);
+    if (query.cost().fits({std::min(each.seconds, costs::worth_threads), each.memory_bytes / most_at_once})) {
+      values_[i] = {query.run(each), 0};
+    } else if (approximate && !query.cost().fits(each.limit())) {
+      const EstimateOptions own{Random(approximate->seed, i).bits(), approximate->effort};
+      open_[i] = [=](const Resources& share) { return estimate_log_probability(*tied, order, own, share); };
+      estimates = true;
+      return each.limit();  // An estimate is parallel in itself, so it runs alone.
+    } else if (query.plan_bytes() * static_cast<double>(rows.size()) < share_for_plans * each.memory_bytes) {
+      open_[i] = [=](const Resources& share) { return Estimate{query.run(share), 0}; };
+    } else {
+      open_[i] = [=](const Resources& share) { return Estimate{log_probability(*tied, order, share), 0}; };
+    }
+    return query.cost();
+  };
+  const auto price = [&](std::size_t i) {
+    const PartialOrder& order = rows.rows[i]->order;
+    return places.empty() ? plan(i, order) : plan(i, order.relabelled(places, model.size()));
+  };
+  // The effort that was asked for is not refused.
+  costs_ = price_rows(rows, price, "the exact likelihood",
+                      {resources.memory_bytes, approximate ? HUGE_VAL : resources.seconds, resources.progress});
+  has_estimates_ = estimates;
+}
+
+RowScores RowPlan::solve(const Resources& resources) && {
+  std::vector<std::size_t> open;
+  std::vector<Cost> costs;
+  for (std::size_t i = 0; i < open_.size(); ++i)
+    if (open_[i]) open.push_back(i), costs.push_back(costs_[i]);
+  const Budget budget(resources, total_cost(costs).seconds);
+  run_within_memory(costs, resources.memory_bytes, [&](std::size_t j, int) {
+    values_[open[j]] = std::exchange(open_[open[j]], {})(budget.share(costs[j].seconds));
+  });
+  RowScores scores{std::move(values_)};
+  for (std::size_t i = 0; i < rows_->size(); ++i) {
+    scores.log_likelihood += rows_->voters[i] * scores.rows[i].log_probability;
+    if (const double error = scores.rows[i].standard_error; error > 0)
+      scores.standard_error = std::hypot(scores.standard_error, rows_->voters[i] * error);
+    scores.seconds += costs_[i].seconds + planning_seconds(rows_->rows[i]->order);
+  }
+  return scores;
 }
 
 }  // namespace mallownet

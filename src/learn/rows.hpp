@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "mallownet/dataset.hpp"
-#include "mallownet/inference.hpp"
+#include "mallownet/estimate.hpp"
 
 // Running inference over the rows of a data set.
 namespace mallownet {
@@ -16,37 +18,62 @@ struct OrderHash {
 
 /// A data set's rows with the equal ones merged. The data set must outlive it.
 struct DistinctRows {
-  explicit DistinctRows(const Dataset& data);
+  explicit DistinctRows(const Dataset& whole);
 
   std::size_t size() const { return rows.size(); }
+  /// Some of them, without `kind_of_row`.
+  DistinctRows only(std::span<const std::size_t> kept) const;
 
+  const Dataset* data = nullptr;
   std::vector<const Row*> rows;  ///< The first of each kind.
   std::vector<double> voters;
   std::vector<std::size_t> kind_of_row;
+
+ private:
+  DistinctRows() = default;
 };
 
-/// The way to one row's ln P.
-struct RowQuery {
-  Cost cost{};
-  double log_probability = 0;
-  std::function<double(const Resources&)> solve{};  ///< Empty once `log_probability` is known.
-};
+/// Ascending.
+Group items_named_by(const PartialOrder& order);
 
-/// Plans one of `rows` rows, and solves it at once if that is about as quick. Otherwise it keeps the plan,
-/// unless the plans of so many rows would crowd the memory. The model must outlive it.
-RowQuery plan_row(const Model& model, const PartialOrder& order, std::size_t rows,
-                  const Resources& resources);
+/// Throws LimitError, which names the rows, if any row or their sum is past `resources`.
+/// price(i) gives the cost of row i, on any thread.
+std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(std::size_t)>& price,
+                             std::string_view what, const Resources& resources);
 
 /// The seconds of all, and the memory of the largest.
-Cost total_cost(std::span<const RowQuery> rows);
+Cost total_cost(std::span<const Cost> costs);
 
-/// Solves those that are still open, as many at once as fit in memory together. Returns the sum over voters.
-double solve_rows(std::span<RowQuery> rows, std::span<const double> voters, const Resources& resources);
+/// Roughly what it takes to plan a query, which its Cost leaves out.
+double planning_seconds(const PartialOrder& order);
 
-/// plan(order) of each distinct row. Throws LimitError that names the rows if any of them or their sum is
-/// past `resources`.
-std::vector<RowQuery> plan_rows(const Dataset& data, const DistinctRows& distinct,
-                                const std::function<RowQuery(const PartialOrder&)>& plan,
-                                const Resources& resources);
+struct RowScores {
+  std::vector<Estimate> rows;  ///< ln P, for one voter. Only an estimate has a standard error.
+  double log_likelihood = 0;
+  double standard_error = 0;
+  double seconds = 0;  ///< The predicted work, with the planning.
+};
+
+/// The way to each row's ln P. Rows that are about as quick to solve as to plan are solved at once.
+class RowPlan {
+ public:
+  /// The model's item for the data's item i is places[i], or i if there are none. With `approximate`, rows
+  /// that would take longer than its effort are estimated. Throws as price_rows does.
+  RowPlan(const Model& model, std::span<const Item> places, const DistinctRows& rows,
+          const std::optional<EstimateOptions>& approximate, const Resources& resources);
+
+  std::span<const Cost> costs() const { return costs_; }
+  bool has_estimates() const { return has_estimates_; }
+
+  /// Runs as many rows at once as fit in memory together.
+  RowScores solve(const Resources& resources) &&;
+
+ private:
+  const DistinctRows* rows_;
+  std::vector<Estimate> values_;
+  std::vector<std::function<Estimate(const Resources&)>> open_;  // Empty where the value is known.
+  std::vector<Cost> costs_;
+  bool has_estimates_ = false;
+};
 
 }  // namespace mallownet

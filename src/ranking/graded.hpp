@@ -23,6 +23,9 @@ Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const 
 /// result[i][r] = P(items[i] has rank r).
 Matrix graded_ranks(const Model& model, const Chain& grades, std::span<const Item> items);
 
+/// Each item's mean rank under the model alone, in O(m^2).
+std::vector<double> prior_mean_ranks(const Model& model);
+
 std::vector<Ranking> graded_sample(const Model& model, const Chain& grades, std::size_t count,
                                    std::uint64_t seed);
 

@@ -187,6 +187,25 @@ Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const 
   return beats;
 }
 
+// From the root down, means[first + r] is the mean final rank of whichever item has rank r in the subtree.
+std::vector<double> prior_mean_ranks(const Model& model) {
+  std::vector<double> means(model.size());
+  for (Item rank = 0; rank < model.size(); ++rank) means[rank] = rank;
+  std::vector<int> nodes = model.bottom_up();
+  std::ranges::reverse(nodes);
+  for (const int k : nodes) {
+    const Model::Node& node = model.node(k);
+    const std::vector<double> merged(means.begin() + node.first, means.begin() + node.last + 1);
+    std::fill(means.begin() + node.first, means.begin() + node.last + 1, 0);
+    const auto step = [&](int i, int j, double by_left, double by_right) {
+      if (by_left > 0) means[node.first + i] += by_left * merged[i + j];
+      if (by_right > 0) means[k + 1 + j] += by_right * merged[i + j];
+    };
+    walk_interleavings(k + 1 - node.first, node.last - k, node.theta, step, [](int) {});
+  }
+  return means;
+}
+
 Matrix graded_ranks(const Model& model, const Chain& grades, std::span<const Item> items) {
   const std::vector<Asked> asked = asked_by_grade(grades, items);
   Matrix ranks(items.size(), model.size());

@@ -63,7 +63,11 @@ constexpr double descent = 10e-6;  // By insertions, under Mallows.
 constexpr double descent_pair = 12e-9;
 constexpr double stage_fit = 1.5e-6;
 constexpr double stage_fit_item = 30e-9;
-constexpr double drawn_pair = 2e-9;  // Of an E step by draws.
+constexpr double link_cell = 2e-9;  // Of the stand-in, for each visit.
+constexpr double density_cell = 50e-9;
+constexpr double row_plan = 10e-6;  // Of a data set's row, most of which are small.
+constexpr double row_plan_item = 0.1e-6;
+constexpr double row_plan_pair = 0.5e-6;
 
 // Work below these is not worth more effort.
 constexpr double worth_splitting = 100e-6;  // One stage, over threads.
@@ -76,11 +80,11 @@ constexpr double width_per_entry = 0.5e-9;
 
 // The shares of a fit's time limit that each part may plan on.
 constexpr double search_share = 1.0 / 2;  // The rest is kept in hand for a slow machine.
-constexpr double long_walks_share = 1.0 / 4;
-constexpr double likelihood_share = 1.0 / 10;
-constexpr double curvature_share = 1.0 / 10;
-constexpr double e_step_share = 1.0 / 100;
-constexpr double m_step_share = 1.0 / 400;
 constexpr double proposal_share = 1.0 / 600;  // Of the search's own share.
+constexpr double polish_share = 1.0 / 120;    // Exact moves under Mallows.
+constexpr double steering_share = 1.0 / 10;   // The stand-in, for each wider family.
+constexpr double finishing_share = 1.0 / 5;   // The exact likelihood, likewise.
+constexpr double errors_share = 1.0 / 10;
+constexpr double direct_step_share = 1.0 / 100;  // Of either of those two, for one proposal.
 
 }  // namespace mallownet::costs

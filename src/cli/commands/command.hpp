@@ -55,13 +55,14 @@ std::unique_ptr<Command> sample_command();
 std::unique_ptr<Command> mode_command();
 std::unique_ptr<Command> score_command();
 std::unique_ptr<Command> fit_command();
+std::unique_ptr<Command> predict_command();
 
 /// In the order of --help: networks, answers about one problem, and data sets.
 inline auto all_commands() {
   return std::array{export_command(),    show_command(),   width_command(),    solve_command(),
                     check_command(),     decode_command(), generate_command(), prob_command(),
                     marginals_command(), sample_command(), mode_command(),     score_command(),
-                    fit_command()};
+                    fit_command(),       predict_command()};
 }
 
 }  // namespace mallownet::cli

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ostream>
 
 #include "cli/commands/command.hpp"
+#include "cli/options/approximation.hpp"
 #include "cli/options/dataset_options.hpp"
 #include "cli/reports/console.hpp"
 #include "cli/reports/reports.hpp"
@@ -25,21 +27,27 @@ class FitCommand : public Command {
         "fit",
         "Fit a model to a data set by maximum likelihood",
         "Complete rankings, top-k lists, ties and ratings are fitted directly, and the result says when it "
-        "is "
-        "the best of its family. Other partial orders are fitted by EM and moves on the exact likelihood.",
+        "is the best of its family. Other partial orders are fitted by a search that ends on the true "
+        "likelihood. The report starts with the items by expected rank.",
         {"mallownet sample --tree \"((a,b)0.3,(c,d)0.5)1.2\" -n 500 --seed 1 -o votes.soc",
          "mallownet fit votes.soc --family tree -o model.toml -o model.svg",
-         "mallownet fit votes.soc --family gmm --reference a,b,c,d --holdout 0.2"}};
+         "mallownet fit votes.soc --family gmm --reference a,b,c,d --holdout 0.2",
+         "mallownet fit votes.soc --family all --bootstrap 200 -o ranks.csv"}};
   }
 
   void declare(Options& options) override {
     options.positional("DATA", path_, "A PrefLib or CSV file").input().required();
-    options.choice(
-        "--family", family_,
-        {{"mallows", Family::mallows}, {"gmm", Family::generalized_mallows}, {"tree", Family::tree}},
-        "One theta, one for each item, or a tree with one for each node (default mallows)");
-    options.value("-o,--output", "FILE", outputs_, "Write the model file, or a drawing if FILE ends in .svg")
+    options
+        .value("--family", "NAME", family_,
+               "One theta (the default), one for each item, a tree with one for each node, or all three in a "
+               "table")
+        .choices = {"mallows", "gmm", "tree", "all"};
+    options
+        .value("-o,--output", "FILE", outputs_,
+               "Write the model file, a drawing if FILE ends in .svg, or the consensus if it ends in .csv")
         .list();
+    options.value("--bootstrap", "N", settings_.bootstrap,
+                  "Refit to N resamples of the voters, for a 95% interval of each item's rank");
     options.value("--holdout", "SHARE", settings_.holdout,
                   "Set this share of the voters aside, and score them");
     options.section("Fixed structure");
@@ -51,11 +59,17 @@ class FitCommand : public Command {
         .input();
     options.section("Search");
     options.choice("--method", settings_.method,
-                   {{"auto", FitMethod::automatic}, {"direct", FitMethod::direct}, {"em", FitMethod::em}},
-                   "auto, the default, takes EM only if some row is not a partial ranking");
+                   {{"auto", FitMethod::automatic},
+                    {"direct", FitMethod::direct},
+                    {"search", FitMethod::search},
+                    {"em", FitMethod::search}},
+                   "auto, the default, searches only if some row is not a partial ranking. em means search");
     options.value("--time-limit", "SECONDS", settings_.time_limit,
                   "Return the best model by then (default 60)");
-    options.value("--seed", "S", settings_.seed, "For the search, EM's draws and --holdout (default 1)");
+    options.value("--seed", "S", settings_.seed, "For all that is random (default 1)");
+    options.flag("--approximate", is_approximate_,
+                 "Estimate the likelihood, with its standard error, where rows are beyond exact reach");
+    options.value("--effort", "SECONDS", effort_, "The most processor time for one row's estimate (default 2)");
     options.section("Data set");
     declare_dataset_options(options, dataset_options_);
     options.section("Options");
@@ -63,32 +77,56 @@ class FitCommand : public Command {
 
   Status run(const Context& context) override {
     if (settings_.holdout >= 1) throw InputError("--holdout: expected a share below 1, such as 0.2");
+    if (settings_.bootstrap > 0 && settings_.bootstrap < 39)
+      note("--bootstrap: a 95% interval takes at least 39 resamples, so these cover less");
     OutputFiles files(context.inputs);
     for (const std::string& path : outputs_) files.require_writable(path);
     const std::optional<Model> structure = fixed_structure();
-    settings_.family = family_.value_or(structure ? structure->family() : Family::mallows);
+    settings_.family = family(structure);
+    if (is_approximate_) settings_.approximate = {settings_.seed, effort_};
     if (structure) keep(*structure);
     const Dataset data = structure ? read_dataset_for(*structure, path_, dataset_options_)
                                    : read_dataset(path_, dataset_options_);
 
     note_reading(data);
 
-    const Fit result = fit(data, settings_, context.resources);
-    for (const std::string& path : outputs_) {
-      if (lower_case(path).ends_with(".svg")) {
-        files.write(path, [&](std::ostream& out) { write_tree_svg(out, result.model); });
-      } else {
-        files.write(path, format_problem(result.model));
-      }
-    }
+    const auto work = [&]() -> Contest {
+      if (family_ == "all") return compare_families(data, settings_, context.resources);
+      return {{{fit(data, settings_, context.resources)}}};
+    };
+    const Contest contest = is_approximate_ ? work() : Approximation::exactly(work);
+    const Fit& result = contest.entries[contest.best].fit;
+    for (const std::string& path : outputs_)
+      files.write(path, [&](std::ostream& out) {
+        if (lower_case(path).ends_with(".svg")) return write_fit_svg(out, result);
+        if (lower_case(path).ends_with(".csv")) return write_consensus_csv(out, result);
+        out << format_problem(result.model);
+      });
     files.commit();
     if (std::ranges::any_of(outputs_, is_standard_output)) leave_standard_output();
-    context.json ? print_json(fit_json(result, data)) : print_fit(result, settings_);
-    for (const std::string& caveat : caveats(result)) note(caveat);
+    report(contest, data, context.json);
     return Status::done;
   }
 
  private:
+  Family family(const std::optional<Model>& structure) const {
+    if (!family_) return structure ? structure->family() : Family::mallows;
+    return family_ == "tree" ? Family::tree : family_ == "gmm" ? Family::generalized_mallows : Family::mallows;
+  }
+
+  void report(const Contest& contest, const Dataset& data, bool as_json) const {
+    const Fit& best = contest.entries[contest.best].fit;
+    if (as_json) {
+      Json json = fit_json(best, settings_, data);
+      if (contest.entries.size() > 1) json["comparison"] = contest_json(contest);
+      print_json(json);
+    } else {
+      print_fit(best, settings_);
+      if (contest.entries.size() > 1) print_contest(contest);
+    }
+    for (const std::string& caveat : caveats(best)) note(caveat);
+  }
+
   std::optional<Model> fixed_structure() const {
     if (reference_.has_value() + tree_.has_value() + structure_path_.has_value() > 1)
       throw InputError("give only one of --reference, --tree and --structure");
@@ -111,8 +149,9 @@ class FitCommand : public Command {
 
   std::string path_;
   DatasetOptions dataset_options_;
-  std::optional<Family> family_;
-  std::optional<std::string> reference_, tree_, structure_path_;
+  bool is_approximate_ = false;
+  double effort_ = EstimateOptions().effort;
+  std::optional<std::string> family_, reference_, tree_, structure_path_;
   std::vector<std::string> outputs_;
   FitOptions settings_;
 };

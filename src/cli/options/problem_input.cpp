@@ -124,15 +124,27 @@ Population ProblemInput::load_population() const {
   if (model_path_.empty() && !items_ && !reference_ && !tree_)
     throw InputError(
         fmt::format("the data set {} needs a model: give --model FILE, which fit can write", path_));
-  if (!evidence_.empty())
-    throw InputError("--evidence cannot go with a data set, whose rows are the evidence");
   if (dataset_options_.voter && dataset_options_.row) throw InputError("give --voter or --row, not both");
-  auto [model, evidence] = load_with_flags(model_path_);
+  ProblemInput alone = *this;
+  alone.evidence_.clear();
+  auto [model, evidence] = alone.load_with_flags(model_path_);
   if (!evidence.chains().empty()) note(model_path_ + " is read as a model: its evidence is not used");
 
   Dataset data = read_dataset_for(model, path_, dataset_options_);
   note_reading(data);
+  if (!evidence_.empty()) data = data.with_evidence(load_with_flags(model_path_).evidence);
   return {std::move(model), std::move(data)};
+}
+
+Population ProblemInput::load_voters() const {
+  if (is_problem()) {
+    const Problem problem = load();
+    return {problem.model, {path_.empty() ? "the problem" : path_, problem.names(), {{problem.evidence}}}};
+  }
+  Population population = load_population();
+  if (dataset_options_.row && population.data.rows.front().voter.empty())
+    population.data.rows.front().voter = std::to_string(*dataset_options_.row);
+  return population;
 }
 
 }  // namespace mallownet::cli

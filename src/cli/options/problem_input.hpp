@@ -38,6 +38,7 @@ class ProblemInput {
   }
   /// Whether it is a data set with no voter picked. `load` refuses that, and `load_population` reads it.
   bool is_population() const;
+  bool is_problem() const { return !is_dataset(); }
 
   /// Whether a flag states a model or evidence.
   bool has_flags() const;
@@ -45,6 +46,8 @@ class ProblemInput {
   Problem load() const;
   /// Under --voter or --row it holds that row alone.
   Population load_population() const;
+  /// The same, or else a problem as a single voter.
+  Population load_voters() const;
 
  private:
   void declare_model(Options& options);

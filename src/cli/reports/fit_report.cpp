@@ -38,24 +38,51 @@ std::string show_outcome(const Fit& fit, const FitOptions& options) {
   if (fit.outcome == FitOutcome::out_of_time)
     return "the best so far: it did not converge within --time-limit";
   if (fit.outcome == FitOutcome::out_of_work) return "the best found: a longer --time-limit may improve it";
-  if (fit.em) return "EM and local moves converged; not proven optimal";
   if (fit.outcome == FitOutcome::converged) return "the search converged; not proven optimal";
   if (options.shape) return "optimal for the given tree";
   if (!options.reference.empty()) return "optimal for the given reference order";
-  return "optimal among all " + word_for(options.family, {"reference orders", "reference orders", "trees"});
+  return "optimal among all " + word_for(fit.model.family(), {"reference orders", "reference orders", "trees"});
+}
+
+// "a > b > c", over as many lines as it takes.
+Table wrapped_consensus(const Fit& fit) {
+  constexpr int widest = 88;
+  Table table{{"consensus", ""}};
+  for (const Item item : fit.consensus) {
+    const std::string name = format_name(fit.model.names()[item]);
+    if (item != fit.consensus.front()) {
+      table.back()[1] += " >";
+      const bool fits = display_width(table.back()[1]) + display_width(name) + 3 <= widest;
+      fits ? table.back()[1].push_back(' ') : table.push_back({"", ""});
+    }
+    table.back()[1] += name;
+  }
+  return table;
+}
+
+void print_consensus(const Fit& fit) {
+  Table table{{"rank", "item", "expected rank"}};
+  if (!fit.rank_intervals.empty()) table.back().push_back(fmt::format("{:g}% interval", 100 * interval_level));
+  for (const Item item : fit.consensus) {
+    table.push_back({std::to_string(table.size()), fit.model.names()[item],
+                     fmt::format("{:.2f}", fit.expected_ranks[item] + 1)});
+    if (fit.rank_intervals.empty()) continue;
+    const auto [low, high] = fit.rank_intervals[item];
+    table.back().push_back(fmt::format("{} to {}", low + 1, high + 1));
+  }
+  print_table(table, "rlr");
+  print_text("\n");
 }
 
 void print_mallows(const Fit& fit) {
-  std::vector<std::string> names = fit.model.names().all();
-  std::ranges::transform(names, names.begin(), format_name);
-  print_table({{"reference", joined(names, " > ")},
-               {"theta", show_theta(fit.parameters.front())},
-               {"phi", show_phi(fit.parameters.front())}},
-              "l");
+  Table table = fit.rank_intervals.empty() ? wrapped_consensus(fit) : Table();
+  table.push_back({"theta", show_theta(fit.parameters.front())});
+  table.push_back({"phi", show_phi(fit.parameters.front())});
+  print_table(table, "l");
 }
 
 void print_stages(const Fit& fit) {
-  Table table{{"rank", "item", "theta", "phi"}};
+  Table table{{"stage", "item", "theta", "phi"}};
   for (int k = 0; k < fit.model.size(); ++k) {
     table.push_back({std::to_string(k + 1), fit.model.names()[k]});
     if (k == std::ssize(fit.parameters)) break;
@@ -79,8 +106,32 @@ void print_tree(const Fit& fit) {
   print_table(table, "l");
 }
 
+std::string family_word(Family family) { return word_for(family, {"mallows", "gmm", "tree"}); }
+
+std::string show_likelihood(double value, double error) {
+  return error > 0 ? fmt::format("{:.2f} ± {:.2g}", value, error) : fmt::format("{:.4f}", value);
+}
+
+bool has_converged(const Fit& fit) {
+  return fit.outcome == FitOutcome::optimal || fit.outcome == FitOutcome::converged;
+}
+
+Json consensus_json(const Fit& fit) {
+  Json::object_t ranks;
+  Json::object_t intervals;
+  for (const Item item : fit.consensus) {  // No search for a key that is there already.
+    ranks.push_back({fit.model.names()[item], fit.expected_ranks[item] + 1});
+    if (fit.rank_intervals.empty()) continue;
+    const auto [low, high] = fit.rank_intervals[item];
+    intervals.push_back({fit.model.names()[item], Json::array({low + 1, high + 1})});
+  }
+  Json json{{"consensus", fit.model.names().of(fit.consensus)}, {"expected_rank", ranks}};
+  if (!intervals.empty()) json["rank_intervals"] = intervals;
+  return json;
+}
+
 Json model_json(const Model& model) {
-  const std::string family = word_for(model.family(), {"mallows", "gmm", "tree"});
+  const std::string family = family_word(model.family());
   if (model.family() == Family::tree)
     return {{"family", family}, {"tree", format_tree(model)}, {"items", model.names().all()}};
   const std::vector<double> thetas = model.thetas();
@@ -96,24 +147,29 @@ Json model_json(const Model& model) {
 }  // namespace
 
 void print_fit(const Fit& fit, const FitOptions& options) {
+  const Family family = fit.model.family();
   print("{} model of {} items, fitted to {} voter{}\n\n",
-        word_for(options.family, {"Mallows", "Generalized Mallows", "Recursive inversion"}),
+        word_for(family, {"Mallows", "Generalized Mallows", "Recursive inversion"}),
         show_count(fit.model.size()), show_count(fit.observations), fit.observations == 1 ? "" : "s");
-  if (options.family == Family::mallows) print_mallows(fit);
-  if (options.family == Family::generalized_mallows) print_stages(fit);
-  if (options.family == Family::tree) print_tree(fit);
+  if (family != Family::mallows || !fit.rank_intervals.empty()) print_consensus(fit);
+  if (family == Family::mallows) print_mallows(fit);
+  if (family == Family::generalized_mallows) print_stages(fit);
+  if (family == Family::tree) print_tree(fit);
 
-  Table table{{"log-likelihood", fmt::format("{:.4f}", fit.log_likelihood)},
-              {"BIC", fmt::format("{:.4f}", fit.bic)}};
-  if (fit.held_out)
-    table.push_back({"held out", fmt::format("{:.4f} for {} more", fit.held_out->log_likelihood,
-                                             show_count(fit.held_out->observations))});
+  Table table{{"log-likelihood", show_likelihood(fit.log_likelihood, fit.standard_error)},
+              {"BIC", show_likelihood(fit.bic, 2 * fit.standard_error)}};
+  if (fit.search && fit.search->estimated_rows > 0)
+    table[0][1] += fmt::format(" (an estimate for {} rows)", show_count(fit.search->estimated_rows));
+  if (const std::optional<Score>& held = fit.held_out)
+    table.push_back({"held out", fmt::format("{} for {} more",
+                                             show_likelihood(held->log_likelihood, held->standard_error),
+                                             show_count(held->observations))});
   table.push_back({"result", show_outcome(fit, options)});
   print_text("\n");
   print_table(table, "l");
 }
 
-Json fit_json(const Fit& fit, const Dataset& data) {
+Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data) {
   Json parameters = Json::array();
   for (const Parameter& parameter : fit.parameters)
     parameters.push_back(Json::object(
@@ -121,20 +177,69 @@ Json fit_json(const Fit& fit, const Dataset& data) {
          {"standard_error", parameter.standard_error},
          {"status", word_for(parameter.status, {"interior", "at_zero", "at_maximum", "unidentified"})}}));
   Json json = model_json(fit.model);
+  json.update(consensus_json(fit));
   json.update({{"parameters", parameters},
                {"log_likelihood", fit.log_likelihood},
                {"observations", count_json(fit.observations)},
                {"bic", fit.bic},
-               {"method", fit.em ? "em" : "direct"},
+               {"method", fit.search ? "search" : "direct"},
                {"optimal", fit.outcome == FitOutcome::optimal},
-               {"converged", fit.outcome == FitOutcome::optimal || fit.outcome == FitOutcome::converged}});
-  if (fit.em) json.update({{"trace", fit.em->trace}, {"sampled_rows", fit.em->sampled_rows}});
+               {"converged", has_converged(fit)}});
+  if (options.approximate)
+    json.update({{"estimate", fit.standard_error > 0},
+                 {"standard_error", fit.standard_error},
+                 {"estimated_rows", fit.search ? fit.search->estimated_rows : 0}});
+  if (fit.search) json["trace"] = fit.search->trace;
+  if (fit.held_out && options.approximate) json["holdout_standard_error"] = fit.held_out->standard_error;
   if (fit.held_out)
     json.update({{"holdout_log_likelihood", fit.held_out->log_likelihood},
                  {"holdout_observations", count_json(fit.held_out->observations)}});
   json["notes"] = caveats(fit);
   json["reading"] = reading_json(data);
   return json;
+}
+
+void print_contest(const Contest& contest) {
+  Table table{{"family", "parameters", "log-likelihood", "BIC", "held out", "against the best", ""}};
+  for (const Contest::Entry& entry : contest.entries) {
+    const Fit& fit = entry.fit;
+    table.push_back({family_word(fit.family_asked)});
+    if (fit.model.family() != fit.family_asked) {
+      table.back().insert(table.back().end(), {"-", "-", "-", "-", "-", "not fitted within the limits"});
+      continue;
+    }
+    const bool is_best = &entry == &contest.entries[contest.best];
+    const auto show = [&](double value) { return fmt::format("{}{:.1f}", fit.standard_error > 0 ? "~" : "", value); };
+    table.back().insert(
+        table.back().end(),
+        {std::to_string(fit.parameters.size()), show(fit.log_likelihood), show(fit.bic),
+         entry.held_out ? show(entry.held_out->log_likelihood) : "-",
+         is_best || std::isnan(entry.standard_error)
+             ? "-"
+             : fmt::format("{:+.1f} ± {:.1f}", entry.difference, entry.standard_error),
+         is_best ? "best by BIC" : has_converged(fit) ? "" : "not converged"});
+  }
+  print_text("\n");
+  print_table(table, "lrrrrrl");
+}
+
+Json contest_json(const Contest& contest) {
+  Json entries = Json::array();
+  for (const Contest::Entry& entry : contest.entries) {
+    const Fit& fit = entry.fit;
+    const bool is_fitted = fit.model.family() == fit.family_asked;
+    Json& json = entries.emplace_back(Json{{"family", family_word(fit.family_asked)}, {"fitted", is_fitted}});
+    if (!is_fitted) continue;
+    json.update({{"parameters", fit.parameters.size()},
+                 {"log_likelihood", fit.log_likelihood},
+                 {"standard_error", fit.standard_error},
+                 {"bic", fit.bic},
+                 {"converged", has_converged(fit)},
+                 {"holdout_log_likelihood", entry.held_out ? entry.held_out->log_likelihood : NAN},
+                 {"holdout_difference", entry.difference},
+                 {"holdout_difference_error", entry.standard_error}});
+  }
+  return entries;
 }
 
 }  // namespace mallownet::cli

@@ -52,6 +52,17 @@ double Dataset::voters() const {
   return sum;
 }
 
+Dataset Dataset::with_evidence(const PartialOrder& more) const {
+  Dataset data = *this;
+  for (Row& row : data.rows) {
+    if (const std::vector<Item> cycle = row.order.cycle_with(more); !cycle.empty())
+      Place{source, row.line}.fail("this row and the added evidence have the cycle " +
+                                   format_ranking(cycle, names));
+    row.order = row.order.joined(more);
+  }
+  return data;
+}
+
 Dataset Dataset::over(const ItemNames& model) const {
   const std::vector<Item> matched = matches_in(model);
   Dataset data{source, model, rows, false, reading};

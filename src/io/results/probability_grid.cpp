@@ -8,6 +8,7 @@
 
 #include "io/datasets/csv.hpp"
 #include "mallownet/error.hpp"
+#include "mallownet/predict.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -47,13 +48,31 @@ double darkest_of(const ProbabilityGrid& grid) {
   return 1;
 }
 
+// A row's expected rank is the mean of its ranks, or the number of rivals that beat it.
+ProbabilityGrid sorted_by_expected_rank(const ProbabilityGrid& grid) {
+  const bool is_rank = grid.key == "rank";
+  std::vector<double> ranks(grid.rows.size());
+  for (int r = 0; r < grid.values.rows(); ++r)
+    for (int c = 0; c < grid.values.columns(); ++c)
+      if (grid.has_cell(r, c)) ranks[r] += is_rank ? c * grid.values[r][c] : 1 - grid.values[r][c];
+  const Ranking order = by_expected_rank(ranks);
+  ProbabilityGrid sorted = grid;
+  for (int r = 0; r < grid.values.rows(); ++r) {
+    sorted.rows[r] = grid.rows[order[r]];
+    for (int c = 0; c < grid.values.columns(); ++c)
+      sorted.values[r][c] = grid.values[order[r]][is_rank ? c : order[c]];
+  }
+  if (!is_rank) sorted.columns = sorted.rows;
+  return sorted;
+}
+
 class Panel {
  public:
   Panel(const ProbabilityGrid& grid, double top)
-      : grid_(grid),
-        cell_width_(cell_size(grid.columns.size())),
-        cell_height_(cell_size(grid.rows.size())),
-        labels_upright_(widest(grid.columns) <= std::max(cell_width_, 4 * letter_width)),
+      : grid_(sorted_by_expected_rank(grid)),
+        cell_width_(std::max(cell_size(grid.columns.size()), grid.key == "rank" ? 0 : line_height)),
+        cell_height_(std::max(cell_size(grid.rows.size()), line_height)),
+        labels_upright_(grid.key == "rank" || widest(grid.columns) + 6 <= cell_width_),
         darkest_(darkest_of(grid)),
         title_top_(top),
         left_(margin + widest(grid.rows) + 6),
@@ -82,7 +101,7 @@ class Panel {
   static double cell_size(std::size_t count) {
     return count <= 30 ? cell_with_number : std::max(1.0, std::floor(960.0 / count));
   }
-  // Labels thin out to a round step where they would collide.
+  // Every item is labelled. Ranks thin out to a round step where they would collide.
   static int label_step(double room) {
     int step = 1;
     while (step < room) step *= step == 1 ? 5 : 2;
@@ -92,8 +111,7 @@ class Panel {
   double y(double row) const { return top_ + row * cell_height_; }
 
   void draw_labels(std::ostream& out) const {
-    const int row_step = label_step(line_height / cell_height_);
-    for (int r = row_step - 1; r < grid_.values.rows(); r += row_step)
+    for (int r = 0; r < grid_.values.rows(); ++r)
       out << fmt::format(R"(<text x="{:g}" y="{:g}" text-anchor="end">{}</text>)"
                          "\n",
                          left_ - 6, y(r + 0.5) + 4, xml_escaped(grid_.rows[r]));
@@ -133,7 +151,7 @@ class Panel {
           x(c + 0.5), y(r + 0.5) + 3.5, value / darkest_ > 0.36 ? "white" : "black", value);
   }
 
-  const ProbabilityGrid& grid_;
+  ProbabilityGrid grid_;
   double cell_width_;
   double cell_height_;
   bool labels_upright_;

@@ -7,6 +7,7 @@
 #include <ostream>
 #include <vector>
 
+#include "io/results/svg.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -25,6 +26,8 @@ constexpr double caption_height = 44;
 constexpr double row_height = 26;
 constexpr double column_width = 48;
 constexpr double letter_width = 8;
+
+double items_left(const Model& model) { return margin + column_width * tree_depth(model) + 20; }
 
 struct Point {
   double x;
@@ -72,19 +75,18 @@ std::string tree_outline(const Model& model, std::span<const std::string> labels
   return text;
 }
 
-void write_tree_svg(std::ostream& out, const Model& model) {
-  const std::vector<int> heights = node_heights(model);
-  const double items_x = margin + column_width * tree_depth(model) + 20;
+svg::Size svg::tree_size(const Model& model) {
   int longest = 0;
   for (const std::string& name : model.names().all()) longest = std::max(longest, display_width(name));
-  out << fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
-      R"(font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="white"/>)"
-      R"(<g font-size="12" fill="#555"><text x="{2}" y="24">Items in reference order, best first.</text>)"
-      R"(<text x="{2}" y="40">Each node shows θ, the price of one inversion.</text></g>)"
-      "\n",
-      std::max(items_x + letter_width * longest + 2 * margin, 340.0),
-      caption_height + row_height * model.size() + 2 * margin, margin);
+  return {std::max(items_left(model) + letter_width * longest + 2 * margin, 420.0),
+          caption_height + row_height * model.size() + 2 * margin};
+}
+
+void svg::draw_tree(std::ostream& out, const Model& model) {
+  const std::vector<int> heights = node_heights(model);
+  const double items_x = items_left(model);
+  text(out, margin, 24, "Each node favours its upper branch. That is no order of merit.", caption);
+  text(out, margin, 40, "It shows θ, the price of one inversion.", caption);
 
   std::vector<Point> points(heights.size());
   const auto point = [&](int k, Item item) {
@@ -100,9 +102,12 @@ void write_tree_svg(std::ostream& out, const Model& model) {
   }
   for (int k = 0; k + 1 < model.size(); ++k) out << node_badge(points[k], model.node(k).theta);
   for (Item item = 0; item < model.size(); ++item)
-    out << fmt::format(R"(<text x="{}" y="{}">{}</text>)"
-                       "\n",
-                       items_x + 6, point(Model::leaf, item).y + 4, xml_escaped(model.names()[item]));
+    text(out, items_x + 6, point(Model::leaf, item).y + 4, model.names()[item]);
+}
+
+void write_tree_svg(std::ostream& out, const Model& model) {
+  svg::open(out, svg::tree_size(model));
+  svg::draw_tree(out, model);
   out << "</svg>\n";
 }
 

@@ -128,11 +128,12 @@ SearchResult search_structure(const Objective& objective, const Candidate& start
   }
 }
 
-Estimated fit_directly(const Objective& objective, const FitOptions& options, const Budget& budget) {
-  const Candidate start{
-      options.reference.empty() ? borda_order(objective.beats()) : options.reference,
-      options.shape.value_or(as_family(Model::mallows(objective.items(), 0), options.family))};
-
+Estimated fit_directly(const Objective& objective, const std::optional<Candidate>& given,
+                       const FitOptions& options, const Budget& budget) {
+  const Model shape = given ? given->model : options.shape.value_or(Model::mallows(objective.items(), 0));
+  const Ranking& order = given ? given->order : options.reference;
+  const Candidate start{order.empty() ? borda_order(objective.beats()) : order,
+                        as_family(shape, options.family)};
   const SearchOptions search{options.family, !options.reference.empty(), options.shape.has_value(),
                              Cost{options.time_limit * costs::search_share, budget.limit().memory_bytes},
                              options.seed};

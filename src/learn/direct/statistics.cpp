@@ -11,7 +11,7 @@
 
 namespace mallownet {
 
-std::optional<Statistics> reduce(const Dataset& data) {
+std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts) {
   const std::size_t m = data.names.size();
   Statistics statistics{0, Matrix(m, m)};
   std::map<Group, double> ties;
@@ -19,9 +19,11 @@ std::optional<Statistics> reduce(const Dataset& data) {
   // Counts of ties must cancel exactly. So they are multiples of this, as whole ones are already.
   const double grain = std::ldexp(1, std::ilogb(data.voters()) - 50);
   for (const Row& row : data.rows) {
+    const double count = counts.empty() ? row.count : counts[&row - data.rows.data()];
+    if (count == 0) continue;
     const std::optional<Chain> grades = row.order.grades();
     if (!grades) return std::nullopt;
-    const double voters = std::round(row.count / grain) * grain;
+    const double voters = std::round(count / grain) * grain;
     statistics.voters += voters;
     std::ranges::fill(worse, voters);
     for (const Group& grade : *grades) {

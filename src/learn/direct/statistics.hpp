@@ -24,8 +24,8 @@ struct Statistics {
   std::vector<Grade> ties{};
 };
 
-/// None unless every row is a partial ranking.
-std::optional<Statistics> reduce(const Dataset& data);
+/// None unless every row is a partial ranking. Any `counts` replace the rows' own.
+std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts = {});
 
 /// result[a][b] voters say that a beats b, in so many words or by transitivity.
 Matrix implied_comparisons(const Dataset& data);

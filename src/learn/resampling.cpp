@@ -25,7 +25,35 @@ double pick_among(double count, double wanted, double left, Random& random) {
                     std::max(wanted - (left - count), 0.0), std::min(count, wanted));
 }
 
+// How many of `trials` succeed. A rare outcome is counted by the waits between its turns, and a common one by
+// the normal limit.
+double binomial(double trials, double chance, Random& random) {
+  if (chance > 0.5) return trials - binomial(trials, std::max(1 - chance, 0.0), random);
+  const double mean = trials * chance;
+  if (mean > 200)
+    return std::clamp(std::round(mean + std::sqrt(mean * (1 - chance)) * random.normal()), 0.0, trials);
+  double successes = 0;
+  while (mean > 0 && (trials -= std::floor(std::log1p(-random.uniform()) / std::log1p(-chance)) + 1) >= 0)
+    ++successes;
+  return successes;
+}
+
 }  // namespace
+
+std::vector<double> resample(std::span<const double> counts, Random& random) {
+  double left = 0;
+  for (const double count : counts) left += std::ceil(count);
+  double draws = left;
+  std::vector<double> drawn;
+  for (const double count : counts) {
+    const double voters = std::ceil(count);  // They share its weight equally.
+    const double picked = binomial(draws, voters / left, random);
+    drawn.push_back(picked * (count / voters));
+    draws -= picked;
+    left -= voters;
+  }
+  return drawn;
+}
 
 Holdout hold_out(const Dataset& data, double share, std::uint64_t seed) {
   double left = 0;

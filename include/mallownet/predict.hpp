@@ -1,0 +1,57 @@
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mallownet/dataset.hpp"
+#include "mallownet/model.hpp"
+#include "mallownet/resources.hpp"
+
+// What a model says of each voter's whole ranking, given what the voter said. Items are the model's, and ranks
+// count from 0.
+namespace mallownet {
+
+/// Of each item, for a voter who has said nothing.
+std::vector<double> expected_ranks(const Model& model);
+
+/// The items by such ranks, best first.
+Ranking by_expected_rank(std::span<const double> ranks);
+
+struct PredictOptions {
+  int top = 0;  ///< Above 0, it asks for each item's chance of being among so many best.
+  std::vector<PartialOrder> events{};
+  bool next = false;
+};
+
+/// A comparison to ask for.
+struct Question {
+  Item first;
+  Item second;
+  double probability;  ///< That the first beats the second.
+};
+
+struct Prediction {
+  std::vector<double> expected_ranks{};
+  std::vector<double> top{};
+  std::vector<double> events{};  ///< The probability that the voter's ranking obeys each.
+  /// The comparison whose answer says most about the ranking. None if the ranking is known.
+  std::optional<Question> next{};
+};
+
+/// Exact, for each row of `data`, which meets the model as Dataset::over says. Equal rows are solved once.
+/// Before any work, throws LimitError that names the rows that are out of reach.
+std::vector<Prediction> predict(const Model& model, const Dataset& data, const PredictOptions& options = {},
+                                const Resources& resources = {});
+
+/// A line for each voter and item. Ranks count from 1 there, and `events` spells each of the options'.
+void write_predictions_csv(std::ostream& out, const ItemNames& names, const Dataset& data,
+                           std::span<const Prediction> predictions, const PredictOptions& options,
+                           std::span<const std::string> events);
+
+/// A row's voter, or where the data name none, its number from 1.
+std::string voter_of(const Dataset& data, std::size_t row);
+
+}  // namespace mallownet

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "learn/methods.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr double usual_holdout = 0.2;
+
+// Each goes on from the one before.
+std::vector<Fit> fit_in_turn(const Dataset& data, std::vector<FitOptions> entries, double holdout,
+                             const Budget& budget) {
+  std::vector<Fit> fits;
+  for (FitOptions& options : entries) {
+    options.holdout = holdout;
+    options.bootstrap = 0;
+    if (!fits.empty()) options.start = fits.back().model;
+    Resources share = budget.share(1);
+    if (share.progress) share.progress = [tell = share.progress](double done) { tell(std::min(done, 0.999)); };
+    Fit next = fit(data, options, share);
+    if (!fits.empty() && next.model.family() == fits.back().model.family()) {  // There was no time for more.
+      next.parameters = fits.back().parameters;
+      next.search = fits.back().search;
+    }
+    fits.push_back(std::move(next));
+  }
+  return fits;
+}
+
+// The same voters are scored under both models, so the error is that of the sum of their own differences.
+double error_of_difference(const Score& a, const Score& b, const Dataset& held_out) {
+  if (a.observations <= 1) return NAN;
+  const double mean = (a.log_likelihood - b.log_likelihood) / a.observations;
+  double squares = 0;
+  for (std::size_t r = 0; r < held_out.rows.size(); ++r)
+    squares += held_out.rows[r].count * std::pow(a.rows[r].log_probability - b.rows[r].log_probability - mean, 2);
+  return std::sqrt(squares * a.observations / (a.observations - 1));
+}
+
+Contest hold_contest(const Dataset& data, const std::vector<FitOptions>& entries, const Resources& resources) {
+  const FitOptions options = checked(data, entries.front(), resources);
+  const Budget budget(resources, static_cast<double>(entries.size()) * (options.holdout > 0 ? 1 : 2));
+  Contest contest;
+  for (Fit& entry : fit_in_turn(data, entries, options.holdout, budget))
+    contest.entries.push_back({std::move(entry)});
+  const auto bic = [](const Contest::Entry& entry) { return entry.fit.bic; };
+  contest.best = std::ranges::min_element(contest.entries, {}, bic) - contest.entries.begin();
+
+  const double share = options.holdout > 0 ? options.holdout : usual_holdout;
+  std::optional<Holdout> parts;
+  if (options.holdout > 0 || data.voters() >= 1 / usual_holdout) parts = hold_out(data, share, options.seed);
+  if (parts) {
+    const std::vector<Fit> trained =
+        options.holdout > 0 ? std::vector<Fit>() : fit_in_turn(data, entries, share, budget);
+    for (std::size_t e = 0; e < entries.size(); ++e) {
+      Contest::Entry& entry = contest.entries[e];
+      const Fit& source = trained.empty() ? entry.fit : trained[e];
+      if (source.model.family() == entry.fit.model.family()) entry.held_out = source.held_out;
+    }
+    const std::optional<Score>& best = contest.entries[contest.best].held_out;
+    for (Contest::Entry& entry : contest.entries) {
+      if (!best || !entry.held_out) continue;
+      entry.difference = entry.held_out->log_likelihood - best->log_likelihood;
+      entry.standard_error = error_of_difference(*entry.held_out, *best, parts->held_out);
+    }
+  }
+  if (resources.progress) resources.progress(1);
+  Fit& winner = contest.entries[contest.best].fit;
+  if (options.bootstrap > 0)
+    winner.rank_intervals = bootstrap(options.holdout > 0 ? parts->training : data, winner, options, resources);
+  return contest;
+}
+
+}  // namespace
+
+Contest compare_families(const Dataset& data, const FitOptions& options, const Resources& resources) {
+  if (options.shape) throw std::invalid_argument("a shape belongs to one family");
+  std::vector<FitOptions> entries;
+  for (const Family family : {Family::mallows, Family::generalized_mallows, Family::tree})
+    entries.emplace_back(options).family = family;
+  return hold_contest(data, entries, resources);
+}
+
+}  // namespace mallownet

@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <stdexcept>
+
+#include "learn/candidate.hpp"
+#include "learn/rows.hpp"
+#include "mallownet/score.hpp"
+#include "numeric/random.hpp"
+#include "support/text.hpp"
+
+// Both checks put a voter's questions to rankings that are drawn from the model. A statement's question is its
+// set of items and the sizes of its groups: "rank these", "pick the best three", "which of the two".
+namespace mallownet {
+namespace {
+
+// The answer to the statement's question from a ranking in which item i has rank[i].
+Chain answer(Chain statement, std::span<const int> rank) {
+  Group items;
+  for (const Group& group : statement) items.insert(items.end(), group.begin(), group.end());
+  std::ranges::sort(items, {}, [&](Item item) { return rank[item]; });
+  auto next = items.begin();
+  for (Group& group : statement) {
+    for (Item& item : group) item = *next++;
+    std::ranges::sort(group);
+  }
+  return statement;
+}
+
+std::vector<Chain> answers(std::vector<Chain> statements, std::span<const int> rank) {
+  for (Chain& statement : statements) statement = answer(std::move(statement), rank);
+  return statements;
+}
+
+// Each as the rank of each item.
+std::vector<std::vector<int>> draw_ranks(const Model& model, std::size_t count, std::uint64_t seed,
+                                         const Resources& resources) {
+  std::vector<Ranking> draws =
+      sample(model, PartialOrder(model.size()), count, seed, {resources.memory_bytes, resources.seconds});
+  for (Ranking& draw : draws) draw = places_in(draw);
+  return draws;
+}
+
+void count_pairs(Matrix& beats, const Chain& statement, double voters) {
+  for (auto better = statement.begin(); better != statement.end(); ++better)
+    for (auto worse = better + 1; worse != statement.end(); ++worse)
+      for (const Item a : *better)
+        for (const Item b : *worse) beats[a][b] += voters;
+}
+
+bool has_ties(const Chain& statement) {
+  return std::ranges::any_of(statement, [](const Group& group) { return group.size() > 1; });
+}
+
+struct Asked {
+  double voters = 0;
+  double statements = 0;
+};
+
+// Where items may tie, whether two are compared depends on the ranking. So those questions are simulated, far
+// more often than they were asked.
+Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions, std::uint64_t seed,
+                     const Resources& resources) {
+  constexpr double draws_for_a_voter = 100;
+  const int m = model.size();
+  const Matrix prior = marginals(model, PartialOrder(m), {.rank = false}, resources).pairwise;
+  std::vector<std::vector<int>> pool;
+  std::size_t next = 0;
+  Matrix wins(m, m);
+  const Budget budget(resources, static_cast<double>(questions.size()));
+  for (const auto& [question, asked] : questions) {
+    budget.advance(1);
+    if (!has_ties(question)) {
+      for (const Group& a : question)
+        for (const Group& b : question) wins[a[0]][b[0]] += a == b ? 0 : asked.voters * prior[a[0]][b[0]];
+      continue;
+    }
+    if (pool.empty()) pool = draw_ranks(model, std::clamp(10'000'000 / m, 1000, 500'000), seed, resources);
+    const double draws = std::min(draws_for_a_voter * std::max(asked.voters, asked.statements), 1.0 * pool.size());
+    for (int draw = 0; draw < std::floor(draws); ++draw)
+      count_pairs(wins, answer(question, pool[next++ % pool.size()]), asked.voters / std::floor(draws));
+  }
+  return wins;
+}
+
+UsualRow place_among(double own, std::span<const Estimate> drawn) {
+  const auto count = static_cast<double>(drawn.size());
+  UsualRow usual{0, 0, 1 / (count + 1)};  // The voter is one more draw.
+  for (const Estimate& other : drawn) usual.mean += other.log_probability / count;
+  for (const Estimate& other : drawn) {
+    usual.deviation += std::pow(other.log_probability - usual.mean, 2) / (count - 1);
+    usual.tail += (other.log_probability <= own + 1e-9) / (count + 1);
+  }
+  usual.deviation = std::sqrt(usual.deviation);
+  usual.tail = std::min(usual.tail, 1.0);
+  return usual;
+}
+
+}  // namespace
+
+std::vector<PairShare> pair_shares(const Model& model, const Dataset& data, std::uint64_t seed,
+                                   const Resources& resources) {
+  data.voters();  // It checks the rows.
+  if (!std::ranges::is_sorted(data.matches_in(model.names())))
+    return pair_shares(model, data.over(model.names()), seed, resources);
+  const int m = model.size();
+  resources.require({.memory_bytes = (3.0 * sizeof(double) + sizeof(PairShare) / 2.0) * m * m},
+                    data.source + ": the table of pairs");
+  const Ranking reference = all_items(m);
+  Matrix observed(m, m);
+  std::map<Chain, Asked> questions;
+  for (const Row& row : data.rows)
+    for (const Chain& statement : row.order.chains()) {
+      count_pairs(observed, statement, row.count);
+      Asked& asked = questions[answer(statement, reference)];
+      asked = {asked.voters + row.count, asked.statements + 1};
+    }
+  const Matrix expected = expected_wins(model, questions, seed, resources);
+
+  std::vector<PairShare> shares;
+  for (Item a = 0; a < m; ++a)
+    for (Item b = a + 1; b < m; ++b) {
+      const double comparisons = observed[a][b] + observed[b][a];
+      if (comparisons == 0) continue;
+      const double share = expected[a][b] / (expected[a][b] + expected[b][a]);
+      shares.push_back({a, b, comparisons, observed[a][b] / comparisons, share,
+                        std::sqrt(share * (1 - share) / comparisons)});
+    }
+  return shares;
+}
+
+std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const Score& scored,
+                                 const UsualOptions& options, const Resources& resources) {
+  if (scored.rows.size() != data.rows.size()) throw std::invalid_argument("the score is of other data");
+  if (options.draws < 2) throw InputError("what is usual takes at least 2 draws");
+  if (!std::ranges::is_sorted(data.matches_in(model.names())))
+    return usual_rows(model, data.over(model.names()), scored, options, resources);
+  const int m = model.size();
+  const Ranking reference = all_items(m);
+  Dataset questions{data.source, model.names()};
+  for (const Row& row : data.rows)
+    questions.rows.push_back({PartialOrder(m, answers(row.order.chains(), reference)), 1, row.voter, row.line});
+  const DistinctRows distinct(questions);
+  resources.require({.memory_bytes = 1.0 * sizeof(Estimate) * options.draws * static_cast<double>(distinct.size())},
+                    data.source + ": holding the draws");
+
+  // A round asks each set of questions once, of a ranking of its own.
+  std::vector<std::vector<Estimate>> drawn(distinct.size());
+  const Budget budget(resources, options.draws);
+  for (int round = 0; round < options.draws; ++round) {
+    const auto ranks = draw_ranks(model, distinct.size(), Random(options.seed, round).bits(), resources);
+    Dataset simulated{data.source + ", answered afresh", model.names()};
+    for (std::size_t q = 0; q < distinct.size(); ++q) {
+      const Row& row = *distinct.rows[q];
+      simulated.rows.push_back({PartialOrder(m, answers(row.order.chains(), ranks[q])), 1, row.voter, row.line});
+    }
+    const Score values = score(model, simulated, options.scoring, budget.share(1));
+    for (std::size_t q = 0; q < distinct.size(); ++q) drawn[q].push_back(values.rows[q]);
+  }
+  std::vector<UsualRow> usual;
+  for (std::size_t r = 0; r < data.rows.size(); ++r)
+    usual.push_back(place_among(scored.rows[r].log_probability, drawn[distinct.kind_of_row[r]]));
+  return usual;
+}
+
+}  // namespace mallownet

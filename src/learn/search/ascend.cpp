@@ -1,0 +1,163 @@
+#include "learn/search/ascend.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
+#include <utility>
+
+#include "numeric/q_numbers.hpp"
+
+namespace mallownet {
+namespace {
+
+using Vector = std::vector<double>;
+
+double inner(const Vector& a, const Vector& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+
+void add_scaled(Vector& sum, double factor, const Vector& terms) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * terms[i];
+}
+
+// A step, and how much the slopes fell over it.
+struct Lesson {
+  Vector step;
+  Vector fall;
+};
+
+// The two-loop recursion (Nocedal 1980), over the coordinates that no bound holds.
+Vector direction(std::span<const Coordinate> at, Vector way, std::deque<Lesson> lessons) {
+  for (std::size_t i = 0; i < at.size(); ++i) {
+    if (way[i] > 0 ? at[i].value < at[i].high : at[i].value > at[i].low) continue;
+    way[i] = 0;
+    for (Lesson& lesson : lessons) lesson.step[i] = lesson.fall[i] = 0;
+  }
+  std::erase_if(lessons, [](const Lesson& lesson) { return !(inner(lesson.step, lesson.fall) > 1e-300); });
+  Vector shares;
+  for (const auto& [step, fall] : lessons) {
+    shares.push_back(inner(step, way) / inner(step, fall));
+    add_scaled(way, -shares.back(), fall);
+  }
+  double scale = 1;
+  if (!lessons.empty()) {
+    double norm = 0;
+    for (std::size_t i = 0; i < at.size(); ++i) norm += std::pow(lessons[0].fall[i], 2) / at[i].information;
+    scale = inner(lessons[0].step, lessons[0].fall) / norm;
+  }
+  for (std::size_t i = 0; i < at.size(); ++i) way[i] *= scale / at[i].information;
+  for (std::size_t l = lessons.size(); l-- > 0;) {
+    const auto& [step, fall] = lessons[l];
+    add_scaled(way, shares[l] - inner(fall, way) / inner(step, fall), step);
+  }
+  for (double& length : way) length = std::clamp(length, -1.0, 1.0);
+  return way;
+}
+
+// A node's theta as ln(theta + 1 / size), since 1 / size is where it starts to tell.
+class ThetaScale {
+ public:
+  ThetaScale(const Model::Node& node, double highest)
+      : offset_(1.0 / (node.last + 1 - node.first)), highest_(highest) {}
+
+  double of(double theta) const { return std::log(std::min(theta, highest_) + offset_); }
+  double theta(double value) const {
+    return value <= of(0) ? 0 : value >= of(highest_) ? highest_ : std::max(std::exp(value) - offset_, 0.0);
+  }
+
+ private:
+  double offset_;
+  double highest_;
+};
+
+// The variance of each node's inversions, for every voter who names an item of its smaller side.
+Vector guess_information(const Candidate& candidate, std::span<const double> mentions, double highest) {
+  Vector named{0};
+  for (const Item item : candidate.order) named.push_back(named.back() + mentions[item]);
+  Vector information(candidate.model.thetas().size());
+  for (int k = 0; k + 1 < candidate.model.size(); ++k) {
+    const Model::Node& node = candidate.model.node(k);
+    const int l = k + 1 - node.first;
+    const int r = node.last - k;
+    const double theta = std::min(node.theta, highest);
+    const double step = 0.01 / (l + r);
+    const double variance = (mean_inversions(l, r, theta) - mean_inversions(l, r, theta + step)) / step;
+    const double left = (named[k + 1] - named[node.first]) / l;
+    const double right = (named[node.last + 1] - named[k + 1]) / r;
+    information[node.parameter] += variance * (r * left + l * right) / (l + r);
+  }
+  return information;
+}
+
+}  // namespace
+
+Ascent ascend(std::span<Coordinate> coordinates, const std::function<Slope(std::span<const double>)>& function,
+              Patience patience) {
+  constexpr std::size_t most_lessons = 12;
+  Vector point;
+  for (const Coordinate& coordinate : coordinates) point.push_back(coordinate.value);
+  Slope here = function(point);
+  Ascent ascent{here.value};
+  std::deque<Lesson> lessons;
+  Vector way = direction(coordinates, here.slopes, lessons);
+  for (int failures = 0;;) {
+    Lesson lesson{Vector(point.size()), here.slopes};
+    for (std::size_t i = 0; i < point.size(); ++i) {
+      point[i] = std::clamp(coordinates[i].value + way[i], coordinates[i].low, coordinates[i].high);
+      lesson.step[i] = point[i] - coordinates[i].value;
+    }
+    const double promise = inner(lesson.step, here.slopes);
+    // Before any lesson the scale is a guess, and so is the promise.
+    if (!(promise > (lessons.empty() ? 0.1 : 1) * patience.tolerance) || failures == 4) {
+      ascent.converged = lessons.empty() || (promise >= 0 && failures == 0);
+      if (ascent.converged) return ascent;
+      lessons.clear();
+      failures = 0;
+      way = direction(coordinates, here.slopes, lessons);
+      continue;
+    }
+    if (ascent.evaluations + 1 > patience.evaluations) return ascent;
+    ++ascent.evaluations;
+    Slope there = function(point);
+    if (!(there.value > here.value)) {  // Go back to the peak of the parabola.
+      const double share = promise / (2 * (promise + here.value - there.value));
+      for (double& length : way) length *= share > 0.1 ? share : 0.1;
+      ++failures;
+      continue;
+    }
+    for (std::size_t i = 0; i < point.size(); ++i) coordinates[i].value = point[i];
+    add_scaled(lesson.fall, -1, there.slopes);
+    lessons.push_front(std::move(lesson));
+    if (lessons.size() > most_lessons) lessons.pop_back();
+    here = std::move(there);
+    ascent.value = here.value;
+    failures = 0;
+    way = direction(coordinates, here.slopes, lessons);
+  }
+}
+
+Ascent ascend_thetas(Candidate& candidate, const std::function<Slope(const Candidate&)>& likelihood,
+                     std::span<const double> mentions, double highest, Patience patience) {
+  const Vector information = guess_information(candidate, mentions, highest);
+  std::vector<ThetaScale> scales;
+  std::vector<Coordinate> coordinates;
+  for (int t = 0; t < std::ssize(information); ++t) {  // The only theta of Mallows is its root's, node 0.
+    const ThetaScale& scale = scales.emplace_back(candidate.model.node(t), highest);
+    const double value = scale.of(candidate.model.node(t).theta);
+    coordinates.push_back({value, scale.of(0), scale.of(highest), information[t] * std::exp(2 * value) + 1e-9});
+  }
+  Candidate trial = candidate;
+  bool is_first = true;
+  const auto function = [&](std::span<const double> point) {
+    Vector thetas;
+    for (std::size_t t = 0; t < point.size(); ++t) thetas.push_back(scales[t].theta(point[t]));
+    trial.model = trial.model.with_thetas(thetas);
+    Slope slope = likelihood(trial);
+    trial.log_likelihood = slope.value;
+    if (std::exchange(is_first, false) || slope.value > candidate.log_likelihood) candidate = trial;
+    for (std::size_t t = 0; t < point.size(); ++t) slope.slopes[t] *= std::exp(point[t]);
+    return slope;
+  };
+  return ascend(coordinates, function, patience);
+}
+
+}  // namespace mallownet

@@ -1,0 +1,232 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "learn/search/steer.hpp"
+#include "learn/search/surprises.hpp"
+#include "learn/search/times.hpp"
+#include "numeric/vectorised.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr double steepest = 4;  // Past this theta the stand-in is no guide.
+
+// What each item would gain at each place if it moved alone. A belief divided by its density is what the rest
+// of the row says of the item's time, so one product gives the row's probability with the item elsewhere.
+// That is smooth in the place, so it is taken at knots and interpolated.
+class PlaceGains {
+ public:
+  PlaceGains(const Candidate& current, const Matrix& densities)
+      : densities_(densities),
+        places_(places_in(current.order)),
+        spacing_(static_cast<int>(
+            std::clamp(0.25 / (current.model.node(0).theta + 1e-9), 1.0, densities.rows() / 8 + 1.0))),
+        gains_(densities.rows(), (densities.rows() - 1) / spacing_ + 4),
+        said_(densities.columns()) {
+    const double theta = current.model.node(0).theta;
+    std::vector<double> costs(gains_.columns());
+    for (int knot = 0; knot < gains_.columns(); ++knot) costs[knot] = theta * ((knot - 1) * spacing_ + 0.5);
+    at_knots_ = LogisticTimes(densities.rows(), theta, densities.columns()).densities(costs);
+  }
+
+  void add(const Web& web, double voters, const Matrix& beliefs) {
+    vectorised([&] {
+      for (std::size_t i = 0; i < web.items.size(); ++i) {
+        const Item item = web.items[i];
+        for (std::size_t g = 0; g < said_.size(); ++g) said_[g] = beliefs[i][g] / densities_[item][g];
+        for (int knot = first_knot(item); knot <= last_knot(item); ++knot)
+          gains_[item][knot] += voters * std::log(dot(said_, at_knots_[knot]));
+      }
+    });
+  }
+
+  // A row for each item and a column for each place. Places out of reach are far below any other.
+  Matrix table() const {
+    Matrix result(gains_.rows(), gains_.rows());
+    std::ranges::fill(result.cells(), -1e100);
+    for (Item item = 0; item < result.rows(); ++item) {
+      const int end = std::min((last_knot(item) - 2) * spacing_, result.columns());
+      for (int place = first_knot(item) * spacing_; place < end; ++place) {
+        const auto y = gains_[item].subspan(place / spacing_);
+        const double t = static_cast<double>(place % spacing_) / spacing_;
+        result[item][place] = (t * (t - 1) * ((t + 1) * y[3] - (t - 2) * y[0]) +
+                               3 * (t + 1) * (t - 2) * ((t - 1) * y[1] - t * y[2])) /
+                              6;
+      }
+    }
+    return result;
+  }
+
+ private:
+  static constexpr int reach = 16;
+  int first_knot(Item item) const { return std::max(places_[item] / spacing_ - reach, 0); }
+  int last_knot(Item item) const {
+    return std::min(places_[item] / spacing_ + 3 + reach, gains_.columns() - 1);
+  }
+
+  const Matrix& densities_;
+  std::vector<Item> places_;
+  int spacing_;  // Knot j is at the place (j - 1) * spacing.
+  Matrix gains_;
+  Matrix at_knots_;
+  std::vector<double> said_;
+};
+
+// A guess at the exact likelihood of nearby orders: the sum of the items' gains at their places, and of what
+// the pairs that change sides are worth beyond that.
+class NearbyOrders {
+ public:
+  NearbyOrders(Matrix gains, const Matrix& surprises, double theta, double least_gain)
+      : gains_(std::move(gains)), surprises_(surprises), price_(2 * theta), least_gain_(least_gain) {}
+
+  // Moves each of `movers` to its best place until none gains. Returns what the pairs gained.
+  double descend(Ranking& order, std::span<const Item> movers) {
+    constexpr int most_sweeps = 12;
+    nudges_.resize(order.size());
+    places_.resize(order.size());
+    refresh(order, 0, gains_.rows() - 1);
+    double of_pairs = 0;
+    bool moved = true;
+    for (int sweep = 0; sweep < most_sweeps && std::exchange(moved, false); ++sweep)
+      for (const Item item : movers) {
+        const int from = places_[item];
+        const Move move = best_move(order, from);
+        if (move.to == from) continue;
+        move_item(order, from, move.to);
+        refresh(order, std::min(from, move.to), std::max(from, move.to));
+        of_pairs += move.of_pairs;
+        moved = true;
+      }
+    return of_pairs;
+  }
+
+ private:
+  struct Move {
+    int to;
+    double gain;
+    double of_pairs;
+  };
+
+  Move best_move(const Ranking& order, int from) const {
+    const std::span<const double> gains = gains_[order[from]];
+    const std::span<const double> surprises = surprises_[order[from]];
+    Move best{from, least_gain_, 0};
+    for (const int step : {-1, +1}) {
+      double of_others = -gains[from];
+      double of_pairs = 0;
+      for (int to = from + step; to >= 0 && to < gains_.rows() && gains[to] > -1e99; to += step) {
+        of_others += nudges_[to][step < 0];
+        of_pairs -= step * price_ * surprises[order[to]];
+        const double gain = gains[to] + of_others + of_pairs;
+        if (gain > best.gain) best = {to, gain, of_pairs};
+      }
+    }
+    return best;
+  }
+
+  void refresh(const Ranking& order, int first, int last) {
+    for (int place = first; place <= last; ++place) {
+      const std::span<const double> gains = gains_[order[place]];
+      places_[order[place]] = place;
+      nudges_[place] = {gains[std::max(place - 1, 0)] - gains[place],
+                        gains[std::min(place + 1, gains_.rows() - 1)] - gains[place]};
+    }
+  }
+
+  Matrix gains_;
+  const Matrix& surprises_;
+  double price_;
+  double least_gain_;
+  std::vector<std::array<double, 2>> nudges_;  // What the item at a place gains one place earlier, and later.
+  std::vector<int> places_;
+};
+
+}  // namespace
+
+Candidate first_guess(const Matrix& beats, const Ranking& reference) {
+  const int m = beats.rows();
+  Ranking order = reference.empty() ? borda_order(beats) : reference;
+  const double inverted = inversions_by_theta(Model::mallows(m, 0), order, beats).front();
+  const double share = (inverted + 1) / (std::reduce(beats.cells().begin(), beats.cells().end()) + 2);
+  const double theta = Objective({1, Matrix(m, m)}).fit_mallows(share * m * (m - 1) / 2).theta;
+  return {std::move(order), Model::mallows(m, std::clamp(theta, 1.0 / m, steepest))};
+}
+
+Ascent steer_thetas(const StandIn& stand_in, Candidate& current, Patience patience) {
+  const int cells = stand_in.cells_for(current.model);
+  return ascend_thetas(
+      current, [&](const Candidate& trial) { return stand_in_slope(stand_in, trial, cells); },
+      stand_in.mentions(), steepest, patience);
+}
+
+void sort_by_free_costs(const StandIn& stand_in, Candidate& current) {
+  const int m = stand_in.items();
+  const double theta = current.model.node(0).theta;
+  const LogisticTimes grid(m, theta, stand_in.cells_for(current.model));
+  const double middle = theta * m / 2;
+  const double ridge = stand_in.unit() / (1 + middle * middle);  // It holds an item that only wins.
+  std::vector<Coordinate> costs;
+  for (const double cost : costs_of(current.order, theta))
+    costs.push_back({cost, -HUGE_VAL, HUGE_VAL, stand_in.mentions()[costs.size()] / 4 + ridge});
+  const auto likelihood = [&](std::span<const double> point) {
+    const Pass pass = stand_in.pass(grid.densities(point));
+    Slope slope{pass.log_likelihood, grid.slopes(point, pass.times)};
+    for (Item item = 0; item < m; ++item) {
+      slope.value -= ridge * std::pow(point[item] - middle, 2) / 2;
+      slope.slopes[item] -= ridge * (point[item] - middle);
+    }
+    return slope;
+  };
+  ascend(costs, likelihood, {1e-3 * m * stand_in.unit(), 40});
+  std::ranges::stable_sort(current.order, {}, [&](Item item) { return costs[item].value; });
+}
+
+// Items that move at once can spoil each other's gains. If they do, fewer may move.
+double move_items(const StandIn& stand_in, Candidate& current, Random& random) {
+  const int m = stand_in.items();
+  const int cells = stand_in.cells_for(current.model);
+  const Matrix densities = densities_of(current, cells);
+  PlaceGains gains(current, densities);
+  Surprises surprises(current, densities);
+  const auto visit = [&](const Web& web, double voters, const Matrix& beliefs) {
+    gains.add(web, voters, beliefs);
+    surprises.add(web, voters, beliefs);
+  };
+  current.log_likelihood = stand_in.pass(densities, visit).log_likelihood;
+  NearbyOrders nearby(gains.table(), surprises.of_pairs(), current.model.node(0).theta,
+                      1e-5 * stand_in.unit());
+  Ranking movers = all_items(m);
+  for (int count = m; count > m / 20; count /= 3) {
+    for (int i = 0; i < count; ++i) std::swap(movers[i], movers[i + random.below(m - i)]);
+    Candidate trial = current;
+    const double of_pairs = nearby.descend(trial.order, std::span(movers).first(count));
+    if (trial.order == current.order) break;
+    trial.log_likelihood = stand_in.pass(densities_of(trial, cells)).log_likelihood;
+    const double gain = trial.log_likelihood + of_pairs - current.log_likelihood;
+    if (gain <= 0) continue;
+    current = std::move(trial);
+    return gain;
+  }
+  return 0;
+}
+
+void steer_centre(const StandIn& stand_in, Candidate& current, bool keeps_order, std::uint64_t seed) {
+  constexpr int most_rounds = 30;
+  const Patience patience{1e-2 * stand_in.unit(), 20};
+  steer_thetas(stand_in, current, patience);
+  if (keeps_order) return;
+  // At theta 0 no move gains, however good.
+  const double theta = std::max(current.model.node(0).theta, 1.0 / stand_in.items());
+  current.model = current.model.with_thetas(std::vector{theta});
+  sort_by_free_costs(stand_in, current);
+  Random random(seed);
+  double gain = HUGE_VAL;
+  for (int round = 0; round < most_rounds && gain > patience.tolerance; ++round) {
+    steer_thetas(stand_in, current, patience);
+    gain = move_items(stand_in, current, random);
+    if (getenv("DBG")) fprintf(stderr, "round %d ll %.3f gain %.3f theta %.5f\n", round, current.log_likelihood, gain, current.model.node(0).theta);
+  }
+}
+
+}  // namespace mallownet

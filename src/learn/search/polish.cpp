@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+#include "learn/search/truth.hpp"
+#include "mallownet/error.hpp"
+
+namespace mallownet {
+namespace {
+
+Model rotated(const Model& tree, int parent, int child, bool swaps_thetas) {
+  std::vector<Model::Node> nodes(tree.nodes().begin(), tree.nodes().end());
+  nodes[child].first = nodes[parent].first;
+  nodes[child].last = nodes[parent].last;
+  child < parent ? nodes[parent].first = child + 1 : nodes[parent].last = child;
+  if (swaps_thetas) std::swap(nodes[child].theta, nodes[parent].theta);
+  return Model::tree(std::move(nodes));
+}
+
+class Polisher {
+ public:
+  Polisher(Truth& truth, double& seconds)
+      : truth_(truth), seconds_(seconds), rows_naming_(truth.best().order.size()) {
+    for (std::size_t i = 0; i < truth.rows().size(); ++i)
+      for (const Item item : items_named_by(truth.rows().rows[i]->order)) rows_naming_[item].push_back(i);
+  }
+
+  // What it takes to try every two neighbours.
+  double sweep_seconds() const {
+    double mentions = 0;
+    for (const std::vector<std::size_t>& rows : rows_naming_) mentions += static_cast<double>(rows.size());
+    const auto rows = static_cast<double>(truth_.rows().size());
+    return truth_.scores().seconds * std::min(2 * mentions / rows, static_cast<double>(rows_naming_.size()));
+  }
+
+  template <class Move>
+  void repeat_everywhere(int places, Move move) {
+    for (int place = 0, quiet = 0; quiet < places && seconds_ > 0; place = (place + 1) % places)
+      quiet = move(place) ? 0 : quiet + 1;
+  }
+
+  // The item walks on until it has lost `patience`. Returns whether it moved.
+  bool walk(int from, int step, double patience) {
+    Candidate trial = truth_.best();
+    RowScores scores = truth_.scores();
+    bool moved = false;
+    for (int to = from + step; to >= 0 && to < trial.model.size() && seconds_ > 0; to += step) {
+      if (!swap(trial, scores, to, to - step)) break;
+      const double gain = scores.log_likelihood - truth_.best().log_likelihood;
+      if (gain >= least_gain()) moved = truth_.offer(trial, scores) > 0;
+      if (gain < least_gain() - patience) break;
+    }
+    return moved;
+  }
+
+  bool rotate_below(int parent) {
+    const Candidate start = truth_.best();
+    bool moved = false;
+    for (const int child : {start.model.node(parent).left, start.model.node(parent).right})
+      for (const bool swaps_thetas : {false, true}) {
+        if (child == Model::leaf) continue;
+        const Candidate trial{start.order, rotated(start.model, parent, child, swaps_thetas)};
+        const std::optional<RowScores> scores = truth_.score(trial, seconds_);
+        seconds_ -= (scores ? *scores : truth_.scores()).seconds;
+        if (scores && scores->log_likelihood >= truth_.best().log_likelihood + least_gain())
+          moved = truth_.offer(trial, *scores) > 0;
+      }
+    return moved;
+  }
+
+ private:
+  // Above rounding, so that equally good structures do not take turns.
+  double least_gain() const { return 1e-7 - 1e-11 * truth_.best().log_likelihood; }
+
+  // A row that names neither item reads as it did. Returns whether the others are in reach.
+  bool swap(Candidate& trial, RowScores& scores, int place, int other) try {
+    std::swap(trial.order[place], trial.order[other]);
+    std::vector<std::size_t> changed;
+    std::ranges::set_union(rows_naming_[trial.order[place]], rows_naming_[trial.order[other]],
+                           std::back_inserter(changed));
+    const DistinctRows rows = truth_.rows().only(changed);
+    const Resources resources = truth_.budget().share(0, {seconds_, HUGE_VAL});
+    const RowScores now = RowPlan(trial.model, places_in(trial.order), rows, {}, resources).solve(resources);
+    seconds_ -= now.seconds + planning_seconds(PartialOrder(trial.model.size()));
+    for (std::size_t j = 0; j < changed.size(); ++j)
+      scores.log_likelihood += rows.voters[j] * (now.rows[j].log_probability -
+                                                 std::exchange(scores.rows[changed[j]], now.rows[j]).log_probability);
+    return true;
+  } catch (const LimitError&) {
+    seconds_ -= truth_.scores().seconds;
+    return false;
+  }
+
+  Truth& truth_;
+  double& seconds_;
+  std::vector<std::vector<std::size_t>> rows_naming_;
+};
+
+}  // namespace
+
+double polish(Truth& truth, bool moves_items, double& seconds) {
+  const double before = truth.best().log_likelihood;
+  const int m = truth.best().model.size();
+  if (truth.scores().standard_error > 0 || truth.scores().seconds > seconds) return 0;
+  Polisher polisher(truth, seconds);
+  if (moves_items && polisher.sweep_seconds() < seconds)
+    polisher.repeat_everywhere(m - 1, [&](int from) { return polisher.walk(from, +1, 0) ; });
+  if (truth.best().model.family() == Family::tree && 2 * m * truth.scores().seconds < seconds)
+    polisher.repeat_everywhere(m - 1, [&](int node) { return polisher.rotate_below(node); });
+  if (moves_items && 4 * polisher.sweep_seconds() < seconds)
+    polisher.repeat_everywhere(
+        m, [&](int from) { return polisher.walk(from, -1, 0.5) || polisher.walk(from, +1, 0.5); });
+  return truth.best().log_likelihood - before;
+}
+
+}  // namespace mallownet

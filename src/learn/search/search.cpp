@@ -1,0 +1,240 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "learn/methods.hpp"
+#include "learn/search/steer.hpp"
+#include "learn/search/truth.hpp"
+#include "mallownet/error.hpp"
+#include "work/costs.hpp"
+
+// The search for any partial orders. For each family in turn, from Mallows up, the stand-in finds a model and
+// the true likelihood finishes it.
+namespace mallownet {
+namespace {
+
+// The families after `narrower`, up to the one that is asked for.
+std::vector<Family> wider_families(Family narrower, const FitOptions& options) {
+  std::vector<Family> families;
+  for (const Family family : {Family::generalized_mallows, Family::tree})
+    if (family > narrower && family <= options.family && (family == Family::tree || !options.shape))
+      families.push_back(family);
+  return families;
+}
+
+// The same distribution. Only Mallows is ever widened to a fixed shape.
+Model widened(const Model& model, Family family, const FitOptions& options) {
+  if (!options.shape) return as_family(model, family);
+  return options.shape->with_thetas(std::vector(model.size() - 1, model.node(0).theta));
+}
+
+SearchOptions search_options(const FitOptions& options, Family family, const Cost& limit) {
+  return {family, !options.reference.empty(), options.shape.has_value(), limit, options.seed};
+}
+
+class Search {
+ public:
+  Search(const DistinctRows& rows, const FitOptions& options, const Resources& resources, const Budget& budget)
+      : options_(options),
+        resources_(resources),
+        stand_in_(rows, rows.data->names.size(), budget),
+        truth_(rows, estimates_for(options, rows.size()), budget) {}
+
+  Estimated run(Candidate start) {
+    try {
+      const bool is_given = options_.start && start.model.family() < options_.family;
+      if (start.model.family() == Family::mallows && !is_given) {
+        fit_mallows(start);
+      } else {
+        score_first(start);
+      }
+      if (start.model.family() == options_.family && options_.family != Family::mallows) finish();
+      for (const Family family : wider_families(start.model.family(), options_))
+        if (!widen(family)) break;
+      if (truth_.best().model.family() != Family::mallows) variances_ = variances_of(truth_, share(costs::errors_share));
+    } catch (const OutOfTime&) {
+      outcome_ = FitOutcome::out_of_time;
+      if (truth_.trace().empty()) score_first(start);
+    }
+    return result();
+  }
+
+ private:
+  double share(double of_limit) const { return of_limit * options_.time_limit; }
+
+  // No clock cuts these short.
+  RowPlan plan_first(const Candidate& candidate) const {
+    return {candidate.model, places_in(candidate.order), truth_.rows(), truth_.approximate(), resources_};
+  }
+  void score_first(const Candidate& candidate) {
+    truth_.offer(candidate, plan_first(candidate).solve(resources_));
+  }
+
+  void fit_mallows(Candidate& current) {
+    steer_centre(stand_in_, current, !options_.reference.empty(), options_.seed);
+    double information = guess_information(stand_in_, current);
+    RowPlan plan = plan_first(current);
+    if (const std::optional<EstimateOptions> rough = rough_estimates(plan))
+      return fit_slow_theta(current, information, *rough);
+    truth_.offer(current, std::move(plan).solve(resources_));
+    double seconds = share(costs::polish_share);
+    do {
+      information = finish_theta(truth_, information, share(costs::polish_share));
+      variances_ = {{information > 1e-3 ? 1 / information : 0}};
+    } while (polish(truth_, options_.reference.empty(), seconds) > 0);
+  }
+
+  // Those to steer theta by, if they would save much.
+  std::optional<EstimateOptions> rough_estimates(const RowPlan& plan) const {
+    FitOptions estimating = options_;
+    estimating.approximate = options_.approximate.value_or(EstimateOptions{options_.seed});
+    EstimateOptions rough = *estimates_for(estimating, truth_.rows().size());
+    rough = {~rough.seed, rough.effort / 5};
+    double seconds = 0;
+    for (const Cost& cost : plan.costs()) seconds += std::min(cost.seconds, rough.effort);
+    const bool saves = total_cost(plan.costs()).seconds > std::max(2 * seconds, share(costs::polish_share));
+    return plan.has_estimates() || saves ? std::optional(rough) : std::nullopt;
+  }
+
+  void fit_slow_theta(Candidate& current, double guess, const EstimateOptions& rough) {
+    const double steered = current.model.node(0).theta;
+    const auto bracket = unless_refused([&] { return bracket_theta(truth_, current, guess, rough); });
+    score_first(current);
+    if (!bracket && truth_.scores().standard_error == 0) {
+      variances_ = {{1 / finish_theta(truth_, guess, 0)}};
+      return;
+    }
+    const double theta = current.model.node(0).theta;
+    const auto information = bracket ? bracket->information(theta, truth_.scores()) : std::nullopt;
+    if (getenv("DBG")) fprintf(stderr, "steered %g theta %g guess %g info %g\n", steered, theta, guess, information.value_or(0));
+    variances_ = {{1 / information.value_or(guess)}, information ? ErrorSource::curvature : ErrorSource::stand_in};
+    has_stand_in_thetas_ = !bracket;
+  }
+
+  // Returns whether there was time to fit a model of the family.
+  bool widen(Family family) {
+    const double seconds = share(costs::finishing_share);
+    const Candidate narrower = truth_.best();
+    Candidate steered{narrower.order, widened(narrower.model, family, options_)};
+    if (!is_in_reach(steered, 2 * seconds)) return false;
+    const Cost limit{share(costs::steering_share), resources_.memory_bytes};
+    const bool has_converged = steer_structure(stand_in_, steered, search_options(options_, family, limit));
+    refit(steered, seconds / 4, 0.01);
+    if (truth_.offer(steered, 2 * seconds) < 0) {
+      steered = {narrower.order, widened(narrower.model, family, options_)};
+      if (!refit(steered, seconds / 2, 0.01)) return false;
+      if (truth_.offer(steered, HUGE_VAL) < 0) truth_.restate(widened(narrower.model, family, options_));
+    }
+    variances_ = {};
+    outcome_ = has_converged ? FitOutcome::converged : FitOutcome::out_of_work;
+    finish();
+    return true;
+  }
+
+  // Whether it still could be scored once its thetas differ.
+  bool is_in_reach(Candidate candidate, double seconds) const {
+    std::vector<double> thetas = candidate.model.thetas();
+    for (std::size_t t = 0; t < thetas.size(); ++t) thetas[t] += 1e-9 * static_cast<double>(t + 1);
+    const auto plan = unless_refused([&] {
+      return RowPlan(candidate.model.with_thetas(thetas), places_in(candidate.order), truth_.rows(),
+                     truth_.approximate(), truth_.budget().share(0, {seconds, HUGE_VAL}));
+    });
+    return plan && total_cost(plan->costs()).seconds <= seconds;
+  }
+
+  struct Refitted {
+    double seconds;
+    bool converged;
+  };
+
+  // By exact slopes. Nothing if the seconds allow for no step.
+  std::optional<Refitted> refit(Candidate& candidate, double seconds, double tolerance) const {
+    const std::optional<Gradients> gradients = Gradients::plan(truth_, candidate, seconds / 3);
+    if (!gradients) return std::nullopt;
+    const Ascent ascent = ascend_thetas(
+        candidate, [&](const Candidate& trial) { return gradients->total(trial.model); }, stand_in_.mentions(),
+        max_fitted_theta, {tolerance * stand_in_.unit(), seconds / gradients->seconds()});
+    return Refitted{ascent.evaluations * gradients->seconds() + truth_.scores().seconds, ascent.converged};
+  }
+
+  // Of a wider family: the structure on the truth if that is cheap, and then the thetas.
+  void finish() {
+    const double allowed = share(costs::finishing_share);
+    const bool is_cheap = 300 * truth_.scores().seconds < allowed;
+    for (double seconds = allowed / 2; is_cheap && !options_.shape && seconds > 0;) {
+      const double before = truth_.best().log_likelihood;
+      seconds -= restructure_on_truth(seconds / 2);
+      if (polish(truth_, options_.reference.empty(), seconds) > 0) seconds -= refit_best(seconds, 0.01).seconds;
+      if (truth_.best().log_likelihood < before + 0.05 * stand_in_.unit()) break;
+    }
+    const Refitted last = refit_best(allowed / 2, is_cheap ? 1e-7 : 0.05);
+    if (is_cheap) settle_on_bounds(truth_, allowed / 4);
+    has_stand_in_thetas_ = last.seconds == 0;
+    if (!last.converged && truth_.scores().standard_error == 0) outcome_ = FitOutcome::out_of_work;
+  }
+
+  Refitted refit_best(double seconds, double tolerance) {
+    Candidate candidate = truth_.best();
+    const std::optional<Refitted> refitted = refit(candidate, seconds, tolerance);
+    if (refitted && candidate.log_likelihood > truth_.best().log_likelihood) truth_.offer(candidate, HUGE_VAL);
+    return refitted.value_or(Refitted{0, false});
+  }
+
+  double restructure_on_truth(double seconds) {
+    double spent = 0;
+    const auto on_truth = [&](Candidate& trial, double most) {
+      trial.log_likelihood = -HUGE_VAL;
+      const double taken = refit(trial, most, 0.01).value_or(Refitted{truth_.scores().seconds, false}).seconds;
+      spent += taken;
+      return taken;
+    };
+    Candidate current = truth_.best();
+    restructure(stand_in_, current,
+                search_options(options_, current.model.family(), {seconds, resources_.memory_bytes}), on_truth);
+    if (current.log_likelihood > truth_.best().log_likelihood) truth_.offer(current, HUGE_VAL);
+    return spent + truth_.scores().seconds;
+  }
+
+  Estimated result() {
+    const Candidate& best = truth_.best();
+    if (best.model.family() != options_.family && outcome_ == FitOutcome::converged)
+      outcome_ = FitOutcome::out_of_work;
+    variances_.of_thetas.resize(best.model.thetas().size(), NAN);
+    SearchSummary summary{truth_.trace(), variances_.source, has_stand_in_thetas_};
+    for (const std::size_t i : truth_.rows().kind_of_row)
+      summary.estimated_rows += truth_.scores().rows[i].standard_error > 0;
+    return {best, outcome_, variances_.of_thetas, truth_.scores().standard_error, std::move(summary)};
+  }
+
+  const FitOptions& options_;
+  const Resources& resources_;
+  StandIn stand_in_;
+  Truth truth_;
+  FitOutcome outcome_ = FitOutcome::converged;
+  Variances variances_;
+  bool has_stand_in_thetas_ = false;
+};
+
+}  // namespace
+
+std::optional<EstimateOptions> estimates_for(const FitOptions& options, std::size_t rows) {
+  if (!options.approximate) return std::nullopt;
+  const double share = std::clamp(3 / static_cast<double>(rows), 0.01, 1.0);
+  return EstimateOptions{options.approximate->seed, share * options.approximate->effort};
+}
+
+Estimated fit_by_search(const DistinctRows& rows, Candidate start, const FitOptions& options,
+                        const Resources& resources, const Budget& budget) {
+  return Search(rows, options, resources, budget).run(std::move(start));
+}
+
+Candidate steer(const StandIn& stand_in, Candidate start, const FitOptions& options, const Cost& limit) {
+  steer_centre(stand_in, start, !options.reference.empty(), options.seed);
+  for (const Family family : wider_families(Family::mallows, options)) {
+    start.model = widened(start.model, family, options);
+    steer_structure(stand_in, start, search_options(options, family, {limit.seconds / 2, limit.memory_bytes}));
+  }
+  return start;
+}
+
+}  // namespace mallownet

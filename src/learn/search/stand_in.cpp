@@ -1,0 +1,156 @@
+#include "learn/search/stand_in.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "numeric/vectorised.hpp"
+#include "work/costs.hpp"
+#include "work/parallel.hpp"
+
+namespace mallownet {
+namespace {
+
+// No message is smaller, so that a product of two stays in range and dividing by one undoes it.
+constexpr double faintest = 1e-140;
+
+// Expectation propagation. Each link is replaced by a function of either end's time, its message to that end,
+// and a scale. A visit takes the two messages out of the beliefs, and puts in those that make the beliefs
+// exact for the true link. The product of all that was divided out on the way is the row's probability.
+class Messages {
+ public:
+  explicit Messages(int cells) : cells_(cells) {}
+
+  const Matrix& beliefs() const { return beliefs_; }
+
+  double settle(const Web& web, const Matrix& densities) {
+    const int links = static_cast<int>(web.links.size());
+    if (beliefs_.rows() < std::ssize(web.items)) beliefs_ = Matrix(web.items.size(), cells_);
+    if (messages_.rows() < 2 * links) messages_ = Matrix(2 * web.links.size(), cells_);
+    for (std::size_t i = 0; i < web.items.size(); ++i)
+      std::ranges::copy(densities[web.items[i]], beliefs_[i].begin());
+    std::fill_n(messages_.cells().begin(), 2 * web.links.size() * cells_, 1.0);
+    scales_.assign(links, 1);
+    double sum = 0;
+    for (int trip = 0; trip < web.round_trips; ++trip) {
+      for (int l = links - 1 - (trip > 0); l >= 0; --l) sum += visit(web.links[l], l);
+      for (int l = 1; l < links; ++l) sum += visit(web.links[l], l);
+    }
+    return sum;
+  }
+
+ private:
+  double visit(const Web::Link& link, std::size_t l) {
+    const std::span<double> winner = beliefs_[link.winner];
+    const std::span<double> loser = beliefs_[link.loser];
+    const std::span<double> to_winner = messages_[2 * l];
+    const std::span<double> to_loser = messages_[2 * l + 1];
+    for (int g = 0; g < cells_; ++g) winner[g] /= to_winner[g];
+    for (int g = 0; g < cells_; ++g) loser[g] /= to_loser[g];
+    double before = 0;
+    double after = 0;
+    for (int g = 0, h = cells_ - 1; h >= 0; ++g, --h) {  // Within one cell, either order is as likely.
+      to_loser[g] = before + winner[g] / 2;
+      before += winner[g];
+      to_winner[h] = after + loser[h] / 2;
+      after += loser[h];
+    }
+    const double chance = faintest + dot(winner, to_winner) / (before * after);
+    absorb(winner, to_winner, 1 / after, 1 / (before * chance));
+    absorb(loser, to_loser, 1 / before, 1 / (after * chance));
+    return std::log((before * std::exchange(scales_[l], chance)) * (after * chance));
+  }
+
+  void absorb(std::span<double> belief, std::span<double> message, double to_chance, double to_unit) const {
+    for (int g = 0; g < cells_; ++g) {
+      message[g] = faintest + message[g] * to_chance;
+      belief[g] *= message[g] * to_unit;
+    }
+  }
+
+  int cells_;
+  Matrix beliefs_;
+  Matrix messages_;
+  std::vector<double> scales_;
+};
+
+void add_scaled(std::span<double> sum, double factor, std::span<const double> terms) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * terms[i];
+}
+
+}  // namespace
+
+StandIn::StandIn(const DistinctRows& rows, int items, const Budget& budget)
+    : budget_(&budget), mentions_(items) {
+  std::vector<Web> webs(rows.size(), Web(PartialOrder()));
+  parallel_for(rows.size(), [&](std::size_t i) { webs[i] = Web(rows.rows[i]->order); });
+  for (const Web& web : webs) {
+    link_visits_ += 2.0 * web.round_trips * static_cast<double>(web.links.size());
+    depth_ = std::max(depth_, web.depth);
+  }
+  webs_ = std::make_shared<const std::vector<Web>>(std::move(webs));
+  weigh(rows.voters);
+  unit_ = std::min(std::reduce(voters_.begin(), voters_.end()) / static_cast<double>(rows.size()), 1.0);
+}
+
+StandIn StandIn::with_voters(std::vector<double> voters) const {
+  StandIn other = *this;
+  other.weigh(std::move(voters));
+  return other;
+}
+
+StandIn StandIn::with_cells(int cells) const {
+  StandIn other = *this;
+  other.fixed_cells_ = cells;
+  return other;
+}
+
+void StandIn::weigh(std::vector<double> voters) {
+  voters_ = std::move(voters);
+  std::ranges::fill(mentions_, 0);
+  for (std::size_t i = 0; i < voters_.size(); ++i)
+    for (const Item item : webs()[i].items) mentions_[item] += voters_[i];
+}
+
+int StandIn::cells_for(const Model& model) const {
+  if (fixed_cells_ > 0) return fixed_cells_;
+  double steepness = 0;  // About how many widths of a density the ranking is long.
+  for (const Model::Node& node : model.nodes()) steepness += std::min(node.theta, 1.0);
+  const double cells = std::max({24.0, 3.0 * depth_, 3 * steepness});
+  return 4 * static_cast<int>(std::ceil(std::min(cells, 2048.0) / 4));
+}
+
+double StandIn::pass_seconds(int cells) const {
+  return cells * (costs::link_cell * link_visits_ + costs::density_cell * items());
+}
+
+Pass StandIn::pass(const Matrix& densities, const Visit& visit) const {
+  const int cells = densities.columns();
+  const double worth = costs::link_cell * link_visits_ * cells / costs::worth_threads;
+  const auto shares = static_cast<std::size_t>(visit ? 1 : std::clamp(worth, 1.0, 8.0));
+  std::vector<Pass> parts(std::min(shares, voters_.size()));
+  parallel_for(parts.size(), [&](std::size_t share) {
+    budget_->check();
+    Pass& part = parts[share];
+    part.times = Matrix(items(), cells);
+    Messages messages(cells);
+    for (std::size_t i = share; i < voters_.size(); i += parts.size()) {
+      if (voters_[i] == 0) continue;
+      const Web& web = webs()[i];
+      vectorised([&] {
+        part.log_likelihood += voters_[i] * messages.settle(web, densities);
+        for (std::size_t j = 0; j < web.items.size(); ++j)
+          add_scaled(part.times[web.items[j]], voters_[i], messages.beliefs()[j]);
+      });
+      if (visit) visit(web, voters_[i], messages.beliefs());
+    }
+  });
+  for (std::size_t share = 1; share < parts.size(); ++share) {
+    parts[0].log_likelihood += parts[share].log_likelihood;
+    add_scaled(parts[0].times.cells(), 1, parts[share].times.cells());
+  }
+  return std::move(parts[0]);
+}
+
+}  // namespace mallownet

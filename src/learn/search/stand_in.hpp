@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "learn/candidate.hpp"
+#include "learn/rows.hpp"
+#include "ranking/relations.hpp"
+
+// A cheap stand-in for the likelihood of any partial orders. It only steers: no value of it is reported.
+//
+// Give each item an independent time, and rank by time. With the densities of times.hpp, the order of any few
+// items is then nearly as under the model. Time runs over a grid of cells. The chance that a row's items are
+// in order is found by passing messages along its Hasse diagram: an item tells its loser the chance that it
+// came before each cell, which is a running sum. That is exact for a chain or any other forest, and is
+// Bethe's approximation elsewhere.
+namespace mallownet {
+
+/// One row as a graph on the items that it names.
+struct Web {
+  struct Link {
+    int winner;  ///< Both index `items`.
+    int loser;
+  };
+
+  explicit Web(const PartialOrder& order);
+
+  Group items;
+  std::vector<Link> links;   ///< Outward from an item, so that one round trip settles a forest.
+  std::vector<Bits> losers;  ///< Of each item, with those that are implied.
+  int round_trips = 1;
+  int depth = 0;  ///< The items of its longest chain.
+};
+
+struct Pass {
+  double log_likelihood = 0;
+  Matrix times;  ///< times[item][cell]: how many of the voters who name the item put it there.
+};
+
+class StandIn {
+ public:
+  /// Is told a row, its voters, and the posterior density of each of its items.
+  using Visit = std::function<void(const Web&, double, const Matrix&)>;
+
+  StandIn(const DistinctRows& rows, int items, const Budget& budget);
+  /// The same rows under other weights.
+  StandIn with_voters(std::vector<double> voters) const;
+  /// The same on one grid for all models, so that their values compare.
+  StandIn with_cells(int cells) const;
+
+  int items() const { return static_cast<int>(mentions_.size()); }
+  const Budget& budget() const { return *budget_; }
+  std::span<const Web> webs() const { return *webs_; }
+  std::span<const double> voters() const { return voters_; }
+  /// For each item, the voters who name it.
+  std::span<const double> mentions() const { return mentions_; }
+  /// What a voter weighs, if that is below 1. Tolerances scale with it.
+  double unit() const { return unit_; }
+
+  /// A grid that resolves both the longest chain and the model's densities.
+  int cells_for(const Model& model) const;
+  double pass_seconds(int cells) const;
+
+  /// `densities` has a row for each item. A pass that visits runs on one thread.
+  Pass pass(const Matrix& densities, const Visit& visit = {}) const;
+
+ private:
+  void weigh(std::vector<double> voters);
+
+  std::shared_ptr<const std::vector<Web>> webs_;
+  const Budget* budget_;
+  std::vector<double> voters_;
+  std::vector<double> mentions_;
+  double unit_ = 1;
+  double link_visits_ = 0;
+  int depth_ = 0;
+  int fixed_cells_ = 0;
+};
+
+/// Of a multiple of four terms, in four sums, which vectorises.
+inline double dot(std::span<const double> a, std::span<const double> b) {
+  double sums[4] = {};
+  for (std::size_t i = 0; i < a.size(); i += 4)
+    for (std::size_t lane = 0; lane < 4; ++lane) sums[lane] += a[i + lane] * b[i + lane];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+}  // namespace mallownet

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "learn/direct/search.hpp"
+#include "learn/search/ascend.hpp"
+#include "learn/search/stand_in.hpp"
+
+// The search on the stand-in. Each function improves `current` in place, so that the clock can stop it, and
+// leaves the stand-in's value in its log_likelihood.
+namespace mallownet {
+
+/// Borda's order or `reference`, and the theta at which Mallows inverts as large a share of the pairs as the
+/// data do.
+Candidate first_guess(const Matrix& beats, const Ranking& reference);
+
+Ascent steer_thetas(const StandIn& stand_in, Candidate& current, Patience patience);
+
+/// Under Mallows: gives each item a cost of its own, fits those, and sorts by them. The stand-in is concave in
+/// the costs, so this forgets where it started.
+void sort_by_free_costs(const StandIn& stand_in, Candidate& current);
+
+/// Under Mallows: one round, which moves every item to where it gains most. Returns the gain.
+double move_items(const StandIn& stand_in, Candidate& current, Random& random);
+
+/// The whole search for a Mallows model.
+void steer_centre(const StandIn& stand_in, Candidate& current, bool keeps_order, std::uint64_t seed);
+
+/// Fits a candidate's thetas within some seconds of work, and returns those that it took.
+using Refit = std::function<double(Candidate&, double)>;
+
+/// For the wider families: proposes structures while `refit` finds them better. Returns whether that ended
+/// within the options' limit.
+bool restructure(const StandIn& stand_in, Candidate& current, const SearchOptions& options, const Refit& refit);
+
+/// The whole search for a model of a wider family, from `current`, which is one.
+bool steer_structure(const StandIn& stand_in, Candidate& current, const SearchOptions& options);
+
+/// All of the above, from a Mallows model up to the options' family.
+Candidate steer(const StandIn& stand_in, Candidate start, const FitOptions& options, const Cost& limit);
+
+}  // namespace mallownet

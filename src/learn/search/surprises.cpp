@@ -1,0 +1,75 @@
+#include "learn/search/surprises.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "numeric/vectorised.hpp"
+#include "ranking/graded.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr int most_cells = 128;
+
+int coarse_cells(int cells, int stride) { return 4 * ((cells + 4 * stride - 1) / (4 * stride)); }
+
+}  // namespace
+
+Surprises::Surprises(const Candidate& candidate, const Matrix& densities)
+    : stride_((densities.columns() + most_cells - 1) / most_cells),
+      densities_(densities.rows(), coarse_cells(densities.columns(), stride_)),
+      later_(densities_),
+      prior_(densities.rows(), densities.rows()) {
+  const Group all = all_items(densities.rows());
+  of_pairs_ = graded_pairwise(candidate.model, {all}, all);
+  for (const Item a : all) {
+    for (const Item b : all) prior_[candidate.order[a]][candidate.order[b]] = of_pairs_[a][b];
+    coarsen(densities[a], densities_[a]);
+    double sum = 0;
+    for (int g = later_.columns() - 1; g >= 0; sum += densities_[a][g--])
+      later_[a][g] = sum + densities_[a][g] / 2;
+  }
+  std::ranges::fill(of_pairs_.cells(), 0);
+}
+
+void Surprises::coarsen(std::span<const double> fine, std::span<double> coarse) const {
+  std::ranges::fill(coarse, 0);
+  for (std::size_t g = 0, c = 0; g < fine.size(); ++c)
+    for (const std::size_t end = std::min(g + stride_, fine.size()); g < end; ++g) coarse[c] += fine[g];
+}
+
+void Surprises::add(const Web& web, double voters, const Matrix& beliefs) {
+  if (shifts_.rows() < std::ssize(web.items)) shifts_ = Matrix(web.items.size(), later_.columns());
+  vectorised([&] {
+    for (std::size_t i = 0; i < web.items.size(); ++i) {
+      coarsen(beliefs[i], shifts_[i]);
+      for (int g = 0; g < shifts_.columns(); ++g) shifts_[i][g] -= densities_[web.items[i]][g];
+    }
+    for (std::size_t i = 0; i < web.losers.size(); ++i)
+      for_each_bit(web.losers[i], [&](int j) {
+        const Item a = web.items[i];
+        const Item b = web.items[j];
+        const double rest = 1 - prior_[a][b] - dot(shifts_[i], later_[b]) + dot(shifts_[j], later_[a]);
+        of_pairs_[a][b] += voters * rest;
+        of_pairs_[b][a] -= voters * rest;
+      });
+  });
+}
+
+Matrix Surprises::in_all(const Matrix& times) const {
+  Matrix sum = of_pairs_;
+  std::vector<double> shift(later_.columns());
+  for (Item a = 0; a < sum.rows(); ++a) {
+    coarsen(times[a], shift);
+    const double mentions = std::reduce(shift.begin(), shift.end());
+    for (int g = 0; g < later_.columns(); ++g) shift[g] -= mentions * densities_[a][g];
+    for (Item b = 0; b < sum.rows(); ++b) {
+      const double wins = dot(shift, later_[b]);
+      sum[a][b] += wins;
+      sum[b][a] -= wins;
+    }
+  }
+  return sum;
+}
+
+}  // namespace mallownet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "learn/search/stand_in.hpp"
+
+namespace mallownet {
+
+/// How much more often one item beats another, given the rows, than under the model alone.
+///
+/// The stand-in sees a row only through each item's time. If a comes early, it beats every b more often: that
+/// is the part `of_times`. But where a row compares the two, their order is known outright, and what the times
+/// do not account for is the part `of_pairs`. The exact likelihood pays theta for it and the stand-in does
+/// not. Both matrices are over the data's items, and antisymmetric.
+class Surprises {
+ public:
+  Surprises(const Candidate& candidate, const Matrix& densities);
+
+  /// As a StandIn::Visit.
+  void add(const Web& web, double voters, const Matrix& beliefs);
+
+  /// P(a beats b) under the model, exactly.
+  const Matrix& prior() const { return prior_; }
+  const Matrix& of_pairs() const { return of_pairs_; }
+  /// Adds the two parts. `times` is of the pass that visited.
+  Matrix in_all(const Matrix& times) const;
+
+ private:
+  void coarsen(std::span<const double> fine, std::span<double> coarse) const;
+
+  int stride_;  // These curves are smooth, so they take a coarser grid.
+  Matrix densities_;
+  Matrix later_;  // P(the item comes after a cell).
+  Matrix prior_;
+  Matrix of_pairs_;
+  Matrix shifts_;  // Of the row in hand: beliefs less densities.
+};
+
+}  // namespace mallownet

@@ -1,0 +1,85 @@
+#include "learn/search/truth.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "mallownet/error.hpp"
+#include "work/costs.hpp"
+#include "work/parallel.hpp"
+
+namespace mallownet {
+
+std::optional<RowScores> Truth::score(const Candidate& candidate, double seconds) const try {
+  RowPlan plan(candidate.model, places_in(candidate.order), rows_, approximate_,
+               budget_.share(0, {seconds, HUGE_VAL}));
+  if (total_cost(plan.costs()).seconds > seconds) return std::nullopt;
+  return std::move(plan).solve(budget_.share(0));
+} catch (const LimitError&) {
+  return std::nullopt;
+}
+
+double Truth::offer(Candidate candidate, RowScores scores) {
+  const double gain = best_ ? scores.log_likelihood - scores_.log_likelihood : HUGE_VAL;
+  if (!(gain >= 0)) return gain;
+  if (gain > 0) trace_.push_back(scores.log_likelihood);
+  candidate.log_likelihood = scores.log_likelihood;
+  best_ = std::move(candidate);
+  scores_ = std::move(scores);
+  return gain;
+}
+
+double Truth::offer(const Candidate& candidate, double seconds) {
+  std::optional<RowScores> scores = score(candidate, seconds);
+  return scores ? offer(candidate, std::move(*scores)) : -HUGE_VAL;
+}
+
+std::optional<Gradients> Gradients::plan(const Truth& truth, const Candidate& candidate, double seconds) try {
+  const DistinctRows& rows = truth.rows();
+  const std::vector<Item> places = places_in(candidate.order);
+  const Resources resources = truth.budget().share(0, {seconds, HUGE_VAL});
+  const double answer_bytes = sizeof(double) * static_cast<double>(candidate.model.thetas().size());
+  const double bytes_each = resources.memory_bytes / 2 / static_cast<double>(rows.size());
+  Gradients result(truth);
+  const auto price = [&](std::size_t i) {
+    const Prepared<Gradient>& query = result.queries_[i].emplace(prepare_gradient(
+        candidate.model, rows.rows[i]->order.relabelled(places, candidate.model.size()), resources));
+    return query.plan_bytes() + answer_bytes < bytes_each ? query.cost() : Cost{HUGE_VAL, HUGE_VAL};
+  };
+  result.costs_ = price_rows(rows, price, "the gradient", resources);
+  result.overhead_ = static_cast<double>(rows.size()) * costs::row_plan_item * candidate.model.size();
+  return result;
+} catch (const LimitError&) {
+  return std::nullopt;
+}
+
+std::vector<Gradient> Gradients::of_rows(const Model& model) const {
+  const std::vector<double> thetas = model.thetas();
+  const Resources resources = truth_->budget().share(0);
+  std::vector<Gradient> result(queries_.size());
+  run_within_memory(costs_, resources.memory_bytes,
+                    [&](std::size_t i, int) { result[i] = queries_[i]->run_with(thetas, resources); });
+  return result;
+}
+
+Slope Gradients::total(const Model& model) const {
+  Slope sum{0, std::vector<double>(model.thetas().size())};
+  const std::vector<Gradient> rows = of_rows(model);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double voters = truth_->rows().voters[i];
+    sum.value += voters * rows[i].log_probability;
+    for (std::size_t t = 0; t < sum.slopes.size(); ++t) sum.slopes[t] += voters * rows[i].slopes[t];
+  }
+  return sum;
+}
+
+void settle_on_bounds(Truth& truth, double seconds) {
+  for (std::size_t t = 0; t < truth.best().model.thetas().size() && seconds > 0; ++t) {
+    std::vector<double> thetas = truth.best().model.thetas();
+    if (thetas[t] < 3 || std::exchange(thetas[t], max_fitted_theta) == max_fitted_theta) continue;
+    truth.offer({truth.best().order, truth.best().model.with_thetas(thetas)}, seconds);
+    seconds -= truth.scores().seconds;
+  }
+}
+
+}  // namespace mallownet

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "learn/rows.hpp"
+#include "learn/search/ascend.hpp"
+#include "learn/search/stand_in.hpp"
+#include "mallownet/fit.hpp"
+
+// The end of the search, on the true likelihood. Work is counted in predicted seconds.
+namespace mallownet {
+
+/// The best model so far by the true likelihood. It only ever goes up.
+class Truth {
+ public:
+  /// `approximate` holds the effort for one row.
+  Truth(const DistinctRows& rows, std::optional<EstimateOptions> approximate, const Budget& budget)
+      : rows_(rows), approximate_(approximate), budget_(budget) {}
+
+  const DistinctRows& rows() const { return rows_; }
+  const Budget& budget() const { return budget_; }
+  const std::optional<EstimateOptions>& approximate() const { return approximate_; }
+  const Candidate& best() const { return *best_; }
+  const RowScores& scores() const { return scores_; }
+  const std::vector<double>& trace() const { return trace_; }
+
+  /// Nothing if that would take over `seconds`, or is out of reach.
+  std::optional<RowScores> score(const Candidate& candidate, double seconds) const;
+  /// Takes it, unless it is worse than the best. Returns its gain either way.
+  double offer(Candidate candidate, RowScores scores);
+  /// Scores and offers. The gain is -infinity where `score` gives nothing.
+  double offer(const Candidate& candidate, double seconds);
+  /// Goes on from the same distribution, under another description.
+  void restate(Model model) { best_->model = std::move(model); }
+
+ private:
+  const DistinctRows& rows_;
+  std::optional<EstimateOptions> approximate_;
+  const Budget& budget_;
+  std::optional<Candidate> best_;
+  RowScores scores_;
+  std::vector<double> trace_;
+};
+
+// The theta of Mallows, from values of the likelihood alone: three of them cost about what one slope does.
+
+/// Minus the stand-in's second derivative in theta.
+double guess_information(const StandIn& stand_in, const Candidate& candidate);
+
+/// Moves the best model's theta to the peak, and returns the observed information there. `information` is a
+/// guess at it.
+double finish_theta(Truth& truth, double information, double seconds);
+
+/// Two estimates of the likelihood, on either side of its peak.
+struct Bracket {
+  double theta;  ///< In the middle.
+  double reach;
+  RowScores below{};
+  RowScores above{};
+
+  /// Given the likelihood at a theta between the two. Nothing if their noise would show in it.
+  std::optional<double> information(double between, const RowScores& scores) const;
+};
+
+/// Moves the candidate's theta to the peak by rough estimates, for rows that are too slow to solve often.
+Bracket bracket_theta(const Truth& truth, Candidate& candidate, double information, EstimateOptions rough);
+
+// Any number of thetas, from exact slopes.
+
+/// The rows' gradients, planned for one structure.
+class Gradients {
+ public:
+  /// Nothing if one evaluation would take over `seconds`.
+  static std::optional<Gradients> plan(const Truth& truth, const Candidate& candidate, double seconds);
+
+  /// Of one evaluation.
+  double seconds() const { return total_cost(costs_).seconds + overhead_; }
+  std::vector<Gradient> of_rows(const Model& model) const;
+  Slope total(const Model& model) const;
+
+ private:
+  explicit Gradients(const Truth& truth) : truth_(&truth), queries_(truth.rows().size()) {}
+
+  const Truth* truth_;
+  std::vector<std::optional<Prepared<Gradient>>> queries_;
+  std::vector<Cost> costs_;
+  double overhead_ = 0;
+};
+
+/// Puts the best model's large thetas on their bound, where that loses nothing.
+void settle_on_bounds(Truth& truth, double seconds);
+
+struct Variances {
+  std::vector<double> of_thetas;  ///< 0 where one is not identified, and NaN where it is unknown.
+  ErrorSource source = ErrorSource::curvature;
+};
+
+/// Of the best model's thetas, which are not independent under partial orders.
+Variances variances_of(const Truth& truth, double seconds);
+
+// The structure, under fixed thetas.
+
+/// Moves items along the order, and rotates a tree's nodes, while that gains and `seconds` last. It takes off
+/// what it spends. Returns the gain.
+double polish(Truth& truth, bool moves_items, double& seconds);
+
+}  // namespace mallownet

@@ -36,8 +36,8 @@ struct FitOptions {
   double time_limit = 60;
   std::uint64_t seed = 1;
   double holdout = 0;  ///< The share of voters, picked by the seed, that is scored and not fitted to.
-  /// Lets the likelihood be an estimate. Its rows share three times the effort, and each gets from a hundredth
-  /// of it to all of it.
+  /// Lets the likelihood be an estimate. Its rows share three times the effort, and each gets from a
+  /// hundredth of it to all of it.
   std::optional<EstimateOptions> approximate{};
   int bootstrap = 0;  ///< Refits to resampled voters, for the rank intervals. They share one more time limit.
   /// A model of this family or a narrower one to go on from. The fit never ends below it.
@@ -128,7 +128,8 @@ struct Contest {
 };
 
 /// Fits each family, from the narrowest up. Each fit has the options' time limit.
-Contest compare_families(const Dataset& data, const FitOptions& options = {}, const Resources& resources = {});
+Contest compare_families(const Dataset& data, const FitOptions& options = {},
+                         const Resources& resources = {});
 
 /// What a reader should know before relying on the fit, a sentence each.
 std::vector<std::string> caveats(const Fit& fit);

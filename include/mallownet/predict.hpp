@@ -10,8 +10,8 @@
 #include "mallownet/model.hpp"
 #include "mallownet/resources.hpp"
 
-// What a model says of each voter's whole ranking, given what the voter said. Items are the model's, and ranks
-// count from 0.
+// What a model says of each voter's whole ranking, given what the voter said. Items are the model's, and
+// ranks count from 0.
 namespace mallownet {
 
 /// Of each item, for a voter who has said nothing.

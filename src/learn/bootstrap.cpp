@@ -15,13 +15,15 @@ namespace mallownet {
 namespace {
 
 // A refit says nothing of an item that it never saw, so that one lands anywhere.
-void record(std::span<double> places, const Candidate& refit, std::span<const double> mentions, Random& random) {
+void record(std::span<double> places, const Candidate& refit, std::span<const double> mentions,
+            Random& random) {
   const Ranking consensus = by_expected_rank(expected_ranks(refit.model));
   Ranking order;
   Group unseen;
   for (const Item place : consensus)
     (mentions.empty() || mentions[refit.order[place]] > 0 ? order : unseen).push_back(refit.order[place]);
-  for (const Item item : unseen) order.insert(order.begin() + random.below(static_cast<int>(order.size()) + 1), item);
+  for (const Item item : unseen)
+    order.insert(order.begin() + random.below(static_cast<int>(order.size()) + 1), item);
   std::ranges::copy(places_in(order), places.begin());
 }
 
@@ -29,7 +31,8 @@ RankInterval interval_of(const Matrix& places, Item item) {
   std::vector<double> sorted(places.rows());
   for (int draw = 0; draw < places.rows(); ++draw) sorted[draw] = places[draw][item];
   std::ranges::sort(sorted);
-  const auto left_out = std::max(static_cast<int>((1 - interval_level) / 2 * (places.rows() + 1) + 1e-9) - 1, 0);
+  const auto left_out =
+      std::max(static_cast<int>((1 - interval_level) / 2 * (places.rows() + 1) + 1e-9) - 1, 0);
   return {static_cast<int>(sorted[left_out]), static_cast<int>(sorted[places.rows() - 1 - left_out])};
 }
 

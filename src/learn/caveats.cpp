@@ -35,7 +35,8 @@ void say(Sentences& sentences, const std::string& lead, const std::string& subje
 
 void on_thetas(Sentences& sentences, const Fit& fit) {
   say(sentences,
-      fmt::format("the likelihood rises without end, so the fit stops at the bound {} for ", max_fitted_theta),
+      fmt::format("the likelihood rises without end, so the fit stops at the bound {} for ",
+                  max_fitted_theta),
       name_thetas(fit, at_maximum));
   say(sentences, "the voters do not favour the reference order, so the fit is at the bound 0 for ",
       name_thetas(fit, at_zero));
@@ -52,8 +53,8 @@ void on_open_order(Sentences& sentences, const Fit& fit) {
     std::ranges::transform(items, names.begin(), name);
     return first_few(names);
   };
-  say(sentences, "no voter compares these items, so their places say nothing of them: ",
-      list(fit.never_compared));
+  say(sentences,
+      "no voter compares these items, so their places say nothing of them: ", list(fit.never_compared));
   std::vector<std::string> parts;
   for (const Group& part : fit.parts)
     parts.push_back(fmt::format("the {} items with {}", part.size(), name(part.front())));

@@ -18,7 +18,8 @@ std::vector<Fit> fit_in_turn(const Dataset& data, std::vector<FitOptions> entrie
     options.bootstrap = 0;
     if (!fits.empty()) options.start = fits.back().model;
     Resources share = budget.share(1);
-    if (share.progress) share.progress = [tell = share.progress](double done) { tell(std::min(done, 0.999)); };
+    if (share.progress)
+      share.progress = [tell = share.progress](double done) { tell(std::min(done, 0.999)); };
     Fit next = fit(data, options, share);
     if (!fits.empty() && next.model.family() == fits.back().model.family()) {  // There was no time for more.
       next.parameters = fits.back().parameters;
@@ -35,11 +36,13 @@ double error_of_difference(const Score& a, const Score& b, const Dataset& held_o
   const double mean = (a.log_likelihood - b.log_likelihood) / a.observations;
   double squares = 0;
   for (std::size_t r = 0; r < held_out.rows.size(); ++r)
-    squares += held_out.rows[r].count * std::pow(a.rows[r].log_probability - b.rows[r].log_probability - mean, 2);
+    squares +=
+        held_out.rows[r].count * std::pow(a.rows[r].log_probability - b.rows[r].log_probability - mean, 2);
   return std::sqrt(squares * a.observations / (a.observations - 1));
 }
 
-Contest hold_contest(const Dataset& data, const std::vector<FitOptions>& entries, const Resources& resources) {
+Contest hold_contest(const Dataset& data, const std::vector<FitOptions>& entries,
+                     const Resources& resources) {
   const FitOptions options = checked(data, entries.front(), resources);
   const Budget budget(resources, static_cast<double>(entries.size()) * (options.holdout > 0 ? 1 : 2));
   Contest contest;
@@ -69,7 +72,8 @@ Contest hold_contest(const Dataset& data, const std::vector<FitOptions>& entries
   if (resources.progress) resources.progress(1);
   Fit& winner = contest.entries[contest.best].fit;
   if (options.bootstrap > 0)
-    winner.rank_intervals = bootstrap(options.holdout > 0 ? parts->training : data, winner, options, resources);
+    winner.rank_intervals =
+        bootstrap(options.holdout > 0 ? parts->training : data, winner, options, resources);
   return contest;
 }
 

@@ -68,8 +68,8 @@ Fit fit_all(const Dataset& data, const FitOptions& options, const Resources& res
   const Matrix beats = implied_comparisons(data);
   if (!start) start = first_guess(beats, options.reference);
   const Budget untimed(resources);
-  return summarise(data, options, fit_by_search(DistinctRows(data), *start, options, untimed.share(0), budget),
-                   beats);
+  return summarise(data, options,
+                   fit_by_search(DistinctRows(data), *start, options, untimed.share(0), budget), beats);
 }
 
 }  // namespace

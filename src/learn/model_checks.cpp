@@ -9,8 +9,8 @@
 #include "numeric/random.hpp"
 #include "support/text.hpp"
 
-// Both checks put a voter's questions to rankings that are drawn from the model. A statement's question is its
-// set of items and the sizes of its groups: "rank these", "pick the best three", "which of the two".
+// Both checks put a voter's questions to rankings that are drawn from the model. A statement's question is
+// its set of items and the sizes of its groups: "rank these", "pick the best three", "which of the two".
 namespace mallownet {
 namespace {
 
@@ -76,7 +76,8 @@ Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions
       continue;
     }
     if (pool.empty()) pool = draw_ranks(model, std::clamp(10'000'000 / m, 1000, 500'000), seed, resources);
-    const double draws = std::min(draws_for_a_voter * std::max(asked.voters, asked.statements), 1.0 * pool.size());
+    const double draws =
+        std::min(draws_for_a_voter * std::max(asked.voters, asked.statements), 1.0 * pool.size());
     for (int draw = 0; draw < std::floor(draws); ++draw)
       count_pairs(wins, answer(question, pool[next++ % pool.size()]), asked.voters / std::floor(draws));
   }
@@ -139,10 +140,12 @@ std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const 
   const Ranking reference = all_items(m);
   Dataset questions{data.source, model.names()};
   for (const Row& row : data.rows)
-    questions.rows.push_back({PartialOrder(m, answers(row.order.chains(), reference)), 1, row.voter, row.line});
+    questions.rows.push_back(
+        {PartialOrder(m, answers(row.order.chains(), reference)), 1, row.voter, row.line});
   const DistinctRows distinct(questions);
-  resources.require({.memory_bytes = 1.0 * sizeof(Estimate) * options.draws * static_cast<double>(distinct.size())},
-                    data.source + ": holding the draws");
+  resources.require(
+      {.memory_bytes = 1.0 * sizeof(Estimate) * options.draws * static_cast<double>(distinct.size())},
+      data.source + ": holding the draws");
 
   // A round asks each set of questions once, of a ranking of its own.
   std::vector<std::vector<Estimate>> drawn(distinct.size());
@@ -152,7 +155,8 @@ std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const 
     Dataset simulated{data.source + ", answered afresh", model.names()};
     for (std::size_t q = 0; q < distinct.size(); ++q) {
       const Row& row = *distinct.rows[q];
-      simulated.rows.push_back({PartialOrder(m, answers(row.order.chains(), ranks[q])), 1, row.voter, row.line});
+      simulated.rows.push_back(
+          {PartialOrder(m, answers(row.order.chains(), ranks[q])), 1, row.voter, row.line});
     }
     const Score values = score(model, simulated, options.scoring, budget.share(1));
     for (std::size_t q = 0; q < distinct.size(); ++q) drawn[q].push_back(values.rows[q]);

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "mallownet/error.hpp"
+#include "numeric/q_numbers.hpp"
 #include "support/text.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
@@ -24,6 +25,20 @@ std::string describe(const Dataset& data, const Row& row, const Cost& cost) {
     return fmt::format("\n  {}:{}{}: has too many states to count", data.source, row.line, voter);
   return fmt::format("\n  {}:{}{}: needs at least {} and {}", data.source, row.line, voter,
                      show_seconds(cost.seconds), show_bytes(cost.memory_bytes));
+}
+
+bool is_one_pair(const PartialOrder& order) {
+  const auto is_single = [](const Group& group) { return group.size() == 1; };
+  return order.chains().size() == 1 && order.chains()[0].size() == 2 &&
+         std::ranges::all_of(order.chains()[0], is_single);
+}
+
+// An item beats the one d places before it with probability q^d (d - the mean of [d]) / [d + 1] (Mallows
+// 1957).
+double log_pair_probability(double theta, Item winner, Item loser) {
+  const int d = std::abs(winner - loser);
+  const double log_upset = std::log((d - q_mean(d, theta)) / q_number(d + 1, theta)) - theta * d;
+  return winner > loser ? log_upset : std::log1p(-std::exp(log_upset));
 }
 
 }  // namespace
@@ -122,17 +137,23 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
   constexpr double most_at_once = 1000;  // Rows that are solved while others are planned.
   const auto tied = std::make_shared<const Model>(model.tied());
   const Resources each{resources.memory_bytes, approximate ? approximate->effort : resources.seconds};
+  const bool is_mallows = model.has_one_theta();
   std::atomic<bool> estimates = false;
   const auto plan = [&](std::size_t i, const PartialOrder& order) -> Cost {
     if (order.is_one_chain()) {
       values_[i] = {log_probability(*tied, order), 0};
       return {.seconds = model.size() * costs::graded_item};
     }
+    if (is_mallows && is_one_pair(order)) {
+      const Chain& pair = order.chains()[0];
+      values_[i] = {log_pair_probability(model.node(0).theta, pair[0][0], pair[1][0]), 0};
+      return {};
+    }
     const Prepared<double> query = prepare_probability(*tied, order, each);
     if (query.cost().fits({std::min(each.seconds, costs::worth_threads), each.memory_bytes / most_at_once})) {
       values_[i] = {query.run(each), 0};
     } else if (approximate && !query.cost().fits(each.limit())) {
-      const EstimateOptions own{Random(approximate->seed, i).bits(), approximate->effort};
+      const EstimateOptions own{Random(approximate->seed, i).bits(), approximate->effort, true};
       open_[i] = [=](const Resources& share) { return estimate_log_probability(*tied, order, own, share); };
       estimates = true;
       return each.limit();  // An estimate is parallel in itself, so it runs alone.
@@ -148,8 +169,9 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
     return places.empty() ? plan(i, order) : plan(i, order.relabelled(places, model.size()));
   };
   // The effort that was asked for is not refused.
-  costs_ = price_rows(rows, price, "the exact likelihood",
-                      {resources.memory_bytes, approximate ? HUGE_VAL : resources.seconds, resources.progress});
+  costs_ =
+      price_rows(rows, price, "the exact likelihood",
+                 {resources.memory_bytes, approximate ? HUGE_VAL : resources.seconds, resources.progress});
   has_estimates_ = estimates;
 }
 
@@ -167,7 +189,8 @@ RowScores RowPlan::solve(const Resources& resources) && {
     scores.log_likelihood += rows_->voters[i] * scores.rows[i].log_probability;
     if (const double error = scores.rows[i].standard_error; error > 0)
       scores.standard_error = std::hypot(scores.standard_error, rows_->voters[i] * error);
-    scores.seconds += costs_[i].seconds + planning_seconds(rows_->rows[i]->order);
+    scores.seconds += costs_[i].seconds +
+                      (costs_[i].seconds > 0 ? planning_seconds(rows_->rows[i]->order) : costs::row_pair);
   }
   return scores;
 }

@@ -63,9 +63,10 @@ constexpr double stage_fit = 1.5e-6;
 constexpr double stage_fit_item = 30e-9;
 constexpr double link_cell = 2e-9;  // Of the stand-in, for each visit.
 constexpr double density_cell = 50e-9;
-constexpr double row_plan = 10e-6;  // Of a data set's row, most of which are small.
+constexpr double row_plan = 20e-6;  // Of a data set's row, most of which are small.
 constexpr double row_plan_item = 0.1e-6;
-constexpr double row_plan_pair = 0.5e-6;
+constexpr double row_plan_pair = 1e-6;
+constexpr double row_pair = 1e-6;  // A single comparison under Mallows.
 
 // Work below these is not worth more effort.
 constexpr double worth_splitting = 100e-6;  // One stage, over threads.
@@ -79,7 +80,7 @@ constexpr double width_per_entry = 0.5e-9;
 // The shares of a fit's time limit that each part may plan on.
 constexpr double search_share = 1.0 / 2;  // The rest is kept in hand for a slow machine.
 constexpr double proposal_share = 1.0 / 600;  // Of the search's own share.
-constexpr double polish_share = 1.0 / 120;    // Exact moves under Mallows.
+constexpr double polish_share = 1.0 / 100;    // Exact moves under Mallows.
 constexpr double steering_share = 1.0 / 10;   // The stand-in, for each wider family.
 constexpr double finishing_share = 1.0 / 5;   // The exact likelihood, likewise.
 constexpr double errors_share = 1.0 / 10;

@@ -1,11 +1,13 @@
 // The closed forms for partial rankings, scoring and fitting, on data drawn from fresh seeds.
 #include <benchmark/benchmark.h>
 
+#include <ctime>
 #include <random>
 
 #include "learn/direct/steps.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/fit.hpp"
+#include "mallownet/predict.hpp"
 #include "mallownet/score.hpp"
 
 namespace mallownet {
@@ -94,9 +96,51 @@ void fit_rankings(benchmark::State& state, Family family) {
 }
 
 // Items, voters, and each voter's number and size of ranked subsets.
-void fit_by_em(benchmark::State& state, Family family) {
+void fit_subsets(benchmark::State& state, Family family) {
   const auto tell = surveys::subsets(static_cast<int>(state.range(2)), static_cast<int>(state.range(3)));
   time_fit(state, survey(family, first(state), second(state), tell), family);
+}
+
+// Items, voters, and the size of each one's subset.
+Dataset subset_survey(const benchmark::State& state, Family family) {
+  return survey(family, first(state), second(state), surveys::subsets(1, static_cast<int>(state.range(2))));
+}
+
+// `scores` is the fit's processor time in exact likelihoods of its result.
+void fit_over_score(benchmark::State& state, Family family) {
+  const Dataset data = subset_survey(state, family);
+  for ([[maybe_unused]] auto _ : state) {
+    const auto start = static_cast<double>(std::clock());
+    const Model model = fit(data).model;
+    const auto fitted = static_cast<double>(std::clock());
+    benchmark::DoNotOptimize(score(model, data));
+    state.counters["scores"] = (fitted - start) / (static_cast<double>(std::clock()) - fitted);
+  }
+}
+
+void fit_estimated(benchmark::State& state, Family family) {
+  const Dataset data = subset_survey(state, family);
+  for ([[maybe_unused]] auto _ : state)
+    state.counters["error"] = fit(data, {.approximate = EstimateOptions()}).standard_error;
+}
+
+// Items, voters, and each one's comparisons.
+void predict_top(benchmark::State& state, Family family) {
+  const Model model = planted(family, first(state));
+  const Dataset data = surveys::ask(model, identity(first(state)), second(state), fresh(),
+                                    surveys::subsets(static_cast<int>(state.range(2)), 2));
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(predict(model, data, {.top = 3}));
+}
+
+// How often the 95% intervals of the ranks and of theta hold the truth.
+void coverage(benchmark::State& state, Family family) {
+  const auto tell = surveys::subsets(1, static_cast<int>(state.range(2)));
+  for ([[maybe_unused]] auto _ : state) {
+    const auto [ranks, theta] =
+        surveys::coverage(planted(family, first(state)), second(state), tell, 40, 99, fresh());
+    state.counters["ranks"] = ranks;
+    state.counters["theta"] = theta;
+  }
 }
 
 void add(const std::string& name, auto run, auto variant,
@@ -120,9 +164,14 @@ const bool registered = [] {
     add("score_ballots/" + name, score_ballots, family, {{14, 64'000}});
     add("fit_ballots/" + name, fit_ballots, family, {{9, 30'000}, {14, 6'400}, {14, 64'000}});
     add("fit_rankings/" + name, fit_rankings, family, {{24, 100}, {240, 5}});
-    add("fit_by_em/" + name, fit_by_em, family, {{15, 60, 25, 2}});
+    add("fit_subsets/" + name, fit_subsets, family, {{15, 60, 25, 2}});
   }
-  add("fit_by_em/mallows", fit_by_em, Family::mallows, {{36, 400, 1, 6}});
+  add("fit_subsets/mallows", fit_subsets, Family::mallows,
+      {{36, 400, 1, 6}, {75, 21, 1, 10}, {365, 2800, 1, 2}, {365, 28'000, 1, 2}});
+  add("fit_over_score/mallows", fit_over_score, Family::mallows, {{100, 1250, 10}, {100, 5000, 10}});
+  add("fit_estimated/mallows", fit_estimated, Family::mallows, {{146, 43, 100}, {351, 4, 175}});
+  add("predict_top/mallows", predict_top, Family::mallows, {{15, 60, 25}});
+  add("coverage/mallows", coverage, Family::mallows, {{12, 40, 12}, {20, 300, 4}, {30, 1500, 2}});
   add("struct_by_dp/complete", one_struct_by_dp, false, {{50, 1000}, {200, 1000}});
   add("struct_by_dp/top_half", one_struct_by_dp, true, {{50, 1000}});
   return true;

@@ -61,3 +61,90 @@ TEST_CASE("fit refuses options that contradict the data or each other") {
   shell.check_refusal("mallownet fit pairs.csv --holdout 20", 2, "below 1");
   shell.check_refusal("mallownet fit pairs.csv -o pairs.csv", 2, "pairs.csv");
 }
+
+TEST_CASE("a report leads with the items by expected rank, whatever the structure says") {
+  const Shell shell;
+  shell.output("mallownet sample --reference x,a,b,c,d --theta 0,2,2,2 -n 600 -o votes.soc");
+  const std::string command = "mallownet fit votes.soc --family gmm --reference x,a,b,c,d --bootstrap 50";
+  const json fitted = json::parse(shell.output(command + " --json -o ranks.csv -o ranks.svg"));
+  CHECK(fitted["reference"][0] == "x");
+  CHECK(fitted["consensus"] == json({"a", "b", "x", "c", "d"}));
+  CHECK(fitted["rank_intervals"]["a"] == json({1, 1}));
+  CHECK(shell.read("ranks.csv").starts_with("rank,item,expected_rank,low,high\n1,a,"));
+  const std::string report = shell.output(command);
+  CHECK(report.find("expected rank") < report.find("stage"));
+  CHECK(shell.read("ranks.svg").find(">a<") < shell.read("ranks.svg").find(">x<"));
+}
+
+TEST_CASE("figures serve at 100 items") {
+  const Shell shell;
+  shell.output("mallownet sample --items 100 --phi 0.5 -n 50 -o votes.soc");
+  CHECK(shell.output("mallownet fit votes.soc | awk 'length > 100'").empty());
+  const std::string map =
+      shell.output("mallownet marginals --items 100 --phi 0.9 --evidence '100 > *' --kind rank --format svg");
+  std::size_t last = map.find("end\">100<");
+  for (int item = 1; item < 100; ++item) {
+    const std::size_t label = map.find("end\">" + std::to_string(item) + '<');
+    REQUIRE(label != std::string::npos);
+    REQUIRE(label > std::exchange(last, label));
+  }
+}
+
+TEST_CASE("fit --family all tabulates the families, and writes the best") {
+  const Shell shell;
+  shell.output("mallownet sample --tree '((a,b)1.5,(c,d)1.5)0.1' -n 500 -o votes.soc");
+  const json fitted = json::parse(shell.output("mallownet fit votes.soc --family all --json -o m.toml"));
+  CHECK(fitted["family"] == "tree");
+  CHECK(fitted["observations"] == 500);
+  const json& mallows = fitted["comparison"][0];
+  CHECK(mallows["holdout_difference"] < -2 * mallows["holdout_difference_error"].get<double>());
+  CHECK(mallows["bic"] == json::parse(shell.output("mallownet fit votes.soc --json"))["bic"]);
+  CHECK(shell.read("m.toml").starts_with("tree"));
+}
+
+TEST_CASE("a refusal of rows beyond exact reach names --approximate") {
+  const Shell shell;
+  shell.output(
+      "mallownet sample --items 150 --phi 0.95 -n 4 | tail -n +2 | tr , '\\n' | "
+      "awk 'BEGIN { print \"voter,item,rank\" } NR % 5 > 1 { print int((NR - 1) / 150) \",\" $0 \",\" NR }' "
+      "> long.csv");
+  const std::string command = "mallownet fit long.csv --layout long --unlisted unknown";
+  shell.check_refusal(command, 3, "--approximate");
+  const json fitted = json::parse(shell.output(command + " --approximate --effort 0.1 --json"));
+  CHECK(fitted["standard_error"] > 0);
+  CHECK(fitted["estimated_rows"] == 4);
+}
+
+TEST_CASE("predict answers for every voter, or for a problem") {
+  const Shell shell;
+  shell.write("pairs.csv", "voter,winner,loser\nann,egg,eel\n=bob,tuna,eel\n=bob,eel,egg\n");
+  const std::string model = " --reference tuna,eel,egg --phi 0.5 --top 1 --next --event 'egg > tuna'";
+  const json voters = json::parse(shell.output("mallownet predict pairs.csv --json" + model))["voters"];
+  CHECK(voters[0]["voter"] == "ann");
+  CHECK(voters[0]["expected_rank"]["tuna"].get<double>() == doctest::Approx(11.0 / 7));
+  CHECK(voters[0]["top"]["egg"].get<double>() == doctest::Approx(3.0 / 7));
+  CHECK(voters[0]["events"][0].get<double>() == doctest::Approx(3.0 / 7));
+  CHECK(voters[0]["next"] == json({"tuna", "egg"}));
+  CHECK(voters[1]["events"][0] == 0);
+  CHECK(voters[1]["next"].is_null());
+  const json alone = json::parse(shell.output("mallownet predict --evidence 'egg > eel' --json" + model));
+  CHECK(alone["voters"][0]["top"] == voters[0]["top"]);
+  CHECK(
+      shell.output("mallownet predict pairs.csv --format csv" + model).ends_with("\n'=bob,1,egg,3,0,0,,,\n"));
+
+  const std::string more = "mallownet predict pairs.csv --evidence 'egg > tuna'" + model;
+  CHECK(json::parse(shell.output(more + " --voter ann --json"))["voters"][0]["top"]["egg"] == 1);
+  shell.check_refusal(more, 2, "pairs.csv:3");
+  shell.check_refusal("mallownet predict --items 3 --phi 1 --top 4", 2, "top 4");
+}
+
+TEST_CASE("score writes its checks as CSV") {
+  const Shell shell;
+  shell.write("pairs.csv", "voter,winner,loser\nann,a,b\nbob,b,a\ncyd,a,b\ndan,a,b\n");
+  const std::string command = "mallownet score pairs.csv --reference a,b --phi 1 --format csv";
+  CHECK(shell.output(command + " --pairs") ==
+        "first,second,comparisons,observed,expected,standard_error\na,b,4,0.75,0.5,0.25\n");
+  CHECK(shell.output(command + " --rows").starts_with("voter,line,count,log_probability\nann,2,1,-0.6931"));
+  CHECK(shell.output(command + " --usual").starts_with("voter,line,count,log_probability,usual_mean,"));
+  shell.check_refusal(command + " --rows --pairs", 2, "one table");
+}

@@ -76,3 +76,49 @@ TEST_CASE("rows that do not fit in memory together run one at a time") {
   CHECK(overlaps == 0);
   CHECK(std::ranges::count(results, 0) == 0);
 }
+
+TEST_CASE("a single comparison under Mallows equals enumeration, from no dispersion to the most") {
+  for (const double theta : {0.0, 1e-9, 0.01, 0.7, 20.0})
+    for (Item other = 1; other < 6; ++other) {
+      const Model model = Model::mallows(6, theta);
+      const Dataset data = surveys::of_rows(6, {{{{0}, {other}}}, {{{other}, {0}}}});
+      for (const int r : {0, 1})
+        CHECK(score(model, data).rows[r].log_probability ==
+              Approx(posterior(model, data.rows[r].order).log_probability).epsilon(1e-12));
+    }
+}
+
+// A top-1 list compares two items only if one of them is first, so its shares are not the model's own.
+TEST_CASE("expected shares are those of the questions that were asked") {
+  Random random(3);
+  const Model model = random_tree(4, random, [&] { return 0.5 + random.uniform(); });
+  const auto truth = posterior(model, PartialOrder(4));
+  for (const PairShare& pair :
+       pair_shares(model, surveys::ask(model, identity(4), 300, random, surveys::top(4))))
+    CHECK(pair.expected == Approx(truth.pairwise[pair.first][pair.second]));
+  const auto shares = pair_shares(model, surveys::ask(model, identity(4), 2000, random, surveys::top(1)));
+  CHECK(shares.size() == 6);
+  for (const PairShare& pair : shares) {
+    const double first = truth.rank[pair.first][0];
+    CHECK(std::abs(pair.expected - first / (first + truth.rank[pair.second][0])) < 0.4 * pair.standard_error);
+    CHECK(std::abs(pair.observed - pair.expected) < 4 * pair.standard_error);
+  }
+}
+
+TEST_CASE("a row's tail is uniform under the model, and tiny for a contrarian") {
+  Random random(4);
+  const Model model = Model::mallows(12, 0.5);
+  Dataset data = surveys::ask(model, identity(12), 200, random, surveys::subsets(2, 4));
+  data.rows.push_back({PartialOrder(12, {{{11}, {8}, {4}, {0}}}), 1});
+  const Score scored = score(model, data);
+  const std::vector<UsualRow> usual = usual_rows(model, data, scored, {.draws = 19});
+  double below_half = 0;
+  double excess = 0;
+  for (int r = 0; r < 200; ++r) {
+    below_half += usual[r].tail < 0.501;
+    excess += (scored.rows[r].log_probability - usual[r].mean) / 200;
+  }
+  CHECK(std::abs(below_half - 95) < 25);
+  CHECK(std::abs(excess) < 0.4);
+  CHECK(usual.back().tail == Approx(0.05));
+}

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "mallownet/dataset.hpp"
+#include "mallownet/fit.hpp"
 #include "ranking/brute_force.hpp"
 #include "ranking/graded.hpp"
 
@@ -65,6 +66,27 @@ inline Ranking order_of(const ItemNames& names) {
   Ranking order;
   for (const std::string& name : names.all()) order.push_back(std::stoi(name));
   return order;
+}
+
+/// Over so many surveys of a Mallows model: the share of the items whose rank interval holds their place, and
+/// the share of the thetas within 1.96 standard errors of the truth.
+template <class Tell>
+std::pair<double, double> coverage(const Model& truth, int voters, Tell tell, int surveys, int resamples,
+                                   Random& random) {
+  std::pair<double, double> shares;
+  for (int survey = 0; survey < surveys; ++survey) {
+    const Ranking names = brute_force::shuffled(truth.size(), random);
+    const Fit result =
+        fit(ask(truth, names, voters, random, tell), {.seed = random.bits(), .bootstrap = resamples});
+    for (int place = 0; resamples > 0 && place < truth.size(); ++place) {
+      const auto [low, high] = result.rank_intervals[result.model.names().at(std::to_string(names[place]))];
+      shares.first += low <= place && place <= high ? 1.0 / surveys / truth.size() : 0;
+    }
+    const Parameter& theta = result.parameters[0];
+    shares.second +=
+        std::abs(theta.theta - truth.node(0).theta) < 1.96 * theta.standard_error ? 1.0 / surveys : 0;
+  }
+  return shares;
 }
 
 /// By listing every ranking once.

@@ -69,7 +69,8 @@ class FitCommand : public Command {
     options.value("--seed", "S", settings_.seed, "For all that is random (default 1)");
     options.flag("--approximate", is_approximate_,
                  "Estimate the likelihood, with its standard error, where rows are beyond exact reach");
-    options.value("--effort", "SECONDS", effort_, "The most processor time for one row's estimate (default 2)");
+    options.value("--effort", "SECONDS", effort_,
+                  "The most processor time for one row's estimate (default 2)");
     options.section("Data set");
     declare_dataset_options(options, dataset_options_);
     options.section("Options");
@@ -111,7 +112,9 @@ class FitCommand : public Command {
  private:
   Family family(const std::optional<Model>& structure) const {
     if (!family_) return structure ? structure->family() : Family::mallows;
-    return family_ == "tree" ? Family::tree : family_ == "gmm" ? Family::generalized_mallows : Family::mallows;
+    return family_ == "tree"  ? Family::tree
+           : family_ == "gmm" ? Family::generalized_mallows
+                              : Family::mallows;
   }
 
   void report(const Contest& contest, const Dataset& data, bool as_json) const {

@@ -15,13 +15,14 @@ namespace {
 class PredictCommand : public Command {
  public:
   Description describe() const override {
-    return {"predict",
-            "Predict each voter's whole ranking from what the voter said",
-            "For every voter of a data set, or for one problem: each item's expected rank, and on request its "
-            "chance of the top, the probability of any event, and the best comparison to ask next. All is exact.",
-            {R"(printf 'voter,winner,loser\nann,4,1\nann,3,2\nbob,2,5\n' > answers.csv)",
-             "mallownet predict answers.csv --items 5 --phi 0.6 --top 2 --next",
-             R"(mallownet predict answers.csv --items 5 --phi 0.6 --event "4 > 2" -o predictions.csv)"}};
+    return {
+        "predict",
+        "Predict each voter's whole ranking from what the voter said",
+        "For every voter of a data set, or for one problem: each item's expected rank, and on request its "
+        "chance of the top, the probability of any event, and the best comparison to ask next. All is exact.",
+        {R"(printf 'voter,winner,loser\nann,4,1\nann,3,2\nbob,2,5\n' > answers.csv)",
+         "mallownet predict answers.csv --items 5 --phi 0.6 --top 2 --next",
+         R"(mallownet predict answers.csv --items 5 --phi 0.6 --event "4 > 2" -o predictions.csv)"}};
   }
 
   void declare(Options& options) override {
@@ -72,8 +73,9 @@ class PredictCommand : public Command {
     for (std::size_t e = 0; e < events_.size(); ++e)
       out << fmt::format("P({}) = {:.6g}\n", events_[e], prediction.events[e]);
     if (const std::optional<Question>& next = prediction.next) {
-      out << fmt::format("ask next: {0} or {1}, where P({0} > {1}) = {2:.4f}\n", format_name(names[next->first]),
-                         format_name(names[next->second]), next->probability);
+      out << fmt::format("ask next: {0} or {1}, where P({0} > {1}) = {2:.4f}\n",
+                         format_name(names[next->first]), format_name(names[next->second]),
+                         next->probability);
     } else if (settings_.next) {
       out << "ask next: nothing, since the ranking is known\n";
     }

@@ -53,7 +53,8 @@ class ScoreCommand : public Command {
     };
     approximation_.wanted ? work() : Approximation::exactly(work);
     if (lists_pairs_)
-      pairs_ = pair_shares(population.model, population.data, approximation_.settings.seed, context.resources);
+      pairs_ =
+          pair_shares(population.model, population.data, approximation_.settings.seed, context.resources);
 
     destination_.write(context, [&](std::ostream& out) {
       if (is_pairs_only) return write_pairs_csv(out, population.model.names(), pairs_);
@@ -69,7 +70,8 @@ class ScoreCommand : public Command {
     if (approximation_.wanted) usual_options_.scoring.approximate = approximation_.settings;
     usual_options_.seed = approximation_.settings.seed;
     score_ = score(population.model, population.data, usual_options_.scoring, resources);
-    if (lists_usual_) usual_ = usual_rows(population.model, population.data, score_, usual_options_, resources);
+    if (lists_usual_)
+      usual_ = usual_rows(population.model, population.data, score_, usual_options_, resources);
   }
 
   Json to_json(const Population& population) const {
@@ -89,8 +91,9 @@ class ScoreCommand : public Command {
       if (!data.rows[r].voter.empty()) row["voter"] = data.rows[r].voter;
       if (approximation_.wanted) row["standard_error"] = score_.rows[r].standard_error;
       if (lists_usual_)
-        row.update(
-            {{"usual_mean", usual_[r].mean}, {"usual_deviation", usual_[r].deviation}, {"tail", usual_[r].tail}});
+        row.update({{"usual_mean", usual_[r].mean},
+                    {"usual_deviation", usual_[r].deviation},
+                    {"tail", usual_[r].tail}});
       json["rows"].push_back(std::move(row));
     }
     if (lists_pairs_) json["pairs"] = Json::array();

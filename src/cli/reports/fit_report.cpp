@@ -41,7 +41,8 @@ std::string show_outcome(const Fit& fit, const FitOptions& options) {
   if (fit.outcome == FitOutcome::converged) return "the search converged; not proven optimal";
   if (options.shape) return "optimal for the given tree";
   if (!options.reference.empty()) return "optimal for the given reference order";
-  return "optimal among all " + word_for(fit.model.family(), {"reference orders", "reference orders", "trees"});
+  return "optimal among all " +
+         word_for(fit.model.family(), {"reference orders", "reference orders", "trees"});
 }
 
 // "a > b > c", over as many lines as it takes.
@@ -62,7 +63,8 @@ Table wrapped_consensus(const Fit& fit) {
 
 void print_consensus(const Fit& fit) {
   Table table{{"rank", "item", "expected rank"}};
-  if (!fit.rank_intervals.empty()) table.back().push_back(fmt::format("{:g}% interval", 100 * interval_level));
+  if (!fit.rank_intervals.empty())
+    table.back().push_back(fmt::format("{:g}% interval", 100 * interval_level));
   for (const Item item : fit.consensus) {
     table.push_back({std::to_string(table.size()), fit.model.names()[item],
                      fmt::format("{:.2f}", fit.expected_ranks[item] + 1)});
@@ -209,15 +211,18 @@ void print_contest(const Contest& contest) {
       continue;
     }
     const bool is_best = &entry == &contest.entries[contest.best];
-    const auto show = [&](double value) { return fmt::format("{}{:.1f}", fit.standard_error > 0 ? "~" : "", value); };
-    table.back().insert(
-        table.back().end(),
-        {std::to_string(fit.parameters.size()), show(fit.log_likelihood), show(fit.bic),
-         entry.held_out ? show(entry.held_out->log_likelihood) : "-",
-         is_best || std::isnan(entry.standard_error)
-             ? "-"
-             : fmt::format("{:+.1f} ± {:.1f}", entry.difference, entry.standard_error),
-         is_best ? "best by BIC" : has_converged(fit) ? "" : "not converged"});
+    const auto show = [&](double value) {
+      return fmt::format("{}{:.1f}", fit.standard_error > 0 ? "~" : "", value);
+    };
+    table.back().insert(table.back().end(),
+                        {std::to_string(fit.parameters.size()), show(fit.log_likelihood), show(fit.bic),
+                         entry.held_out ? show(entry.held_out->log_likelihood) : "-",
+                         is_best || std::isnan(entry.standard_error)
+                             ? "-"
+                             : fmt::format("{:+.1f} ± {:.1f}", entry.difference, entry.standard_error),
+                         is_best              ? "best by BIC"
+                         : has_converged(fit) ? ""
+                                              : "not converged"});
   }
   print_text("\n");
   print_table(table, "lrrrrrl");

@@ -31,10 +31,11 @@ class ConsensusPlot {
     svg::text(out, margin, 24, title, R"(font-weight="bold")");
     svg::text(out, margin, 42, "A ring is the item's mean rank among the model's voters.", svg::caption);
     if (!fit_.rank_intervals.empty())
-      svg::text(out, margin, 58,
-                fmt::format("A dot is its place in this order, and a bar that place's {:g}% bootstrap interval.",
-                            100 * interval_level),
-                svg::caption);
+      svg::text(
+          out, margin, 58,
+          fmt::format("A dot is its place in this order, and a bar that place's {:g}% bootstrap interval.",
+                      100 * interval_level),
+          svg::caption);
     draw_axis(out);
     for (int place = 0; place < fit_.model.size(); ++place) draw_item(out, place);
   }
@@ -63,9 +64,10 @@ class ConsensusPlot {
           R"(<path d="M{0:g} {1:g}H{2:g}" stroke="#9cc4e4" stroke-width="9" stroke-linecap="round"/>)"
           R"(<circle cx="{3:g}" cy="{1:g}" r="2.5" fill="#10245c"/>)",
           x(fit_.rank_intervals[item].low), y(place), x(fit_.rank_intervals[item].high), x(place));
-    out << fmt::format(R"(<circle cx="{:g}" cy="{:g}" r="4" fill="none" stroke="#c2571a" stroke-width="1.5"/>)"
-                       "\n",
-                       x(fit_.expected_ranks[item]), y(place));
+    out << fmt::format(
+        R"(<circle cx="{:g}" cy="{:g}" r="4" fill="none" stroke="#c2571a" stroke-width="1.5"/>)"
+        "\n",
+        x(fit_.expected_ranks[item]), y(place));
     if (!lists_stages()) return;
     std::string stage = fmt::format("stage {}", item + 1);
     if (item + 1 < fit_.model.size()) stage += fmt::format(", θ = {:.3g}", fit_.model.node(item).theta);

@@ -13,7 +13,9 @@ namespace {
 
 using Vector = std::vector<double>;
 
-double inner(const Vector& a, const Vector& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+double inner(const Vector& a, const Vector& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 void add_scaled(Vector& sum, double factor, const Vector& terms) {
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * terms[i];
@@ -90,8 +92,8 @@ Vector guess_information(const Candidate& candidate, std::span<const double> men
 
 }  // namespace
 
-Ascent ascend(std::span<Coordinate> coordinates, const std::function<Slope(std::span<const double>)>& function,
-              Patience patience) {
+Ascent ascend(std::span<Coordinate> coordinates,
+              const std::function<Slope(std::span<const double>)>& function, Patience patience) {
   constexpr std::size_t most_lessons = 12;
   Vector point;
   for (const Coordinate& coordinate : coordinates) point.push_back(coordinate.value);
@@ -143,7 +145,8 @@ Ascent ascend_thetas(Candidate& candidate, const std::function<Slope(const Candi
   for (int t = 0; t < std::ssize(information); ++t) {  // The only theta of Mallows is its root's, node 0.
     const ThetaScale& scale = scales.emplace_back(candidate.model.node(t), highest);
     const double value = scale.of(candidate.model.node(t).theta);
-    coordinates.push_back({value, scale.of(0), scale.of(highest), information[t] * std::exp(2 * value) + 1e-9});
+    coordinates.push_back(
+        {value, scale.of(0), scale.of(highest), information[t] * std::exp(2 * value) + 1e-9});
   }
   Candidate trial = candidate;
   bool is_first = true;

@@ -34,8 +34,8 @@ struct Ascent {
 };
 
 /// Projected L-BFGS. The coordinates always hold the best point so far.
-Ascent ascend(std::span<Coordinate> coordinates, const std::function<Slope(std::span<const double>)>& function,
-              Patience patience);
+Ascent ascend(std::span<Coordinate> coordinates,
+              const std::function<Slope(std::span<const double>)>& function, Patience patience);
 
 /// The same over a model's thetas, up to `highest`. `mentions` counts the voters who name each of the data's
 /// items.

@@ -80,46 +80,37 @@ class NearbyOrders {
   NearbyOrders(Matrix gains, const Matrix& surprises, double theta, double least_gain)
       : gains_(std::move(gains)), surprises_(surprises), price_(2 * theta), least_gain_(least_gain) {}
 
-  // Moves each of `movers` to its best place until none gains. Returns what the pairs gained.
-  double descend(Ranking& order, std::span<const Item> movers) {
+  // Moves each of `movers` to its best place until none gains.
+  void descend(Ranking& order, std::span<const Item> movers) {
     constexpr int most_sweeps = 12;
     nudges_.resize(order.size());
     places_.resize(order.size());
     refresh(order, 0, gains_.rows() - 1);
-    double of_pairs = 0;
     bool moved = true;
     for (int sweep = 0; sweep < most_sweeps && std::exchange(moved, false); ++sweep)
       for (const Item item : movers) {
         const int from = places_[item];
-        const Move move = best_move(order, from);
-        if (move.to == from) continue;
-        move_item(order, from, move.to);
-        refresh(order, std::min(from, move.to), std::max(from, move.to));
-        of_pairs += move.of_pairs;
+        const int to = best_place(order, from);
+        if (to == from) continue;
+        move_item(order, from, to);
+        refresh(order, std::min(from, to), std::max(from, to));
         moved = true;
       }
-    return of_pairs;
   }
 
  private:
-  struct Move {
-    int to;
-    double gain;
-    double of_pairs;
-  };
-
-  Move best_move(const Ranking& order, int from) const {
+  int best_place(const Ranking& order, int from) const {
     const std::span<const double> gains = gains_[order[from]];
     const std::span<const double> surprises = surprises_[order[from]];
-    Move best{from, least_gain_, 0};
+    int best = from;
+    double most = gains[from] + least_gain_;
     for (const int step : {-1, +1}) {
-      double of_others = -gains[from];
-      double of_pairs = 0;
+      double passed = 0;
       for (int to = from + step; to >= 0 && to < gains_.rows() && gains[to] > -1e99; to += step) {
-        of_others += nudges_[to][step < 0];
-        of_pairs -= step * price_ * surprises[order[to]];
-        const double gain = gains[to] + of_others + of_pairs;
-        if (gain > best.gain) best = {to, gain, of_pairs};
+        passed += nudges_[to][step < 0] - step * price_ * surprises[order[to]];
+        if (gains[to] + passed <= most) continue;
+        most = gains[to] + passed;
+        best = to;
       }
     }
     return best;
@@ -141,6 +132,15 @@ class NearbyOrders {
   std::vector<std::array<double, 2>> nudges_;  // What the item at a place gains one place earlier, and later.
   std::vector<int> places_;
 };
+
+// The surprises in favour of the pairs that `after` turns round.
+double turned(const Matrix& surprises, const Ranking& before, const Ranking& after) {
+  const std::vector<Item> places = places_in(before);
+  double sum = 0;
+  for (auto a = after.begin(); a != after.end(); ++a)
+    for (auto b = a + 1; b != after.end(); ++b) sum += places[*a] > places[*b] ? surprises[*a][*b] : 0;
+  return sum;
+}
 
 }  // namespace
 
@@ -188,22 +188,27 @@ double move_items(const StandIn& stand_in, Candidate& current, Random& random) {
   const int cells = stand_in.cells_for(current.model);
   const Matrix densities = densities_of(current, cells);
   PlaceGains gains(current, densities);
-  Surprises surprises(current, densities);
+  Surprises surprises(densities);
   const auto visit = [&](const Web& web, double voters, const Matrix& beliefs) {
     gains.add(web, voters, beliefs);
     surprises.add(web, voters, beliefs);
   };
   current.log_likelihood = stand_in.pass(densities, visit).log_likelihood;
-  NearbyOrders nearby(gains.table(), surprises.of_pairs(), current.model.node(0).theta,
-                      1e-5 * stand_in.unit());
+  const double theta = current.model.node(0).theta;
+  NearbyOrders nearby(gains.table(), surprises.of_pairs(), theta, 1e-5 * stand_in.unit());
   Ranking movers = all_items(m);
-  for (int count = m; count > m / 20; count /= 3) {
+  for (int count = m; count > m / 30; count /= 3) {
     for (int i = 0; i < count; ++i) std::swap(movers[i], movers[i + random.below(m - i)]);
     Candidate trial = current;
-    const double of_pairs = nearby.descend(trial.order, std::span(movers).first(count));
+    nearby.descend(trial.order, std::span(movers).first(count));
     if (trial.order == current.order) break;
-    trial.log_likelihood = stand_in.pass(densities_of(trial, cells)).log_likelihood;
-    const double gain = trial.log_likelihood + of_pairs - current.log_likelihood;
+    const Matrix moved = densities_of(trial, cells);
+    Surprises then(moved);
+    trial.log_likelihood = stand_in.pass(moved, std::bind_front(&Surprises::add, &then)).log_likelihood;
+    // The mean of the surprises before and after, so that the way back would lose what this gains.
+    const double gain = trial.log_likelihood - current.log_likelihood +
+                        theta * (turned(surprises.of_pairs(), current.order, trial.order) +
+                                 turned(then.of_pairs(), current.order, trial.order));
     if (gain <= 0) continue;
     current = std::move(trial);
     return gain;
@@ -225,7 +230,6 @@ void steer_centre(const StandIn& stand_in, Candidate& current, bool keeps_order,
   for (int round = 0; round < most_rounds && gain > patience.tolerance; ++round) {
     steer_thetas(stand_in, current, patience);
     gain = move_items(stand_in, current, random);
-    if (getenv("DBG")) fprintf(stderr, "round %d ll %.3f gain %.3f theta %.5f\n", round, current.log_likelihood, gain, current.model.node(0).theta);
   }
 }
 

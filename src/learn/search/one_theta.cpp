@@ -42,8 +42,8 @@ class PeakSearch {
       const std::vector<Point> near = around_best();
       if (const double bend = near.size() < 3 ? 0 : bend_of(near[0], near[1], near[2]); bend > 0)
         information_ = bend;
-      const double slope = slope_between(near[0], near[1]) +
-                           information_ * ((near[0].first + near[1].first) / 2 - theta());
+      const double slope =
+          slope_between(near[0], near[1]) + information_ * ((near[0].first + near[1].first) / 2 - theta());
       const double reach = trusted_step(truth_.best());
       double next = theta() + std::clamp(slope / information_, -reach, reach);
       next = std::clamp(next, 0.0, max_fitted_theta);
@@ -108,13 +108,12 @@ double guess_information(const StandIn& stand_in, const Candidate& candidate) {
   return std::max(fall / step, 1e-9);
 }
 
-double finish_theta(Truth& truth, double information, double seconds) {
-  const bool is_cheap = 40 * truth.scores().seconds < seconds;
+double finish_theta(Truth& truth, double information, bool is_precise) {
   PeakSearch search(truth, information);
-  information = search.run(is_cheap ? 1e-8 : 0.02);
+  information = search.run(is_precise ? 1e-8 : 0.02);
   settle_on_bounds(truth, HUGE_VAL);
   const double theta = truth.best().model.node(0).theta;
-  return is_cheap && theta > 0 && theta < max_fitted_theta ? search.precise_information() : information;
+  return is_precise && theta > 0 && theta < max_fitted_theta ? search.precise_information() : information;
 }
 
 std::optional<double> Bracket::information(double between, const RowScores& scores) const {
@@ -131,11 +130,12 @@ Bracket bracket_theta(const Truth& truth, Candidate& candidate, double informati
   const std::vector<Item> places = places_in(candidate.order);
   const Resources resources = truth.budget().share(0);
   const auto estimate = [&](double theta) {
-    return RowPlan(with_theta(candidate, theta).model, places, truth.rows(), rough, resources).solve(resources);
+    return RowPlan(with_theta(candidate, theta).model, places, truth.rows(), rough, resources)
+        .solve(resources);
   };
   for (int round = 1;; ++round) {
     const double trusted = trusted_step(candidate);
-    Bracket bracket{.reach = std::min(3 / std::sqrt(information), trusted / 3)};
+    Bracket bracket{0, std::min(3 / std::sqrt(information), trusted / 3)};
     bracket.theta = std::max(candidate.model.node(0).theta, bracket.reach);
     bracket.below = estimate(bracket.theta - bracket.reach);
     bracket.above = estimate(bracket.theta + bracket.reach);

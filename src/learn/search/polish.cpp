@@ -5,6 +5,7 @@
 
 #include "learn/search/truth.hpp"
 #include "mallownet/error.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
@@ -82,10 +83,11 @@ class Polisher {
     const DistinctRows rows = truth_.rows().only(changed);
     const Resources resources = truth_.budget().share(0, {seconds_, HUGE_VAL});
     const RowScores now = RowPlan(trial.model, places_in(trial.order), rows, {}, resources).solve(resources);
-    seconds_ -= now.seconds + planning_seconds(PartialOrder(trial.model.size()));
+    seconds_ -= now.seconds + costs::row_plan + costs::row_plan_item * trial.model.size();
     for (std::size_t j = 0; j < changed.size(); ++j)
-      scores.log_likelihood += rows.voters[j] * (now.rows[j].log_probability -
-                                                 std::exchange(scores.rows[changed[j]], now.rows[j]).log_probability);
+      scores.log_likelihood +=
+          rows.voters[j] *
+          (now.rows[j].log_probability - std::exchange(scores.rows[changed[j]], now.rows[j]).log_probability);
     return true;
   } catch (const LimitError&) {
     seconds_ -= truth_.scores().seconds;
@@ -105,10 +107,11 @@ double polish(Truth& truth, bool moves_items, double& seconds) {
   if (truth.scores().standard_error > 0 || truth.scores().seconds > seconds) return 0;
   Polisher polisher(truth, seconds);
   if (moves_items && polisher.sweep_seconds() < seconds)
-    polisher.repeat_everywhere(m - 1, [&](int from) { return polisher.walk(from, +1, 0) ; });
+    for (int from = 0; from + 1 < m && seconds > 0;)  // A swap opens the one before it.
+      from = polisher.walk(from, +1, 0) ? std::max(from - 1, 0) : from + 1;
   if (truth.best().model.family() == Family::tree && 2 * m * truth.scores().seconds < seconds)
     polisher.repeat_everywhere(m - 1, [&](int node) { return polisher.rotate_below(node); });
-  if (moves_items && 4 * polisher.sweep_seconds() < seconds)
+  if (moves_items && 8 * polisher.sweep_seconds() < seconds)
     polisher.repeat_everywhere(
         m, [&](int from) { return polisher.walk(from, -1, 0.5) || polisher.walk(from, +1, 0.5); });
   return truth.best().log_likelihood - before;

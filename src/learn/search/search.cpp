@@ -34,7 +34,8 @@ SearchOptions search_options(const FitOptions& options, Family family, const Cos
 
 class Search {
  public:
-  Search(const DistinctRows& rows, const FitOptions& options, const Resources& resources, const Budget& budget)
+  Search(const DistinctRows& rows, const FitOptions& options, const Resources& resources,
+         const Budget& budget)
       : options_(options),
         resources_(resources),
         stand_in_(rows, rows.data->names.size(), budget),
@@ -51,7 +52,8 @@ class Search {
       if (start.model.family() == options_.family && options_.family != Family::mallows) finish();
       for (const Family family : wider_families(start.model.family(), options_))
         if (!widen(family)) break;
-      if (truth_.best().model.family() != Family::mallows) variances_ = variances_of(truth_, share(costs::errors_share));
+      if (truth_.best().model.family() != Family::mallows)
+        variances_ = variances_of(truth_, share(costs::errors_share));
     } catch (const OutOfTime&) {
       outcome_ = FitOutcome::out_of_time;
       if (truth_.trace().empty()) score_first(start);
@@ -78,10 +80,11 @@ class Search {
       return fit_slow_theta(current, information, *rough);
     truth_.offer(current, std::move(plan).solve(resources_));
     double seconds = share(costs::polish_share);
-    do {
-      information = finish_theta(truth_, information, share(costs::polish_share));
-      variances_ = {{information > 1e-3 ? 1 / information : 0}};
-    } while (polish(truth_, options_.reference.empty(), seconds) > 0);
+    const bool is_cheap = 8 * truth_.scores().seconds < seconds;
+    variances_ = {{1 / (information = finish_theta(truth_, information, false))}};
+    if (polish(truth_, options_.reference.empty(), seconds) > 0 || is_cheap)
+      information = finish_theta(truth_, information, is_cheap);
+    variances_ = {{information > 1e-3 ? 1 / information : 0}};
   }
 
   // Those to steer theta by, if they would save much.
@@ -92,22 +95,21 @@ class Search {
     rough = {~rough.seed, rough.effort / 5};
     double seconds = 0;
     for (const Cost& cost : plan.costs()) seconds += std::min(cost.seconds, rough.effort);
-    const bool saves = total_cost(plan.costs()).seconds > std::max(2 * seconds, share(costs::polish_share));
+    const bool saves = total_cost(plan.costs()).seconds > std::max(5 * seconds, share(costs::polish_share));
     return plan.has_estimates() || saves ? std::optional(rough) : std::nullopt;
   }
 
   void fit_slow_theta(Candidate& current, double guess, const EstimateOptions& rough) {
-    const double steered = current.model.node(0).theta;
     const auto bracket = unless_refused([&] { return bracket_theta(truth_, current, guess, rough); });
     score_first(current);
     if (!bracket && truth_.scores().standard_error == 0) {
-      variances_ = {{1 / finish_theta(truth_, guess, 0)}};
+      variances_ = {{1 / finish_theta(truth_, guess, false)}};
       return;
     }
     const double theta = current.model.node(0).theta;
     const auto information = bracket ? bracket->information(theta, truth_.scores()) : std::nullopt;
-    if (getenv("DBG")) fprintf(stderr, "steered %g theta %g guess %g info %g\n", steered, theta, guess, information.value_or(0));
-    variances_ = {{1 / information.value_or(guess)}, information ? ErrorSource::curvature : ErrorSource::stand_in};
+    variances_ = {{1 / information.value_or(guess)},
+                  information ? ErrorSource::curvature : ErrorSource::stand_in};
     has_stand_in_thetas_ = !bracket;
   }
 
@@ -119,11 +121,11 @@ class Search {
     if (!is_in_reach(steered, 2 * seconds)) return false;
     const Cost limit{share(costs::steering_share), resources_.memory_bytes};
     const bool has_converged = steer_structure(stand_in_, steered, search_options(options_, family, limit));
-    refit(steered, seconds / 4, 0.01);
     if (truth_.offer(steered, 2 * seconds) < 0) {
-      steered = {narrower.order, widened(narrower.model, family, options_)};
-      if (!refit(steered, seconds / 2, 0.01)) return false;
-      if (truth_.offer(steered, HUGE_VAL) < 0) truth_.restate(widened(narrower.model, family, options_));
+      const Model same = widened(narrower.model, family, options_);
+      if (!Gradients::plan(truth_, {narrower.order, same}, seconds / 3)) return false;
+      refit(steered, seconds / 4, 0.01);
+      if (truth_.offer(steered, 2 * seconds) < 0) truth_.offer({narrower.order, same}, truth_.scores());
     }
     variances_ = {};
     outcome_ = has_converged ? FitOutcome::converged : FitOutcome::out_of_work;
@@ -151,9 +153,10 @@ class Search {
   std::optional<Refitted> refit(Candidate& candidate, double seconds, double tolerance) const {
     const std::optional<Gradients> gradients = Gradients::plan(truth_, candidate, seconds / 3);
     if (!gradients) return std::nullopt;
-    const Ascent ascent = ascend_thetas(
-        candidate, [&](const Candidate& trial) { return gradients->total(trial.model); }, stand_in_.mentions(),
-        max_fitted_theta, {tolerance * stand_in_.unit(), seconds / gradients->seconds()});
+    const Ascent ascent =
+        ascend_thetas(candidate, [&](const Candidate& trial) { return gradients->total(trial.model); },
+                      stand_in_.mentions(), max_fitted_theta,
+                      {tolerance * stand_in_.unit(), seconds / gradients->seconds()});
     return Refitted{ascent.evaluations * gradients->seconds() + truth_.scores().seconds, ascent.converged};
   }
 
@@ -163,11 +166,12 @@ class Search {
     const bool is_cheap = 300 * truth_.scores().seconds < allowed;
     for (double seconds = allowed / 2; is_cheap && !options_.shape && seconds > 0;) {
       const double before = truth_.best().log_likelihood;
-      seconds -= restructure_on_truth(seconds / 2);
-      if (polish(truth_, options_.reference.empty(), seconds) > 0) seconds -= refit_best(seconds, 0.01).seconds;
+      seconds -= refit_best(seconds, 0.01).seconds;
+      restructure_on_truth(seconds);
+      polish(truth_, options_.reference.empty(), seconds);
       if (truth_.best().log_likelihood < before + 0.05 * stand_in_.unit()) break;
     }
-    const Refitted last = refit_best(allowed / 2, is_cheap ? 1e-7 : 0.05);
+    const Refitted last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
     if (is_cheap) settle_on_bounds(truth_, allowed / 4);
     has_stand_in_thetas_ = last.seconds == 0;
     if (!last.converged && truth_.scores().standard_error == 0) outcome_ = FitOutcome::out_of_work;
@@ -176,23 +180,20 @@ class Search {
   Refitted refit_best(double seconds, double tolerance) {
     Candidate candidate = truth_.best();
     const std::optional<Refitted> refitted = refit(candidate, seconds, tolerance);
-    if (refitted && candidate.log_likelihood > truth_.best().log_likelihood) truth_.offer(candidate, HUGE_VAL);
+    if (refitted && candidate.log_likelihood > truth_.best().log_likelihood)
+      truth_.offer(candidate, HUGE_VAL);
     return refitted.value_or(Refitted{0, false});
   }
 
-  double restructure_on_truth(double seconds) {
-    double spent = 0;
-    const auto on_truth = [&](Candidate& trial, double most) {
-      trial.log_likelihood = -HUGE_VAL;
-      const double taken = refit(trial, most, 0.01).value_or(Refitted{truth_.scores().seconds, false}).seconds;
-      spent += taken;
-      return taken;
+  void restructure_on_truth(double& seconds) {
+    const auto on_truth = [&](Candidate& trial, double& left) {
+      left -= refit(trial, left, 0.01).value_or(Refitted{truth_.scores().seconds, false}).seconds;
     };
     Candidate current = truth_.best();
-    restructure(stand_in_, current,
-                search_options(options_, current.model.family(), {seconds, resources_.memory_bytes}), on_truth);
+    const Cost limit{seconds, resources_.memory_bytes};
+    restructure(stand_in_, current, search_options(options_, current.model.family(), limit),
+                {std::bind_front(exact_surprises, std::cref(truth_)), on_truth}, seconds);
     if (current.log_likelihood > truth_.best().log_likelihood) truth_.offer(current, HUGE_VAL);
-    return spent + truth_.scores().seconds;
   }
 
   Estimated result() {
@@ -232,7 +233,8 @@ Candidate steer(const StandIn& stand_in, Candidate start, const FitOptions& opti
   steer_centre(stand_in, start, !options.reference.empty(), options.seed);
   for (const Family family : wider_families(Family::mallows, options)) {
     start.model = widened(start.model, family, options);
-    steer_structure(stand_in, start, search_options(options, family, {limit.seconds / 2, limit.memory_bytes}));
+    steer_structure(stand_in, start,
+                    search_options(options, family, {limit.seconds / 2, limit.memory_bytes}));
   }
   return start;
 }

@@ -17,8 +17,8 @@ Candidate first_guess(const Matrix& beats, const Ranking& reference);
 
 Ascent steer_thetas(const StandIn& stand_in, Candidate& current, Patience patience);
 
-/// Under Mallows: gives each item a cost of its own, fits those, and sorts by them. The stand-in is concave in
-/// the costs, so this forgets where it started.
+/// Under Mallows: gives each item a cost of its own, fits those, and sorts by them. The stand-in is concave
+/// in the costs, so this forgets where it started.
 void sort_by_free_costs(const StandIn& stand_in, Candidate& current);
 
 /// Under Mallows: one round, which moves every item to where it gains most. Returns the gain.
@@ -27,12 +27,18 @@ double move_items(const StandIn& stand_in, Candidate& current, Random& random);
 /// The whole search for a Mallows model.
 void steer_centre(const StandIn& stand_in, Candidate& current, bool keeps_order, std::uint64_t seed);
 
-/// Fits a candidate's thetas within some seconds of work, and returns those that it took.
-using Refit = std::function<double(Candidate&, double)>;
+/// A likelihood, as the search for a structure needs it. Each call takes what it spends off the seconds.
+struct Judge {
+  /// How much more often each item beats each other, given the rows, than under the candidate alone.
+  std::function<Matrix(const Candidate&, double&)> surprises;
+  /// Fits the thetas, and sets the log-likelihood if it can.
+  std::function<void(Candidate&, double&)> refit;
+};
 
-/// For the wider families: proposes structures while `refit` finds them better. Returns whether that ended
-/// within the options' limit.
-bool restructure(const StandIn& stand_in, Candidate& current, const SearchOptions& options, const Refit& refit);
+/// For the wider families: proposes structures while the judge finds them better. Returns whether that ended
+/// before the seconds did.
+bool restructure(const StandIn& stand_in, Candidate& current, const SearchOptions& options,
+                 const Judge& judge, double& seconds);
 
 /// The whole search for a model of a wider family, from `current`, which is one.
 bool steer_structure(const StandIn& stand_in, Candidate& current, const SearchOptions& options);

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "numeric/vectorised.hpp"
-#include "ranking/graded.hpp"
 
 namespace mallownet {
 namespace {
@@ -15,21 +14,17 @@ int coarse_cells(int cells, int stride) { return 4 * ((cells + 4 * stride - 1) /
 
 }  // namespace
 
-Surprises::Surprises(const Candidate& candidate, const Matrix& densities)
+Surprises::Surprises(const Matrix& densities)
     : stride_((densities.columns() + most_cells - 1) / most_cells),
       densities_(densities.rows(), coarse_cells(densities.columns(), stride_)),
       later_(densities_),
-      prior_(densities.rows(), densities.rows()) {
-  const Group all = all_items(densities.rows());
-  of_pairs_ = graded_pairwise(candidate.model, {all}, all);
-  for (const Item a : all) {
-    for (const Item b : all) prior_[candidate.order[a]][candidate.order[b]] = of_pairs_[a][b];
+      of_pairs_(densities.rows(), densities.rows()) {
+  for (Item a = 0; a < densities.rows(); ++a) {
     coarsen(densities[a], densities_[a]);
     double sum = 0;
     for (int g = later_.columns() - 1; g >= 0; sum += densities_[a][g--])
       later_[a][g] = sum + densities_[a][g] / 2;
   }
-  std::ranges::fill(of_pairs_.cells(), 0);
 }
 
 void Surprises::coarsen(std::span<const double> fine, std::span<double> coarse) const {
@@ -38,18 +33,21 @@ void Surprises::coarsen(std::span<const double> fine, std::span<double> coarse) 
     for (const std::size_t end = std::min(g + stride_, fine.size()); g < end; ++g) coarse[c] += fine[g];
 }
 
+// Both items are measured against the mean of their two curves, which a swap of the two leaves as it is.
 void Surprises::add(const Web& web, double voters, const Matrix& beliefs) {
-  if (shifts_.rows() < std::ssize(web.items)) shifts_ = Matrix(web.items.size(), later_.columns());
+  if (beliefs_.rows() < std::ssize(web.items)) beliefs_ = Matrix(web.items.size(), later_.columns());
+  leads_.resize(web.items.size());
   vectorised([&] {
     for (std::size_t i = 0; i < web.items.size(); ++i) {
-      coarsen(beliefs[i], shifts_[i]);
-      for (int g = 0; g < shifts_.columns(); ++g) shifts_[i][g] -= densities_[web.items[i]][g];
+      coarsen(beliefs[i], beliefs_[i]);
+      leads_[i] = dot(beliefs_[i], later_[web.items[i]]);
     }
     for (std::size_t i = 0; i < web.losers.size(); ++i)
       for_each_bit(web.losers[i], [&](int j) {
         const Item a = web.items[i];
         const Item b = web.items[j];
-        const double rest = 1 - prior_[a][b] - dot(shifts_[i], later_[b]) + dot(shifts_[j], later_[a]);
+        const double rest =
+            (1 - leads_[i] - dot(beliefs_[i], later_[b]) + leads_[j] + dot(beliefs_[j], later_[a])) / 2;
         of_pairs_[a][b] += voters * rest;
         of_pairs_[b][a] -= voters * rest;
       });

@@ -7,18 +7,16 @@ namespace mallownet {
 /// How much more often one item beats another, given the rows, than under the model alone.
 ///
 /// The stand-in sees a row only through each item's time. If a comes early, it beats every b more often: that
-/// is the part `of_times`. But where a row compares the two, their order is known outright, and what the times
-/// do not account for is the part `of_pairs`. The exact likelihood pays theta for it and the stand-in does
-/// not. Both matrices are over the data's items, and antisymmetric.
+/// is the part `of_times`. But where a row compares the two, their order is known outright, and what the
+/// times do not account for is the part `of_pairs`. The exact likelihood pays theta for it and the stand-in
+/// does not. Both matrices are over the data's items, and antisymmetric.
 class Surprises {
  public:
-  Surprises(const Candidate& candidate, const Matrix& densities);
+  explicit Surprises(const Matrix& densities);
 
   /// As a StandIn::Visit.
   void add(const Web& web, double voters, const Matrix& beliefs);
 
-  /// P(a beats b) under the model, exactly.
-  const Matrix& prior() const { return prior_; }
   const Matrix& of_pairs() const { return of_pairs_; }
   /// Adds the two parts. `times` is of the pass that visited.
   Matrix in_all(const Matrix& times) const;
@@ -29,9 +27,9 @@ class Surprises {
   int stride_;  // These curves are smooth, so they take a coarser grid.
   Matrix densities_;
   Matrix later_;  // P(the item comes after a cell).
-  Matrix prior_;
   Matrix of_pairs_;
-  Matrix shifts_;  // Of the row in hand: beliefs less densities.
+  Matrix beliefs_;             // Of the row in hand.
+  std::vector<double> leads_;  // P(the item comes earlier there than it would have).
 };
 
 }  // namespace mallownet

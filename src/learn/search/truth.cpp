@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "mallownet/error.hpp"
@@ -69,6 +70,30 @@ Slope Gradients::total(const Model& model) const {
     const double voters = truth_->rows().voters[i];
     sum.value += voters * rows[i].log_probability;
     for (std::size_t t = 0; t < sum.slopes.size(); ++t) sum.slopes[t] += voters * rows[i].slopes[t];
+  }
+  return sum;
+}
+
+Matrix exact_surprises(const Truth& truth, const Candidate& candidate, double& seconds) {
+  const int m = candidate.model.size();
+  const DistinctRows& rows = truth.rows();
+  const std::vector<Item> places = places_in(candidate.order);
+  const Model tied = candidate.model.tied();
+  Matrix sum(m, m);
+  const auto add = [&](const PartialOrder& evidence, double voters) {
+    const Resources resources = truth.budget().share(0, {std::max(seconds, 0.0), HUGE_VAL});
+    const Prepared<Marginals> query = prepare_marginals(tied, evidence, {.rank = false}, resources);
+    seconds -= query.cost().seconds + planning_seconds(evidence);
+    const Matrix pairwise = query.run(resources).pairwise;
+    for (Item a = 0; a < m; ++a)
+      for (Item b = 0; b < m; ++b) sum[candidate.order[a]][candidate.order[b]] += voters * pairwise[a][b];
+  };
+  try {
+    add(PartialOrder(m), -std::reduce(rows.voters.begin(), rows.voters.end()));
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      add(rows.rows[i]->order.relabelled(places, m), rows.voters[i]);
+  } catch (const LimitError&) {
+    std::ranges::fill(sum.cells(), 0);
   }
   return sum;
 }

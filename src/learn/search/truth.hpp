@@ -31,8 +31,6 @@ class Truth {
   double offer(Candidate candidate, RowScores scores);
   /// Scores and offers. The gain is -infinity where `score` gives nothing.
   double offer(const Candidate& candidate, double seconds);
-  /// Goes on from the same distribution, under another description.
-  void restate(Model model) { best_->model = std::move(model); }
 
  private:
   const DistinctRows& rows_;
@@ -49,8 +47,8 @@ class Truth {
 double guess_information(const StandIn& stand_in, const Candidate& candidate);
 
 /// Moves the best model's theta to the peak, and returns the observed information there. `information` is a
-/// guess at it.
-double finish_theta(Truth& truth, double information, double seconds);
+/// guess at it. It takes about three likelihoods, or eight to be precise.
+double finish_theta(Truth& truth, double information, bool is_precise);
 
 /// Two estimates of the likelihood, on either side of its peak.
 struct Bracket {
@@ -99,7 +97,10 @@ struct Variances {
 /// Of the best model's thetas, which are not independent under partial orders.
 Variances variances_of(const Truth& truth, double seconds);
 
-// The structure, under fixed thetas.
+// The structure.
+
+/// As Judge::surprises, from the exact posteriors. It is all zeros if they would take over `seconds`.
+Matrix exact_surprises(const Truth& truth, const Candidate& candidate, double& seconds);
 
 /// Moves items along the order, and rotates a tree's nodes, while that gains and `seconds` last. It takes off
 /// what it spends. Returns the gain.

@@ -1,0 +1,183 @@
+#include <doctest/doctest.h>
+
+#include "learn/search/times.hpp"
+#include "learn/surveys.hpp"
+#include "mallownet/error.hpp"
+#include "mallownet/fit.hpp"
+
+using namespace mallownet;
+using namespace mallownet::brute_force;
+using namespace mallownet::surveys;
+using doctest::Approx;
+
+namespace {
+
+constexpr Family families[] = {Family::mallows, Family::generalized_mallows, Family::tree};
+
+Dataset pairwise_survey(int items, int voters, Random& random) {
+  const Model truth = random_tree(items, random, [&] { return 0.2 + 0.6 * random.uniform(); });
+  return ask(truth, shuffled(items, random), voters, random, subsets(3, 2));
+}
+
+bool says(const Fit& result, std::string_view words) {
+  return std::ranges::any_of(caveats(result),
+                             [&](const std::string& note) { return note.find(words) != std::string::npos; });
+}
+
+}  // namespace
+
+TEST_CASE("the stand-in is close to the exact likelihood of subsets, and its slopes are its own") {
+  Random random(1);
+  const int m = 30;
+  const Budget budget;
+  for (const Family family : families) {
+    const Model tree = random_tree(m, random, [&] { return 0.1 + 0.15 * random.uniform(); });
+    const Model model = family == Family::tree      ? tree
+                        : family == Family::mallows ? Model::mallows(m, 0.2)
+                                                    : Model::generalized_mallows(tree.thetas());
+    const Dataset data = ask(model, identity(m), 200, random, subsets(1, 4));
+    const StandIn stand_in(DistinctRows(data), m, budget);
+    const Slope slope = stand_in_slope(stand_in, {identity(m), model}, 48);
+    CHECK(slope.value == Approx(score(model, data).log_likelihood).epsilon(0.01));
+    for (std::size_t t = 0; t < slope.slopes.size(); t += 7) {
+      std::vector<double> thetas = model.thetas();
+      thetas[t] += 1e-6;
+      const double moved = stand_in_slope(stand_in, {identity(m), model.with_thetas(thetas)}, 48).value;
+      CHECK((moved - slope.value) / 1e-6 == Approx(slope.slopes[t]).epsilon(0.01));
+    }
+  }
+}
+
+TEST_CASE("on sparse rows the fit beats the model that they came from, and lies near it") {
+  Random random(2);
+  const int m = 50;
+  const Ranking order = shuffled(m, random);
+  const Model truth = Model::mallows(m, 0.12);
+  for (const int size : {2, 5}) {
+    const Dataset data = ask(truth, order, 6000 / size / size, random, subsets(1, size));
+    const Fit result = fit(data, {.time_limit = 100});
+    CHECK(result.outcome == FitOutcome::converged);
+    CHECK(result.log_likelihood > score(truth.with_names(data.names.of(order)), data).log_likelihood + 10);
+    CHECK(result.log_likelihood == Approx(score(result.model, data).log_likelihood).epsilon(1e-11));
+    CHECK(std::abs(result.parameters[0].theta - 0.12) < 0.025);
+  }
+}
+
+TEST_CASE("rows out of exact reach are fitted on request, and the likelihood is labelled") {
+  Random random(7);
+  const int m = 70;
+  const Model truth = Model::mallows(m, 0.15);
+  const Dataset data = ask(truth, identity(m), 5, random, subsets(1, 40));
+  const Resources little{.memory_bytes = 1e8, .seconds = 1};
+  CHECK_THROWS_AS(fit(data, {}, little), LimitError);
+  const EstimateOptions quick{.effort = 0.05};
+  const Fit result = fit(data, {.approximate = quick}, little);
+  CHECK(result.search->estimated_rows == 5);
+  const Score again = score(result.model, data, {EstimateOptions{.seed = 2, .effort = 0.05}});
+  CHECK(std::abs(result.log_likelihood - again.log_likelihood) <
+        5 * std::hypot(result.standard_error, again.standard_error));
+  CHECK(result.log_likelihood > score(truth.with_names(data.names), data, {quick}).log_likelihood);
+}
+
+TEST_CASE("a family that is out of reach is not reported as fitted") {
+  Random random(8);
+  const Dataset data = ask(Model::mallows(60, 0.1), identity(60), 6, random, subsets(1, 12));
+  const Fit result = fit(data, {.family = Family::tree, .time_limit = 1e-9});
+  CHECK(result.model.family() == Family::mallows);
+  CHECK(result.parameters.size() == 1);
+  CHECK(result.bic == Approx(std::log(6) - 2 * result.log_likelihood));
+  CHECK(result.outcome == FitOutcome::out_of_time);
+  CHECK(says(result, "no recursive inversion model"));
+}
+
+TEST_CASE("a fit goes on from its start, and never ends below it") {
+  Random random(9);
+  const Dataset data = pairwise_survey(6, 50, random);
+  const Fit start = fit(data, {.family = Family::generalized_mallows});
+  for (const double limit : {1e-9, 60.0})
+    CHECK(fit(data, {.family = Family::tree, .time_limit = limit, .start = start.model}).log_likelihood >=
+          start.log_likelihood - 1e-9);
+}
+
+TEST_CASE("the search ends on a peak of the enumerated likelihood, and wider families end higher") {
+  Random random(3);
+  const Dataset data = pairwise_survey(5, 80, random);
+  double narrower = -HUGE_VAL;
+  for (const Family family : families) {
+    const Fit result = fit(data, {.family = family});
+    const Ranking order = order_of(result.model.names());
+    CHECK(result.outcome == FitOutcome::converged);
+    CHECK(result.search->trace.back() == result.log_likelihood);
+    CHECK(result.log_likelihood ==
+          Approx(enumerated_log_likelihood(result.model, order, data)).epsilon(1e-11));
+    for (std::size_t t = 0; t < result.parameters.size(); ++t)
+      for (const double factor : {0.98, 1.02}) {
+        std::vector<double> thetas = result.model.thetas();
+        thetas[t] *= factor;
+        CHECK(enumerated_log_likelihood(result.model.with_thetas(thetas), order, data) <
+              result.log_likelihood + 1e-5);
+      }
+    CHECK(result.log_likelihood >= std::exchange(narrower, result.log_likelihood));
+  }
+}
+
+TEST_CASE("the search finds the best Mallows centre of all") {
+  Random random(4);
+  const Dataset data = pairwise_survey(4, 40, random);
+  const double found = fit(data).log_likelihood;
+  Ranking order = identity(4);
+  do {
+    for (int tenths = 1; tenths < 15; ++tenths)
+      REQUIRE(enumerated_log_likelihood(Model::mallows(4, tenths / 10.0), order, data) < found + 1e-9);
+  } while (std::ranges::next_permutation(order).found);
+}
+
+TEST_CASE("on partial rankings the search agrees with the direct method, standard errors included") {
+  Random random(5);
+  const Model truth = random_tree(5, random, [&] { return 0.4 + random.uniform(); });
+  const Dataset data = ask(truth, shuffled(5, random), 400, random, ratings);
+  for (const Family family : families) {
+    const Fit direct = fit(data, {.family = family});
+    const Fit found = fit(data, {.family = family, .method = FitMethod::search});
+    REQUIRE(found.search);
+    CHECK(found.model.names() == direct.model.names());
+    CHECK(found.log_likelihood == Approx(direct.log_likelihood).epsilon(1e-7));
+    for (std::size_t t = 0; t < found.parameters.size(); ++t)
+      CHECK(found.parameters[t].standard_error == Approx(direct.parameters[t].standard_error).epsilon(1e-3));
+  }
+}
+
+TEST_CASE("the search says what the data leave open") {
+  const Dataset unanimous = of_rows(4, {{{{2}, {0}}}, {{{0}, {1}}}});
+  for (const Family family : families) {
+    const Fit result = fit(unanimous, {.family = family});
+    CHECK(result.log_likelihood > -1e-6);
+    REQUIRE(result.never_compared.size() == 1);
+    CHECK(result.model.names()[result.never_compared.front()] == "3");
+    for (const Parameter& parameter : result.parameters)
+      CHECK(parameter.status != Parameter::Status::interior);
+  }
+  CHECK_THROWS_AS(fit(unanimous, {.method = FitMethod::direct}), InputError);
+}
+
+TEST_CASE("parts that nothing joins, and items that only win or lose, are named") {
+  const Dataset data =
+      of_rows(6, {{{{0}, {1}}}, {{{1}, {2}}}, {{{2}, {1}}}, {{{3}, {4}}}, {{{4}, {3}}}, {{{4}, {5}}}});
+  for (const Family family : families) {
+    const Fit result = fit(data, {.family = family});
+    CHECK(std::isfinite(result.log_likelihood));
+    CHECK(result.parts.size() == 2);
+    CHECK(result.model.names().of(result.only_win) == std::vector<std::string>{"0"});
+    CHECK(result.model.names().of(result.only_lose) == std::vector<std::string>{"5"});
+    CHECK(says(result, "2 parts"));
+  }
+}
+
+TEST_CASE("the search gives one result on any number of threads") {
+  Random random(6);
+  const Dataset data = pairwise_survey(7, 40, random);
+  const FitOptions options{.family = Family::tree, .time_limit = 1e3};
+  const Fit parallel = fit(data, options);
+  const ThreadLimit one(1);
+  CHECK(fit(data, options).search->trace == parallel.search->trace);
+}

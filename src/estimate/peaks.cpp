@@ -63,7 +63,7 @@ void Peaks::add(const Round& round) {
 
 bool Peaks::scout(double seconds, double patience) {
   constexpr int steps = 3;
-  constexpr double particles = 8;
+  constexpr double first_particles = 8;
   constexpr std::size_t most_scouts = 256;
   const bool in_doubt = has_long_chains(schools_.any_guide());
   const std::size_t to_agree = in_doubt ? 16 : 1;
@@ -77,6 +77,10 @@ bool Peaks::scout(double seconds, double patience) {
         heights, [&](double height) { return height > finds_[0].log_probability - same_height; }));
     if (arrivals == heights.size() && arrivals >= to_agree) return true;
     const bool suffices = heights.size() >= least_scouts && arrivals >= least_arrivals;
+    // Scouts that keep missing the best peak get more particles.
+    const double particles =
+        suffices ? first_particles
+                 : std::ldexp(first_particles, static_cast<int>(heights.size() / least_scouts) * 2);
     const double next_ends = schools_.seconds_spent() - start + steps * schools_.seconds_for(particles);
     if (next_ends > (suffices ? seconds : patience) || heights.size() >= most_scouts) return suffices;
 

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <memory>
 
 #include "mallownet/inference.hpp"
+#include "plan/narrow_order.hpp"
 #include "query/mixture.hpp"
 #include "query/piecewise.hpp"
 #include "ranking/graded.hpp"
@@ -16,10 +18,18 @@ Job<double> probability_job(const Piece& piece, const Cost& limit) {
     return {{.seconds = model.size() * costs::graded_item},
             [&piece](const Model& now, const Budget&) { return graded_log_probability(now, piece.grades); }};
   const Relations relations(piece.evidence);
-  return quickest<double>(limit,
-                          {[&](const Cost& left) { return selection_probability(model, relations, left); },
-                           [&](const Cost& left) { return insertion_probability(model, relations, left); }},
-                          relations);
+  const auto in_narrow_order = [&](const Cost& left) -> Job<double> {
+    constexpr int most_items = 1000;
+    const auto is_uniform = [](const Model::Node& node) { return node.parameter == Model::fixed_at_zero; };
+    if (model.size() > most_items || !std::ranges::all_of(model.nodes(), is_uniform)) return {};
+    return insertion_probability(
+        model, Relations(piece.evidence.relabelled(narrow_order(relations), model.size())), left);
+  };
+  return quickest<double>(
+      limit,
+      {[&](const Cost& left) { return selection_probability(model, relations, left); },
+       [&](const Cost& left) { return insertion_probability(model, relations, left); }, in_narrow_order},
+      relations);
 }
 
 }  // namespace

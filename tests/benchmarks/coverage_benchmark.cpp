@@ -20,7 +20,8 @@ struct Kind {
 // Near the reach of the exact sweeps. Top-k lists and ratings have closed forms, and are never estimated.
 constexpr Kind families[] = {
     {"pairs", 80, 6},    {"subranking", 200, 6}, {"click", 60, 12},  {"twolabel", 60, 8}, {"nested", 150, 20},
-    {"linear", 100, 30}, {"local", 100, 60},     {"survey", 30, 40}, {"chains", 72, 6},   {"chains", 200, 2}};
+    {"linear", 100, 30}, {"local", 100, 60},     {"survey", 30, 40}, {"chains", 72, 6},   {"chains", 200, 2},
+    {"chains", 160, 4},  {"noisy", 18, 60},      {"noisy", 50, 5}};
 constexpr double thetas[] = {0, 0.02, 0.1, 0.4, 1, 3, 10};
 constexpr int variants = 4;  // As drawn, reversed, with the items shuffled, and that under a tree.
 
@@ -28,12 +29,13 @@ Problem problem_of(const Kind& family, int index) {
   Random random(2, index);
   const double theta = thetas[index % std::size(thetas)];
   const int variant = index % variants;
-  PartialOrder evidence = generate_problem(family.name, family.items, family.size, 2, index).evidence;
+  auto [drawn, evidence] = generate_problem(family.name, family.items, family.size, 2, index);
   if (variant == 1) evidence = reversed(evidence);
   if (variant >= 2) evidence = evidence.relabelled(brute_force::shuffled(family.items, random), family.items);
-  if (variant < 3) return {Model::mallows(family.items, theta), evidence};
-  return {brute_force::random_tree(family.items, random, [&] { return 2 * theta * random.uniform(); }),
-          evidence};
+  const Model model = variant < 3 ? Model::mallows(family.items, theta)
+                                  : brute_force::random_tree(family.items, random,
+                                                             [&] { return 2 * theta * random.uniform(); });
+  return {model.with_noise(drawn.noise()), evidence};
 }
 
 // `check` throws LimitError if it gives no estimate, and returns false if the truth is out of reach.

@@ -41,7 +41,9 @@ struct Coverage {
 inline PartialOrder reversed(const PartialOrder& order) {
   std::vector<Chain> chains = order.chains();
   for (Chain& chain : chains) std::ranges::reverse(chain);
-  return PartialOrder(order.size(), chains);
+  std::vector<Report> reports(order.reports().begin(), order.reports().end());
+  for (Report& report : reports) std::swap(report.winner, report.loser);
+  return PartialOrder(order.size(), chains, reports);
 }
 
 }  // namespace mallownet

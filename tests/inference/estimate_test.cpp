@@ -5,6 +5,7 @@
 #include "estimate/particles.hpp"
 #include "estimate/rounds.hpp"
 #include "inference/coverage.hpp"
+#include "inference/noisy_problems.hpp"
 #include "inference/random_problems.hpp"
 #include "mallownet/estimate.hpp"
 #include "mallownet/generate.hpp"
@@ -38,12 +39,13 @@ TEST_CASE("a run from either end is unbiased under any guide, and exact with eno
     for (const End end : {from_top, from_bottom}) {
       double sum = 0;
       double squares = 0;
-      for (int run = 0; run < 300; ++run) {
+      for (int run = 0; run < 600; ++run) {
         const double excess =
             std::exp(run_particles(guide, end, 4, 0, random, Budget()).log_probability - truth) - 1;
         sum += excess;
         squares += excess * excess;
       }
+      
       CHECK(std::abs(sum) < 4.5 * std::sqrt(squares) + 0.3);
       CHECK(run_particles(guide, end, 1e12, 0, random, Budget()).log_probability ==
             doctest::Approx(truth).epsilon(1e-8));
@@ -138,6 +140,25 @@ TEST_CASE("approximate draws obey the evidence and follow the posterior, whateve
     REQUIRE(std::abs(shares.cells()[cell] - truth.cells()[cell]) < 0.05);
 }
 
+TEST_CASE("estimates weigh noisy reports, beside chains and in mixtures") {
+  Random random(37);
+  Coverage totals;
+  Coverage cells;
+  for (int trial = 0; trial < 24; ++trial) {
+    const Problem problem = noisy_or_mixed(trial, 6, random, 9);
+    const Joint truth(problem);
+    const auto [value, error] =
+        estimate_log_probability(problem.model, problem.evidence, sampling(trial, 0.002));
+    totals.add(value, error, std::log(truth.total));
+    cells.add(estimate_marginals(problem.model, problem.evidence, {}, sampling(trial, 0.004)),
+              {identity(6), truth.rank, truth.pairwise});
+  }
+  CHECK(totals.worst < 4);
+  CHECK(totals.errors / totals.estimates < 0.05);
+  CHECK(cells.share() > 0.9);
+  CHECK(cells.worst < 6);
+}
+
 TEST_CASE("runs that agree among themselves do not hide a gap between the two ends") {
   ByRun logs;
   for (int run = 0; run < run_count; ++run) logs[run] = end_of_run(run) == from_top ? -100.0 : -100.2;
@@ -148,23 +169,20 @@ TEST_CASE("runs that agree among themselves do not hide a gap between the two en
 
 TEST_CASE("an estimate that cannot be trusted is refused, with bounds that hold") {
   Random random(36);
-  const Model model = Model::mallows(150, 3);
-  const PartialOrder order = random_chains(150, 3, random);
+  const Model model = Model::mallows(240, 5);
+  const PartialOrder order = random_chains(240, 3, random);
+  const double truth = log_probability(model, order);
   // The memory allows only a few particles, however long it insists.
   const Resources little{.memory_bytes = least_sampling_cost(model, order).memory_bytes};
-  const double truth = log_probability(model, order);
-  int refusals = 0;
-  for (std::uint64_t seed = 0; seed < 4; ++seed) try {
-      const auto [value, error] = estimate_log_probability(model, order, sampling(seed, 0.001), little);
-      CHECK(std::abs(value - truth) < 6 * error);
-    } catch (const LimitError& error) {
-      ++refusals;
-      const std::string text = error.what();
-      CHECK(error.remedy == Setting::effort);
-      CHECK(std::stod(text.substr(text.find("at most") + 7)) >= truth);
-      CHECK(std::stod(text.substr(text.find("at least") + 8)) <= truth);
-    }
-  CHECK(refusals > 0);
+  try {
+    estimate_log_probability(model, order, sampling(1, 0.001), little);
+    FAIL("it gave an estimate");
+  } catch (const LimitError& error) {
+    const std::string text = error.what();
+    CHECK(error.remedy == Setting::effort);
+    CHECK(std::stod(text.substr(text.find("at most") + 7)) >= truth);
+    CHECK(std::stod(text.substr(text.find("at least") + 8)) <= truth);
+  }
 }
 
 }  // namespace

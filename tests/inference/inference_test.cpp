@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <numbers>
+
 #include "inference/random_problems.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/generate.hpp"
@@ -122,6 +124,18 @@ TEST_CASE("under a balanced tree, one pair among 100 items and three among 20 ar
   CHECK(std::exp(log_probability(small, two.joined(pair(20, 8, 15)))) +
             std::exp(log_probability(small, two.joined(pair(20, 15, 8)))) ==
         doctest::Approx(std::exp(log_probability(small, two))).epsilon(1e-11));
+}
+
+TEST_CASE("an order that is sparse but connected is counted quickly, whatever its items are called") {
+  // A fence of 61 items: a1 > a2 < a3 > ... Its rankings are the Euler numbers, with E(n) / n! -> 2 (2 /
+  // pi)^(n + 1).
+  constexpr int items = 61;
+  Random random(13);
+  const Ranking name = shuffled(items, random);
+  std::vector<Chain> pairs;
+  for (int i = 0; i + 1 < items; ++i) pairs.push_back({{name[i + i % 2]}, {name[i + 1 - i % 2]}});
+  CHECK(log_probability(Model::mallows(items, 0), PartialOrder(items, pairs), {.seconds = 0.1}) ==
+        doctest::Approx(std::log(2) + (items + 1) * std::log(2 / std::numbers::pi)).epsilon(1e-12));
 }
 
 TEST_CASE("answers do not depend on the thread count") {

@@ -69,6 +69,11 @@ TEST_CASE("matches") {
                "eel > roe | egg > roe | ");
 }
 
+TEST_CASE("the header of matches is never read as a pair") {
+  for (const char* header : {"model_a,model_b,winner", "left,right,winner"})
+    check_refuses("d.csv", std::string(header) + "\neel,roe,tie\negg,eel,egg\n", {.layout = Layout::pairs}, "loser");
+}
+
 TEST_CASE("best and worst") {
   check_forms({"trial,Item1,Item2,Item3,BestItem,WorstItem\n1,roe,egg,eel,eel,egg\n2,roe,eel,egg,egg,roe\n",
                "plot_a,plot_b,plot_c,best,worst\nroe,egg,eel,C,B\nroe,eel,egg,c,a\n",

@@ -125,11 +125,12 @@ class OutlineFinder {
                                    folded(record[0]) == "rank1" || is_over_row_numbers(record);
     int known = is_plainly_header ? 2 : 0;
     if (options_.layout != Layout::pairs) known += numbered_headings_in(record, rows, is_apart);
+    // A pair of items may be called "left" and "right", but not beside a column of winners.
+    const bool may_be_pair = options_.layout == Layout::pairs && record.count([](std::string_view cell) { return HeadingMeaning(cell).may_be(Role::winner); }) == 0;
     for (int c = 0; c < record.size(); ++c) {
       const std::string_view cell = record[c];
       const HeadingMeaning meaning(cell);
-      const bool is_side =
-          options_.layout == Layout::pairs && (meaning.may_be(Role::first) || meaning.may_be(Role::second));
+      const bool is_side = may_be_pair && (meaning.may_be(Role::first) || meaning.may_be(Role::second));
       if ((meaning.is_known() && !is_side) || (asked_for_.contains(folded(cell)) && is_word(cell)))
         known += is_apart || (!lists_items() &&
                               std::ranges::none_of(rows, [&](const Record& row) { return row[c] == cell; }));

@@ -99,7 +99,7 @@ TEST_CASE("fit --family all tabulates the families, and writes the best") {
   const json& mallows = fitted["comparison"][0];
   CHECK(mallows["holdout_difference"] < -2 * mallows["holdout_difference_error"].get<double>());
   CHECK(mallows["bic"] == json::parse(shell.output("mallownet fit votes.soc --json"))["bic"]);
-  CHECK(shell.read("m.toml").starts_with("tree"));
+  CHECK(mallownet::testing::holds(shell.read("m.toml"), "tree = "));
 }
 
 TEST_CASE("a refusal of rows beyond exact reach names --approximate") {

@@ -22,7 +22,7 @@ TEST_CASE("every command's help has examples that run") {
     CHECK(examples.find("mallownet " + command) != std::string::npos);
     shell.output("set -e\n" + examples);
   }
-  CHECK(count == 13);
+  CHECK(count == 14);
 }
 
 TEST_CASE("a slip on the command line is named") {

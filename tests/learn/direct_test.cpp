@@ -194,10 +194,10 @@ TEST_CASE("degenerate data give a finite model that reads back, and say why") {
 TEST_CASE("with no time, a fit returns its start and says so") {
   Random random(8);
   const Dataset data = noisy_ratings(20, 30, random);
-  for (const FitMethod method : {FitMethod::direct, FitMethod::em}) {
+  for (const FitMethod method : {FitMethod::direct, FitMethod::search}) {
     const Fit result = fit(data, {.family = Family::tree, .method = method, .time_limit = 0});
     CHECK(result.outcome == FitOutcome::out_of_time);
-    CHECK(result.model.family() == Family::tree);
+    CHECK(result.model.family() == (method == FitMethod::direct ? Family::tree : Family::mallows));
     CHECK(result.log_likelihood == Approx(rescored(result, data)).epsilon(1e-11));
   }
 }

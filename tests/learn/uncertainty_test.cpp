@@ -55,7 +55,7 @@ TEST_CASE("an item that nobody compares could be anywhere") {
 
 TEST_CASE("the error of a held-out difference is that of the voters' own differences") {
   Random random(4);
-  const Model truth = random_tree(5, random, [&] { return 0.2 + random.uniform(); });
+  const Model truth = Model::generalized_mallows(std::vector{0.1, 1.5, 0.2, 1.0});
   const Dataset data = ask(truth, identity(5), 400, random, top(3));
   const Contest contest = compare_families(data, {.holdout = 0.25});
   const Contest::Entry& best = contest.entries[contest.best];

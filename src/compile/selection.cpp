@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <memory>
 #include <utility>
@@ -14,7 +13,7 @@ namespace {
 
 class Levels {
  public:
-  Levels(Model model, Lattice lattice)
+  Levels(Model model, Lattice lattice, const std::vector<Report>& reports)
       : model_(std::move(model)),
         lattice_(std::move(lattice)),
         sets_(lattice_.sets()),
@@ -22,10 +21,16 @@ class Levels {
         top_down_(model_.bottom_up()),
         q_(model_.size() > 1 ? model_.node(0).theta : 0, model_.size()) {
     std::ranges::reverse(top_down_);
+    if (!reports.empty()) reports_.resize(model_.size());
+    for (const auto& [winner, loser, count] : reports) {
+      reports_[winner].emplace_back(loser, Wide::exp(count * std::log1p(-model_.noise())));
+      reports_[loser].emplace_back(winner, Wide::exp(count * std::log(model_.noise())));
+    }
     for (int level = 0; level < model_.size(); ++level)
       departures_.push_back(levels_[level].departures(levels_[level + 1]));
   }
 
+  bool has_reports() const { return !reports_.empty(); }
   int states(int level) const { return static_cast<int>(levels_[level].size()); }
   bool has(int level, int state, Item item) const {
     return SetOps::has(levels_[level].picked(state), lattice_.bit(item));
@@ -51,11 +56,15 @@ class Levels {
     return shares;
   }
 
-  /// The probability of each state of the next level. What is missing from 1 breaks the evidence.
+  /// The probability of each state of the next level. What is missing from 1 breaks the evidence. A pick
+  /// settles the reports on its item and those that are left.
   std::vector<std::pair<int, Wide>> successors(int level, int state) const {
     std::vector<Wide> chance = chances_to_be_next(level, state);
     for (const Interval& twins : lattice_.chained_twins())  // The next of a chain stands for any of them.
       for (Item item = twins.last; item > twins.first; --item) chance[item - 1] += chance[item];
+    for (Item item = 0; item < std::ssize(reports_); ++item)
+      for (const auto& [rival, probability] : reports_[item])
+        if (!has(level, state, item) && !has(level, state, rival)) chance[item] *= probability;
     std::vector<std::pair<int, Wide>> result;
     for (const Pick& pick : departures_[level].at(state))
       result.emplace_back(pick.other, chance[lattice_.item(pick.bit)]);
@@ -100,6 +109,8 @@ class Levels {
   SetOps sets_;
   std::vector<Level> levels_;
   std::vector<Picks> departures_;
+  // By item: each rival, and the probability of a report on the two if the item wins.
+  std::vector<std::vector<std::pair<Item, Wide>>> reports_;
   std::vector<int> top_down_;
   QTable<Wide> q_;  // Of the first node, and so of all under Mallows.
 };
@@ -132,7 +143,7 @@ std::vector<Quantity> add_chain(NetworkBuilder& builder, const std::shared_ptr<c
                                  }));
     if (level + 1 == items) break;
     builder.require(
-        label::allowed_pick(level), {state},
+        label::allowed_pick(level, levels->has_reports()), {state},
         [=] { return [=](Values values) { return total_of(levels->successors(level, values[0])); }; },
         chain.back().is_constant());
   }
@@ -190,7 +201,7 @@ std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, doubl
   entries = ideals * ideals / model.size();
   if (entries > margin * max_entries) return std::nullopt;
 
-  const auto levels = std::make_shared<const Levels>(model, std::move(lattice));
+  const auto levels = std::make_shared<const Levels>(model, std::move(lattice), piece.evidence.reports());
   NetworkBuilder builder(piece.room);
   const std::vector<Quantity> chain = add_chain(builder, levels, model.size());
   add_queries(builder, piece, levels, chain);

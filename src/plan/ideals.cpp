@@ -14,7 +14,8 @@ bool are_twins(const Relations& relations, Item a, Item b) {
   const int i = relations.index[a];
   const int j = relations.index[b];
   if (i < 0 || j < 0) return i == j;
-  return relations.losers[i].direct == relations.losers[j].direct &&
+  return relations.rivals[i].empty() && relations.rivals[j].empty() &&
+         relations.losers[i].direct == relations.losers[j].direct &&
          relations.winners[i].direct == relations.winners[j].direct;
 }
 

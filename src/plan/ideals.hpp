@@ -112,8 +112,9 @@ class Lattice {
 
   enum class Twins { chained, apart };
 
-  /// Twins are a closed interval of items with the same relations. Their order among themselves is
-  /// independent of all else, so a chain can stand for it, and a count for their part of the state.
+  /// Twins are a closed interval of items with the same relations, and no reports. Their order among
+  /// themselves is independent of all else, so a chain can stand for it, and a count for their part of the
+  /// state.
   Lattice(const Model& model, const Relations& relations, Twins twins);
   /// The order among the items that are kept, with all that it implies through the others.
   Lattice restricted_to(const std::vector<bool>& kept) const;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "plan/pieces.hpp"
+#include "query/mixture.hpp"
 #include "query/piecewise.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
@@ -115,11 +116,11 @@ class MarginalsPlan : public Piecewise<Marginals> {
     });
   }
 
-  Marginals answer(std::span<const double> thetas, const Budget& budget) const {
+  Marginals answer(std::span<const double> thetas, double noise, const Budget& budget) const {
     std::vector<Marginals> answers(pieces.size());
     for (std::size_t p = pieces.size(); p-- > 0;) {
       if (demands_[p].asked.items.empty()) continue;
-      answers[p] = pieces[p].needs_sweep() ? run(p, thetas, budget)
+      answers[p] = pieces[p].needs_sweep() ? run(p, thetas, noise, budget)
                                            : closed_form(p, pieces[p].model.with_thetas(thetas), answers);
       if (!pieces[p].needs_sweep()) budget.advance(jobs[p].cost.seconds);
     }
@@ -174,6 +175,7 @@ class MarginalsPlan : public Piecewise<Marginals> {
 
 Prepared<Marginals> prepare_marginals(const Model& model, const PartialOrder& evidence,
                                       const MarginalQuery& query, const Resources& resources) {
+  if (model.is_mixture()) return mixed::marginals(model, evidence, query, resources);
   const auto plan = std::make_shared<const MarginalsPlan>(model, evidence, query, resources);
   return {model, plan->cost, plan->plan_bytes, std::bind_front(&MarginalsPlan::answer, plan), resources};
 }

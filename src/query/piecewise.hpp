@@ -55,14 +55,16 @@ struct Piecewise {
     }
   }
 
-  Answer run(std::size_t piece, std::span<const double> thetas, const Budget& budget) const {
-    return jobs[piece].run(pieces[piece].model.with_thetas(thetas), budget);
+  Answer run(std::size_t piece, std::span<const double> thetas, double noise, const Budget& budget) const {
+    const Model now = pieces[piece].model.with_thetas(thetas);
+    return noise == now.noise() ? jobs[piece].run(now, budget)
+                                : jobs[piece].run(now.with_noise(noise), budget);
   }
 };
 
 /// As most rows of a data set are. Planning would then cost more than the closed form.
 inline bool is_whole_chain(const Model& model, const PartialOrder& evidence) {
-  return evidence.is_one_chain() && evidence.size() == model.size();
+  return evidence.is_one_chain() && evidence.size() == model.size() && !model.is_mixture();
 }
 
 }  // namespace mallownet

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mallownet/partial_order.hpp"
+#include "ranking/reports.hpp"
 
 namespace mallownet {
 
@@ -29,13 +30,17 @@ struct Relations {
 
   bool graded;
   std::vector<int> grade;  ///< By item.
-  Group linked;            ///< The items that are compared within their grade, ascending.
+  Group linked;            ///< The items that are compared within their grade or in a report, ascending.
   std::vector<int> index;  ///< By item: its place in `linked`, or -1.
   std::vector<Reach> losers;
   std::vector<Reach> winners;
+  std::vector<Report> reports;  ///< The order's. Their items are linked.
+  std::vector<Group> rivals;    ///< By linked item: those that it shares a report with, as indices.
 
   /// (winner, loser), wherever no others imply it.
   std::vector<std::pair<Item, Item>> hasse_diagram() const;
+  /// How often `winner` was reported to beat `loser`.
+  int times_reported(Item winner, Item loser) const { return count_of(reports, winner, loser); }
   bool is_free(Item item) const { return !graded && index[item] < 0; }
   /// Whether the order settles it.
   bool beats(Item winner, Item loser) const {

@@ -69,20 +69,23 @@ Job<Marginals> selection_marginals(const Model& model, const Relations& relation
 
 // A node's expected inversions are a sum over the pairs that it separates.
 Job<Gradient> selection_gradient(const Model& model, const Relations& relations, const Cost& limit) {
-  return joined_job<Gradient>(model, relations, true, limit, [](const Joined& joined, const Model& now) {
-    Gradient result{joined.log_probability, std::vector<double>(now.thetas().size())};
-    for (int k = 0; k + 1 < now.size(); ++k) {
-      const Model::Node& node = now.node(k);
-      if (node.parameter == Model::fixed_at_zero) continue;
-      double inversions = 0;
-      for (Item late = k + 1; late <= node.last; ++late)
-        for (Item early = node.first; early <= k; ++early)
-          inversions += joined.marginals.pairwise[late][early];
-      result.slopes[node.parameter] +=
-          mean_inversions(k + 1 - node.first, node.last - k, node.theta) - inversions;
-    }
-    return result;
-  });
+  return joined_job<Gradient>(
+      model, relations, true, limit, [reports = relations.reports](const Joined& joined, const Model& now) {
+        Gradient result{joined.log_probability, std::vector<double>(now.thetas().size())};
+        for (const auto& [winner, loser, count] : reports)
+          result.wrong_reports += count * joined.marginals.pairwise[loser][winner];
+        for (int k = 0; k + 1 < now.size(); ++k) {
+          const Model::Node& node = now.node(k);
+          if (node.parameter == Model::fixed_at_zero) continue;
+          double inversions = 0;
+          for (Item late = k + 1; late <= node.last; ++late)
+            for (Item early = node.first; early <= k; ++early)
+              inversions += joined.marginals.pairwise[late][early];
+          result.slopes[node.parameter] +=
+              mean_inversions(k + 1 - node.first, node.last - k, node.theta) - inversions;
+        }
+        return result;
+      });
 }
 
 }  // namespace mallownet

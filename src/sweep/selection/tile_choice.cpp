@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 
@@ -28,7 +29,7 @@ struct Strand {
 // Judges tiles on typical ideals. One that shares its tile with n - 1 others bears 1 / n of the tile's cost.
 class TileChooser {
  public:
-  TileChooser(const Model& model, const Lattice& whole, const Census& census)
+  TileChooser(const Model& model, const Lattice& whole, const Census& census, std::span<const Report> reports)
       : whole_(whole),
         sets_(whole.sets()),
         ideals_(census.ideals),
@@ -36,6 +37,8 @@ class TileChooser {
         samples_(census.samples) {
     for (int k = 0; k + 1 < model.size() && !model.is_tied(); ++k)
       nodes_passed_ += (model.node(k).last - k) / 2.0 / model.size();
+    if (!reports.empty())
+      nodes_passed_ += std::bit_width(unsigned(std::ranges::max(reports, {}, &Report::count).count));
     best_.resize(whole.size());
     usage_ = usage_of(Tile(whole, best_));
   }
@@ -179,13 +182,14 @@ std::shared_ptr<const Tiling> plan_tiling(const Model& model, const Relations& r
   std::vector<bool> is_inner(whole.size());
   Usage usage{costs::tile_cell, 1, 0};
   if (ideals <= most_ideals) {
-    TileChooser chooser(model, whole, census);
+    TileChooser chooser(model, whole, census, relations.reports);
     if (ideals * chooser.usage().seconds > costs::worth_tiling) chooser.search();
     is_inner = chooser.best();
     usage = chooser.usage();
   }
 
   Tiling tiling = split_lattice(whole, is_inner);
+  tiling.reports = relations.reports;
   const double bytes = usage.cells * sizeof(double) + usage.index_bytes;
   // Each share has tables of its own, which should take far less time and room than its part of the pass.
   constexpr double most_shares = 32;

@@ -13,9 +13,10 @@ namespace mallownet {
 /// The weights that a pass needs, under one model.
 template <class S>
 struct TileWeights {
-  TileWeights(const Model& model, const Tiling& split) : tiling(split), outer(model, split.outer) {
+  TileWeights(const Model& model, const Tiling& split)
+      : tiling(split), outer(model, split.outer, split.reports) {
     const Tile& tile = tiling.tile;
-    const PickWeights<S> inner(model, tile.lattice);
+    const PickWeights<S> inner(model, tile.lattice, tiling.reports);
     by_cell.resize(std::size_t{1} * tiling.outer.size() * tile.width());
     vectorised([&] {
       for (int bit = 0; bit < tiling.outer.size(); ++bit) {

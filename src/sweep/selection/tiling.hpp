@@ -53,6 +53,7 @@ struct Tiling {
   Lattice outer;
   Tile tile;
   std::vector<Interval> twins;  ///< They are chained.
+  std::vector<Report> reports{};
 
   int shares = 1;  ///< A level is split into at most so many tasks, on any machine.
   double seconds_per_cell = 0;

@@ -89,7 +89,7 @@ constexpr double width_in_export = 0.5e-3;
 constexpr double width_per_entry = 0.5e-9;
 
 // The shares of a fit's time limit that each part may plan on.
-constexpr double search_share = 1.0 / 2;  // The rest is kept in hand for a slow machine.
+constexpr double search_share = 1.0 / 2;      // The rest is kept in hand for a slow machine.
 constexpr double proposal_share = 1.0 / 600;  // Of the search's own share.
 constexpr double polish_share = 1.0 / 100;    // Exact moves under Mallows.
 constexpr double steering_share = 1.0 / 10;   // The stand-in, for each wider family.

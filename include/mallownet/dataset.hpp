@@ -52,6 +52,8 @@ struct Dataset {
 
   /// Adds a row of statements, such as "a > {b, c} > *".
   void add(std::string_view evidence, double count = 1, std::string voter = {});
+  /// Adds a row of reports, such as "a > b, b > a".
+  void add_reports(std::string_view reports, double count = 1, std::string voter = {});
   /// Adds a row that lists items, best first.
   void add_list(const std::vector<std::string>& listed, Unlisted others, double count = 1,
                 std::string voter = {});

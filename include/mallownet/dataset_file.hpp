@@ -74,6 +74,9 @@ struct DatasetOptions {
   std::vector<std::string> ignore{};    ///< More cell values that mean no item.
   Repeats repeats = Repeats::refuse;
   bool worst_first = false;  ///< Turns every row's order round.
+  /// Takes each comparison as a report, which may be wrong, and refuses longer statements. A model with noise
+  /// implies it.
+  bool reports = false;
 
   /// Either keeps one row, so that faults in the others do not matter. `row` counts from 1.
   std::optional<std::string> voter{};

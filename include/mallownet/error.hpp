@@ -22,6 +22,7 @@ enum class Setting {
   columns,          ///< DatasetOptions::columns
   roles,            ///< DatasetOptions::roles
   no_voters,        ///< DatasetOptions::roles, with no column for the voter
+  cyclic_voter,     ///< DatasetOptions::reports, or else no column for the voter
   ignore,           ///< DatasetOptions::ignore
   repeats,          ///< DatasetOptions::repeats
   worst_first,      ///< DatasetOptions::worst_first

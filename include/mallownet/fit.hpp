@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,10 @@ namespace mallownet {
 
 /// The largest theta that a fit returns. Where no voter inverts a node, the likelihood rises without end.
 inline constexpr double max_fitted_theta = 20;
+
+/// The bounds of a fitted noise. The lower stands for none.
+inline constexpr double least_fitted_noise = 1e-9;
+inline constexpr double most_fitted_noise = 0.499;
 
 enum class FitMethod {
   automatic,  ///< Direct where every row is a partial ranking, and else the search.
@@ -40,8 +45,12 @@ struct FitOptions {
   /// hundredth of it to all of it.
   std::optional<EstimateOptions> approximate{};
   int bootstrap = 0;  ///< Refits to resampled voters, for the rank intervals. They share one more time limit.
-  /// A model of this family or a narrower one to go on from. The fit never ends below it.
+  /// A model to go on from, of no wider family and no more clusters. Under the same noise, a fit of one cluster
+  /// never ends below it.
   std::optional<Model> start{};
+  int clusters = 1;  ///< More make a mixture, which takes no fixed structure.
+  double noise = 0;  ///< Above 0 if and only if the rows hold reports, unless it is fitted.
+  bool fits_noise = false;
 };
 
 enum class FitOutcome {
@@ -54,7 +63,7 @@ enum class FitOutcome {
 struct Parameter {
   enum class Status { interior, at_zero, at_maximum, unidentified };
 
-  double theta;
+  double theta;           ///< Or the value of whatever else it is.
   double standard_error;  ///< Given the structure. NaN unless `interior`, or if it cost too much.
   Status status;
 };
@@ -86,7 +95,14 @@ struct Fit {
   Model model;  ///< With the data's names, in its own order.
   /// The model's family is narrower if the limits did not allow for this one.
   Family family_asked = Family::mallows;
-  std::vector<Parameter> parameters{};  ///< One under Mallows, and else one for each node.
+  std::vector<Parameter> parameters{};  ///< Those of model.thetas().
+  std::optional<Parameter> noise{};     ///< If it was fitted.
+  double reports_per_voter = 0;
+
+  /// Of a mixture, heaviest first: each cluster's model, parameters and consensus. Its `observations` are its
+  /// share of the voters.
+  std::vector<Fit> clusters{};
+  std::vector<Parameter> weights{};
 
   /// The items by expected rank. Only under Mallows is that always the model's own order.
   Ranking consensus{};
@@ -96,7 +112,9 @@ struct Fit {
   double log_likelihood = 0;
   double standard_error = 0;  ///< Of log_likelihood, where that is an estimate.
   double observations = 0;
-  double bic = 0;  ///< parameters * ln(observations) - 2 log_likelihood
+  /// free_parameters() * ln(observations) - 2 log_likelihood, plus 2 ln(items!) for the order of each cluster
+  /// after the first.
+  double bic = 0;
   FitOutcome outcome = FitOutcome::optimal;
   std::optional<SearchSummary> search{};
   std::optional<Score> held_out{};
@@ -107,10 +125,17 @@ struct Fit {
   std::vector<Item> only_win{};
   std::vector<Item> only_lose{};
   std::vector<std::pair<Item, Item>> interchangeable{};  ///< Neighbours that can swap at no cost.
+
+  std::size_t free_parameters() const {
+    return parameters.size() + noise.has_value() + (weights.empty() ? 0 : weights.size() - 1);
+  }
 };
 
 /// Throws InputError if there is no voter, and LimitError that names the rows that are out of exact reach.
 Fit fit(const Dataset& data, const FitOptions& options = {}, const Resources& resources = {});
+
+/// How `fit` scores so many rows.
+ScoreOptions scoring_for(const FitOptions& options, std::size_t rows);
 
 /// Rival models of one data set.
 struct Contest {
@@ -125,15 +150,25 @@ struct Contest {
 
   std::vector<Entry> entries;
   std::size_t best = 0;  ///< By BIC. Only that one has rank intervals.
+
+  bool is_of_families() const { return entries.front().fit.family_asked != entries.back().fit.family_asked; }
+  /// "gmm", or the number of clusters.
+  std::string label(std::size_t entry) const;
 };
 
 /// Fits each family, from the narrowest up. Each fit has the options' time limit.
 Contest compare_families(const Dataset& data, const FitOptions& options = {},
                          const Resources& resources = {});
 
+/// The same for each number of clusters from `fewest` to `most`.
+Contest compare_clusters(const Dataset& data, int fewest, int most, const FitOptions& options = {},
+                         const Resources& resources = {});
+
 /// What a reader should know before relying on the fit, a sentence each.
 std::vector<std::string> caveats(const Fit& fit);
 
+/// "mallows", "gmm" or "tree".
+std::string_view name_of(Family family);
 /// "Mallows", "generalized Mallows" or "recursive inversion".
 std::string describe_family(Family family);
 

@@ -39,6 +39,7 @@ struct Prediction {
   std::vector<double> events{};  ///< The probability that the voter's ranking obeys each.
   /// The comparison whose answer says most about the ranking. None if the ranking is known.
   std::optional<Question> next{};
+  std::vector<double> clusters{};  ///< Of a mixture: the memberships.
 };
 
 /// Exact, for each row of `data`, which meets the model as Dataset::over says. Equal rows are solved once.

@@ -29,6 +29,13 @@ struct Score {
 Score score(const Model& model, const Dataset& data, const ScoreOptions& options = {},
             const Resources& resources = {});
 
+/// P(cluster | row), with a row for each of the data's and a column for each cluster. A model that is no
+/// mixture has one. They are estimates where the rows' likelihoods are.
+Matrix memberships(const Model& model, const Dataset& data, const ScoreOptions& options = {},
+                   const Resources& resources = {});
+/// A line for each row, with its likeliest cluster, from 1.
+void write_memberships_csv(std::ostream& out, const Dataset& data, const Matrix& shares);
+
 // Checks of a model against the data. Both ask what voters drawn from the model would have said to the same
 // questions: a statement's items, and the sizes of its groups.
 

@@ -49,13 +49,13 @@ std::vector<RankInterval> bootstrap(const Dataset& data, const Fit& fit, const F
   const Budget budget(resources, options.bootstrap);
   std::optional<StandIn> stand_in;
   std::optional<Candidate> start;
-  if (fit.search) {
-    stand_in.emplace(rows, m, budget);
-    start = first_guess(implied_comparisons(data), options.reference);
-  }
+  if (fit.search) stand_in.emplace(rows, m, budget, options.fits_noise);
+  if (fit.search || fit.model.is_mixture()) start = first_guess(implied_comparisons(data), options);
 
   FitOptions each = options;
   each.family = fit.model.family();
+  each.clusters = std::max(static_cast<int>(fit.clusters.size()), 1);
+  each.start.reset();
   each.time_limit /= options.bootstrap;
   if (each.family != Family::tree) each.shape.reset();
   const Cost limit{each.time_limit * costs::search_share, std::min(5e8, resources.memory_bytes)};
@@ -67,7 +67,11 @@ std::vector<RankInterval> bootstrap(const Dataset& data, const Fit& fit, const F
     const std::vector<double> drawn = resample(counts, random);
     std::vector<double> voters(rows.size());
     for (std::size_t r = 0; r < drawn.size(); ++r) voters[rows.kind_of_row[r]] += drawn[r];
-    if (stand_in) {
+    if (each.clusters > 1) {
+      DistinctRows resampled = rows;
+      resampled.voters = std::move(voters);
+      record(places[draw], steer_mixture(resampled, *start, each, direct), {}, random);
+    } else if (stand_in) {
       const StandIn resampled = stand_in->with_voters(std::move(voters));
       record(places[draw], steer(resampled, *start, each, limit), resampled.mentions(), random);
     } else {

@@ -41,9 +41,44 @@ void on_thetas(Sentences& sentences, const Fit& fit) {
   say(sentences, "the voters do not favour the reference order, so the fit is at the bound 0 for ",
       name_thetas(fit, at_zero));
   say(sentences, "the data do not identify ", name_thetas(fit, unidentified));
-  if (fit.search && fit.search->has_stand_in_thetas)
-    sentences.emplace_back(
-        "the true likelihood was too slow to tune the thetas on, so they are near its peak and not on it");
+}
+
+void on_clusters(Sentences& sentences, const Fit& fit) {
+  for (std::size_t k = 0; k < fit.clusters.size(); ++k) {
+    const Fit& cluster = fit.clusters[k];
+    const std::string name = fmt::format("cluster {}", k + 1);
+    const auto is_same = [&](const Fit& other) {
+      return other.model.names() == cluster.model.names() &&
+             std::ranges::equal(other.model.thetas(), cluster.model.thetas(),
+                                [](double a, double b) { return std::abs(a - b) <= 0.02 * a; });
+    };
+    const std::size_t twin = std::ranges::find_if(fit.clusters, is_same) - fit.clusters.begin();
+    if (cluster.observations < 0.5 * std::min(1.0, fit.observations / 100)) {
+      sentences.push_back(name + " has emptied, so fewer clusters fit as well");
+    } else if (twin < k) {
+      sentences.push_back(fmt::format("{} repeats cluster {}, so fewer clusters fit as well", name, twin + 1));
+    } else if (std::ranges::min(cluster.model.thetas()) > 10) {
+      sentences.push_back(fmt::format("{} has collapsed onto one ranking, which about {:.3g} of the voters obey", name,
+                                      cluster.observations));
+    } else {
+      Sentences own;
+      on_thetas(own, cluster);
+      for (const std::string& sentence : own) sentences.push_back(fmt::format("in {}, {}", name, sentence));
+    }
+  }
+}
+
+void on_noise(Sentences& sentences, const Fit& fit) {
+  if (!fit.noise) return;
+  if (fit.noise->status == at_zero)
+    sentences.push_back(fmt::format("the reports need no noise, so the fit stops at the bound {}", least_fitted_noise));
+  if (fit.noise->status == at_maximum)
+    sentences.push_back(fmt::format("the reports look like coin flips, so the noise stops at the bound {}", most_fitted_noise));
+  if (fit.reports_per_voter < 2 || fit.noise->status == unidentified)
+    sentences.push_back(
+        fmt::format("with {:.3g} comparison{} for each voter, noise and theta can hardly be told apart: a wrong "
+                    "report looks like a voter who disagrees",
+                    fit.reports_per_voter, std::abs(fit.reports_per_voter - 1) < 0.005 ? "" : "s"));
 }
 
 void on_open_order(Sentences& sentences, const Fit& fit) {
@@ -78,7 +113,7 @@ void on_errors(Sentences& sentences, const Fit& fit) {
     return p.status == interior && std::isnan(p.standard_error);
   };
   if (std::ranges::any_of(fit.parameters, lacks_error))
-    sentences.emplace_back("standard errors are left out, since the limits did not allow for them");
+    sentences.emplace_back("standard errors are left out, since the limits or the number of voters did not allow for them");
   const ErrorSource source = fit.search ? fit.search->errors : ErrorSource::curvature;
   if (source == ErrorSource::scores)
     sentences.emplace_back(
@@ -86,7 +121,7 @@ void on_errors(Sentences& sentences, const Fit& fit) {
         "slow");
   if (source == ErrorSource::stand_in)
     sentences.emplace_back(
-        "theta's standard error comes from an approximation to the likelihood, since the true one was too "
+        "the standard errors come from an approximation to the likelihood, since the true one was too "
         "slow");
   if (!fit.rank_intervals.empty() && fit.observations < few_voters)
     sentences.emplace_back("with so few voters to resample, the rank intervals are likely to be too narrow");
@@ -102,6 +137,8 @@ std::string describe_node(const Model& model, int node) {
   return side(model.node(node).first, node) + " | " + side(node + 1, model.node(node).last);
 }
 
+std::string_view name_of(Family family) { return std::array{"mallows", "gmm", "tree"}[static_cast<int>(family)]; }
+
 std::string describe_family(Family family) {
   return std::array{"Mallows", "generalized Mallows", "recursive inversion"}[static_cast<int>(family)];
 }
@@ -113,7 +150,11 @@ std::vector<std::string> caveats(const Fit& fit) {
         fmt::format("the limits allowed for no {} model, so this is the best {} one; more time, more memory "
                     "or an estimated likelihood may reach it",
                     describe_family(fit.family_asked), describe_family(fit.model.family())));
-  on_thetas(sentences, fit);
+  fit.model.is_mixture() ? on_clusters(sentences, fit) : on_thetas(sentences, fit);
+  if (fit.search && fit.search->has_stand_in_thetas)
+    sentences.emplace_back(
+        "the true likelihood was too slow to tune the thetas on, so they are near its peak and not on it");
+  on_noise(sentences, fit);
   on_open_order(sentences, fit);
   on_errors(sentences, fit);
   return sentences;

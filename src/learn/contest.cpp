@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "learn/methods.hpp"
 
@@ -20,12 +21,7 @@ std::vector<Fit> fit_in_turn(const Dataset& data, std::vector<FitOptions> entrie
     Resources share = budget.share(1);
     if (share.progress)
       share.progress = [tell = share.progress](double done) { tell(std::min(done, 0.999)); };
-    Fit next = fit(data, options, share);
-    if (!fits.empty() && next.model.family() == fits.back().model.family()) {  // There was no time for more.
-      next.parameters = fits.back().parameters;
-      next.search = fits.back().search;
-    }
-    fits.push_back(std::move(next));
+    fits.push_back(fit(data, options, share));
   }
   return fits;
 }
@@ -48,12 +44,15 @@ Contest hold_contest(const Dataset& data, const std::vector<FitOptions>& entries
   Contest contest;
   for (Fit& entry : fit_in_turn(data, entries, options.holdout, budget))
     contest.entries.push_back({std::move(entry)});
-  const auto bic = [](const Contest::Entry& entry) { return entry.fit.bic; };
+  const auto bic = [](const Contest::Entry& entry) {
+    return std::pair(entry.fit.model.family() != entry.fit.family_asked, entry.fit.bic);
+  };
   contest.best = std::ranges::min_element(contest.entries, {}, bic) - contest.entries.begin();
 
   const double share = options.holdout > 0 ? options.holdout : usual_holdout;
   std::optional<Holdout> parts;
   if (options.holdout > 0 || data.voters() >= 1 / usual_holdout) parts = hold_out(data, share, options.seed);
+  if (parts && std::cmp_less(DistinctRows(parts->training).size(), entries.back().clusters)) parts.reset();
   if (parts) {
     const std::vector<Fit> trained =
         options.holdout > 0 ? std::vector<Fit>() : fit_in_turn(data, entries, share, budget);
@@ -85,6 +84,23 @@ Contest compare_families(const Dataset& data, const FitOptions& options, const R
   for (const Family family : {Family::mallows, Family::generalized_mallows, Family::tree})
     entries.emplace_back(options).family = family;
   return hold_contest(data, entries, resources);
+}
+
+Contest compare_clusters(const Dataset& data, int fewest, int most, const FitOptions& options,
+                         const Resources& resources) {
+  if (fewest < 1 || most < fewest) throw InputError("a range of clusters starts at 1 or more, and ascends");
+  FitOptions last = options;
+  last.clusters = most;
+  require_rows_for(DistinctRows(data), checked(data, last, resources).clusters);
+  std::vector<FitOptions> entries;
+  for (int clusters = fewest; clusters <= most; ++clusters) entries.emplace_back(options).clusters = clusters;
+  return hold_contest(data, entries, resources);
+}
+
+std::string Contest::label(std::size_t entry) const {
+  const Fit& fit = entries[entry].fit;
+  if (is_of_families()) return std::string(name_of(fit.family_asked));
+  return std::to_string(std::max<std::size_t>(fit.clusters.size(), 1));
 }
 
 }  // namespace mallownet

@@ -10,7 +10,9 @@
 #include "learn/search/steer.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/predict.hpp"
+#include "mallownet/problem_keys.hpp"
 #include "mallownet/score.hpp"
+#include "numeric/q_numbers.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -22,30 +24,47 @@ void require_pair_tables(const Dataset& data, double tables, const Resources& re
                     fmt::format("{}: counting the pairs of {} items", data.source, show_count(m)));
 }
 
-Parameter parameter_of(double theta, double variance) {
+Parameter parameter_of(double value, double variance, double lowest = 0, double highest = max_fitted_theta) {
   using enum Parameter::Status;
-  if (theta == 0 && variance != 0) return {theta, NAN, at_zero};
-  if (theta >= max_fitted_theta) return {theta, NAN, at_maximum};
-  if (variance == 0) return {theta, NAN, unidentified};
-  return {theta, std::sqrt(variance), interior};
+  if (value <= lowest && variance != 0) return {value, NAN, at_zero};
+  if (value >= highest) return {value, NAN, at_maximum};
+  if (variance == 0) return {value, NAN, unidentified};
+  return {value, std::sqrt(variance), interior};
+}
+
+// What the model and its variances alone say.
+Fit describe(Model model, std::span<const double> variances, double voters) {
+  Fit result{.model = std::move(model), .observations = voters};
+  result.family_asked = result.model.family();
+  result.expected_ranks = expected_ranks(result.model);
+  result.consensus = by_expected_rank(result.expected_ranks);
+  for (const double theta : result.model.thetas())
+    result.parameters.push_back(parameter_of(theta, variances[result.parameters.size()]));
+  for (const Cluster& cluster : result.model.clusters()) {
+    result.clusters.push_back(describe(cluster.model, variances, cluster.weight * voters));
+    variances = variances.subspan(result.clusters.back().parameters.size());
+  }
+  return result;
 }
 
 Fit summarise(const Dataset& data, const FitOptions& options, const Estimated& estimated,
               const Matrix& beats) {
   const Candidate& best = estimated.best;
-  Fit result{.model = best.model.with_names(data.names.of(best.order)),
-             .family_asked = options.family,
-             .log_likelihood = best.log_likelihood,
-             .standard_error = estimated.standard_error,
-             .observations = data.voters(),
-             .outcome = estimated.outcome,
-             .search = estimated.search};
-  result.expected_ranks = expected_ranks(result.model);
-  result.consensus = by_expected_rank(result.expected_ranks);
-  const std::vector<double> thetas = best.model.thetas();
-  for (std::size_t t = 0; t < thetas.size(); ++t)
-    result.parameters.push_back(parameter_of(thetas[t], estimated.variances[t]));
-  result.bic = static_cast<double>(thetas.size()) * std::log(result.observations) - 2 * result.log_likelihood;
+  const Variances& variances = estimated.variances;
+  Fit result = describe(best.model.with_names(data.names.of(best.order)), variances.of_thetas, data.voters());
+  result.family_asked = options.family;
+  result.log_likelihood = best.log_likelihood;
+  result.standard_error = estimated.standard_error;
+  result.outcome = estimated.outcome;
+  result.search = estimated.search;
+  if (options.fits_noise)
+    result.noise = parameter_of(best.model.noise(), variances.of_noise, least_fitted_noise, most_fitted_noise);
+  for (const Cluster& cluster : best.model.clusters())
+    result.weights.push_back(parameter_of(cluster.weight, variances.of_weights[result.weights.size()]));
+  for (const Row& row : data.rows)
+    result.reports_per_voter += count_of(row.order.reports()) * row.count / result.observations;
+  result.bic = static_cast<double>(result.free_parameters()) * std::log(result.observations) -
+               2 * result.log_likelihood + 2 * (options.clusters - 1) * log_q_falling(beats.rows(), beats.rows(), 0);
   note_open_order(result, best.order, beats);
   return result;
 }
@@ -53,23 +72,37 @@ Fit summarise(const Dataset& data, const FitOptions& options, const Estimated& e
 Fit fit_all(const Dataset& data, const FitOptions& options, const Resources& resources) {
   const Budget budget = Budget::by_the_clock(resources, options.time_limit);
   std::optional<Candidate> start;
-  if (options.start) start = candidate_for(data, *options.start);
+  if (options.start) start = candidate_for(data, options.start->with_noise(first_noise(options)));
   std::optional<Statistics> statistics = options.method == FitMethod::search ? std::nullopt : reduce(data);
-  if (statistics) {
+  if (statistics && options.clusters == 1) {
     const Objective objective(std::move(*statistics));
     return summarise(data, options, fit_directly(objective, start, options, budget), objective.beats());
   }
-  if (options.method == FitMethod::direct) {
+  if (!statistics && options.method == FitMethod::direct) {
     const Row& row = *std::ranges::find_if(data.rows, [](const Row& r) { return !r.order.grades(); });
     Place{data.source, row.line}.fail(
         "this row is not a partial ranking of all the items, so it needs the search, not the direct method");
   }
   require_pair_tables(data, 5, resources);
-  const Matrix beats = implied_comparisons(data);
-  if (!start) start = first_guess(beats, options.reference);
+  const Matrix beats = statistics ? std::move(statistics->beats) : implied_comparisons(data);
+  if (!start) start = first_guess(beats, options);
   const Budget untimed(resources);
-  return summarise(data, options,
-                   fit_by_search(DistinctRows(data), *start, options, untimed.share(0), budget), beats);
+  const auto method = options.clusters > 1 ? fit_mixture : fit_by_search;
+  return summarise(data, options, method(DistinctRows(data), *start, options, untimed.share(0), budget), beats);
+}
+
+void require_suited(const Dataset& data, const FitOptions& options) {
+  if (options.clusters < 1) throw InputError("a model has at least 1 cluster");
+  if (options.clusters > 1 && !options.reference.empty())
+    throw InputError("clusters differ in their orders, so a mixture takes no fixed order or tree");
+  if (options.start && std::ssize(options.start->clusters()) > (options.clusters > 1 ? options.clusters : 0))
+    throw std::invalid_argument("the start has too many clusters");
+  checked_noise({options.noise, {"the noise"}});
+  const auto noisy = std::ranges::find_if(data.rows, [](const Row& row) { return !row.order.reports().empty(); });
+  if (noisy != data.rows.end() && first_noise(options) == 0)
+    Place{data.source, noisy->line}.fail("this row holds reports, so the fit needs a noise", Setting::noise);
+  if (noisy == data.rows.end() && first_noise(options) > 0)
+    Place{data.source}.fail("noise is about reports on pairs, and no row holds any");
 }
 
 }  // namespace
@@ -100,8 +133,15 @@ FitOptions checked(const Dataset& data, FitOptions options, const Resources& res
     throw std::invalid_argument("the start must be a model that the options allow, and goes with no shape");
   if (data.voters() == 0) throw InputError(data.source + ": there is no voter to fit a model to");
   if (m < 2) throw InputError(data.source + ": a fit needs at least two items");
+  require_suited(data, options);
   require_pair_tables(data, options.reference.empty() ? 2 : 1, resources);
   return options;
+}
+
+ScoreOptions scoring_for(const FitOptions& options, std::size_t rows) {
+  if (!options.approximate) return {};
+  const double share = std::clamp(3 / static_cast<double>(rows), 0.01, 1.0);
+  return {EstimateOptions{options.approximate->seed, share * options.approximate->effort}};
 }
 
 Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources) {
@@ -112,7 +152,7 @@ Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources
   Fit result = fit_all(training, options, resources);
   if (resources.progress) resources.progress(1);
   if (parts) {
-    const ScoreOptions how{estimates_for(options, parts->held_out.rows.size())};
+    const ScoreOptions how = scoring_for(options, parts->held_out.rows.size());
     result.held_out = score(result.model, parts->held_out, how, resources);
   }
   if (options.bootstrap > 0) result.rank_intervals = bootstrap(training, result, options, resources);

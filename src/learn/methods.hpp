@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "learn/candidate.hpp"
+#include "learn/information.hpp"
 #include "learn/rows.hpp"
 #include "mallownet/fit.hpp"
 #include "numeric/random.hpp"
@@ -15,7 +16,7 @@ namespace mallownet {
 struct Estimated {
   Candidate best;
   FitOutcome outcome;
-  std::vector<double> variances{};  ///< For each theta. 0 where it is not identified, NaN where unknown.
+  Variances variances{};
   double standard_error = 0;        ///< Of the log-likelihood.
   std::optional<SearchSummary> search{};
 };
@@ -26,16 +27,29 @@ FitOptions checked(const Dataset& data, FitOptions options, const Resources& res
 /// A model that has the data's names, over the data's items.
 Candidate candidate_for(const Dataset& data, const Model& model);
 
+/// The noise to start from.
+inline double first_noise(const FitOptions& options) {
+  if (!options.fits_noise) return options.noise;
+  return options.start && options.start->noise() > 0 ? options.start->noise() : 0.1;
+}
+
 /// Direct maximum likelihood, from the statistics of partial rankings.
 Estimated fit_directly(const Objective& objective, const std::optional<Candidate>& given,
                        const FitOptions& options, const Budget& budget);
 
 /// The search for any partial orders. The first model is scored under `resources`, which no clock cuts short.
-Estimated fit_by_search(const DistinctRows& rows, Candidate start, const FitOptions& options,
+Estimated fit_by_search(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
                         const Resources& resources, const Budget& budget);
 
-/// The estimates for one of so many distinct rows, if the options allow any.
-std::optional<EstimateOptions> estimates_for(const FitOptions& options, std::size_t rows);
+/// Throws InputError if they are fewer than the clusters.
+void require_rows_for(const DistinctRows& rows, int clusters);
+
+/// A mixture, from the options' start or else from this Mallows model.
+Estimated fit_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
+                      const Resources& resources, const Budget& budget);
+/// The same, short of the true likelihood.
+Candidate steer_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
+                        const Budget& budget);
 
 /// Fills in what the data leave open. `beats` counts the comparisons that the rows imply.
 void note_open_order(Fit& fit, const Ranking& order, const Matrix& beats);

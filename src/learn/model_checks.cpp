@@ -27,9 +27,15 @@ Chain answer(Chain statement, std::span<const int> rank) {
   return statement;
 }
 
-std::vector<Chain> answers(std::vector<Chain> statements, std::span<const int> rank) {
-  for (Chain& statement : statements) statement = answer(std::move(statement), rank);
-  return statements;
+// A whole row's answers. Each report is wrong with the probability `noise`.
+PartialOrder answers(const PartialOrder& row, std::span<const int> rank, double noise, Random& random) {
+  std::vector<Chain> chains = row.chains();
+  for (Chain& statement : chains) statement = answer(std::move(statement), rank);
+  std::vector<Report> reports;
+  for (const auto& [a, b, count] : row.reports())
+    for (int time = 0; time < count; ++time)
+      reports.push_back((rank[a] < rank[b]) != (random.uniform() < noise) ? Report{a, b} : Report{b, a});
+  return PartialOrder(row.size(), std::move(chains), std::move(reports));
 }
 
 // Each as the rank of each item.
@@ -59,7 +65,7 @@ struct Asked {
 
 // Where items may tie, whether two are compared depends on the ranking. So those questions are simulated, far
 // more often than they were asked.
-Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions, std::uint64_t seed,
+Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions, const Matrix& reports, std::uint64_t seed,
                      const Resources& resources) {
   constexpr double draws_for_a_voter = 100;
   const int m = model.size();
@@ -67,6 +73,9 @@ Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions
   std::vector<std::vector<int>> pool;
   std::size_t next = 0;
   Matrix wins(m, m);
+  for (Item a = 0; a < m; ++a)
+    for (Item b = 0; b < m; ++b)
+      wins[a][b] = (reports[a][b] + reports[b][a]) * (model.noise() + (1 - 2 * model.noise()) * prior[a][b]);
   const Budget budget(resources, static_cast<double>(questions.size()));
   for (const auto& [question, asked] : questions) {
     budget.advance(1);
@@ -105,10 +114,13 @@ std::vector<PairShare> pair_shares(const Model& model, const Dataset& data, std:
   if (!std::ranges::is_sorted(data.matches_in(model.names())))
     return pair_shares(model, data.over(model.names()), seed, resources);
   const int m = model.size();
-  resources.require({.memory_bytes = (3.0 * sizeof(double) + sizeof(PairShare) / 2.0) * m * m},
+  resources.require({.memory_bytes = (4.0 * sizeof(double) + sizeof(PairShare) / 2.0) * m * m},
                     data.source + ": the table of pairs");
   const Ranking reference = all_items(m);
   Matrix observed(m, m);
+  for (const Row& row : data.rows)
+    for (const auto& [winner, loser, count] : row.order.reports()) observed[winner][loser] += count * row.count;
+  const Matrix reports = observed;
   std::map<Chain, Asked> questions;
   for (const Row& row : data.rows)
     for (const Chain& statement : row.order.chains()) {
@@ -116,7 +128,7 @@ std::vector<PairShare> pair_shares(const Model& model, const Dataset& data, std:
       Asked& asked = questions[answer(statement, reference)];
       asked = {asked.voters + row.count, asked.statements + 1};
     }
-  const Matrix expected = expected_wins(model, questions, seed, resources);
+  const Matrix expected = expected_wins(model, questions, reports, seed, resources);
 
   std::vector<PairShare> shares;
   for (Item a = 0; a < m; ++a)
@@ -138,10 +150,11 @@ std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const 
     return usual_rows(model, data.over(model.names()), scored, options, resources);
   const int m = model.size();
   const Ranking reference = all_items(m);
+  Random random(~options.seed);
   Dataset questions{data.source, model.names()};
   for (const Row& row : data.rows)
     questions.rows.push_back(
-        {PartialOrder(m, answers(row.order.chains(), reference)), 1, row.voter, row.line});
+        {answers(row.order, reference, 0, random), 1, row.voter, row.line});
   const DistinctRows distinct(questions);
   resources.require(
       {.memory_bytes = 1.0 * sizeof(Estimate) * options.draws * static_cast<double>(distinct.size())},
@@ -156,7 +169,7 @@ std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const 
     for (std::size_t q = 0; q < distinct.size(); ++q) {
       const Row& row = *distinct.rows[q];
       simulated.rows.push_back(
-          {PartialOrder(m, answers(row.order.chains(), ranks[q])), 1, row.voter, row.line});
+          {answers(row.order, ranks[q], model.noise(), random), 1, row.voter, row.line});
     }
     const Score values = score(model, simulated, options.scoring, budget.share(1));
     for (std::size_t q = 0; q < distinct.size(); ++q) drawn[q].push_back(values.rows[q]);

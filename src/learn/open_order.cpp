@@ -53,7 +53,8 @@ void note_open_order(Fit& fit, const Ranking& order, const Matrix& beats) {
   for (Group& part : parts_of(order, beats))
     part.size() == 1 ? fit.never_compared.push_back(part[0]) : fit.parts.push_back(std::move(part));
   if (fit.parts.size() == 1) fit.parts.clear();
-  fit.search ? note_one_sided(fit, order, beats) : note_even_neighbours(fit, order, beats);
+  if (fit.search) note_one_sided(fit, order, beats);
+  if (!fit.search && !fit.model.is_mixture()) note_even_neighbours(fit, order, beats);
 }
 
 }  // namespace mallownet

@@ -45,7 +45,7 @@ Cost cost_of(const Model& model, const PartialOrder& evidence, const PredictOpti
 Prediction predict_one(const Model& model, const PartialOrder& evidence, const PredictOptions& options,
                        const Resources& resources) {
   const Marginals tables = marginals(model, evidence, query_for(options), resources);
-  Prediction result;
+  Prediction result{.clusters = tables.clusters};
   for (Item item = 0; item < model.size(); ++item) {
     double mean = 0;
     for (int other = 0; other < model.size(); ++other)
@@ -68,7 +68,15 @@ Prediction predict_one(const Model& model, const PartialOrder& evidence, const P
 
 }  // namespace
 
-std::vector<double> expected_ranks(const Model& model) { return prior_mean_ranks(model); }
+std::vector<double> expected_ranks(const Model& model) {
+  if (!model.is_mixture()) return prior_mean_ranks(model);
+  std::vector<double> means(model.size());
+  for (const Cluster& cluster : model.clusters()) {
+    const std::vector<double> own = prior_mean_ranks(cluster.model);
+    for (Item item = 0; item < model.size(); ++item) means[item] += cluster.weight * own[cluster.places[item]];
+  }
+  return means;
+}
 
 // Ranks that differ only by rounding keep the reference order.
 Ranking by_expected_rank(std::span<const double> ranks) {

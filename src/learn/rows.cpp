@@ -29,16 +29,23 @@ std::string describe(const Dataset& data, const Row& row, const Cost& cost) {
 
 bool is_one_pair(const PartialOrder& order) {
   const auto is_single = [](const Group& group) { return group.size() == 1; };
-  return order.chains().size() == 1 && order.chains()[0].size() == 2 &&
+  if (order.chains().empty()) return order.reports().size() == 1 && order.reports()[0].count == 1;
+  return order.reports().empty() && order.chains().size() == 1 && order.chains()[0].size() == 2 &&
          std::ranges::all_of(order.chains()[0], is_single);
 }
 
 // An item beats the one d places before it with probability q^d (d - the mean of [d]) / [d + 1] (Mallows
 // 1957).
-double log_pair_probability(double theta, Item winner, Item loser) {
+double log_pair_probability(const Model& model, const PartialOrder& pair) {
+  const bool is_report = pair.chains().empty();
+  const Item winner = is_report ? pair.reports()[0].winner : pair.chains()[0][0][0];
+  const Item loser = is_report ? pair.reports()[0].loser : pair.chains()[0][1][0];
+  const double theta = model.node(0).theta;
   const int d = std::abs(winner - loser);
   const double log_upset = std::log((d - q_mean(d, theta)) / q_number(d + 1, theta)) - theta * d;
-  return winner > loser ? log_upset : std::log1p(-std::exp(log_upset));
+  const double log_holds = winner > loser ? log_upset : std::log1p(-std::exp(log_upset));
+  const double noise = is_report ? model.noise() : 0;
+  return noise == 0 ? log_holds : std::log(noise + (1 - 2 * noise) * std::exp(log_holds));
 }
 
 }  // namespace
@@ -50,6 +57,8 @@ std::size_t OrderHash::operator()(const PartialOrder& order) const {
       for (const Item item : group) hash = (hash + item + 1) * 0x9E3779B97F4A7C15U;
       hash ^= hash >> 29;
     }
+  for (const auto& [winner, loser, count] : order.reports())
+    for (const int part : {winner, loser, count}) hash = (hash + part + 1) * 0x9E3779B97F4A7C15U ^ hash >> 29;
   return hash;
 }
 
@@ -79,6 +88,7 @@ Group items_named_by(const PartialOrder& order) {
   Group items;
   for (const Chain& chain : order.chains())
     for (const Group& group : chain) items.insert(items.end(), group.begin(), group.end());
+  for (const Report& report : order.reports()) items.insert(items.end(), {report.winner, report.loser});
   std::ranges::sort(items);
   items.erase(std::unique(items.begin(), items.end()), items.end());
   return items;
@@ -123,7 +133,7 @@ Cost total_cost(std::span<const Cost> costs) {
 
 double planning_seconds(const PartialOrder& order) {
   if (order.is_one_chain()) return 0;
-  double named = 0;
+  double named = 2.0 * static_cast<double>(order.reports().size());
   for (const Chain& chain : order.chains())
     for (const Group& group : chain) named += static_cast<double>(group.size());
   named = std::min<double>(named, order.size());
@@ -145,8 +155,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
       return {.seconds = model.size() * costs::graded_item};
     }
     if (is_mallows && is_one_pair(order)) {
-      const Chain& pair = order.chains()[0];
-      values_[i] = {log_pair_probability(model.node(0).theta, pair[0][0], pair[1][0]), 0};
+      values_[i] = {log_pair_probability(model, order), 0};
       return {};
     }
     const Prepared<double> query = prepare_probability(*tied, order, each);
@@ -173,6 +182,10 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
       price_rows(rows, price, "the exact likelihood",
                  {resources.memory_bytes, approximate ? HUGE_VAL : resources.seconds, resources.progress});
   has_estimates_ = estimates;
+}
+
+std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores) {
+  return std::ranges::count_if(rows.kind_of_row, [&](std::size_t i) { return scores.rows[i].standard_error > 0; });
 }
 
 RowScores RowPlan::solve(const Resources& resources) && {

@@ -54,6 +54,9 @@ struct RowScores {
   double seconds = 0;  ///< The predicted work, with the planning.
 };
 
+/// Among the data's own.
+std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores);
+
 /// The way to each row's ln P. Rows that are about as quick to solve as to plan are solved at once.
 class RowPlan {
  public:

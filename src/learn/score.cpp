@@ -1,6 +1,7 @@
 #include "mallownet/score.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "learn/rows.hpp"
 
@@ -15,11 +16,34 @@ Score score(const Model& model, const Dataset& data, const ScoreOptions& options
   const RowScores scores = RowPlan(model, {}, distinct, options.approximate, resources).solve(resources);
   result.log_likelihood = scores.log_likelihood;
   result.standard_error = scores.standard_error;
-  for (const std::size_t i : distinct.kind_of_row) {
-    result.estimated_rows += scores.rows[i].standard_error > 0;
-    result.rows.push_back(scores.rows[i]);
-  }
+  result.estimated_rows = estimated_rows(distinct, scores);
+  for (const std::size_t i : distinct.kind_of_row) result.rows.push_back(scores.rows[i]);
   return result;
+}
+
+Matrix memberships(const Model& model, const Dataset& data, const ScoreOptions& options,
+                   const Resources& resources) {
+  if (!std::ranges::is_sorted(data.matches_in(model.names())))
+    return memberships(model, data.over(model.names()), options, resources);
+  data.voters();  // It checks the rows.
+  const std::span<const Cluster> clusters = model.clusters();
+  Matrix shares(data.rows.size(), std::max<std::size_t>(clusters.size(), 1));
+  const DistinctRows distinct(data);
+  const Budget budget(resources, shares.columns());
+  for (std::size_t k = 0; k < clusters.size(); ++k) {
+    const RowScores scores =
+        RowPlan(clusters[k].model, clusters[k].places, distinct, options.approximate, budget.share(0))
+            .solve(budget.share(1));
+    for (int r = 0; r < shares.rows(); ++r)
+      shares[r][k] = std::log(clusters[k].weight) + scores.rows[distinct.kind_of_row[r]].log_probability;
+  }
+  for (int r = 0; r < shares.rows(); ++r) {
+    const double largest = std::ranges::max(shares[r]);
+    double sum = 0;
+    for (double& share : shares[r]) sum += share = std::exp(share - largest);
+    for (double& share : shares[r]) share /= sum;
+  }
+  return shares;
 }
 
 }  // namespace mallownet

@@ -72,6 +72,8 @@ class PredictCommand : public Command {
     out << format_table(table);
     for (std::size_t e = 0; e < events_.size(); ++e)
       out << fmt::format("P({}) = {:.6g}\n", events_[e], prediction.events[e]);
+    for (std::size_t k = 0; k < prediction.clusters.size(); ++k)
+      out << fmt::format("P(cluster {}) = {:.6g}\n", k + 1, prediction.clusters[k]);
     if (const std::optional<Question>& next = prediction.next) {
       out << fmt::format("ask next: {0} or {1}, where P({0} > {1}) = {2:.4f}\n",
                          format_name(names[next->first]), format_name(names[next->second]),
@@ -97,6 +99,7 @@ class PredictCommand : public Command {
                  {"expected_rank", by_name(result[r].expected_ranks, 1)}};
       if (top_) voter["top"] = by_name(result[r].top, 0);
       if (!events_.empty()) voter["events"] = result[r].events;
+      if (voters.model.is_mixture()) voter["clusters"] = result[r].clusters;
       if (settings_.next) voter["next"] = nullptr;
       if (const std::optional<Question>& next = result[r].next)
         voter.update({{"next", Json::array({names[next->first], names[next->second]})},

@@ -108,8 +108,6 @@ void print_tree(const Fit& fit) {
   print_table(table, "l");
 }
 
-std::string family_word(Family family) { return word_for(family, {"mallows", "gmm", "tree"}); }
-
 std::string show_likelihood(double value, double error) {
   return error > 0 ? fmt::format("{:.2f} ± {:.2g}", value, error) : fmt::format("{:.4f}", value);
 }
@@ -133,7 +131,7 @@ Json consensus_json(const Fit& fit) {
 }
 
 Json model_json(const Model& model) {
-  const std::string family = family_word(model.family());
+  const std::string_view family = name_of(model.family());
   if (model.family() == Family::tree)
     return {{"family", family}, {"tree", format_tree(model)}, {"items", model.names().all()}};
   const std::vector<double> thetas = model.thetas();
@@ -146,17 +144,59 @@ Json model_json(const Model& model) {
       {"family", family}, {"reference", model.names().all()}, {"theta", list(thetas)}, {"phi", list(phis)}};
 }
 
-}  // namespace
-
-void print_fit(const Fit& fit, const FitOptions& options) {
+void print_structure(const Fit& fit) {
   const Family family = fit.model.family();
-  print("{} model of {} items, fitted to {} voter{}\n\n",
-        word_for(family, {"Mallows", "Generalized Mallows", "Recursive inversion"}),
-        show_count(fit.model.size()), show_count(fit.observations), fit.observations == 1 ? "" : "s");
   if (family != Family::mallows || !fit.rank_intervals.empty()) print_consensus(fit);
   if (family == Family::mallows) print_mallows(fit);
   if (family == Family::generalized_mallows) print_stages(fit);
   if (family == Family::tree) print_tree(fit);
+}
+
+void print_clusters(const Fit& fit) {
+  print_consensus(fit);
+  for (std::size_t k = 0; k < fit.clusters.size(); ++k) {
+    print("{}Cluster {}, with the weight {}\n", k == 0 ? "" : "\n", k + 1, show_theta(fit.weights[k]));
+    print_structure(fit.clusters[k]);
+  }
+}
+
+std::string status_word(const Parameter& parameter) {
+  return word_for(parameter.status, {"interior", "at_zero", "at_maximum", "unidentified"});
+}
+
+// A mixture's own structure is its clusters.
+Json structure_json(const Fit& fit) {
+  Json json = fit.model.is_mixture()
+                  ? Json{{"family", name_of(fit.model.family())}, {"items", fit.model.names().all()}}
+                  : model_json(fit.model);
+  json.update(consensus_json(fit));
+  json["parameters"] = Json::array();
+  for (const Parameter& parameter : fit.parameters)
+    json["parameters"].push_back(Json::object(
+        {{"theta", parameter.theta}, {"standard_error", parameter.standard_error}, {"status", status_word(parameter)}}));
+  return json;
+}
+
+Json clusters_json(const Fit& fit) {
+  Json list = Json::array();
+  for (const Fit& cluster : fit.model.is_mixture() ? std::span(fit.clusters) : std::span(&fit, 1)) {
+    const Parameter weight = fit.model.is_mixture() ? fit.weights[list.size()] : Parameter{1, 0, interior};
+    list.push_back({{"weight", weight.theta}, {"weight_standard_error", weight.standard_error}});
+    list.back().update(structure_json(cluster));
+  }
+  return list;
+}
+
+}  // namespace
+
+void print_fit(const Fit& fit, const FitOptions& options) {
+  const Family family = fit.model.family();
+  const std::string kind =
+      fit.model.is_mixture() ? fmt::format("Mixture of {} {} models", fit.clusters.size(), describe_family(family))
+                             : word_for(family, {"Mallows", "Generalized Mallows", "Recursive inversion"}) + " model";
+  print("{} of {} items, fitted to {} voter{}\n\n", kind, show_count(fit.model.size()),
+        show_count(fit.observations), fit.observations == 1 ? "" : "s");
+  fit.model.is_mixture() ? print_clusters(fit) : print_structure(fit);
 
   Table table{{"log-likelihood", show_likelihood(fit.log_likelihood, fit.standard_error)},
               {"BIC", show_likelihood(fit.bic, 2 * fit.standard_error)}};
@@ -166,21 +206,20 @@ void print_fit(const Fit& fit, const FitOptions& options) {
     table.push_back({"held out", fmt::format("{} for {} more",
                                              show_likelihood(held->log_likelihood, held->standard_error),
                                              show_count(held->observations))});
+  if (fit.model.noise() > 0)
+    table.insert(table.begin(), {"noise", fit.noise ? show_theta(*fit.noise) : fmt::format("{} (given)", fit.model.noise())});
   table.push_back({"result", show_outcome(fit, options)});
   print_text("\n");
   print_table(table, "l");
 }
 
-Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data) {
-  Json parameters = Json::array();
-  for (const Parameter& parameter : fit.parameters)
-    parameters.push_back(Json::object(
-        {{"theta", parameter.theta},
-         {"standard_error", parameter.standard_error},
-         {"status", word_for(parameter.status, {"interior", "at_zero", "at_maximum", "unidentified"})}}));
-  Json json = model_json(fit.model);
-  json.update(consensus_json(fit));
-  json.update({{"parameters", parameters},
+Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data, bool lists_clusters) {
+  Json json = structure_json(fit);
+  if (lists_clusters) json["clusters"] = clusters_json(fit);
+  if (fit.model.noise() > 0) json["noise"] = fit.model.noise();
+  if (fit.noise)
+    json.update({{"noise_standard_error", fit.noise->standard_error}, {"noise_status", status_word(*fit.noise)}});
+  json.update({
                {"log_likelihood", fit.log_likelihood},
                {"observations", count_json(fit.observations)},
                {"bic", fit.bic},
@@ -202,10 +241,10 @@ Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data) {
 }
 
 void print_contest(const Contest& contest) {
-  Table table{{"family", "parameters", "log-likelihood", "BIC", "held out", "against the best", ""}};
+  Table table{{contest.is_of_families() ? "family" : "clusters", "parameters", "log-likelihood", "BIC", "held out", "against the best", ""}};
   for (const Contest::Entry& entry : contest.entries) {
     const Fit& fit = entry.fit;
-    table.push_back({family_word(fit.family_asked)});
+    table.push_back({contest.label(table.size() - 1)});
     if (fit.model.family() != fit.family_asked) {
       table.back().insert(table.back().end(), {"-", "-", "-", "-", "-", "not fitted within the limits"});
       continue;
@@ -215,7 +254,7 @@ void print_contest(const Contest& contest) {
       return fmt::format("{}{:.1f}", fit.standard_error > 0 ? "~" : "", value);
     };
     table.back().insert(table.back().end(),
-                        {std::to_string(fit.parameters.size()), show(fit.log_likelihood), show(fit.bic),
+                        {std::to_string(fit.free_parameters()), show(fit.log_likelihood), show(fit.bic),
                          entry.held_out ? show(entry.held_out->log_likelihood) : "-",
                          is_best || std::isnan(entry.standard_error)
                              ? "-"
@@ -233,9 +272,9 @@ Json contest_json(const Contest& contest) {
   for (const Contest::Entry& entry : contest.entries) {
     const Fit& fit = entry.fit;
     const bool is_fitted = fit.model.family() == fit.family_asked;
-    Json& json = entries.emplace_back(Json{{"family", family_word(fit.family_asked)}, {"fitted", is_fitted}});
+    Json& json = entries.emplace_back(Json{{"family", name_of(fit.family_asked)}, {"clusters", std::max<std::size_t>(fit.clusters.size(), 1)}, {"fitted", is_fitted}});
     if (!is_fitted) continue;
-    json.update({{"parameters", fit.parameters.size()},
+    json.update({{"parameters", fit.free_parameters()},
                  {"log_likelihood", fit.log_likelihood},
                  {"standard_error", fit.standard_error},
                  {"bic", fit.bic},

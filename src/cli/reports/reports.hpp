@@ -47,7 +47,7 @@ Json reading_json(const Dataset& data);
 
 void print_fit(const Fit& fit, const FitOptions& options);
 
-Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data);
+Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data, bool lists_clusters);
 
 /// A table of the entries. The best one's own report comes apart from it.
 void print_contest(const Contest& contest);

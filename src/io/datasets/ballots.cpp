@@ -90,7 +90,7 @@ class FaultList {
       return std::nullopt;
     options.ignore.insert(options.ignore.end(), cells_.begin(), cells_.end());
     if (remedies_.contains(Setting::repeats)) options.repeats = Repeats::first;
-    if (remedies_.contains(Setting::no_voters)) options.roles[Role::voter] = no_column;
+    if (remedies_.contains(Setting::no_voters) || remedies_.contains(Setting::cyclic_voter)) options.roles[Role::voter] = no_column;
     return options;
   }
 
@@ -99,6 +99,12 @@ class FaultList {
   std::set<Setting> remedies_;
   std::set<std::string> cells_;
 };
+
+bool is_pair(const Chain& chain) { return chain.size() == 2 && chain[0].size() == 1 && chain[1].size() == 1; }
+
+Setting remedy_for_cycle(const Ballot& ballot) {
+  return std::ranges::all_of(ballot.chains, is_pair) ? Setting::cyclic_voter : Setting::no_voters;
+}
 
 // The first of the ballot's lines after which no ranking obeys it, and that cycle.
 Fault cycle_in(const Ballot& ballot, const ItemNames& names) {
@@ -117,7 +123,7 @@ Fault cycle_in(const Ballot& ballot, const ItemNames& names) {
   return {cyclic > 1 ? ballot.later_lines[cyclic - 2] : ballot.line,
           fmt::format("the comparisons of voter {} have a cycle: {}", excerpt(ballot.voter),
                       format_ranking(cycle, names)),
-          Setting::no_voters};
+          remedy_for_cycle(ballot)};
 }
 
 // Turns ballots into rows, in steps that each may reject one.
@@ -134,7 +140,7 @@ class RowMaker {
     }
     if (ballot.fault) return faults_.add(std::move(*ballot.fault));
     if (!is_comparisons && listed < data_.names.size()) place_unlisted(ballot, listed);
-    add_unless_cyclic(ballot);
+    options_.reports ? add_reports(ballot) : add_unless_cyclic(ballot);
   }
 
   void finish() const {
@@ -173,6 +179,22 @@ class RowMaker {
                                 listed, data_.names.size())};
   }
 
+  void add_reports(Ballot& ballot) {
+    std::vector<Report> reports;
+    for (std::size_t c = 0; c < ballot.chains.size(); ++c) {
+      Chain& chain = ballot.chains[c];
+      std::erase_if(chain, [](const Group& group) { return group.empty(); });
+      if (is_pair(chain)) reports.push_back({chain[0][0], chain[1][0]});
+      if (is_pair(chain) || chain.size() < 2) continue;
+      return faults_.add({c > 0 ? ballot.later_lines[c - 1] : ballot.line,
+                          "under noise a statement compares two items, and this longer one does not say which "
+                          "comparisons were made"});
+    }
+    data_.rows.push_back({PartialOrder(data_.names.size(), {}, std::move(reports)), ballot.count,
+                          std::move(ballot.voter), ballot.line});
+    ballot.chains = {};
+  }
+
   // One chain without repeats has no cycle. Several are copied, so that the line that closes one can be
   // found.
   void add_unless_cyclic(Ballot& ballot) {
@@ -183,7 +205,7 @@ class RowMaker {
       ballot.chains = {};
     } catch (const CycleError&) {
       faults_.add(faults_.has_room() ? cycle_in(ballot, data_.names)
-                                     : Fault{ballot.line, "", Setting::no_voters});
+                                     : Fault{ballot.line, "", remedy_for_cycle(ballot)});
     }
   }
 

@@ -32,6 +32,12 @@ void Dataset::add(std::string_view evidence, double count, std::string voter) {
   rows.push_back({parse_evidence({&passage, 1}, names), count, std::move(voter), line});
 }
 
+void Dataset::add_reports(std::string_view reports, double count, std::string voter) {
+  const int line = static_cast<int>(rows.size()) + 1;
+  const Passage passage{std::string(reports), {source, line}};
+  rows.push_back({parse_reports({&passage, 1}, names), count, std::move(voter), line});
+}
+
 void Dataset::add_list(const std::vector<std::string>& listed, Unlisted others, double count,
                        std::string voter) {
   const Place place{source, static_cast<int>(rows.size()) + 1};

@@ -88,7 +88,9 @@ Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& op
 
 Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
                          const DatasetOptions& options) {
-  return read(path, &model.names(), options);
+  DatasetOptions own = options;
+  own.reports |= model.noise() > 0;
+  return read(path, &model.names(), own);
 }
 
 }  // namespace mallownet

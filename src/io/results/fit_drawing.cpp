@@ -12,6 +12,9 @@ constexpr double row_height = 17;
 constexpr double plot_width = 480;
 constexpr double letter_width = 7.6;
 
+// The structure of a mixture is that of its clusters.
+bool has_own(const Fit& fit, Family family) { return !fit.model.is_mixture() && fit.model.family() == family; }
+
 // A row for each item, best first, against an axis of ranks.
 class ConsensusPlot {
  public:
@@ -24,9 +27,9 @@ class ConsensusPlot {
     return {left_ + plot_width + 2 * margin + (lists_stages() ? 150 : 0), y(fit_.model.size()) + margin};
   }
 
-  void draw(std::ostream& out) const {
-    std::string title = "Items by expected rank";
-    if (fit_.model.family() == Family::mallows)
+  void draw(std::ostream& out, std::string_view lead) const {
+    std::string title = fmt::format("{} by expected rank", lead);
+    if (has_own(fit_, Family::mallows))
       title += fmt::format(", under Mallows with θ = {:.4g}", fit_.model.node(0).theta);
     svg::text(out, margin, 24, title, R"(font-weight="bold")");
     svg::text(out, margin, 42, "A ring is the item's mean rank among the model's voters.", svg::caption);
@@ -41,7 +44,7 @@ class ConsensusPlot {
   }
 
  private:
-  bool lists_stages() const { return fit_.model.family() == Family::generalized_mallows; }
+  bool lists_stages() const { return has_own(fit_, Family::generalized_mallows); }
   double x(double rank) const { return left_ + plot_width * rank / (fit_.model.size() - 1); }
   double y(int place) const { return top_ + row_height * (place + 0.5); }
 
@@ -81,17 +84,28 @@ class ConsensusPlot {
 
 }  // namespace
 
-void write_fit_svg(std::ostream& out, const Fit& fit) {
+svg::Size svg::fit_size(const Fit& fit) {
+  Size size = ConsensusPlot(fit).size();
+  const auto stack = [&](Size part) { size = {std::max(size.width, part.width), size.height + part.height}; };
+  if (has_own(fit, Family::tree)) stack(tree_size(fit.model));
+  for (const Fit& cluster : fit.clusters) stack(fit_size(cluster));
+  return size;
+}
+
+void svg::draw_fit(std::ostream& out, const Fit& fit, std::string_view title) {
   const ConsensusPlot plot(fit);
-  const bool has_tree = fit.model.family() == Family::tree;
-  const svg::Size tree = has_tree ? svg::tree_size(fit.model) : svg::Size{0, 0};
-  svg::open(out, {std::max(plot.size().width, tree.width), plot.size().height + tree.height});
-  plot.draw(out);
-  if (has_tree) {
-    out << fmt::format("<g transform=\"translate(0 {:g})\">\n", plot.size().height);
-    svg::draw_tree(out, fit.model);
-    out << "</g>\n";
-  }
+  plot.draw(out, title);
+  double top = plot.size().height;
+  if (has_own(fit, Family::tree)) shifted(out, 0, top, [&] { draw_tree(out, fit.model); });
+  for (std::size_t k = 0; k < fit.clusters.size(); top += fit_size(fit.clusters[k++]).height)
+    shifted(out, 0, top, [&] {
+      draw_fit(out, fit.clusters[k], fmt::format("Cluster {} ({:.1f}%)", k + 1, 100 * fit.weights[k].theta));
+    });
+}
+
+void write_fit_svg(std::ostream& out, const Fit& fit) {
+  svg::open(out, svg::fit_size(fit));
+  svg::draw_fit(out, fit);
   out << "</svg>\n";
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <ostream>
 
@@ -14,6 +15,12 @@ namespace mallownet {
 namespace {
 
 std::string cell(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
+
+std::string cluster_headings(std::size_t clusters) {
+  std::string text;
+  for (std::size_t k = 0; k < clusters; ++k) text += fmt::format(",cluster_{}", k + 1);
+  return text;
+}
 
 }  // namespace
 
@@ -45,6 +52,13 @@ void write_rows_csv(std::ostream& out, const Dataset& data, const Score& scored,
   }
 }
 
+void write_memberships_csv(std::ostream& out, const Dataset& data, const Matrix& shares) {
+  out << "voter,line,count,cluster" << cluster_headings(shares.columns()) << '\n';
+  for (int r = 0; r < shares.rows(); ++r)
+    out << fmt::format("{},{},{},{},{}\n", csv_cell(voter_of(data, r)), data.rows[r].line, data.rows[r].count,
+                       std::ranges::max_element(shares[r]) - shares[r].begin() + 1, fmt::join(shares[r], ","));
+}
+
 void write_pairs_csv(std::ostream& out, const ItemNames& names, std::span<const PairShare> shares) {
   out << "first,second,comparisons,observed,expected,standard_error\n";
   for (const PairShare& pair : shares)
@@ -57,6 +71,7 @@ void write_predictions_csv(std::ostream& out, const ItemNames& names, const Data
                            std::span<const std::string> events) {
   out << "voter,count,item,expected_rank" << (options.top > 0 ? ",top" : "");
   for (const std::string& event : events) out << ',' << csv_cell("P(" + event + ")");
+  out << cluster_headings(predictions.empty() ? 0 : predictions[0].clusters.size());
   out << (options.next ? ",next_first,next_second,next_probability\n" : "\n");
   std::vector<std::string> items = names.all();
   for (std::string& item : items) item = csv_cell(item);
@@ -65,6 +80,7 @@ void write_predictions_csv(std::ostream& out, const ItemNames& names, const Data
     const std::string start = fmt::format("{},{}", csv_cell(voter_of(data, r)), data.rows[r].count);
     std::string end;
     for (const double probability : prediction.events) end += ',' + cell(probability);
+    for (const double probability : prediction.clusters) end += ',' + cell(probability);
     if (const std::optional<Question>& next = prediction.next) {
       end += fmt::format(",{},{},{}", items[next->first], items[next->second], next->probability);
     } else if (options.next) {

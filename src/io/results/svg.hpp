@@ -5,7 +5,7 @@
 #include <ostream>
 #include <string_view>
 
-#include "mallownet/model.hpp"
+#include "mallownet/fit.hpp"
 #include "support/text.hpp"
 
 // What the pictures of fits share.
@@ -29,6 +29,17 @@ inline void text(std::ostream& out, double x, double y, std::string_view words, 
 }
 
 inline constexpr std::string_view caption = R"(font-size="12" fill="#555")";
+
+template <class Draw>
+void shifted(std::ostream& out, double x, double y, const Draw& draw) {
+  out << fmt::format("<g transform=\"translate({:g} {:g})\">\n", x, y);
+  draw();
+  out << "</g>\n";
+}
+
+Size fit_size(const Fit& fit);
+/// From the origin.
+void draw_fit(std::ostream& out, const Fit& fit, std::string_view title = "Items");
 
 Size tree_size(const Model& model);
 /// From the origin.

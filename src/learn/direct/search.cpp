@@ -142,7 +142,7 @@ Estimated fit_directly(const Objective& objective, const std::optional<Candidate
   // Each theta has a factor of the likelihood to itself, so the information matrix is diagonal.
   Estimated result{fit_parameters(objective, found.order, found.model), outcome};
   for (const NodeFit& node : fit_thetas(objective, found.order, found.model))
-    result.variances.push_back(node.is_identified ? 1 / node.information : 0);
+    result.variances.of_thetas.push_back(node.is_identified ? 1 / node.information : 0);
   return result;
 }
 

@@ -42,6 +42,8 @@ Matrix implied_comparisons(const Dataset& data) {
   Matrix beats(data.names.size(), data.names.size());
   std::vector<int> open;
   for (const Row& row : data.rows) {
+    for (const auto& [winner, loser, count] : row.order.reports()) beats[winner][loser] += count * row.count;
+    if (row.order.chains().empty()) continue;
     const OrderGraph graph(row.order);
     std::vector<Item> reached_from(graph.size(), -1);
     for (Item winner = 0; winner < beats.rows(); ++winner)

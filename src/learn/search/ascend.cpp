@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "mallownet/fit.hpp"
 #include "numeric/q_numbers.hpp"
 
 namespace mallownet {
@@ -55,20 +56,20 @@ Vector direction(std::span<const Coordinate> at, Vector way, std::deque<Lesson> 
   return way;
 }
 
-// A node's theta as ln(theta + 1 / size), since 1 / size is where it starts to tell.
-class ThetaScale {
- public:
-  ThetaScale(const Model::Node& node, double highest)
-      : offset_(1.0 / (node.last + 1 - node.first)), highest_(highest) {}
+// A parameter x as ln(x + offset), where the offset is about where it starts to tell.
+struct Scale {
+  double offset;
+  double lowest;
+  double highest;
 
-  double of(double theta) const { return std::log(std::min(theta, highest_) + offset_); }
-  double theta(double value) const {
-    return value <= of(0) ? 0 : value >= of(highest_) ? highest_ : std::max(std::exp(value) - offset_, 0.0);
+  double of(double x) const { return std::log(std::clamp(x, lowest, highest) + offset); }
+  double back(double value) const {
+    if (value <= of(lowest) || value >= of(highest)) return value <= of(lowest) ? lowest : highest;
+    return std::clamp(std::exp(value) - offset, lowest, highest);
   }
-
- private:
-  double offset_;
-  double highest_;
+  Coordinate coordinate(double x, double information) const {
+    return {of(x), of(lowest), of(highest), information * std::exp(2 * of(x)) + 1e-9};
+  }
 };
 
 // The variance of each node's inversions, for every voter who names an item of its smaller side.
@@ -138,23 +139,28 @@ Ascent ascend(std::span<Coordinate> coordinates,
 }
 
 Ascent ascend_thetas(Candidate& candidate, const std::function<Slope(const Candidate&)>& likelihood,
-                     std::span<const double> mentions, double highest, Patience patience) {
-  const Vector information = guess_information(candidate, mentions, highest);
-  std::vector<ThetaScale> scales;
+                     const StandIn& stand_in, double highest, Patience patience) {
+  const Vector information = guess_information(candidate, stand_in.mentions(), highest);
+  std::vector<Scale> scales;
   std::vector<Coordinate> coordinates;
   for (int t = 0; t < std::ssize(information); ++t) {  // The only theta of Mallows is its root's, node 0.
-    const ThetaScale& scale = scales.emplace_back(candidate.model.node(t), highest);
-    const double value = scale.of(candidate.model.node(t).theta);
-    coordinates.push_back(
-        {value, scale.of(0), scale.of(highest), information[t] * std::exp(2 * value) + 1e-9});
+    const Model::Node& node = candidate.model.node(t);
+    scales.push_back({1.0 / (node.last + 1 - node.first), 0, highest});
+    coordinates.push_back(scales.back().coordinate(node.theta, information[t]));
+  }
+  if (const double noise = candidate.model.noise(); stand_in.free_reports() > 0) {
+    scales.push_back({0.02, least_fitted_noise, most_fitted_noise});
+    coordinates.push_back(scales.back().coordinate(noise, stand_in.free_reports() / (noise + 0.02) / 2));
   }
   Candidate trial = candidate;
   bool is_first = true;
   const auto function = [&](std::span<const double> point) {
     Vector thetas;
-    for (std::size_t t = 0; t < point.size(); ++t) thetas.push_back(scales[t].theta(point[t]));
+    for (std::size_t t = 0; t < information.size(); ++t) thetas.push_back(scales[t].back(point[t]));
     trial.model = trial.model.with_thetas(thetas);
+    if (point.size() > thetas.size()) trial.model = trial.model.with_noise(scales.back().back(point.back()));
     Slope slope = likelihood(trial);
+    slope.slopes.resize(point.size());
     trial.log_likelihood = slope.value;
     if (std::exchange(is_first, false) || slope.value > candidate.log_likelihood) candidate = trial;
     for (std::size_t t = 0; t < point.size(); ++t) slope.slopes[t] *= std::exp(point[t]);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "learn/candidate.hpp"
+#include "learn/search/stand_in.hpp"
 
 // Going uphill on a smooth function within bounds.
 namespace mallownet {
@@ -37,9 +38,9 @@ struct Ascent {
 Ascent ascend(std::span<Coordinate> coordinates,
               const std::function<Slope(std::span<const double>)>& function, Patience patience);
 
-/// The same over a model's thetas, up to `highest`. `mentions` counts the voters who name each of the data's
-/// items.
+/// The same over a model's thetas, up to `highest`, and its noise if the stand-in leaves that free. The
+/// likelihood gives the slopes in that order. The stand-in only serves to guess the information.
 Ascent ascend_thetas(Candidate& candidate, const std::function<Slope(const Candidate&)>& likelihood,
-                     std::span<const double> mentions, double highest, Patience patience);
+                     const StandIn& stand_in, double highest, Patience patience);
 
 }  // namespace mallownet

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "learn/methods.hpp"
 #include "learn/search/steer.hpp"
 #include "learn/search/surprises.hpp"
 #include "learn/search/times.hpp"
@@ -30,11 +31,11 @@ class PlaceGains {
     at_knots_ = LogisticTimes(densities.rows(), theta, densities.columns()).densities(costs);
   }
 
-  void add(const Web& web, double voters, const Matrix& beliefs) {
+  void add(const Web& web, double voters, const Beliefs& beliefs) {
     vectorised([&] {
       for (std::size_t i = 0; i < web.items.size(); ++i) {
         const Item item = web.items[i];
-        for (std::size_t g = 0; g < said_.size(); ++g) said_[g] = beliefs[i][g] / densities_[item][g];
+        for (std::size_t g = 0; g < said_.size(); ++g) said_[g] = beliefs.times[i][g] / densities_[item][g];
         for (int knot = first_knot(item); knot <= last_knot(item); ++knot)
           gains_[item][knot] += voters * std::log(dot(said_, at_knots_[knot]));
       }
@@ -144,20 +145,21 @@ double turned(const Matrix& surprises, const Ranking& before, const Ranking& aft
 
 }  // namespace
 
-Candidate first_guess(const Matrix& beats, const Ranking& reference) {
+Candidate first_guess(const Matrix& beats, const FitOptions& options) {
   const int m = beats.rows();
+  const Ranking& reference = options.reference;
   Ranking order = reference.empty() ? borda_order(beats) : reference;
   const double inverted = inversions_by_theta(Model::mallows(m, 0), order, beats).front();
   const double share = (inverted + 1) / (std::reduce(beats.cells().begin(), beats.cells().end()) + 2);
   const double theta = Objective({1, Matrix(m, m)}).fit_mallows(share * m * (m - 1) / 2).theta;
-  return {std::move(order), Model::mallows(m, std::clamp(theta, 1.0 / m, steepest))};
+  return {std::move(order), Model::mallows(m, std::clamp(theta, 1.0 / m, steepest)).with_noise(first_noise(options))};
 }
 
 Ascent steer_thetas(const StandIn& stand_in, Candidate& current, Patience patience) {
   const int cells = stand_in.cells_for(current.model);
   return ascend_thetas(
       current, [&](const Candidate& trial) { return stand_in_slope(stand_in, trial, cells); },
-      stand_in.mentions(), steepest, patience);
+      stand_in, steepest, patience);
 }
 
 void sort_by_free_costs(const StandIn& stand_in, Candidate& current) {
@@ -170,7 +172,7 @@ void sort_by_free_costs(const StandIn& stand_in, Candidate& current) {
   for (const double cost : costs_of(current.order, theta))
     costs.push_back({cost, -HUGE_VAL, HUGE_VAL, stand_in.mentions()[costs.size()] / 4 + ridge});
   const auto likelihood = [&](std::span<const double> point) {
-    const Pass pass = stand_in.pass(grid.densities(point));
+    const Pass pass = stand_in.pass(grid.densities(point), current.model.noise());
     Slope slope{pass.log_likelihood, grid.slopes(point, pass.times)};
     for (Item item = 0; item < m; ++item) {
       slope.value -= ridge * std::pow(point[item] - middle, 2) / 2;
@@ -189,11 +191,11 @@ double move_items(const StandIn& stand_in, Candidate& current, Random& random) {
   const Matrix densities = densities_of(current, cells);
   PlaceGains gains(current, densities);
   Surprises surprises(densities);
-  const auto visit = [&](const Web& web, double voters, const Matrix& beliefs) {
+  const auto visit = [&](const Web& web, double voters, const Beliefs& beliefs) {
     gains.add(web, voters, beliefs);
     surprises.add(web, voters, beliefs);
   };
-  current.log_likelihood = stand_in.pass(densities, visit).log_likelihood;
+  current.log_likelihood = stand_in.pass(densities, current.model.noise(), visit).log_likelihood;
   const double theta = current.model.node(0).theta;
   NearbyOrders nearby(gains.table(), surprises.of_pairs(), theta, 1e-5 * stand_in.unit());
   Ranking movers = all_items(m);
@@ -204,7 +206,7 @@ double move_items(const StandIn& stand_in, Candidate& current, Random& random) {
     if (trial.order == current.order) break;
     const Matrix moved = densities_of(trial, cells);
     Surprises then(moved);
-    trial.log_likelihood = stand_in.pass(moved, std::bind_front(&Surprises::add, &then)).log_likelihood;
+    trial.log_likelihood = stand_in.pass(moved, current.model.noise(), std::bind_front(&Surprises::add, &then)).log_likelihood;
     // The mean of the surprises before and after, so that the way back would lose what this gains.
     const double gain = trial.log_likelihood - current.log_likelihood +
                         theta * (turned(surprises.of_pairs(), current.order, trial.order) +

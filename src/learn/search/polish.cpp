@@ -16,7 +16,7 @@ Model rotated(const Model& tree, int parent, int child, bool swaps_thetas) {
   nodes[child].last = nodes[parent].last;
   child < parent ? nodes[parent].first = child + 1 : nodes[parent].last = child;
   if (swaps_thetas) std::swap(nodes[child].theta, nodes[parent].theta);
-  return Model::tree(std::move(nodes));
+  return Model::tree(std::move(nodes)).with_noise(tree.noise());
 }
 
 class Polisher {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "learn/methods.hpp"
@@ -25,7 +26,7 @@ std::vector<Family> wider_families(Family narrower, const FitOptions& options) {
 // The same distribution. Only Mallows is ever widened to a fixed shape.
 Model widened(const Model& model, Family family, const FitOptions& options) {
   if (!options.shape) return as_family(model, family);
-  return options.shape->with_thetas(std::vector(model.size() - 1, model.node(0).theta));
+  return options.shape->with_thetas(std::vector(model.size() - 1, model.node(0).theta)).with_noise(model.noise());
 }
 
 SearchOptions search_options(const FitOptions& options, Family family, const Cost& limit) {
@@ -38,22 +39,18 @@ class Search {
          const Budget& budget)
       : options_(options),
         resources_(resources),
-        stand_in_(rows, rows.data->names.size(), budget),
-        truth_(rows, estimates_for(options, rows.size()), budget) {}
+        stand_in_(rows, rows.data->names.size(), budget, options.fits_noise),
+        truth_(rows, scoring_for(options, rows.size()).approximate, budget) {}
 
   Estimated run(Candidate start) {
     try {
-      const bool is_given = options_.start && start.model.family() < options_.family;
-      if (start.model.family() == Family::mallows && !is_given) {
-        fit_mallows(start);
-      } else {
-        score_first(start);
-      }
-      if (start.model.family() == options_.family && options_.family != Family::mallows) finish();
-      for (const Family family : wider_families(start.model.family(), options_))
+      const Family first = start.model.family();
+      if (options_.start) score_first(start);
+      if (!options_.start || first == options_.family) first == Family::mallows ? fit_mallows(start) : finish();
+      for (const Family family : wider_families(first, options_))
         if (!widen(family)) break;
-      if (truth_.best().model.family() != Family::mallows)
-        variances_ = variances_of(truth_, share(costs::errors_share));
+      if (options_.fits_noise || truth_.best().model.family() != Family::mallows)
+        std::tie(variances_, errors_) = variances_of(truth_, options_.fits_noise, share(costs::errors_share));
     } catch (const OutOfTime&) {
       outcome_ = FitOutcome::out_of_time;
       if (truth_.trace().empty()) score_first(start);
@@ -74,6 +71,7 @@ class Search {
 
   void fit_mallows(Candidate& current) {
     steer_centre(stand_in_, current, !options_.reference.empty(), options_.seed);
+    if (options_.fits_noise) return finish_noisy(current);
     double information = guess_information(stand_in_, current);
     RowPlan plan = plan_first(current);
     if (const std::optional<EstimateOptions> rough = rough_estimates(plan))
@@ -87,11 +85,22 @@ class Search {
     variances_ = {{information > 1e-3 ? 1 / information : 0}};
   }
 
+  // Theta and the noise stand in for each other in part, so they move together, by their slopes.
+  void finish_noisy(const Candidate& steered) {
+    const double allowed = share(costs::finishing_share);
+    score_first(steered);
+    const bool is_cheap = 300 * truth_.scores().seconds < allowed;
+    double seconds = share(costs::polish_share);
+    Refitted last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
+    if (polish(truth_, options_.reference.empty(), seconds) > 0) last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
+    conclude(last, is_cheap);
+  }
+
   // Those to steer theta by, if they would save much.
   std::optional<EstimateOptions> rough_estimates(const RowPlan& plan) const {
     FitOptions estimating = options_;
     estimating.approximate = options_.approximate.value_or(EstimateOptions{options_.seed});
-    EstimateOptions rough = *estimates_for(estimating, truth_.rows().size());
+    EstimateOptions rough = *scoring_for(estimating, truth_.rows().size()).approximate;
     rough = {~rough.seed, rough.effort / 5};
     double seconds = 0;
     for (const Cost& cost : plan.costs()) seconds += std::min(cost.seconds, rough.effort);
@@ -108,8 +117,8 @@ class Search {
     }
     const double theta = current.model.node(0).theta;
     const auto information = bracket ? bracket->information(theta, truth_.scores()) : std::nullopt;
-    variances_ = {{1 / information.value_or(guess)},
-                  information ? ErrorSource::curvature : ErrorSource::stand_in};
+    variances_ = {{1 / information.value_or(guess)}};
+    if (!information) errors_ = ErrorSource::stand_in;
     has_stand_in_thetas_ = !bracket;
   }
 
@@ -155,7 +164,7 @@ class Search {
     if (!gradients) return std::nullopt;
     const Ascent ascent =
         ascend_thetas(candidate, [&](const Candidate& trial) { return gradients->total(trial.model); },
-                      stand_in_.mentions(), max_fitted_theta,
+                      stand_in_, max_fitted_theta,
                       {tolerance * stand_in_.unit(), seconds / gradients->seconds()});
     return Refitted{ascent.evaluations * gradients->seconds() + truth_.scores().seconds, ascent.converged};
   }
@@ -171,8 +180,11 @@ class Search {
       polish(truth_, options_.reference.empty(), seconds);
       if (truth_.best().log_likelihood < before + 0.05 * stand_in_.unit()) break;
     }
-    const Refitted last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
-    if (is_cheap) settle_on_bounds(truth_, allowed / 4);
+    conclude(refit_best(allowed, is_cheap ? 1e-7 : 0.05), is_cheap);
+  }
+
+  void conclude(const Refitted& last, bool is_cheap) {
+    if (is_cheap) settle_on_bounds(truth_, share(costs::errors_share));
     has_stand_in_thetas_ = last.seconds == 0;
     if (!last.converged && truth_.scores().standard_error == 0) outcome_ = FitOutcome::out_of_work;
   }
@@ -201,10 +213,8 @@ class Search {
     if (best.model.family() != options_.family && outcome_ == FitOutcome::converged)
       outcome_ = FitOutcome::out_of_work;
     variances_.of_thetas.resize(best.model.thetas().size(), NAN);
-    SearchSummary summary{truth_.trace(), variances_.source, has_stand_in_thetas_};
-    for (const std::size_t i : truth_.rows().kind_of_row)
-      summary.estimated_rows += truth_.scores().rows[i].standard_error > 0;
-    return {best, outcome_, variances_.of_thetas, truth_.scores().standard_error, std::move(summary)};
+    return {best, outcome_, variances_, truth_.scores().standard_error,
+            SearchSummary{truth_.trace(), errors_, has_stand_in_thetas_, estimated_rows(truth_.rows(), truth_.scores())}};
   }
 
   const FitOptions& options_;
@@ -213,20 +223,15 @@ class Search {
   Truth truth_;
   FitOutcome outcome_ = FitOutcome::converged;
   Variances variances_;
+  ErrorSource errors_ = ErrorSource::curvature;
   bool has_stand_in_thetas_ = false;
 };
 
 }  // namespace
 
-std::optional<EstimateOptions> estimates_for(const FitOptions& options, std::size_t rows) {
-  if (!options.approximate) return std::nullopt;
-  const double share = std::clamp(3 / static_cast<double>(rows), 0.01, 1.0);
-  return EstimateOptions{options.approximate->seed, share * options.approximate->effort};
-}
-
-Estimated fit_by_search(const DistinctRows& rows, Candidate start, const FitOptions& options,
+Estimated fit_by_search(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
                         const Resources& resources, const Budget& budget) {
-  return Search(rows, options, resources, budget).run(std::move(start));
+  return Search(rows, options, resources, budget).run(start);
 }
 
 Candidate steer(const StandIn& stand_in, Candidate start, const FitOptions& options, const Cost& limit) {

@@ -20,18 +20,19 @@ constexpr double faintest = 1e-140;
 // exact for the true link. The product of all that was divided out on the way is the row's probability.
 class Messages {
  public:
-  explicit Messages(int cells) : cells_(cells) {}
+  Messages(int cells, double noise) : cells_(cells), wrong_odds_(noise / (1 - noise)) {}
 
-  const Matrix& beliefs() const { return beliefs_; }
+  const Beliefs& beliefs() const { return beliefs_; }
 
   double settle(const Web& web, const Matrix& densities) {
     const int links = static_cast<int>(web.links.size());
-    if (beliefs_.rows() < std::ssize(web.items)) beliefs_ = Matrix(web.items.size(), cells_);
+    if (beliefs_.times.rows() < std::ssize(web.items)) beliefs_.times = Matrix(web.items.size(), cells_);
     if (messages_.rows() < 2 * links) messages_ = Matrix(2 * web.links.size(), cells_);
     for (std::size_t i = 0; i < web.items.size(); ++i)
-      std::ranges::copy(densities[web.items[i]], beliefs_[i].begin());
+      std::ranges::copy(densities[web.items[i]], beliefs_.times[i].begin());
     std::fill_n(messages_.cells().begin(), 2 * web.links.size() * cells_, 1.0);
     scales_.assign(links, 1);
+    beliefs_.holds.resize(links);
     double sum = 0;
     for (int trip = 0; trip < web.round_trips; ++trip) {
       for (int l = links - 1 - (trip > 0); l >= 0; --l) sum += visit(web.links[l], l);
@@ -42,8 +43,8 @@ class Messages {
 
  private:
   double visit(const Web::Link& link, std::size_t l) {
-    const std::span<double> winner = beliefs_[link.winner];
-    const std::span<double> loser = beliefs_[link.loser];
+    const std::span<double> winner = beliefs_.times[link.winner];
+    const std::span<double> loser = beliefs_.times[link.loser];
     const std::span<double> to_winner = messages_[2 * l];
     const std::span<double> to_loser = messages_[2 * l + 1];
     for (int g = 0; g < cells_; ++g) winner[g] /= to_winner[g];
@@ -56,21 +57,27 @@ class Messages {
       to_winner[h] = after + loser[h] / 2;
       after += loser[h];
     }
-    const double chance = faintest + dot(winner, to_winner) / (before * after);
-    absorb(winner, to_winner, 1 / after, 1 / (before * chance));
-    absorb(loser, to_loser, 1 / before, 1 / (after * chance));
+    const double broken = link.reports == 0   ? faintest
+                          : link.reports == 1 ? wrong_odds_
+                                              : std::pow(wrong_odds_, link.reports) + faintest;
+    const double in_order = dot(winner, to_winner) / (before * after);
+    const double chance = broken + (1 - broken) * in_order;
+    beliefs_.holds[l] = in_order / chance;
+    absorb(winner, to_winner, broken, (1 - broken) / after, 1 / (before * chance));
+    absorb(loser, to_loser, broken, (1 - broken) / before, 1 / (after * chance));
     return std::log((before * std::exchange(scales_[l], chance)) * (after * chance));
   }
 
-  void absorb(std::span<double> belief, std::span<double> message, double to_chance, double to_unit) const {
+  void absorb(std::span<double> belief, std::span<double> message, double least, double to_chance, double to_unit) const {
     for (int g = 0; g < cells_; ++g) {
-      message[g] = faintest + message[g] * to_chance;
+      message[g] = least + message[g] * to_chance;
       belief[g] *= message[g] * to_unit;
     }
   }
 
   int cells_;
-  Matrix beliefs_;
+  double wrong_odds_;
+  Beliefs beliefs_;
   Matrix messages_;
   std::vector<double> scales_;
 };
@@ -81,8 +88,7 @@ void add_scaled(std::span<double> sum, double factor, std::span<const double> te
 
 }  // namespace
 
-StandIn::StandIn(const DistinctRows& rows, int items, const Budget& budget)
-    : budget_(&budget), mentions_(items) {
+StandIn::StandIn(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise) : budget_(&budget), mentions_(items), fits_noise_(fits_noise) {
   std::vector<Web> webs(rows.size(), Web(PartialOrder()));
   parallel_for(rows.size(), [&](std::size_t i) { webs[i] = Web(rows.rows[i]->order); });
   for (const Web& web : webs) {
@@ -106,11 +112,20 @@ StandIn StandIn::with_cells(int cells) const {
   return other;
 }
 
+StandIn StandIn::with_fixed_noise() const {
+  StandIn other = *this;
+  other.fits_noise_ = false;
+  return other;
+}
+
 void StandIn::weigh(std::vector<double> voters) {
   voters_ = std::move(voters);
   std::ranges::fill(mentions_, 0);
-  for (std::size_t i = 0; i < voters_.size(); ++i)
+  reports_ = 0;
+  for (std::size_t i = 0; i < voters_.size(); ++i) {
     for (const Item item : webs()[i].items) mentions_[item] += voters_[i];
+    reports_ += voters_[i] * webs()[i].settled.all;
+  }
 }
 
 int StandIn::cells_for(const Model& model) const {
@@ -125,31 +140,39 @@ double StandIn::pass_seconds(int cells) const {
   return cells * (costs::link_cell * link_visits_ + costs::density_cell * items());
 }
 
-Pass StandIn::pass(const Matrix& densities, const Visit& visit) const {
+Pass StandIn::pass(const Matrix& densities, double noise, const Visit& visit) const {
   const int cells = densities.columns();
   const double worth = costs::link_cell * link_visits_ * cells / costs::worth_threads;
   const auto shares = static_cast<std::size_t>(visit ? 1 : std::clamp(worth, 1.0, 8.0));
   std::vector<Pass> parts(std::min(shares, voters_.size()));
+  std::vector<double> rows(voters_.size());
   parallel_for(parts.size(), [&](std::size_t share) {
     budget_->check();
     Pass& part = parts[share];
     part.times = Matrix(items(), cells);
-    Messages messages(cells);
+    Messages messages(cells, noise);
     for (std::size_t i = share; i < voters_.size(); i += parts.size()) {
       if (voters_[i] == 0) continue;
       const Web& web = webs()[i];
       vectorised([&] {
-        part.log_likelihood += voters_[i] * messages.settle(web, densities);
+        rows[i] = messages.settle(web, densities) + web.settled.log_probability(noise);
         for (std::size_t j = 0; j < web.items.size(); ++j)
-          add_scaled(part.times[web.items[j]], voters_[i], messages.beliefs()[j]);
+          add_scaled(part.times[web.items[j]], voters_[i], messages.beliefs().times[j]);
       });
+      part.log_likelihood += voters_[i] * rows[i];
+      part.reports.wrong += voters_[i] * web.settled.wrong;
+      for (std::size_t l = 0; web.settled.all > 0 && l < web.links.size(); ++l)
+        part.reports.wrong += voters_[i] * web.links[l].reports * (1 - messages.beliefs().holds[l]);
       if (visit) visit(web, voters_[i], messages.beliefs());
     }
   });
   for (std::size_t share = 1; share < parts.size(); ++share) {
     parts[0].log_likelihood += parts[share].log_likelihood;
+    parts[0].reports.wrong += parts[share].reports.wrong;
     add_scaled(parts[0].times.cells(), 1, parts[share].times.cells());
   }
+  parts[0].reports.all = reports_;
+  parts[0].rows = std::move(rows);
   return std::move(parts[0]);
 }
 

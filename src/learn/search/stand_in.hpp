@@ -8,6 +8,7 @@
 #include "learn/candidate.hpp"
 #include "learn/rows.hpp"
 #include "ranking/relations.hpp"
+#include "ranking/reports.hpp"
 
 // A cheap stand-in for the likelihood of any partial orders. It only steers: no value of it is reported.
 //
@@ -15,7 +16,7 @@
 // items is then nearly as under the model. Time runs over a grid of cells. The chance that a row's items are
 // in order is found by passing messages along its Hasse diagram: an item tells its loser the chance that it
 // came before each cell, which is a running sum. That is exact for a chain or any other forest, and is
-// Bethe's approximation elsewhere.
+// Bethe's approximation elsewhere. A report is a link that can break.
 namespace mallownet {
 
 /// One row as a graph on the items that it names.
@@ -23,6 +24,7 @@ struct Web {
   struct Link {
     int winner;  ///< Both index `items`.
     int loser;
+    int reports = 0;  ///< How many more say so than the opposite. 0 if it is certain.
   };
 
   explicit Web(const PartialOrder& order);
@@ -30,6 +32,7 @@ struct Web {
   Group items;
   std::vector<Link> links;   ///< Outward from an item, so that one round trip settles a forest.
   std::vector<Bits> losers;  ///< Of each item, with those that are implied.
+  ReportCounts settled;      ///< All its reports, and those that are wrong since others cancel them.
   int round_trips = 1;
   int depth = 0;  ///< The items of its longest chain.
 };
@@ -37,19 +40,35 @@ struct Web {
 struct Pass {
   double log_likelihood = 0;
   Matrix times;  ///< times[item][cell]: how many of the voters who name the item put it there.
+  std::vector<double> rows{};  ///< ln P of each that has voters.
+  ReportCounts reports{};      ///< Over all voters, in expectation.
 };
+
+/// Given one row.
+struct Beliefs {
+  Matrix times;               ///< The density of each of its items.
+  std::vector<double> holds;  ///< The chance that each link does.
+};
+
+/// d ln P / d noise.
+inline double noise_slope(const ReportCounts& reports, double noise) {
+  return reports.wrong / noise - (reports.all - reports.wrong) / (1 - noise);
+}
 
 class StandIn {
  public:
-  /// Is told a row, its voters, and the posterior density of each of its items.
-  using Visit = std::function<void(const Web&, double, const Matrix&)>;
+  /// Is told a row and its voters.
+  using Visit = std::function<void(const Web&, double, const Beliefs&)>;
 
-  StandIn(const DistinctRows& rows, int items, const Budget& budget);
+  StandIn(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise = false);
   /// The same rows under other weights.
   StandIn with_voters(std::vector<double> voters) const;
   /// The same on one grid for all models, so that their values compare.
   StandIn with_cells(int cells) const;
+  StandIn with_fixed_noise() const;
 
+  /// Over all voters if the noise is to be fitted, and else 0.
+  double free_reports() const { return fits_noise_ ? reports_ : 0; }
   int items() const { return static_cast<int>(mentions_.size()); }
   const Budget& budget() const { return *budget_; }
   std::span<const Web> webs() const { return *webs_; }
@@ -64,7 +83,7 @@ class StandIn {
   double pass_seconds(int cells) const;
 
   /// `densities` has a row for each item. A pass that visits runs on one thread.
-  Pass pass(const Matrix& densities, const Visit& visit = {}) const;
+  Pass pass(const Matrix& densities, double noise, const Visit& visit = {}) const;
 
  private:
   void weigh(std::vector<double> voters);
@@ -73,6 +92,8 @@ class StandIn {
   const Budget* budget_;
   std::vector<double> voters_;
   std::vector<double> mentions_;
+  bool fits_noise_;
+  double reports_ = 0;
   double unit_ = 1;
   double link_visits_ = 0;
   int depth_ = 0;

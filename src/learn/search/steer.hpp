@@ -11,9 +11,9 @@
 // leaves the stand-in's value in its log_likelihood.
 namespace mallownet {
 
-/// Borda's order or `reference`, and the theta at which Mallows inverts as large a share of the pairs as the
+/// Borda's order or the options', and the theta at which Mallows inverts as large a share of the pairs as the
 /// data do.
-Candidate first_guess(const Matrix& beats, const Ranking& reference);
+Candidate first_guess(const Matrix& beats, const FitOptions& options);
 
 Ascent steer_thetas(const StandIn& stand_in, Candidate& current, Patience patience);
 

@@ -73,7 +73,7 @@ bool restructure(const StandIn& stand_in, Candidate& current, const SearchOption
       if (trial.order == current.order && has_same_shape(trial.model, current.model)) continue;
       std::vector<double> thetas = trial.model.thetas();
       for (double& theta : thetas) theta = std::min(theta, 3.0);  // Where there is still a slope.
-      trial = {trial.order, trial.model.with_thetas(thetas), -HUGE_VAL};
+      trial = {trial.order, trial.model.with_thetas(thetas).with_noise(current.model.noise()), -HUGE_VAL};
       judge.refit(trial, seconds);
       const double gain = trial.log_likelihood - current.log_likelihood;
       if (gain > 0) current = std::move(trial);
@@ -93,7 +93,7 @@ bool steer_structure(const StandIn& stand_in, Candidate& current, const SearchOp
     seconds -= 3 * each;
     const Matrix densities = densities_of(candidate, cells);
     Surprises found(densities);
-    return found.in_all(fixed.pass(densities, std::bind_front(&Surprises::add, &found)).times);
+    return found.in_all(fixed.pass(densities, candidate.model.noise(), std::bind_front(&Surprises::add, &found)).times);
   };
   const auto refit = [&](Candidate& trial, double& seconds) {
     const Patience patience{0.02 * stand_in.unit(), std::min(seconds / each, most_evaluations)};

@@ -34,23 +34,25 @@ void Surprises::coarsen(std::span<const double> fine, std::span<double> coarse) 
 }
 
 // Both items are measured against the mean of their two curves, which a swap of the two leaves as it is.
-void Surprises::add(const Web& web, double voters, const Matrix& beliefs) {
+void Surprises::add(const Web& web, double voters, const Beliefs& beliefs) {
   if (beliefs_.rows() < std::ssize(web.items)) beliefs_ = Matrix(web.items.size(), later_.columns());
   leads_.resize(web.items.size());
   vectorised([&] {
     for (std::size_t i = 0; i < web.items.size(); ++i) {
-      coarsen(beliefs[i], beliefs_[i]);
+      coarsen(beliefs.times[i], beliefs_[i]);
       leads_[i] = dot(beliefs_[i], later_[web.items[i]]);
     }
-    for (std::size_t i = 0; i < web.losers.size(); ++i)
-      for_each_bit(web.losers[i], [&](int j) {
-        const Item a = web.items[i];
-        const Item b = web.items[j];
-        const double rest =
-            (1 - leads_[i] - dot(beliefs_[i], later_[b]) + leads_[j] + dot(beliefs_[j], later_[a])) / 2;
-        of_pairs_[a][b] += voters * rest;
-        of_pairs_[b][a] -= voters * rest;
-      });
+    const auto add_pair = [&](int i, int j, double in_order) {
+      const Item a = web.items[i];
+      const Item b = web.items[j];
+      const double by_times = leads_[i] + dot(beliefs_[i], later_[b]) - leads_[j] - dot(beliefs_[j], later_[a]);
+      const double rest = in_order - (1 + by_times) / 2;
+      of_pairs_[a][b] += voters * rest;
+      of_pairs_[b][a] -= voters * rest;
+    };
+    for (int i = 0; i < std::ssize(web.losers); ++i) for_each_bit(web.losers[i], [&](int j) { add_pair(i, j, 1); });
+    for (std::size_t l = 0; l < web.links.size(); ++l)
+      if (web.links[l].reports > 0) add_pair(web.links[l].winner, web.links[l].loser, beliefs.holds[l]);
   });
 }
 

@@ -15,7 +15,7 @@ class Surprises {
   explicit Surprises(const Matrix& densities);
 
   /// As a StandIn::Visit.
-  void add(const Web& web, double voters, const Matrix& beliefs);
+  void add(const Web& web, double voters, const Beliefs& beliefs);
 
   const Matrix& of_pairs() const { return of_pairs_; }
   /// Adds the two parts. `times` is of the pass that visited.

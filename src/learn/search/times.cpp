@@ -160,19 +160,24 @@ Matrix densities_of(const Candidate& candidate, int cells) {
 }
 
 Slope stand_in_slope(const StandIn& stand_in, const Candidate& candidate, int cells) {
+  const double noise = candidate.model.noise();
+  const auto slope_of = [&](const Pass& pass, std::vector<double> slopes) {
+    if (noise > 0) slopes.push_back(noise_slope(pass.reports, noise));
+    return Slope{pass.log_likelihood, std::move(slopes)};
+  };
   if (candidate.model.family() != Family::mallows) {
     const Flow flow(candidate.model, cells);
-    const Pass pass = stand_in.pass(densities_of(flow, candidate.order, cells));
-    return {pass.log_likelihood, flow.slopes(pass.times, candidate.order)};
+    const Pass pass = stand_in.pass(densities_of(flow, candidate.order, cells), noise);
+    return slope_of(pass, flow.slopes(pass.times, candidate.order));
   }
   const double step = 1e-5 / candidate.model.size();
   const Matrix densities = densities_of(candidate, cells);
   const Matrix moved = mallows_densities(candidate.order, candidate.model.node(0).theta + step, cells);
-  const Pass pass = stand_in.pass(densities);
+  const Pass pass = stand_in.pass(densities, noise);
   double rise = 0;
   for (std::size_t i = 0; i < moved.cells().size(); ++i)
     rise += pass.times.cells()[i] * (moved.cells()[i] / densities.cells()[i] - 1);
-  return {pass.log_likelihood, {rise / step}};
+  return slope_of(pass, {rise / step});
 }
 
 }  // namespace mallownet

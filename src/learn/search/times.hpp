@@ -39,7 +39,7 @@ std::vector<double> costs_of(const Ranking& order, double theta);
 /// A row for each of the data's items.
 Matrix densities_of(const Candidate& candidate, int cells);
 
-/// The stand-in's log-likelihood, and its slope in each theta.
+/// The stand-in's log-likelihood, and its slope in each theta and then in any noise.
 Slope stand_in_slope(const StandIn& stand_in, const Candidate& candidate, int cells);
 
 }  // namespace mallownet

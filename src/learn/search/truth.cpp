@@ -54,21 +54,25 @@ std::optional<Gradients> Gradients::plan(const Truth& truth, const Candidate& ca
   return std::nullopt;
 }
 
-std::vector<Gradient> Gradients::of_rows(const Model& model) const {
+std::vector<Slope> Gradients::of_rows(const Model& model) const {
   const std::vector<double> thetas = model.thetas();
   const Resources resources = truth_->budget().share(0);
-  std::vector<Gradient> result(queries_.size());
-  run_within_memory(costs_, resources.memory_bytes,
-                    [&](std::size_t i, int) { result[i] = queries_[i]->run_with(thetas, resources); });
+  std::vector<Slope> result(queries_.size());
+  run_within_memory(costs_, resources.memory_bytes, [&](std::size_t i, int) {
+    Gradient row = queries_[i]->run_with_noise(thetas, model.noise(), resources);
+    const ReportCounts reports{count_of(truth_->rows().rows[i]->order.reports()), row.wrong_reports};
+    if (model.noise() > 0) row.slopes.push_back(noise_slope(reports, model.noise()));
+    result[i] = {row.log_probability, std::move(row.slopes)};
+  });
   return result;
 }
 
 Slope Gradients::total(const Model& model) const {
-  Slope sum{0, std::vector<double>(model.thetas().size())};
-  const std::vector<Gradient> rows = of_rows(model);
+  const std::vector<Slope> rows = of_rows(model);
+  Slope sum{0, std::vector<double>(rows[0].slopes.size())};
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const double voters = truth_->rows().voters[i];
-    sum.value += voters * rows[i].log_probability;
+    sum.value += voters * rows[i].value;
     for (std::size_t t = 0; t < sum.slopes.size(); ++t) sum.slopes[t] += voters * rows[i].slopes[t];
   }
   return sum;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "learn/information.hpp"
 #include "learn/rows.hpp"
 #include "learn/search/ascend.hpp"
 #include "learn/search/stand_in.hpp"
@@ -74,7 +75,8 @@ class Gradients {
 
   /// Of one evaluation.
   double seconds() const { return total_cost(costs_).seconds + overhead_; }
-  std::vector<Gradient> of_rows(const Model& model) const;
+  /// The slopes in the thetas, and then in any noise.
+  std::vector<Slope> of_rows(const Model& model) const;
   Slope total(const Model& model) const;
 
  private:
@@ -89,13 +91,8 @@ class Gradients {
 /// Puts the best model's large thetas on their bound, where that loses nothing.
 void settle_on_bounds(Truth& truth, double seconds);
 
-struct Variances {
-  std::vector<double> of_thetas;  ///< 0 where one is not identified, and NaN where it is unknown.
-  ErrorSource source = ErrorSource::curvature;
-};
-
-/// Of the best model's thetas, which are not independent under partial orders.
-Variances variances_of(const Truth& truth, double seconds);
+/// Of the best model's parameters, which are not independent under partial orders.
+std::pair<Variances, ErrorSource> variances_of(const Truth& truth, bool fits_noise, double seconds);
 
 // The structure.
 

@@ -1,0 +1,157 @@
+#include "learn/mixture/em.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "numeric/quick_math.hpp"
+#include "numeric/vectorised.hpp"
+#include "ranking/reports.hpp"
+#include "work/costs.hpp"
+#include "work/parallel.hpp"
+
+namespace mallownet {
+namespace {
+
+constexpr double least_weight = 1e-12;
+
+// `boldness` times as far as the step from one value to the next, on the scale of logarithms.
+double extended(double from, double to, double boldness) {
+  return from > 0 && to > 0 ? to * std::clamp(std::pow(to / from, boldness - 1), 0.5, 2.0) : to;
+}
+
+Component extended(const Component& from, Component to, double boldness) {
+  to.weight = extended(from.weight, to.weight, boldness);
+  const Model& model = to.candidate.model;
+  if (from.candidate.order != to.candidate.order || !has_same_shape(from.candidate.model, model)) return to;
+  std::vector<double> thetas = from.candidate.model.thetas();
+  std::ranges::transform(thetas, model.thetas(), thetas.begin(), [&](double before, double after) {
+    return std::min(extended(before, after, boldness), max_fitted_theta);
+  });
+  to.candidate.model = model.with_thetas(thetas);
+  return to;
+}
+
+}  // namespace
+
+Blend::Blend(const ClusterMethod& method, std::span<const double> voters, std::vector<Component> components,
+             bool fits_noise)
+    : method_(&method), voters_(voters), fits_noise_(fits_noise) {
+  adopt(std::move(components));
+}
+
+double Blend::step_seconds() const {
+  const double each = method_->seconds(components_[0].candidate) * (fits_noise_ ? 2 : 1);
+  return size() * (each + costs::membership * static_cast<double>(voters_.size()));
+}
+
+void Blend::adopt(std::vector<Component> components) {
+  components_ = std::move(components);
+  values_.resize(size(), std::vector<float>(voters_.size()));
+  for (int k = 0; k < size(); ++k) method_->score(components_[k].candidate, values_[k]);
+  expect();
+}
+
+void Blend::set(int k, Component component) {
+  if (k == size()) {
+    components_.push_back(std::move(component));
+    values_.emplace_back(voters_.size());
+  } else {
+    components_[k] = std::move(component);
+  }
+  method_->score(components_[k].candidate, values_[k]);
+  boldness_ = 1;
+  expect();
+}
+
+// A cluster's probability can be far below the range of any number, so each row's largest is taken out first.
+void Blend::expect() {
+  double total = 0;
+  for (const Component& component : components_) total += component.weight;
+  for (Component& component : components_) component.weight = std::max(component.weight / total, least_weight);
+  const std::size_t rows = voters_.size();
+  members_.resize(size(), std::vector<float>(rows));
+  std::vector<float> largest(rows, -HUGE_VALF);
+  std::vector<float> sums(rows);
+  vectorised([&] {
+    for (int k = 0; k < size(); ++k) {
+      const auto log_weight = static_cast<float>(std::log(components_[k].weight));
+      for (std::size_t i = 0; i < rows; ++i) members_[k][i] = values_[k][i] + log_weight;
+      for (std::size_t i = 0; i < rows; ++i) largest[i] = std::max(largest[i], members_[k][i]);
+    }
+    for (std::vector<float>& members : members_) {
+      for (std::size_t i = 0; i < rows; ++i) members[i] = quick_exp(members[i] - largest[i]);
+      for (std::size_t i = 0; i < rows; ++i) sums[i] += members[i];
+    }
+    for (std::size_t i = 0; i < rows; ++i) largest[i] += quick_log(sums[i]);
+    for (std::size_t i = 0; i < rows; ++i) sums[i] = static_cast<float>(voters_[i]) / sums[i];
+    for (std::vector<float>& members : members_)
+      for (std::size_t i = 0; i < rows; ++i) members[i] *= sums[i];
+    log_likelihood_ = std::transform_reduce(voters_.begin(), voters_.end(), largest.begin(), 0.0);
+  });
+}
+
+// Where clusters overlap, EM creeps along one line. So its steps are lengthened for as long as that gains.
+void Blend::step(int held) {
+  const double before = log_likelihood_;
+  const double voters = std::reduce(voters_.begin(), voters_.end());
+  std::vector<Component> next = components_;
+  const auto improve = [&](std::size_t k) {
+    next[k].weight = std::reduce(members_[k].begin(), members_[k].end(), 0.0) / voters;
+    if (next[k].weight > least_weight) method_->improve(next[k].candidate, members_[k], held == every_cluster || std::cmp_equal(k, held));
+  };
+  if (step_seconds() > 10 * costs::worth_threads) {
+    parallel_for(size(), improve);
+  } else {
+    for (int k = 0; k < size(); ++k) improve(k);
+  }
+  std::vector<Component> bold = next;
+  for (int k = 0; k < size(); ++k) bold[k] = extended(components_[k], next[k], boldness_);
+  adopt(std::move(bold));
+  if (log_likelihood_ < before && boldness_ > 1) {
+    adopt(std::move(next));
+    boldness_ = 1;
+  } else {
+    boldness_ = std::min(1.4 * boldness_, 30.0);
+  }
+  if (fits_noise_) step_noise();
+}
+
+// The clusters share it, so it takes a Newton step on the likelihood of the whole, in its log odds.
+void Blend::step_noise() {
+  constexpr double reach = 0.1;
+  const double log_odds = log_wrong_odds(components_[0].candidate.model.noise());
+  const auto shifted = [&](double by) {
+    Blend other = *this;
+    std::vector<Component> components = components_;
+    const double noise = std::clamp(1 / (1 + std::exp(-log_odds - by)), least_fitted_noise, most_fitted_noise);
+    for (Component& component : components)
+      component.candidate.model = component.candidate.model.with_noise(noise);
+    other.adopt(std::move(components));
+    return other;
+  };
+  const double below = shifted(-reach).log_likelihood_;
+  const double above = shifted(reach).log_likelihood_;
+  const double bend = std::max(2 * log_likelihood_ - below - above, 1e-12);
+  Blend moved = shifted(std::clamp(reach * (above - below) / (2 * bend), -1.0, 1.0));
+  if (moved.log_likelihood_ > log_likelihood_) *this = std::move(moved);
+}
+
+bool Blend::climb(const Run& run, double& seconds) {
+  constexpr int held_steps = 3;
+  constexpr double horizon = 6;  // Steps at the present pace.
+  double earlier_gain = HUGE_VAL;
+  for (int steps = 0; seconds > 0; ++steps) {
+    seconds -= step_seconds();
+    const double before = log_likelihood_;
+    step(steps < held_steps || run.held == every_cluster ? run.held : no_cluster);
+    const double gain = log_likelihood_ - before;
+    const double pace = std::max(gain, std::exchange(earlier_gain, gain));
+    if (pace < run.tolerance && (run.held < 0 || steps >= held_steps)) return true;
+    if (log_likelihood_ + horizon * pace < run.target) return false;
+  }
+  return false;
+}
+
+}  // namespace mallownet

@@ -133,16 +133,23 @@ Population ProblemInput::load_population() const {
   if (model_path_.empty() && !items_ && !reference_ && !tree_)
     throw InputError(
         fmt::format("the data set {} needs a model: give --model FILE, which fit can write", path_));
-  if (!certain_.empty()) throw InputError("--certain cannot go with a data set, whose rows are the evidence");
   if (dataset_options_.voter && dataset_options_.row) throw InputError("give --voter or --row, not both");
   ProblemInput alone = *this;
   alone.evidence_.clear();
+  alone.certain_.clear();
   auto [model, evidence] = alone.load_with_flags(model_path_);
   if (!evidence.says_nothing()) note(model_path_ + " is read as a model: its evidence is not used");
 
   Dataset data = read_dataset_for(model, path_, dataset_options_);
   note_reading(data);
-  if (!evidence_.empty()) data = data.with_evidence(load_with_flags(model_path_).evidence);
+  if (!evidence_.empty() || !certain_.empty()) {
+    ProblemKeys more;
+    for (const std::string& text : evidence_) more.evidence.push_back({text, {"--evidence"}});
+    for (const std::string& text : certain_) more.certain.push_back({text, {"--certain"}});
+    const PartialOrder said = model.noise() > 0 ? parse_reports(more.evidence, model.names())
+                                                : parse_evidence(more.evidence, model.names());
+    data = data.with_evidence(said).with_evidence(parse_evidence(more.certain, model.names()));
+  }
   return {std::move(model), std::move(data)};
 }
 

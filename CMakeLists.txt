@@ -43,6 +43,9 @@ target_link_libraries(mallownet_internals INTERFACE Boost::headers fmt::fmt nloh
 add_library(mallownet STATIC ${library_sources})
 add_library(mallownet::mallownet ALIAS mallownet)
 target_compile_features(mallownet PUBLIC cxx_std_20)
+# So that it can go into a shared library, such as the Python module, and lose no inlining by that.
+set_target_properties(mallownet PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(mallownet PRIVATE -fno-semantic-interposition)
 target_include_directories(mallownet PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(mallownet PRIVATE $<BUILD_INTERFACE:mallownet_internals> fmt::fmt LibXml2::LibXml2
                                         TBB::tbb tomlplusplus::tomlplusplus mallownet::csv mallownet::utf8proc)

@@ -27,11 +27,13 @@ install_packages() {
 # shellcheck disable=SC2034
 released=d05c4b5
 
-# conda_prefix PACKAGE: installs it from conda-forge, once, and prints where.
+# conda_prefix PACKAGE...: installs them together from conda-forge, once, and prints where.
 conda_prefix() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mallownet/$1
-  compgen -G "$prefix/conda-meta/$1-*.json" >/dev/null ||
-    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1" >&2
+  local package prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mallownet/$1
+  for package; do
+    compgen -G "$prefix/conda-meta/$package-[0-9]*.json" >/dev/null ||
+      micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2
+  done
   echo "$prefix"
 }
 

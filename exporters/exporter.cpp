@@ -101,6 +101,14 @@ NetworkFile network_file(const Problem& problem, const Compiled& compiled, const
            compiled.encoding}};
 }
 
+LoadedNetwork network_of(const Problem& problem, const CompileOptions& options, const Resources& resources) {
+  const Compiled compiled = compile(problem, options, resources);
+  require_size(table_entries(compiled.network), options);
+  auto [network, manifest] = network_file(problem, compiled, resources);
+  manifest.outline = {true, network.variables, {}, network.observations};
+  return {std::move(network), std::move(manifest)};
+}
+
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
                                        NetworkFile content, const Resources& resources) {
   Network& network = content.network;

@@ -37,7 +37,8 @@ if(benchmark_FOUND)
     add_dependencies(benchmarks ${name})
   endforeach()
   add_dependencies(commands_benchmark mallownet_program)
-  target_compile_definitions(commands_benchmark PRIVATE MALLOWNET_PROGRAM="$<TARGET_FILE:mallownet_program>")
+  target_compile_definitions(commands_benchmark PRIVATE MALLOWNET_PROGRAM="$<TARGET_FILE:mallownet_program>"
+                             MALLOWNET_PYTHON_CALLS="${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/python_calls.py")
 endif()
 
 if(MALLOWNET_FUZZERS)

@@ -18,6 +18,8 @@ struct CheckOptions {
 
 enum class Outcome { reference, agrees, differs, missing, timed_out, failed, out_of_reach };
 
+std::string_view name_of(Outcome outcome);
+
 /// One way of computing ln P(evidence), or one further test of the file.
 struct Finding {
   std::string source;

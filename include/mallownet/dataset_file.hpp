@@ -102,6 +102,15 @@ Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& op
 Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
                          const DatasetOptions& options = {});
 
+/// Cells that are in memory already, such as a data frame's. They are read as those of a CSV file are.
+struct TextTable {
+  std::string source;
+  std::vector<std::vector<std::string_view>> columns;  ///< Of one length, with any headings in the first row.
+};
+
+/// Over a model's items, unless it is null.
+Dataset read_table(const TextTable& table, const Model* model = nullptr, const DatasetOptions& options = {});
+
 /// A PrefLib .soc file. Equal rankings share a line. Its header gives the name in `path`, if that ends in
 /// .soc.
 void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names,

@@ -49,6 +49,10 @@ struct LoadedNetwork {
 LoadedNetwork load_network(const std::filesystem::path& path, const std::filesystem::path& evidence_file = {},
                            const Resources& resources = {});
 
+/// What export_problem would write, kept in memory and without the guard. It has the same limits.
+LoadedNetwork network_of(const Problem& problem, const CompileOptions& options = {},
+                         const Resources& resources = {});
+
 std::filesystem::path evidence_path(std::filesystem::path network);
 std::filesystem::path manifest_path(std::filesystem::path network);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <limits>
@@ -232,6 +233,12 @@ class Checker {
 };
 
 }  // namespace
+
+std::string_view name_of(Outcome outcome) {
+  constexpr std::array words{"reference", "agrees", "differs",     "missing",
+                             "timed out", "failed", "out of reach"};
+  return words.at(static_cast<std::size_t>(outcome));
+}
 
 bool CheckSummary::has(Outcome outcome) const {
   return std::ranges::find(findings, outcome, &Finding::outcome) != findings.end();

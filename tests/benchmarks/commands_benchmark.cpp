@@ -1,5 +1,6 @@
-// Every command as a whole process and as a library call, on a small and a large input, and the installed
-// outside solvers on the networks that `solve` gets. MALLOWNET_SEED repeats an earlier run's inputs.
+// Every command as a whole process, as a library call and from Python, on a small and a large input, and the
+// installed outside solvers on the networks that `solve` gets. MALLOWNET_SEED repeats an earlier run's
+// inputs.
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -22,6 +23,7 @@
 #include "mallownet/problem_file.hpp"
 #include "mallownet/score.hpp"
 #include "mallownet/suite.hpp"
+#include "support/process.hpp"
 #include "verify/ask.hpp"
 
 namespace mallownet {
@@ -144,6 +146,23 @@ class Inputs {
                 const std::function<void()>& call) const {
     add(fmt::format("{}/{}/process", name, scale_.name), [words] { run_command(words); });
     add(fmt::format("{}/{}/library", name, scale_.name), call);
+    if (name != "width" && name != "decode" && name != "generate") add_python(name);
+  }
+
+  // The script times itself, so that starting the interpreter does not count.
+  void add_python(const std::string& name) const {
+    const auto run = [=, this](benchmark::State& state) {
+      const char* python = std::getenv("MALLOWNET_PYTHON");
+      const ProgramRun timed = run_program({python ? python : "python3", MALLOWNET_PYTHON_CALLS,
+                                            folder_.path(), name, std::to_string(scale_.draws)},
+                                           600);
+      if (!timed.succeeded()) return state.SkipWithError(timed.failure().c_str());
+      for ([[maybe_unused]] auto turn : state) state.SetIterationTime(std::stod(timed.output));
+    };
+    benchmark::RegisterBenchmark(fmt::format("{}/{}/python", name, scale_.name).c_str(), run)
+        ->UseManualTime()
+        ->Iterations(1)
+        ->Unit(benchmark::kMillisecond);
   }
 
   void add_solver(Engine engine) const {

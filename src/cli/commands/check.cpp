@@ -1,7 +1,6 @@
 #include "mallownet/check.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "cli/commands/command.hpp"
 #include "cli/options/network_options.hpp"
@@ -12,20 +11,15 @@
 namespace mallownet::cli {
 namespace {
 
-std::string show(Outcome outcome) {
-  constexpr std::array words{"reference", "agrees", "differs",     "missing",
-                             "timed out", "failed", "out of reach"};
-  return words[static_cast<int>(outcome)];
-}
-
 void print_findings(const CheckSummary& summary) {
   std::vector<std::vector<std::string>> rows{{"Solver", "ln P(evidence)", "Difference", "Seconds", "Result"}};
   for (const Finding& finding : summary.findings)
-    rows.push_back(
-        {finding.source, finding.log_probability ? fmt::format("{:.13g}", *finding.log_probability) : "",
-         finding.difference ? fmt::format("{:.1e}", *finding.difference) : "",
-         fmt::format("{:.3f}", finding.seconds),
-         show(finding.outcome) + (finding.note.empty() ? "" : fmt::format(" ({})", finding.note))});
+    rows.push_back({finding.source,
+                    finding.log_probability ? fmt::format("{:.13g}", *finding.log_probability) : "",
+                    finding.difference ? fmt::format("{:.1e}", *finding.difference) : "",
+                    fmt::format("{:.3f}", finding.seconds),
+                    std::string(name_of(finding.outcome)) +
+                        (finding.note.empty() ? "" : fmt::format(" ({})", finding.note))});
   print_table(rows, "lrrrl");
   if (summary.agree())
     print("\nAll values agree: P(evidence) = {}\n", show_probability(*summary.findings[0].log_probability));
@@ -39,7 +33,7 @@ Json summary_json(const CheckSummary& summary) {
   Json findings = Json::array();
   for (const Finding& finding : summary.findings)
     findings.push_back(Json({{"solver", finding.source},
-                             {"result", show(finding.outcome)},
+                             {"result", name_of(finding.outcome)},
                              {"log_probability", or_null(finding.log_probability)},
                              {"difference", or_null(finding.difference)},
                              {"seconds", finding.seconds},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "io/datasets/ballots.hpp"
@@ -55,6 +56,14 @@ Cells split(std::string text, const std::string& source, const DatasetOptions& o
   return read_csv(std::exchange(text, {}), source, options.layout == Layout::lists);
 }
 
+Dataset read(const Cells& cells, const ItemNames* model, const DatasetOptions& options) try {
+  return to_dataset(read_cells(cells, options), model, options);
+} catch (ReadingError& error) {
+  if (!error.columns.empty() || error.remedy == Setting::header)
+    if (auto likely = likely_options(cells, options)) error.likely = std::move(likely);
+  throw;
+}
+
 Dataset read(const std::filesystem::path& path, const ItemNames* model, const DatasetOptions& options) {
   constexpr double max_bytes = 5e8;
   const std::string source = path.string();
@@ -66,14 +75,7 @@ Dataset read(const std::filesystem::path& path, const ItemNames* model, const Da
       Place{source}.fail("layouts, columns and roles are for CSV, and this is a PrefLib file");
     return to_dataset(parse_preflib(text, source, options), model, options);
   }
-  const Cells cells = split(std::move(text), source, options);
-  try {
-    return to_dataset(read_cells(cells, options), model, options);
-  } catch (ReadingError& error) {
-    if (!error.columns.empty() || error.remedy == Setting::header)
-      if (auto likely = likely_options(cells, options)) error.likely = std::move(likely);
-    throw;
-  }
+  return read(split(std::move(text), source, options), model, options);
 }
 
 }  // namespace
@@ -89,6 +91,19 @@ Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& op
 Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
                          const DatasetOptions& options) {
   return read(path, &model.names(), options);
+}
+
+Dataset read_table(const TextTable& table, const Model* model, const DatasetOptions& options) {
+  const std::size_t rows = table.columns.empty() ? 0 : table.columns.front().size();
+  for (const auto& column : table.columns)
+    if (column.size() != rows) throw std::invalid_argument("the columns differ in length");
+  Cells cells(table.source);
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (const auto& column : table.columns) cells.add(column[row]);
+    cells.end_record(static_cast<int>(row) + 1);
+  }
+  cells.finish();
+  return read(cells, model ? &model->names() : nullptr, options);
 }
 
 }  // namespace mallownet

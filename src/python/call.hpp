@@ -1,0 +1,61 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "mallownet/resources.hpp"
+#include "python/binding.hpp"
+
+namespace mallownet::python {
+
+/// One call into the library, under the limits that are in force. It passes progress on, and watches for
+/// Ctrl-C.
+class Call {
+ public:
+  /// Unwinds the library's work.
+  struct Interrupted {};
+
+  Call();
+  ~Call();
+
+  const Resources& resources() const { return resources_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  void report(double share);
+
+  Resources resources_;
+  std::optional<ThreadLimit> threads_;
+  nb::object show_;
+  bool watches_ = false;
+  bool has_shown_ = false;
+  std::mutex showing_;
+  std::atomic<Clock::time_point> next_show_ = Clock::now() + std::chrono::seconds(1);
+};
+
+/// work(resources), without the GIL. So it must not touch a Python object.
+template <class Work>
+auto released(const Work& work) try {
+  Call call;
+  const nb::gil_scoped_release release;
+  return work(call.resources());
+} catch (Call::Interrupted) {
+  if (PyErr_CheckSignals() == 0) PyErr_SetNone(PyExc_KeyboardInterrupt);
+  throw nb::python_error();
+}
+
+/// The seconds for an estimate. None asks for the exact answer.
+using Effort = std::optional<double>;
+
+/// The same, for work that has an estimate. If the exact answer is refused, the message says `how` to get
+/// that.
+template <class Work>
+auto released(const Work& work, Effort effort, const std::string& how = "approximate=True") try {
+  if (effort && !(*effort > 0)) Place{"effort"}.fail("expected a number of seconds above 0");
+  return released(work);
+} catch (const LimitError& error) {
+  if (effort) throw;
+  throw LimitError(with_advice(error) + "\n  " + how + " gives an estimate instead");
+}
+
+}  // namespace mallownet::python

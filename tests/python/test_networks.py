@@ -1,0 +1,86 @@
+import math
+from pathlib import Path
+
+import pytest
+
+import mallownet as mn
+
+EXAMPLE = mn.Problem(items=5, phi=0.5, evidence="1>4, 3>2")  # The first of Kenig and Kimelfeld.
+PROBABILITY = 88 / 315
+CASES = pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        (name, encoding)
+        for name in ("tree", "noisy", "mixture")
+        for encoding in ("insertion", "selection", "paper")
+    ],
+)
+
+
+def test_files_go_out_and_come_back(tmp_path: Path) -> None:
+    files = EXAMPLE.export(tmp_path / "x.uai", tmp_path / "x.bif", rank=4, pair=[(1, 2)], full=True)
+    assert sorted(files) == sorted(str(path) for path in tmp_path.iterdir())
+    network = mn.read_network(tmp_path / "x.bif")
+    solution = network.solve("MAR")
+    assert solution.log_probability == pytest.approx(math.log(PROBABILITY))
+    assert solution.queries["rank(4)"] == pytest.approx(list(EXAMPLE.marginals().rank.loc["4"]))
+    assert solution.queries["1 > 2"] == pytest.approx(EXAMPLE.marginals().pairwise.loc["1", "2"])
+    assert network.solve("MPE").ranking == EXAMPLE.mode().ranking
+
+    (tmp_path / "x.PR").write_text("PR\n-2\n")
+    assert mn.decode(tmp_path / "x.uai.json", tmp_path / "x.PR", log="10").log_probability == pytest.approx(
+        math.log(0.01)
+    )
+    assert EXAMPLE.check(network=tmp_path / "x.uai")
+    assert not mn.Problem(items=5, phi=0.6, evidence="1>4, 3>2").check(network=tmp_path / "x.uai")
+
+
+def test_a_table_is_labelled_as_in_the_paper() -> None:
+    network = EXAMPLE.network(encoding="paper")
+    table = network.table("X_1^3")
+    assert list(table.index.names) == network.variables.loc[table.columns.name, "parents"]
+    assert table.loc[("p2", "p3")].to_dict() == {"p1": 0, "p2": 1, "p3": 0}
+
+
+def test_widths_and_limits(tmp_path: Path) -> None:
+    assert EXAMPLE.check().compared.loc["enumeration", "result"] == "agrees"
+    wide = mn.generate("pairs", 60, 20)
+    widths = wide.width()
+    assert widths.loc["selection"].isna().all()
+    assert widths.loc["insertion", "table_entries"] < widths.loc["paper", "table_entries"]
+    assert mn.generate("linear", 30, 6).network().width()["treewidth_upper"] <= 1
+    with pytest.raises(mn.LimitError, match="max_entries="):
+        wide.export(tmp_path / "x.uai", max_entries=100)
+    with pytest.raises(mn.LimitError, match="max_entries="):
+        wide.network(max_entries=100)
+    assert not list(tmp_path.iterdir())
+    (name,) = mn.write_suite(tmp_path, "pairs", items=8, size=2)
+    assert mn.read_network(tmp_path / f"{name}.uai").solve().log_probability == pytest.approx(
+        mn.read_problem(tmp_path / f"{name}.toml").log_probability()
+    )
+
+
+@CASES
+def test_pyagrum_gives_our_answers(samples: Path, name: str, encoding: str) -> None:
+    import pyagrum
+
+    problem = mn.read_problem(samples / f"{name}.toml")
+    item = problem.items[2]
+    network, evidence = problem.to_pyagrum(encoding=encoding, rank=item)
+    engine = pyagrum.LazyPropagation(network)
+    engine.setEvidence(evidence)
+    assert engine.evidenceProbability() == pytest.approx(problem.probability(), rel=1e-10)
+    assert engine.posterior(f"rank_{item}").tolist() == pytest.approx(
+        list(problem.marginals().rank.loc[item])
+    )
+
+
+@CASES
+def test_pgmpy_gives_our_answers(samples: Path, name: str, encoding: str) -> None:
+    inference = pytest.importorskip("pgmpy.inference")
+    problem = mn.read_problem(samples / f"{name}.toml")
+    item = problem.items[2]
+    network, evidence = problem.to_pgmpy(encoding=encoding, rank=item)
+    assert network.check_model()
+    found = inference.VariableElimination(network).query([f"rank_{item}"], evidence)
+    assert list(found.values) == pytest.approx(list(problem.marginals().rank.loc[item]))

@@ -71,8 +71,8 @@ TEST_CASE("marginals of named items are rows of the whole answer") {
 
 TEST_CASE("an estimate is labelled in every output") {
   const Shell shell;
-  shell.output("mallownet generate pairs --items 50 --size 25 -o hard.toml");
-  const std::string options = " hard.toml --approximate --effort 0.01";
+  shell.output("mallownet generate pairs --items 50 --size 25 -o hard");
+  const std::string options = " hard/*.toml --approximate --effort 0.01";
   for (const std::string command : {"prob", "marginals", "marginals --format csv", "marginals --format svg"})
     CHECK(contains(lower_case(shell.output(fmt::format("mallownet {}{}", command, options))), "estimate"));
   CHECK(contains(shell.run("mallownet sample" + options).err, "approximate"));

@@ -45,17 +45,19 @@ Marginals tally(const Model& model, const Relations& relations, const MarginalQu
   return result;
 }
 
-// A cell that no draw came near has no spread. Its error is about one draw's worth, where the row's other
-// cells tell how many independent draws there are in effect.
-void widen_errors(std::span<const double> values, std::span<double> errors, double draws) {
+// A cell that no draw came near has no spread. Its error is about two draws' worth, where the row's other
+// cells tell how many independent draws there are in effect. And the runs may have missed a share `unseen` of
+// the posterior, which could fill any cell as it does the row's largest.
+void widen_errors(std::span<const double> values, std::span<double> errors, double draws, double unseen) {
   double of_one_draw = 0;
   double found = 0;
   for (std::size_t cell = 0; cell < values.size(); ++cell) {
     of_one_draw += values[cell] * (1 - values[cell]);
     found += errors[cell] * errors[cell];
   }
-  const double least = std::max(1 / draws, std::min(found / (of_one_draw + 1 / draws), 1.0 / run_count));
-  for (double& error : errors) error = std::hypot(error, least);
+  const double least = std::max(2 / draws, std::min(found / (of_one_draw + 1 / draws), 1.0 / run_count));
+  const double missed = unseen * std::min(std::ranges::max(values), 0.5);
+  for (double& error : errors) error = std::hypot(error, least, missed);
 }
 
 void settle(EstimatedMarginals& result, const Relations& relations) {
@@ -131,7 +133,8 @@ EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& ev
         values[cell] = std::clamp(mean.value, 0.0, 1.0);
         errors[cell] = mean.error;
       }
-      widen_errors(values, errors, weights.effective_runs() * static_cast<double>(draws));
+      widen_errors(values, errors, weights.effective_runs() * static_cast<double>(draws),
+                   sampled.estimate.standard_error);
     });
   settle(result, relations);
   return result;

@@ -30,19 +30,18 @@ Ranking wild_ranking(const Guide& guide, Random& random) {
   return ranking;
 }
 
-// Whether two or more of them hold most of the items that are in any chain.
-bool has_long_chains(const Guide& guide) {
+}  // namespace
+
+bool Peaks::are_likely() const {
   constexpr int long_chain = 8;
   int count = 0;
   int excess = 0;
-  for (const int length : guide.strands()) {
+  for (const int length : schools_.any_guide().strands()) {
     count += length >= long_chain;
     excess += length >= long_chain ? length : length > 1 ? -length : 0;
   }
   return count > 1 && excess > 0;
 }
-
-}  // namespace
 
 void Peaks::add(const Round& round) {
   const std::size_t first = finds_.size();
@@ -61,11 +60,19 @@ void Peaks::add(const Round& round) {
   });
 }
 
+// The best of many rough runs can be far too high by luck, and then no scout seems to reach it.
+void Peaks::measure_again(double particles) {
+  for (std::vector<Ranking>& lessons : schools_.lessons()) lessons = finds_[0].draws;
+  const Round round = schools_.run(HUGE_VAL, particles);
+  finds_[0].log_probability = round.estimate.log_probability;
+  add(round);
+}
+
 bool Peaks::scout(double seconds, double patience) {
   constexpr int steps = 3;
   constexpr double first_particles = 8;
   constexpr std::size_t most_scouts = 256;
-  const bool in_doubt = has_long_chains(schools_.any_guide());
+  const bool in_doubt = are_likely();
   const std::size_t to_agree = in_doubt ? 16 : 1;
   const std::size_t least_scouts = in_doubt ? 48 : 0;
   const std::size_t least_arrivals = in_doubt ? 3 : 0;
@@ -93,6 +100,7 @@ bool Peaks::scout(double seconds, double patience) {
     const auto runs_each = static_cast<std::ptrdiff_t>(run_count / schools_.size());
     for (auto run = round.logs.begin(); run != round.logs.end(); run += runs_each)
       heights.push_back(*std::max_element(run, run + runs_each));
+    if (!suffices && heights.size() >= least_scouts) measure_again(2 * particles);
   }
 }
 

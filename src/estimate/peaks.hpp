@@ -16,6 +16,9 @@ class Peaks {
  public:
   explicit Peaks(Schools& schools) : schools_(schools) {}
 
+  /// Whether two or more long chains hold most of the items that are in any chain.
+  bool are_likely() const;
+
   /// Notes where each school has ended a round under the true model.
   void add(const Round& round);
 
@@ -34,6 +37,8 @@ class Peaks {
     std::vector<Ranking> draws;
     std::vector<double> mean_ranks;
   };
+
+  void measure_again(double particles);
 
   Schools& schools_;
   std::vector<Find> finds_;  // The best first, and none that is negligible beside it.

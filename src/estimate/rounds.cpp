@@ -99,7 +99,9 @@ Sampled sample_in_rounds(const Model& model, const PartialOrder& evidence, const
     note(last);
     // By Markov's inequality, for each of the rounds that might have been the highest.
     const double log_lower_bound = log_highest + std::log(bound_risk / (round_count + most_retries));
-    if (trusted || !has_scouted || retry == most_retries || schools.seconds_spent() > patience)
+    // Runs that differ over a peak mostly agree once they have all learned of it.
+    const bool is_settled = trusted && (!peaks.are_likely() || last.estimate.standard_error < 0.05);
+    if (is_settled || !has_scouted || retry == most_retries || schools.seconds_spent() > patience)
       return {last.estimate, trusted, log_lower_bound, last.logs, std::move(last.draws)};
     seconds = std::min(2 * schools.seconds_spent(), patience);
   }

@@ -162,7 +162,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
     if (query.cost().fits({std::min(each.seconds, costs::worth_threads), each.memory_bytes / most_at_once})) {
       values_[i] = {query.run(each), 0};
     } else if (approximate && !query.cost().fits(each.limit())) {
-      const EstimateOptions own{Random(approximate->seed, i).bits(), approximate->effort, true};
+      const EstimateOptions own{Random(approximate->seed, i).bits(), approximate->effort};
       open_[i] = [=](const Resources& share) { return estimate_log_probability(*tied, order, own, share); };
       estimates = true;
       return each.limit();  // An estimate is parallel in itself, so it runs alone.
@@ -185,7 +185,8 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
 }
 
 std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores) {
-  return std::ranges::count_if(rows.kind_of_row, [&](std::size_t i) { return scores.rows[i].standard_error > 0; });
+  return std::ranges::count_if(rows.kind_of_row,
+                               [&](std::size_t i) { return scores.rows[i].standard_error > 0; });
 }
 
 RowScores RowPlan::solve(const Resources& resources) && {

@@ -143,6 +143,23 @@ void coverage(benchmark::State& state, Family family) {
   }
 }
 
+// Items, voters, clusters, and the size of each voter's subset.
+void fit_clusters(benchmark::State& state, Family family) {
+  const auto clusters = static_cast<int>(state.range(2));
+  const auto tell = surveys::subsets(1, static_cast<int>(state.range(3)));
+  Dataset data = survey(family, first(state), second(state) / clusters, tell);
+  for (int k = 1; k < clusters; ++k)
+    for (Row& row : survey(family, first(state), second(state) / clusters, tell).rows) data.rows.push_back(std::move(row));
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(fit(data, {.family = family, .clusters = clusters}));
+}
+
+// Items, voters, and each one's reports.
+void fit_noise(benchmark::State& state, Family family) {
+  const auto tell = surveys::subsets(static_cast<int>(state.range(2)), 2);
+  const Dataset data = surveys::misreported(survey(family, first(state), second(state), tell), 0.15, fresh());
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(fit(data, {.family = family, .fits_noise = true}));
+}
+
 void add(const std::string& name, auto run, auto variant,
          const std::vector<std::vector<std::int64_t>>& sizes) {
   for (const std::vector<std::int64_t>& size : sizes)
@@ -170,6 +187,8 @@ const bool registered = [] {
       {{36, 400, 1, 6}, {75, 21, 1, 10}, {365, 2800, 1, 2}, {365, 28'000, 1, 2}});
   add("fit_over_score/mallows", fit_over_score, Family::mallows, {{100, 1250, 10}, {100, 5000, 10}});
   add("fit_estimated/mallows", fit_estimated, Family::mallows, {{146, 43, 100}, {351, 4, 175}});
+  add("fit_clusters/mallows", fit_clusters, Family::mallows, {{10, 5000, 6, 10}, {36, 1000, 2, 6}});
+  add("fit_noise/mallows", fit_noise, Family::mallows, {{12, 46, 30}, {100, 5000, 1}});
   add("predict_top/mallows", predict_top, Family::mallows, {{15, 60, 25}});
   add("coverage/mallows", coverage, Family::mallows, {{12, 40, 12}, {20, 300, 4}, {30, 1500, 2}});
   add("struct_by_dp/complete", one_struct_by_dp, false, {{50, 1000}, {200, 1000}});

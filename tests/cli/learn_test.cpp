@@ -148,3 +148,46 @@ TEST_CASE("score writes its checks as CSV") {
   CHECK(shell.output(command + " --usual").starts_with("voter,line,count,log_probability,usual_mean,"));
   shell.check_refusal(command + " --rows --pairs", 2, "one table");
 }
+
+TEST_CASE("a cyclic voter's refusal names --noise, under which every command reads the file") {
+  const Shell shell;
+  shell.write("pairs.csv", "voter,winner,loser\nann,a,b\nann,b,c\nann,c,a\nann,a,b\nbob,a,b\nbob,a,c\nbob,b,c\n");
+  shell.check_refusal("mallownet fit pairs.csv", 2, "--noise fit");
+  shell.check_refusal("mallownet fit pairs.csv --noise 0", 2, "pairs.csv:4");
+  const json fitted = json::parse(shell.output("mallownet fit pairs.csv --noise fit --json -o m.toml"));
+  CHECK(fitted["noise"] > 0.1);
+  const json scored = json::parse(shell.output("mallownet score pairs.csv --model m.toml --json"));
+  CHECK(scored["log_likelihood"].get<double>() == doctest::Approx(fitted["log_likelihood"].get<double>()));
+
+  const std::string model = " --reference a,b,c --phi 0.5 --noise 0.1 --json";
+  const std::string said = "--evidence 'a > b, a > b, b > c, c > a'";
+  CHECK(shell.output("mallownet prob pairs.csv --voter ann" + model) == shell.output("mallownet prob " + said + model));
+  const json event = json::parse(shell.output("mallownet predict pairs.csv --event 'c > a'" + model));
+  const json table = json::parse(shell.output("mallownet marginals " + said + model));
+  CHECK(event["voters"][0]["events"][0].get<double>() == doctest::Approx(table["pairwise"][2][0].get<double>()));
+
+  shell.check_refusal("mallownet fit pairs.csv --noise 0.5", 2, "--noise");
+  shell.check_refusal("mallownet fit pairs.csv --noise some", 2, "`fit`");
+  shell.check_refusal("mallownet fit $samples/ballots.soi --unlisted last --noise 0.1", 2, "compares two items");
+}
+
+TEST_CASE("fit --clusters writes a mixture that scores what it reported, its memberships and its plot") {
+  const Shell shell;
+  shell.output("mallownet sample --reference a,b,c,d,e --phi 0.3 -n 200 > votes.csv");
+  shell.output("mallownet sample --reference e,d,c,b,a --phi 0.3 -n 100 | tail -n +2 >> votes.csv");
+  const json fitted =
+      json::parse(shell.output("mallownet fit votes.csv --clusters 1-3 --json -o m.toml -o m.csv -o m.svg"));
+  REQUIRE(fitted["clusters"].size() == 2);
+  CHECK(fitted["clusters"][1]["consensus"] == json({"e", "d", "c", "b", "a"}));
+  CHECK(fitted["clusters"][1]["weight"].get<double>() == doctest::Approx(1.0 / 3).epsilon(0.02));
+  CHECK(fitted["comparison"].size() == 3);
+  const json scored = json::parse(shell.output("mallownet score votes.csv --model m.toml --json"));
+  CHECK(scored["log_likelihood"].get<double>() == doctest::Approx(fitted["log_likelihood"].get<double>()));
+  CHECK(shell.read("m.csv").starts_with("voter,line,count,cluster,cluster_1,cluster_2\n1,2,1,1,0.9"));
+  CHECK(mallownet::testing::holds(shell.read("m.svg"), "Held-out"));
+
+  for (const std::string clusters : {"0", "3-2", "2-", "two"})
+    shell.check_refusal("mallownet fit votes.csv --clusters " + clusters, 2, "--clusters");
+  shell.check_refusal("mallownet fit votes.csv --clusters 1-200", 2, "distinct rows");
+  shell.check_refusal("mallownet fit votes.csv --structure m.toml", 2, "mixture");
+}

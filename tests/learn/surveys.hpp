@@ -62,6 +62,19 @@ inline auto subsets(int count, int size) {
   };
 }
 
+/// A pairwise survey as reports, each of which is turned round with the probability `noise`.
+inline Dataset misreported(Dataset data, double noise, Random& random) {
+  for (Row& row : data.rows) {
+    std::vector<Report> reports;
+    for (const Chain& pair : row.order.chains()) {
+      const bool is_wrong = random.uniform() < noise;
+      reports.push_back({pair[is_wrong][0], pair[!is_wrong][0]});
+    }
+    row.order = PartialOrder(row.order.size(), {}, reports);
+  }
+  return data;
+}
+
 inline Ranking order_of(const ItemNames& names) {
   Ranking order;
   for (const std::string& name : names.all()) order.push_back(std::stoi(name));
@@ -89,8 +102,8 @@ std::pair<double, double> coverage(const Model& truth, int voters, Tell tell, in
   return shares;
 }
 
-/// By listing every ranking once.
-inline double enumerated_log_likelihood(const Model& model, const Ranking& order, const Dataset& data) {
+/// Each row's probability, by listing every ranking once.
+inline std::vector<double> enumerated_rows(const Model& model, const Ranking& order, const Dataset& data) {
   std::vector<double> mass(data.rows.size());
   double total = 0;
   Ranking ranking = brute_force::identity(model.size());
@@ -99,11 +112,23 @@ inline double enumerated_log_likelihood(const Model& model, const Ranking& order
     total += weight;
     Ranking named = ranking;
     for (Item& item : named) item = order[item];
-    for (std::size_t r = 0; r < mass.size(); ++r)
-      mass[r] += weight * brute_force::obeys(named, data.rows[r].order);
+    for (std::size_t r = 0; r < mass.size(); ++r) {
+      double chance = brute_force::obeys(named, data.rows[r].order);
+      for (const Report& report : data.rows[r].order.reports()) {
+        const bool is_right = std::ranges::find(named, report.winner) < std::ranges::find(named, report.loser);
+        chance *= std::pow(is_right ? 1 - model.noise() : model.noise(), report.count);
+      }
+      mass[r] += weight * chance;
+    }
   } while (std::ranges::next_permutation(ranking).found);
+  for (double& row : mass) row /= total;
+  return mass;
+}
+
+inline double enumerated_log_likelihood(const Model& model, const Ranking& order, const Dataset& data) {
+  const std::vector<double> rows = enumerated_rows(model, order, data);
   double sum = 0;
-  for (std::size_t r = 0; r < mass.size(); ++r) sum += data.rows[r].count * std::log(mass[r] / total);
+  for (std::size_t r = 0; r < rows.size(); ++r) sum += data.rows[r].count * std::log(rows[r]);
   return sum;
 }
 

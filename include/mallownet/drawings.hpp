@@ -22,7 +22,8 @@ void write_tree_svg(std::ostream& out, const Model& model);
 struct Fit;
 struct Contest;
 
-/// The items by expected rank, with their rank intervals if it has any, and then its structure or its clusters.
+/// The items by expected rank, with their rank intervals if it has any, and then its structure or its
+/// clusters.
 void write_fit_svg(std::ostream& out, const Fit& fit);
 /// The entries' BIC and held-out likelihood, above the best one's picture.
 void write_contest_svg(std::ostream& out, const Contest& contest);

@@ -45,8 +45,8 @@ struct FitOptions {
   /// hundredth of it to all of it.
   std::optional<EstimateOptions> approximate{};
   int bootstrap = 0;  ///< Refits to resampled voters, for the rank intervals. They share one more time limit.
-  /// A model to go on from, of no wider family and no more clusters. Under the same noise, a fit of one cluster
-  /// never ends below it.
+  /// A model to go on from, of no wider family and no more clusters. Under the same noise, a fit of one
+  /// cluster never ends below it.
   std::optional<Model> start{};
   int clusters = 1;  ///< More make a mixture, which takes no fixed structure.
   double noise = 0;  ///< Above 0 if and only if the rows hold reports, unless it is fitted.

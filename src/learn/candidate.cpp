@@ -20,7 +20,8 @@ bool has_same_shape(const Model& a, const Model& b) {
 Model as_family(const Model& model, Family family) {
   if (family == model.family()) return model;
   const Model tree = Model::tree({model.nodes().begin(), model.nodes().end()});
-  return (family == Family::tree ? tree : Model::generalized_mallows(tree.thetas())).with_noise(model.noise());
+  return (family == Family::tree ? tree : Model::generalized_mallows(tree.thetas()))
+      .with_noise(model.noise());
 }
 
 std::vector<double> inversions_by_theta(const Model& model, const Ranking& order, const Matrix& counts) {

@@ -56,10 +56,12 @@ void on_clusters(Sentences& sentences, const Fit& fit) {
     if (cluster.observations < 0.5 * std::min(1.0, fit.observations / 100)) {
       sentences.push_back(name + " has emptied, so fewer clusters fit as well");
     } else if (twin < k) {
-      sentences.push_back(fmt::format("{} repeats cluster {}, so fewer clusters fit as well", name, twin + 1));
+      sentences.push_back(
+          fmt::format("{} repeats cluster {}, so fewer clusters fit as well", name, twin + 1));
     } else if (std::ranges::min(cluster.model.thetas()) > 10) {
-      sentences.push_back(fmt::format("{} has collapsed onto one ranking, which about {:.3g} of the voters obey", name,
-                                      cluster.observations));
+      sentences.push_back(
+          fmt::format("{} has collapsed onto one ranking, which about {:.3g} of the voters obey", name,
+                      cluster.observations));
     } else {
       Sentences own;
       on_thetas(own, cluster);
@@ -71,14 +73,16 @@ void on_clusters(Sentences& sentences, const Fit& fit) {
 void on_noise(Sentences& sentences, const Fit& fit) {
   if (!fit.noise) return;
   if (fit.noise->status == at_zero)
-    sentences.push_back(fmt::format("the reports need no noise, so the fit stops at the bound {}", least_fitted_noise));
-  if (fit.noise->status == at_maximum)
-    sentences.push_back(fmt::format("the reports look like coin flips, so the noise stops at the bound {}", most_fitted_noise));
-  if (fit.reports_per_voter < 2 || fit.noise->status == unidentified)
     sentences.push_back(
-        fmt::format("with {:.3g} comparison{} for each voter, noise and theta can hardly be told apart: a wrong "
-                    "report looks like a voter who disagrees",
-                    fit.reports_per_voter, std::abs(fit.reports_per_voter - 1) < 0.005 ? "" : "s"));
+        fmt::format("the reports need no noise, so the fit stops at the bound {}", least_fitted_noise));
+  if (fit.noise->status == at_maximum)
+    sentences.push_back(fmt::format("the reports look like coin flips, so the noise stops at the bound {}",
+                                    most_fitted_noise));
+  if (fit.reports_per_voter < 2 || fit.noise->status == unidentified)
+    sentences.push_back(fmt::format(
+        "with {:.3g} comparison{} for each voter, noise and theta can hardly be told apart: a wrong "
+        "report looks like a voter who disagrees",
+        fit.reports_per_voter, std::abs(fit.reports_per_voter - 1) < 0.005 ? "" : "s"));
 }
 
 void on_open_order(Sentences& sentences, const Fit& fit) {
@@ -113,7 +117,8 @@ void on_errors(Sentences& sentences, const Fit& fit) {
     return p.status == interior && std::isnan(p.standard_error);
   };
   if (std::ranges::any_of(fit.parameters, lacks_error))
-    sentences.emplace_back("standard errors are left out, since the limits or the number of voters did not allow for them");
+    sentences.emplace_back(
+        "standard errors are left out, since the limits or the number of voters did not allow for them");
   const ErrorSource source = fit.search ? fit.search->errors : ErrorSource::curvature;
   if (source == ErrorSource::scores)
     sentences.emplace_back(
@@ -137,7 +142,9 @@ std::string describe_node(const Model& model, int node) {
   return side(model.node(node).first, node) + " | " + side(node + 1, model.node(node).last);
 }
 
-std::string_view name_of(Family family) { return std::array{"mallows", "gmm", "tree"}[static_cast<int>(family)]; }
+std::string_view name_of(Family family) {
+  return std::array{"mallows", "gmm", "tree"}[static_cast<int>(family)];
+}
 
 std::string describe_family(Family family) {
   return std::array{"Mallows", "generalized Mallows", "recursive inversion"}[static_cast<int>(family)];

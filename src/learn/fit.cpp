@@ -58,13 +58,15 @@ Fit summarise(const Dataset& data, const FitOptions& options, const Estimated& e
   result.outcome = estimated.outcome;
   result.search = estimated.search;
   if (options.fits_noise)
-    result.noise = parameter_of(best.model.noise(), variances.of_noise, least_fitted_noise, most_fitted_noise);
+    result.noise =
+        parameter_of(best.model.noise(), variances.of_noise, least_fitted_noise, most_fitted_noise);
   for (const Cluster& cluster : best.model.clusters())
     result.weights.push_back(parameter_of(cluster.weight, variances.of_weights[result.weights.size()]));
   for (const Row& row : data.rows)
     result.reports_per_voter += count_of(row.order.reports()) * row.count / result.observations;
   result.bic = static_cast<double>(result.free_parameters()) * std::log(result.observations) -
-               2 * result.log_likelihood + 2 * (options.clusters - 1) * log_q_falling(beats.rows(), beats.rows(), 0);
+               2 * result.log_likelihood +
+               2 * (options.clusters - 1) * log_q_falling(beats.rows(), beats.rows(), 0);
   note_open_order(result, best.order, beats);
   return result;
 }
@@ -88,7 +90,8 @@ Fit fit_all(const Dataset& data, const FitOptions& options, const Resources& res
   if (!start) start = first_guess(beats, options);
   const Budget untimed(resources);
   const auto method = options.clusters > 1 ? fit_mixture : fit_by_search;
-  return summarise(data, options, method(DistinctRows(data), *start, options, untimed.share(0), budget), beats);
+  return summarise(data, options, method(DistinctRows(data), *start, options, untimed.share(0), budget),
+                   beats);
 }
 
 void require_suited(const Dataset& data, const FitOptions& options) {
@@ -98,7 +101,8 @@ void require_suited(const Dataset& data, const FitOptions& options) {
   if (options.start && std::ssize(options.start->clusters()) > (options.clusters > 1 ? options.clusters : 0))
     throw std::invalid_argument("the start has too many clusters");
   checked_noise({options.noise, {"the noise"}});
-  const auto noisy = std::ranges::find_if(data.rows, [](const Row& row) { return !row.order.reports().empty(); });
+  const auto noisy =
+      std::ranges::find_if(data.rows, [](const Row& row) { return !row.order.reports().empty(); });
   if (noisy != data.rows.end() && first_noise(options) == 0)
     Place{data.source, noisy->line}.fail("this row holds reports, so the fit needs a noise", Setting::noise);
   if (noisy == data.rows.end() && first_noise(options) > 0)

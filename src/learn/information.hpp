@@ -19,8 +19,8 @@ struct Variances {
 /// Summed over voters, the outer product of their slopes tends to the information.
 void add_outer_product(Matrix& sum, double voters, std::span<const double> slopes);
 
-/// The inverse over the parameters that are off their bounds and identified. The rest is zeros, but for NaN as
-/// the variance of one on a bound.
+/// The inverse over the parameters that are off their bounds and identified. The rest is zeros, but for NaN
+/// as the variance of one on a bound.
 Matrix covariance_of(Matrix information, const std::vector<bool>& is_on_bound);
 
 }  // namespace mallownet

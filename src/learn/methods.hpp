@@ -17,7 +17,7 @@ struct Estimated {
   Candidate best;
   FitOutcome outcome;
   Variances variances{};
-  double standard_error = 0;        ///< Of the log-likelihood.
+  double standard_error = 0;  ///< Of the log-likelihood.
   std::optional<SearchSummary> search{};
 };
 

@@ -65,8 +65,8 @@ struct Asked {
 
 // Where items may tie, whether two are compared depends on the ranking. So those questions are simulated, far
 // more often than they were asked.
-Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions, const Matrix& reports, std::uint64_t seed,
-                     const Resources& resources) {
+Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions, const Matrix& reports,
+                     std::uint64_t seed, const Resources& resources) {
   constexpr double draws_for_a_voter = 100;
   const int m = model.size();
   const Matrix prior = marginals(model, PartialOrder(m), {.rank = false}, resources).pairwise;
@@ -119,7 +119,8 @@ std::vector<PairShare> pair_shares(const Model& model, const Dataset& data, std:
   const Ranking reference = all_items(m);
   Matrix observed(m, m);
   for (const Row& row : data.rows)
-    for (const auto& [winner, loser, count] : row.order.reports()) observed[winner][loser] += count * row.count;
+    for (const auto& [winner, loser, count] : row.order.reports())
+      observed[winner][loser] += count * row.count;
   const Matrix reports = observed;
   std::map<Chain, Asked> questions;
   for (const Row& row : data.rows)
@@ -153,8 +154,7 @@ std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const 
   Random random(~options.seed);
   Dataset questions{data.source, model.names()};
   for (const Row& row : data.rows)
-    questions.rows.push_back(
-        {answers(row.order, reference, 0, random), 1, row.voter, row.line});
+    questions.rows.push_back({answers(row.order, reference, 0, random), 1, row.voter, row.line});
   const DistinctRows distinct(questions);
   resources.require(
       {.memory_bytes = 1.0 * sizeof(Estimate) * options.draws * static_cast<double>(distinct.size())},
@@ -168,8 +168,7 @@ std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const 
     Dataset simulated{data.source + ", answered afresh", model.names()};
     for (std::size_t q = 0; q < distinct.size(); ++q) {
       const Row& row = *distinct.rows[q];
-      simulated.rows.push_back(
-          {answers(row.order, ranks[q], model.noise(), random), 1, row.voter, row.line});
+      simulated.rows.push_back({answers(row.order, ranks[q], model.noise(), random), 1, row.voter, row.line});
     }
     const Score values = score(model, simulated, options.scoring, budget.share(1));
     for (std::size_t q = 0; q < distinct.size(); ++q) drawn[q].push_back(values.rows[q]);

@@ -73,7 +73,8 @@ std::vector<double> expected_ranks(const Model& model) {
   std::vector<double> means(model.size());
   for (const Cluster& cluster : model.clusters()) {
     const std::vector<double> own = prior_mean_ranks(cluster.model);
-    for (Item item = 0; item < model.size(); ++item) means[item] += cluster.weight * own[cluster.places[item]];
+    for (Item item = 0; item < model.size(); ++item)
+      means[item] += cluster.weight * own[cluster.places[item]];
   }
   return means;
 }

@@ -185,7 +185,8 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
 }
 
 std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores) {
-  return std::ranges::count_if(rows.kind_of_row, [&](std::size_t i) { return scores.rows[i].standard_error > 0; });
+  return std::ranges::count_if(rows.kind_of_row,
+                               [&](std::size_t i) { return scores.rows[i].standard_error > 0; });
 }
 
 RowScores RowPlan::solve(const Resources& resources) && {

@@ -149,15 +149,18 @@ void fit_clusters(benchmark::State& state, Family family) {
   const auto tell = surveys::subsets(1, static_cast<int>(state.range(3)));
   Dataset data = survey(family, first(state), second(state) / clusters, tell);
   for (int k = 1; k < clusters; ++k)
-    for (Row& row : survey(family, first(state), second(state) / clusters, tell).rows) data.rows.push_back(std::move(row));
-  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(fit(data, {.family = family, .clusters = clusters}));
+    for (Row& row : survey(family, first(state), second(state) / clusters, tell).rows)
+      data.rows.push_back(std::move(row));
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(fit(data, {.family = family, .clusters = clusters}));
 }
 
 // Items, voters, and each one's reports.
 void fit_noise(benchmark::State& state, Family family) {
   const auto tell = surveys::subsets(static_cast<int>(state.range(2)), 2);
   const Dataset data = surveys::misreported(survey(family, first(state), second(state), tell), 0.15, fresh());
-  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(fit(data, {.family = family, .fits_noise = true}));
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(fit(data, {.family = family, .fits_noise = true}));
 }
 
 void add(const std::string& name, auto run, auto variant,

@@ -151,7 +151,8 @@ TEST_CASE("score writes its checks as CSV") {
 
 TEST_CASE("a cyclic voter's refusal names --noise, under which every command reads the file") {
   const Shell shell;
-  shell.write("pairs.csv", "voter,winner,loser\nann,a,b\nann,b,c\nann,c,a\nann,a,b\nbob,a,b\nbob,a,c\nbob,b,c\n");
+  shell.write("pairs.csv",
+              "voter,winner,loser\nann,a,b\nann,b,c\nann,c,a\nann,a,b\nbob,a,b\nbob,a,c\nbob,b,c\n");
   shell.check_refusal("mallownet fit pairs.csv", 2, "--noise fit");
   shell.check_refusal("mallownet fit pairs.csv --noise 0", 2, "pairs.csv:4");
   const json fitted = json::parse(shell.output("mallownet fit pairs.csv --noise fit --json -o m.toml"));
@@ -161,14 +162,17 @@ TEST_CASE("a cyclic voter's refusal names --noise, under which every command rea
 
   const std::string model = " --reference a,b,c --phi 0.5 --noise 0.1 --json";
   const std::string said = "--evidence 'a > b, a > b, b > c, c > a'";
-  CHECK(shell.output("mallownet prob pairs.csv --voter ann" + model) == shell.output("mallownet prob " + said + model));
+  CHECK(shell.output("mallownet prob pairs.csv --voter ann" + model) ==
+        shell.output("mallownet prob " + said + model));
   const json event = json::parse(shell.output("mallownet predict pairs.csv --event 'c > a'" + model));
   const json table = json::parse(shell.output("mallownet marginals " + said + model));
-  CHECK(event["voters"][0]["events"][0].get<double>() == doctest::Approx(table["pairwise"][2][0].get<double>()));
+  CHECK(event["voters"][0]["events"][0].get<double>() ==
+        doctest::Approx(table["pairwise"][2][0].get<double>()));
 
   shell.check_refusal("mallownet fit pairs.csv --noise 0.5", 2, "--noise");
   shell.check_refusal("mallownet fit pairs.csv --noise some", 2, "`fit`");
-  shell.check_refusal("mallownet fit $samples/ballots.soi --unlisted last --noise 0.1", 2, "compares two items");
+  shell.check_refusal("mallownet fit $samples/ballots.soi --unlisted last --noise 0.1", 2,
+                      "compares two items");
 }
 
 TEST_CASE("fit --clusters writes a mixture that scores what it reported, its memberships and its plot") {

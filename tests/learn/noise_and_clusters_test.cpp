@@ -57,7 +57,8 @@ void check_finds_camps(const Fit& result, const Dataset& data, double slack) {
 
 TEST_CASE("a fitted noise is on a peak of the enumerated likelihood, with that peak's standard error") {
   Random random(1);
-  const Dataset data = misreported(ask(Model::mallows(5, 0.7), shuffled(5, random), 150, random, subsets(12, 2)), 0.12, random);
+  const Dataset data = misreported(
+      ask(Model::mallows(5, 0.7), shuffled(5, random), 150, random, subsets(12, 2)), 0.12, random);
   double narrower = -HUGE_VAL;
   for (const Family family : {Family::mallows, Family::generalized_mallows, Family::tree}) {
     const Fit result = fit(data, {.family = family, .fits_noise = true});
@@ -79,7 +80,8 @@ TEST_CASE("a fitted noise is on a peak of the enumerated likelihood, with that p
 TEST_CASE("a fit says when noise is needless, or cannot be told from theta") {
   Random random(2);
   const Model truth = Model::mallows(5, 0.7);
-  const Fit sound = fit(misreported(ask(truth, identity(5), 40, random, subsets(20, 2)), 0, random), {.fits_noise = true});
+  const Fit sound =
+      fit(misreported(ask(truth, identity(5), 40, random, subsets(20, 2)), 0, random), {.fits_noise = true});
   CHECK(sound.noise->status == Parameter::Status::at_zero);
   CHECK_FALSE(says(sound, "told apart"));
   const Dataset single = misreported(ask(truth, identity(5), 500, random, subsets(1, 2)), 0.1, random);
@@ -102,7 +104,8 @@ TEST_CASE("a cluster's values on partial rankings equal enumeration, in every fa
     std::vector<float> values(rows.size());
     graded_method(rows, budget)->score({order, model}, values);
     const std::vector<double> truth = enumerated_rows(model, order, data);
-    for (std::size_t r = 0; r < truth.size(); ++r) CHECK(values[rows.kind_of_row[r]] == Approx(std::log(truth[r])).epsilon(1e-4));
+    for (std::size_t r = 0; r < truth.size(); ++r)
+      CHECK(values[rows.kind_of_row[r]] == Approx(std::log(truth[r])).epsilon(1e-4));
   }
 }
 

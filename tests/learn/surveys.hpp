@@ -115,7 +115,8 @@ inline std::vector<double> enumerated_rows(const Model& model, const Ranking& or
     for (std::size_t r = 0; r < mass.size(); ++r) {
       double chance = brute_force::obeys(named, data.rows[r].order);
       for (const Report& report : data.rows[r].order.reports()) {
-        const bool is_right = std::ranges::find(named, report.winner) < std::ranges::find(named, report.loser);
+        const bool is_right =
+            std::ranges::find(named, report.winner) < std::ranges::find(named, report.loser);
         chance *= std::pow(is_right ? 1 - model.noise() : model.noise(), report.count);
       }
       mass[r] += weight * chance;

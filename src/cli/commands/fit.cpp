@@ -45,10 +45,12 @@ class FitCommand : public Command {
         .choices = {"mallows", "gmm", "tree", "all"};
     options
         .value("-o,--output", "FILE", outputs_,
-               "Write the model file, or a drawing if FILE ends in .svg. A .csv holds the consensus, or under --clusters each voter's memberships")
+               "Write the model file, or a drawing if FILE ends in .svg. A .csv holds the consensus, or "
+               "under --clusters each voter's memberships")
         .list();
     options.value("--clusters", "K", clusters_, "Fit a mixture. Of a range, such as 1-8, the best by BIC");
-    options.value("--noise", "E", noise_, "Each comparison is wrong with this probability, or with a fitted one under `fit`");
+    options.value("--noise", "E", noise_,
+                  "Each comparison is wrong with this probability, or with a fitted one under `fit`");
     options.value("--bootstrap", "N", settings_.bootstrap,
                   "Refit to N resamples of the voters, for a 95% interval of each item's rank");
     options.value("--holdout", "SHARE", settings_.holdout,
@@ -98,7 +100,8 @@ class FitCommand : public Command {
 
     const auto work = [&]() -> Contest {
       if (family_ == "all") return compare_families(data, settings_, context.resources);
-      if (most > settings_.clusters) return compare_clusters(data, settings_.clusters, most, settings_, context.resources);
+      if (most > settings_.clusters)
+        return compare_clusters(data, settings_.clusters, most, settings_, context.resources);
       return {{{fit(data, settings_, context.resources)}}};
     };
     const Contest contest = is_approximate_ ? work() : Approximation::exactly(work);
@@ -138,8 +141,10 @@ class FitCommand : public Command {
     const auto fewest = to_integer(trimmed(take_until(rest, '-')));
     const auto most = clusters_->find('-') == std::string::npos ? fewest : to_integer(trimmed(rest));
     if (!fewest || !most || *fewest < 1 || *most < *fewest || *most > 1e9)
-      throw InputError("--clusters: expected a number from 1, or a range such as 1-8, found " + excerpt(*clusters_));
-    if (*most > *fewest && family_ == "all") throw InputError("give --family all or a range of --clusters, not both");
+      throw InputError("--clusters: expected a number from 1, or a range such as 1-8, found " +
+                       excerpt(*clusters_));
+    if (*most > *fewest && family_ == "all")
+      throw InputError("give --family all or a range of --clusters, not both");
     settings_.clusters = static_cast<int>(*fewest);
     return static_cast<int>(*most);
   }

@@ -172,8 +172,9 @@ Json structure_json(const Fit& fit) {
   json.update(consensus_json(fit));
   json["parameters"] = Json::array();
   for (const Parameter& parameter : fit.parameters)
-    json["parameters"].push_back(Json::object(
-        {{"theta", parameter.theta}, {"standard_error", parameter.standard_error}, {"status", status_word(parameter)}}));
+    json["parameters"].push_back(Json::object({{"theta", parameter.theta},
+                                               {"standard_error", parameter.standard_error},
+                                               {"status", status_word(parameter)}}));
   return json;
 }
 
@@ -192,8 +193,9 @@ Json clusters_json(const Fit& fit) {
 void print_fit(const Fit& fit, const FitOptions& options) {
   const Family family = fit.model.family();
   const std::string kind =
-      fit.model.is_mixture() ? fmt::format("Mixture of {} {} models", fit.clusters.size(), describe_family(family))
-                             : word_for(family, {"Mallows", "Generalized Mallows", "Recursive inversion"}) + " model";
+      fit.model.is_mixture()
+          ? fmt::format("Mixture of {} {} models", fit.clusters.size(), describe_family(family))
+          : word_for(family, {"Mallows", "Generalized Mallows", "Recursive inversion"}) + " model";
   print("{} of {} items, fitted to {} voter{}\n\n", kind, show_count(fit.model.size()),
         show_count(fit.observations), fit.observations == 1 ? "" : "s");
   fit.model.is_mixture() ? print_clusters(fit) : print_structure(fit);
@@ -207,7 +209,8 @@ void print_fit(const Fit& fit, const FitOptions& options) {
                                              show_likelihood(held->log_likelihood, held->standard_error),
                                              show_count(held->observations))});
   if (fit.model.noise() > 0)
-    table.insert(table.begin(), {"noise", fit.noise ? show_theta(*fit.noise) : fmt::format("{} (given)", fit.model.noise())});
+    table.insert(table.begin(), {"noise", fit.noise ? show_theta(*fit.noise)
+                                                    : fmt::format("{} (given)", fit.model.noise())});
   table.push_back({"result", show_outcome(fit, options)});
   print_text("\n");
   print_table(table, "l");
@@ -218,9 +221,9 @@ Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data, bo
   if (lists_clusters) json["clusters"] = clusters_json(fit);
   if (fit.model.noise() > 0) json["noise"] = fit.model.noise();
   if (fit.noise)
-    json.update({{"noise_standard_error", fit.noise->standard_error}, {"noise_status", status_word(*fit.noise)}});
-  json.update({
-               {"log_likelihood", fit.log_likelihood},
+    json.update(
+        {{"noise_standard_error", fit.noise->standard_error}, {"noise_status", status_word(*fit.noise)}});
+  json.update({{"log_likelihood", fit.log_likelihood},
                {"observations", count_json(fit.observations)},
                {"bic", fit.bic},
                {"method", fit.search ? "search" : "direct"},
@@ -241,7 +244,8 @@ Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data, bo
 }
 
 void print_contest(const Contest& contest) {
-  Table table{{contest.is_of_families() ? "family" : "clusters", "parameters", "log-likelihood", "BIC", "held out", "against the best", ""}};
+  Table table{{contest.is_of_families() ? "family" : "clusters", "parameters", "log-likelihood", "BIC",
+               "held out", "against the best", ""}};
   for (const Contest::Entry& entry : contest.entries) {
     const Fit& fit = entry.fit;
     table.push_back({contest.label(table.size() - 1)});
@@ -272,7 +276,9 @@ Json contest_json(const Contest& contest) {
   for (const Contest::Entry& entry : contest.entries) {
     const Fit& fit = entry.fit;
     const bool is_fitted = fit.model.family() == fit.family_asked;
-    Json& json = entries.emplace_back(Json{{"family", name_of(fit.family_asked)}, {"clusters", std::max<std::size_t>(fit.clusters.size(), 1)}, {"fitted", is_fitted}});
+    Json& json = entries.emplace_back(Json{{"family", name_of(fit.family_asked)},
+                                           {"clusters", std::max<std::size_t>(fit.clusters.size(), 1)},
+                                           {"fitted", is_fitted}});
     if (!is_fitted) continue;
     json.update({{"parameters", fit.free_parameters()},
                  {"log_likelihood", fit.log_likelihood},

@@ -90,7 +90,8 @@ class FaultList {
       return std::nullopt;
     options.ignore.insert(options.ignore.end(), cells_.begin(), cells_.end());
     if (remedies_.contains(Setting::repeats)) options.repeats = Repeats::first;
-    if (remedies_.contains(Setting::no_voters) || remedies_.contains(Setting::cyclic_voter)) options.roles[Role::voter] = no_column;
+    if (remedies_.contains(Setting::no_voters) || remedies_.contains(Setting::cyclic_voter))
+      options.roles[Role::voter] = no_column;
     return options;
   }
 
@@ -186,9 +187,10 @@ class RowMaker {
       std::erase_if(chain, [](const Group& group) { return group.empty(); });
       if (is_pair(chain)) reports.push_back({chain[0][0], chain[1][0]});
       if (is_pair(chain) || chain.size() < 2) continue;
-      return faults_.add({c > 0 ? ballot.later_lines[c - 1] : ballot.line,
-                          "under noise a statement compares two items, and this longer one does not say which "
-                          "comparisons were made"});
+      return faults_.add(
+          {c > 0 ? ballot.later_lines[c - 1] : ballot.line,
+           "under noise a statement compares two items, and this longer one does not say which "
+           "comparisons were made"});
     }
     data_.rows.push_back({PartialOrder(data_.names.size(), {}, std::move(reports)), ballot.count,
                           std::move(ballot.voter), ballot.line});

@@ -22,7 +22,8 @@ struct Reading {
 // One value for each entry, with the best entry's filled in.
 class Curve {
  public:
-  Curve(const Contest& contest, std::vector<Reading> readings) : contest_(contest), readings_(std::move(readings)) {
+  Curve(const Contest& contest, std::vector<Reading> readings)
+      : contest_(contest), readings_(std::move(readings)) {
     for (const auto [value, error] : readings_) {
       low_ = std::fmin(low_, value - error);
       high_ = std::fmax(high_, value + error);
@@ -43,7 +44,8 @@ class Curve {
       out << fmt::format(R"(<path d="M{0:g} {1:g}V{2:g}" stroke="#9cc4e4" stroke-width="4"/>)"
                          R"(<circle cx="{0:g}" cy="{3:g}" r="4" stroke="#10245c" fill="{4}"/>)"
                          "\n",
-                         x(e), y(value - error), y(value + error), y(value), e == contest_.best ? "#c2571a" : "none");
+                         x(e), y(value - error), y(value + error), y(value),
+                         e == contest_.best ? "#c2571a" : "none");
     }
     out << fmt::format("<path d=\"{}\" fill=\"none\" stroke=\"#10245c\"/>\n", line);
   }
@@ -91,9 +93,11 @@ void write_contest_svg(std::ostream& out, const Contest& contest) {
   const svg::Size rest = svg::fit_size(best);
   svg::open(out, {std::max(2 * panel.width, rest.width), panel.height + 20 + rest.height});
   Curve(contest, bic).draw(out, "BIC: lower is better");
-  svg::shifted(out, panel.width, 0, [&] { Curve(contest, held_out).draw(out, "Held-out log-likelihood: higher is better"); });
+  svg::shifted(out, panel.width, 0,
+               [&] { Curve(contest, held_out).draw(out, "Held-out log-likelihood: higher is better"); });
   svg::text(out, 16, panel.height + 10,
-            "The filled one is best by BIC. A bar is two standard errors of the difference from it.", svg::caption);
+            "The filled one is best by BIC. A bar is two standard errors of the difference from it.",
+            svg::caption);
   svg::shifted(out, 0, panel.height + 20, [&] { svg::draw_fit(out, best); });
   out << "</svg>\n";
 }

@@ -13,7 +13,9 @@ constexpr double plot_width = 480;
 constexpr double letter_width = 7.6;
 
 // The structure of a mixture is that of its clusters.
-bool has_own(const Fit& fit, Family family) { return !fit.model.is_mixture() && fit.model.family() == family; }
+bool has_own(const Fit& fit, Family family) {
+  return !fit.model.is_mixture() && fit.model.family() == family;
+}
 
 // A row for each item, best first, against an axis of ranks.
 class ConsensusPlot {

@@ -56,7 +56,8 @@ void write_memberships_csv(std::ostream& out, const Dataset& data, const Matrix&
   out << "voter,line,count,cluster" << cluster_headings(shares.columns()) << '\n';
   for (int r = 0; r < shares.rows(); ++r)
     out << fmt::format("{},{},{},{},{}\n", csv_cell(voter_of(data, r)), data.rows[r].line, data.rows[r].count,
-                       std::ranges::max_element(shares[r]) - shares[r].begin() + 1, fmt::join(shares[r], ","));
+                       std::ranges::max_element(shares[r]) - shares[r].begin() + 1,
+                       fmt::join(shares[r], ","));
 }
 
 void write_pairs_csv(std::ostream& out, const ItemNames& names, std::span<const PairShare> shares) {

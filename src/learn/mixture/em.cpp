@@ -69,7 +69,8 @@ void Blend::set(int k, Component component) {
 void Blend::expect() {
   double total = 0;
   for (const Component& component : components_) total += component.weight;
-  for (Component& component : components_) component.weight = std::max(component.weight / total, least_weight);
+  for (Component& component : components_)
+    component.weight = std::max(component.weight / total, least_weight);
   const std::size_t rows = voters_.size();
   members_.resize(size(), std::vector<float>(rows));
   std::vector<float> largest(rows, -HUGE_VALF);
@@ -99,7 +100,8 @@ void Blend::step(int held) {
   std::vector<Component> next = components_;
   const auto improve = [&](std::size_t k) {
     next[k].weight = std::reduce(members_[k].begin(), members_[k].end(), 0.0) / voters;
-    if (next[k].weight > least_weight) method_->improve(next[k].candidate, members_[k], held == every_cluster || std::cmp_equal(k, held));
+    if (next[k].weight > least_weight)
+      method_->improve(next[k].candidate, members_[k], held == every_cluster || std::cmp_equal(k, held));
   };
   if (step_seconds() > 10 * costs::worth_threads) {
     parallel_for(size(), improve);
@@ -125,7 +127,8 @@ void Blend::step_noise() {
   const auto shifted = [&](double by) {
     Blend other = *this;
     std::vector<Component> components = components_;
-    const double noise = std::clamp(1 / (1 + std::exp(-log_odds - by)), least_fitted_noise, most_fitted_noise);
+    const double noise =
+        std::clamp(1 / (1 + std::exp(-log_odds - by)), least_fitted_noise, most_fitted_noise);
     for (Component& component : components)
       component.candidate.model = component.candidate.model.with_noise(noise);
     other.adopt(std::move(components));
@@ -138,9 +141,30 @@ void Blend::step_noise() {
   if (moved.log_likelihood_ > log_likelihood_) *this = std::move(moved);
 }
 
+// A cluster's members are those who agree with it, so EM alone leaves most orders as they are.
+bool Blend::dare(double least_gain) {
+  const double before = log_likelihood_;
+  for (int k = 0; k < size(); ++k) {
+    double members = 0;
+    double sure = 0;
+    for (std::size_t i = 0; i < voters_.size(); ++i) {
+      members += members_[k][i];
+      sure += members_[k][i] * members_[k][i] / (voters_[i] + 1e-300);
+    }
+    if (members == 0) continue;
+    Component moved = components_[k];
+    moved.candidate.order = method_->daring_order(moved.candidate, members_[k], 1 - sure / members);
+    if (moved.candidate.order == components_[k].candidate.order) continue;
+    Blend other = *this;
+    other.set(k, std::move(moved));
+    if (other.log_likelihood_ > log_likelihood_) *this = std::move(other);
+  }
+  return log_likelihood_ > before + least_gain;
+}
+
 bool Blend::climb(const Run& run, double& seconds) {
   constexpr int held_steps = 3;
-  constexpr double horizon = 6;  // Steps at the present pace.
+  constexpr double horizon = 4;  // Steps at the present pace.
   double earlier_gain = HUGE_VAL;
   for (int steps = 0; seconds > 0; ++steps) {
     seconds -= step_seconds();
@@ -148,8 +172,11 @@ bool Blend::climb(const Run& run, double& seconds) {
     step(steps < held_steps || run.held == every_cluster ? run.held : no_cluster);
     const double gain = log_likelihood_ - before;
     const double pace = std::max(gain, std::exchange(earlier_gain, gain));
-    if (pace < run.tolerance && (run.held < 0 || steps >= held_steps)) return true;
-    if (log_likelihood_ + horizon * pace < run.target) return false;
+    const bool has_converged = pace < run.tolerance && (run.held < 0 || steps >= held_steps);
+    if (!has_converged && log_likelihood_ + horizon * pace >= run.target) continue;
+    seconds -= step_seconds();
+    if (!dare(std::max(run.tolerance, (run.target - log_likelihood_) / 30))) return has_converged;
+    earlier_gain = HUGE_VAL;
   }
   return false;
 }

@@ -21,7 +21,12 @@ class ClusterMethod {
   virtual void score(const Candidate& cluster, std::span<float> values) const = 0;
   /// A step towards the best model of its family, for rows with so many voters each.
   virtual void improve(Candidate& cluster, std::span<const float> voters, bool keeps_structure) const = 0;
-  /// Of one call of each.
+  /// An order that may gain once the memberships follow it. `doubt` is the members' mean share in others.
+  virtual Ranking daring_order(const Candidate& cluster, std::span<const float> /*voters*/,
+                               double /*doubt*/) const {
+    return cluster.order;
+  }
+  /// Of one call of `score` and one of `improve`.
   virtual double seconds(const Candidate& cluster) const = 0;
   /// The share of the items that a voter speaks of.
   virtual double coverage() const { return 1; }
@@ -31,7 +36,8 @@ class ClusterMethod {
 std::unique_ptr<ClusterMethod> graded_method(const DistinctRows& rows, const Budget& budget);
 std::unique_ptr<ClusterMethod> stand_in_method(const StandIn& stand_in);
 /// On the exact likelihood, which takes about `seconds` for one cluster.
-std::unique_ptr<ClusterMethod> exact_method(const DistinctRows& rows, const StandIn& stand_in, double seconds);
+std::unique_ptr<ClusterMethod> exact_method(const DistinctRows& rows, const StandIn& stand_in,
+                                            double seconds);
 
 struct Component {
   Candidate candidate;
@@ -72,6 +78,7 @@ class Blend {
 
  private:
   void step_noise();
+  bool dare(double least_gain);
   void adopt(std::vector<Component> components);
   void expect();
 

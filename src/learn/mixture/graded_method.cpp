@@ -11,10 +11,11 @@
 #include "numeric/vectorised.hpp"
 #include "work/costs.hpp"
 
-// A partial ranking is a sign for each pair of items, and its sets of tied items. If a model has the same sign
-// on a pair, with the price c for an inversion, then
+// A partial ranking is a sign for each pair of items, and its sets of tied items. If a model has the same
+// sign on a pair, with the price c for an inversion, then
 //
-//     ln P = (sum over the pairs of the two signs times c) / 2 + (sum over the ties S of T(S)) - T(all items),
+//     ln P = (sum over the pairs of the two signs times c) / 2 + (sum over the ties S of T(S)) - T(all
+//     items),
 //
 // where T(S) is the logarithm of the sum over the orders of S, each of whose pairs gains or loses c / 2. So
 // both steps of EM are products with one matrix of signs.
@@ -78,22 +79,40 @@ class GradedMethod : public ClusterMethod {
   void improve(Candidate& cluster, std::span<const float> voters, bool keeps_structure) const override {
     const Matrix margins = margins_under(voters);
     const double all = std::reduce(voters.begin(), voters.end(), 0.0);
-    std::vector<double> tied(ties_.size());
-    for (const auto [row, tie] : holders_) tied[tie] += voters[row];
+    const std::vector<double> tied = voters_of_ties(voters);
     if (cluster.model.family() == Family::mallows) {
       if (!keeps_structure) descend_by_insertions(margins, cluster.order, budget_);
       return fit_theta(cluster, margins, all, tied);
     }
-    const SearchOptions options{cluster.model.family(), keeps_structure, keeps_structure, {search_seconds, 1e8}};
+    const SearchOptions options{
+        cluster.model.family(), keeps_structure, keeps_structure, {search_seconds, 1e8}};
     cluster = search_structure(Objective(statistics(margins, all, tied)), cluster, options, budget_).best;
+  }
+
+  // A swap multiplies a row's likelihood by 1 + r (q^sign - 1), where r is its share in the cluster. EM sees
+  // the first order of that in theta. The second, theta^2 r (1 - r) / 2, favours any change.
+  Ranking daring_order(const Candidate& cluster, std::span<const float> voters, double doubt) const override {
+    Ranking order = cluster.order;
+    if (cluster.model.family() != Family::mallows) return order;
+    Matrix margins = margins_under(voters);
+    const Matrix beats =
+        statistics(margins, std::reduce(voters.begin(), voters.end(), 0.0), voters_of_ties(voters)).beats;
+    const double bonus = std::min(cluster.model.node(0).theta, 1.0) * doubt / 2;
+    for (auto a = order.begin(); a != order.end(); ++a)
+      for (auto b = a + 1; b != order.end(); ++b)
+        margins[*b][*a] = -(margins[*a][*b] -= bonus * (beats[*a][*b] + beats[*b][*a]));
+    descend_by_insertions(margins, order, budget_);
+    return order;
   }
 
   double seconds(const Candidate& cluster) const override {
     const double shared = costs::cluster_step + costs::cluster_sign * pairs() * static_cast<double>(rows_) +
-                          costs::cluster_tie * static_cast<double>(holders_.size()) + costs::descent_pair * m_ * m_;
+                          costs::cluster_tie * static_cast<double>(holders_.size()) +
+                          costs::descent_pair * m_ * m_;
     if (cluster.model.family() == Family::mallows) return shared;
-    const double to_search = cluster.model.family() == Family::tree ? 6 * costs::interval_split * std::min(m_, 32) * 16
-                                                                    : 60 * costs::stage_fit_item * m_;
+    const double to_search = cluster.model.family() == Family::tree
+                                 ? 6 * costs::interval_split * std::min(m_, 32) * 16
+                                 : 60 * costs::stage_fit_item * m_;
     return shared + search_seconds + m_ * to_search + costs::cluster_tied_pair * tied_pairs_;
   }
 
@@ -115,12 +134,19 @@ class GradedMethod : public ClusterMethod {
       for (Item b = a + 1; b < m_; ++b, first += rows_) visit(a, b, first);
   }
 
+  std::vector<double> voters_of_ties(std::span<const float> voters) const {
+    std::vector<double> tied(ties_.size());
+    for (const auto [row, tie] : holders_) tied[tie] += voters[row];
+    return tied;
+  }
+
   std::vector<float> tie_totals(const Candidate& cluster) const {
     std::vector<float> totals;
     if (cluster.model.family() == Family::mallows) {
       const double theta = cluster.model.node(0).theta;
       std::vector<double> by_size(m_ + 1);
-      for (int n = 2; n <= m_; ++n) by_size[n] = by_size[n - 1] + std::log(q_number(n, theta)) + theta * (n - 1) / 2;
+      for (int n = 2; n <= m_; ++n)
+        by_size[n] = by_size[n - 1] + std::log(q_number(n, theta)) + theta * (n - 1) / 2;
       for (const Group& tie : ties_) totals.push_back(static_cast<float>(by_size[tie.size()]));
       return totals;
     }
@@ -152,7 +178,8 @@ class GradedMethod : public ClusterMethod {
     return margins;
   }
 
-  void fit_theta(Candidate& cluster, const Matrix& margins, double voters, std::span<const double> tied) const {
+  void fit_theta(Candidate& cluster, const Matrix& margins, double voters,
+                 std::span<const double> tied) const {
     std::vector<double> weights(m_ + 1);
     weights[m_] = -voters;
     for (std::size_t t = 0; t < ties_.size(); ++t) weights[ties_[t].size()] += tied[t];

@@ -37,15 +37,17 @@ class MixtureFit {
     if (options_.start && options_.start->is_mixture()) {
       best_.clear();
       for (const Cluster& cluster : options_.start->clusters())
-        best_.push_back({candidate_for(*rows_.data, cluster.model.with_noise(first_noise(options_))), cluster.weight});
+        best_.push_back(
+            {candidate_for(*rows_.data, cluster.model.with_noise(first_noise(options_))), cluster.weight});
     }
     if (stand_in_ && !options_.start) steer_centre(*stand_in_, best_[0].candidate, false, options_.seed);
     Blend blend(*method_, rows_.voters, best_, options_.fits_noise);
     if (!stand_in_) blend.step();
     try {
       if (blend.size() < options_.clusters || family() == options_.family)
-        has_converged_ = search_clusters(blend, options_.clusters, share(costs::search_share),
-                                         share(stand_in_ ? costs::steering_share : costs::peaks_share), options_.seed);
+        has_converged_ =
+            search_clusters(blend, options_.clusters, share(costs::search_share),
+                            share(stand_in_ ? costs::steering_share : costs::peaks_share), options_.seed);
     } catch (const OutOfTime&) {
       keep(blend.components());
       throw;
@@ -90,10 +92,12 @@ class MixtureFit {
   void widen() {
     std::vector<Component> components = best_;
     const Family wider = family() == Family::mallows ? Family::generalized_mallows : Family::tree;
-    for (Component& component : components) component.candidate.model = as_family(component.candidate.model, wider);
+    for (Component& component : components)
+      component.candidate.model = as_family(component.candidate.model, wider);
     Blend blend(*method_, rows_.voters, std::move(components), options_.fits_noise);
     double seconds = share(costs::finishing_share) + 1e-9;
-    has_converged_ = blend.climb({(stand_in_ ? 0.2 : 0.02) * unit() - 1e-7 * blend.log_likelihood()}, seconds);
+    has_converged_ =
+        blend.climb({(stand_in_ ? 0.2 : 0.02) * unit() - 1e-7 * blend.log_likelihood()}, seconds);
     keep(blend.components());
   }
 
@@ -117,8 +121,10 @@ class MixtureFit {
     constexpr double fewest_steps = 8;
     constexpr double rows_for_a_theta = 10;
     double seconds = share(costs::finishing_share);
-    const std::unique_ptr<ClusterMethod> exact = seconds_each ? exact_method(rows_, *stand_in_, *seconds_each) : nullptr;
-    const bool is_exact = exact && fewest_steps * options_.clusters * exact->seconds(best_[0].candidate) < seconds;
+    const std::unique_ptr<ClusterMethod> exact =
+        seconds_each ? exact_method(rows_, *stand_in_, *seconds_each) : nullptr;
+    const bool is_exact =
+        exact && fewest_steps * options_.clusters * exact->seconds(best_[0].candidate) < seconds;
     if (is_exact) {
       unless_refused([&] {
         Blend blend(*exact, rows_.voters, best_, options_.fits_noise);
@@ -154,8 +160,9 @@ class MixtureFit {
 
 void require_rows_for(const DistinctRows& rows, int clusters) {
   if (std::cmp_greater(clusters, rows.size()))
-    throw InputError(fmt::format("{}: {} clusters are more than its distinct rows, which are {}", rows.data->source,
-                                 show_count(clusters), show_count(static_cast<double>(rows.size()))));
+    throw InputError(fmt::format("{}: {} clusters are more than its distinct rows, which are {}",
+                                 rows.data->source, show_count(clusters),
+                                 show_count(static_cast<double>(rows.size()))));
 }
 
 Estimated fit_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,

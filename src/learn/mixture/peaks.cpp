@@ -6,8 +6,8 @@
 #include "learn/mixture/em.hpp"
 #include "work/parallel.hpp"
 
-// A mixture has many peaks, and fresh starts of all its clusters seldom find the highest. So clusters are added
-// one at a time, and then each trial disturbs a single one and lets EM settle.
+// A mixture has many peaks, and fresh starts of all its clusters seldom find the highest. So clusters are
+// added one at a time, and then each trial disturbs a single one and lets EM settle.
 namespace mallownet {
 namespace {
 
@@ -85,7 +85,8 @@ bool search_clusters(Blend& blend, int clusters, double seconds, double spare, s
   const double for_each = seconds / 2 / std::max(clusters - blend.size(), 1);
   while (blend.size() < clusters) {
     const double step = blend.step_seconds() * (blend.size() + 1) / blend.size();
-    const int trials = static_cast<int>(std::clamp(for_each / (usual_steps * step), 1.0, 1.0 * trials_per_round));
+    const int trials =
+        static_cast<int>(std::clamp(for_each / (usual_steps * step), 1.0, 1.0 * trials_per_round));
     blend = best_trial(blend, true, trials, {10 * rough}, std::min(for_each / trials, 2 * usual_steps * step),
                        seconds, random.bits());
   }

@@ -13,9 +13,11 @@ namespace {
 
 // A row that hardly belongs is left out, which saves its work.
 std::vector<double> without_slivers(std::span<const float> members, std::span<const double> voters) {
-  const double share = std::reduce(members.begin(), members.end(), 0.0) / std::reduce(voters.begin(), voters.end());
+  const double share =
+      std::reduce(members.begin(), members.end(), 0.0) / std::reduce(voters.begin(), voters.end());
   std::vector<double> kept(members.size());
-  for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = members[i] > 1e-4 * share * voters[i] ? members[i] : 0;
+  for (std::size_t i = 0; i < kept.size(); ++i)
+    kept[i] = members[i] > 1e-4 * share * voters[i] ? members[i] : 0;
   return kept;
 }
 
@@ -42,7 +44,8 @@ class StandInMethod : public ClusterMethod {
 
   double seconds(const Candidate& cluster) const override {
     const double passes = cluster.model.family() == Family::mallows ? 8 : 40;
-    return passes * all_.pass_seconds(all_.cells_for(cluster.model)) + costs::descent_pair * std::pow(all_.items(), 2);
+    return passes * all_.pass_seconds(all_.cells_for(cluster.model)) +
+           costs::descent_pair * std::pow(all_.items(), 2);
   }
 
   double coverage() const override {
@@ -102,7 +105,8 @@ std::unique_ptr<ClusterMethod> stand_in_method(const StandIn& stand_in) {
   return std::make_unique<StandInMethod>(stand_in);
 }
 
-std::unique_ptr<ClusterMethod> exact_method(const DistinctRows& rows, const StandIn& stand_in, double seconds) {
+std::unique_ptr<ClusterMethod> exact_method(const DistinctRows& rows, const StandIn& stand_in,
+                                            double seconds) {
   return std::make_unique<ExactMethod>(rows, stand_in, seconds);
 }
 

@@ -4,8 +4,8 @@
 #include "learn/information.hpp"
 #include "learn/mixture/em.hpp"
 
-// A row's slope in anything of cluster k's is its share in k times its slope under k alone. The last weight is
-// one less the others.
+// A row's slope in anything of cluster k's is its share in k times its slope under k alone. The last weight
+// is one less the others.
 namespace mallownet {
 namespace {
 
@@ -68,7 +68,8 @@ class RowSlopes {
     std::vector<float> above(below.size());
     blend_.method().score({blend_.components()[k].candidate.order, low}, below);
     blend_.method().score({blend_.components()[k].candidate.order, high}, above);
-    for (std::size_t i = 0; i < below.size(); ++i) columns_.back()[i] += share(k, i) * (above[i] - below[i]) / width;
+    for (std::size_t i = 0; i < below.size(); ++i)
+      columns_.back()[i] += share(k, i) * (above[i] - below[i]) / width;
   }
 
   const Blend& blend_;

@@ -152,14 +152,15 @@ Candidate first_guess(const Matrix& beats, const FitOptions& options) {
   const double inverted = inversions_by_theta(Model::mallows(m, 0), order, beats).front();
   const double share = (inverted + 1) / (std::reduce(beats.cells().begin(), beats.cells().end()) + 2);
   const double theta = Objective({1, Matrix(m, m)}).fit_mallows(share * m * (m - 1) / 2).theta;
-  return {std::move(order), Model::mallows(m, std::clamp(theta, 1.0 / m, steepest)).with_noise(first_noise(options))};
+  return {std::move(order),
+          Model::mallows(m, std::clamp(theta, 1.0 / m, steepest)).with_noise(first_noise(options))};
 }
 
 Ascent steer_thetas(const StandIn& stand_in, Candidate& current, Patience patience) {
   const int cells = stand_in.cells_for(current.model);
   return ascend_thetas(
-      current, [&](const Candidate& trial) { return stand_in_slope(stand_in, trial, cells); },
-      stand_in, steepest, patience);
+      current, [&](const Candidate& trial) { return stand_in_slope(stand_in, trial, cells); }, stand_in,
+      steepest, patience);
 }
 
 void sort_by_free_costs(const StandIn& stand_in, Candidate& current) {
@@ -206,7 +207,8 @@ double move_items(const StandIn& stand_in, Candidate& current, Random& random) {
     if (trial.order == current.order) break;
     const Matrix moved = densities_of(trial, cells);
     Surprises then(moved);
-    trial.log_likelihood = stand_in.pass(moved, current.model.noise(), std::bind_front(&Surprises::add, &then)).log_likelihood;
+    trial.log_likelihood =
+        stand_in.pass(moved, current.model.noise(), std::bind_front(&Surprises::add, &then)).log_likelihood;
     // The mean of the surprises before and after, so that the way back would lose what this gains.
     const double gain = trial.log_likelihood - current.log_likelihood +
                         theta * (turned(surprises.of_pairs(), current.order, trial.order) +

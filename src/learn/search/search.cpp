@@ -26,7 +26,8 @@ std::vector<Family> wider_families(Family narrower, const FitOptions& options) {
 // The same distribution. Only Mallows is ever widened to a fixed shape.
 Model widened(const Model& model, Family family, const FitOptions& options) {
   if (!options.shape) return as_family(model, family);
-  return options.shape->with_thetas(std::vector(model.size() - 1, model.node(0).theta)).with_noise(model.noise());
+  return options.shape->with_thetas(std::vector(model.size() - 1, model.node(0).theta))
+      .with_noise(model.noise());
 }
 
 SearchOptions search_options(const FitOptions& options, Family family, const Cost& limit) {
@@ -46,7 +47,8 @@ class Search {
     try {
       const Family first = start.model.family();
       if (options_.start) score_first(start);
-      if (!options_.start || first == options_.family) first == Family::mallows ? fit_mallows(start) : finish();
+      if (!options_.start || first == options_.family)
+        first == Family::mallows ? fit_mallows(start) : finish();
       for (const Family family : wider_families(first, options_))
         if (!widen(family)) break;
       if (options_.fits_noise || truth_.best().model.family() != Family::mallows)
@@ -92,7 +94,8 @@ class Search {
     const bool is_cheap = 300 * truth_.scores().seconds < allowed;
     double seconds = share(costs::polish_share);
     Refitted last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
-    if (polish(truth_, options_.reference.empty(), seconds) > 0) last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
+    if (polish(truth_, options_.reference.empty(), seconds) > 0)
+      last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
     conclude(last, is_cheap);
   }
 
@@ -162,10 +165,9 @@ class Search {
   std::optional<Refitted> refit(Candidate& candidate, double seconds, double tolerance) const {
     const std::optional<Gradients> gradients = Gradients::plan(truth_, candidate, seconds / 3);
     if (!gradients) return std::nullopt;
-    const Ascent ascent =
-        ascend_thetas(candidate, [&](const Candidate& trial) { return gradients->total(trial.model); },
-                      stand_in_, max_fitted_theta,
-                      {tolerance * stand_in_.unit(), seconds / gradients->seconds()});
+    const Ascent ascent = ascend_thetas(
+        candidate, [&](const Candidate& trial) { return gradients->total(trial.model); }, stand_in_,
+        max_fitted_theta, {tolerance * stand_in_.unit(), seconds / gradients->seconds()});
     return Refitted{ascent.evaluations * gradients->seconds() + truth_.scores().seconds, ascent.converged};
   }
 
@@ -214,7 +216,8 @@ class Search {
       outcome_ = FitOutcome::out_of_work;
     variances_.of_thetas.resize(best.model.thetas().size(), NAN);
     return {best, outcome_, variances_, truth_.scores().standard_error,
-            SearchSummary{truth_.trace(), errors_, has_stand_in_thetas_, estimated_rows(truth_.rows(), truth_.scores())}};
+            SearchSummary{truth_.trace(), errors_, has_stand_in_thetas_,
+                          estimated_rows(truth_.rows(), truth_.scores())}};
   }
 
   const FitOptions& options_;

@@ -68,7 +68,8 @@ class Messages {
     return std::log((before * std::exchange(scales_[l], chance)) * (after * chance));
   }
 
-  void absorb(std::span<double> belief, std::span<double> message, double least, double to_chance, double to_unit) const {
+  void absorb(std::span<double> belief, std::span<double> message, double least, double to_chance,
+              double to_unit) const {
     for (int g = 0; g < cells_; ++g) {
       message[g] = least + message[g] * to_chance;
       belief[g] *= message[g] * to_unit;
@@ -88,7 +89,8 @@ void add_scaled(std::span<double> sum, double factor, std::span<const double> te
 
 }  // namespace
 
-StandIn::StandIn(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise) : budget_(&budget), mentions_(items), fits_noise_(fits_noise) {
+StandIn::StandIn(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise)
+    : budget_(&budget), mentions_(items), fits_noise_(fits_noise) {
   std::vector<Web> webs(rows.size(), Web(PartialOrder()));
   parallel_for(rows.size(), [&](std::size_t i) { webs[i] = Web(rows.rows[i]->order); });
   for (const Web& web : webs) {

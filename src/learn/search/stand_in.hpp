@@ -39,7 +39,7 @@ struct Web {
 
 struct Pass {
   double log_likelihood = 0;
-  Matrix times;  ///< times[item][cell]: how many of the voters who name the item put it there.
+  Matrix times;                ///< times[item][cell]: how many of the voters who name the item put it there.
   std::vector<double> rows{};  ///< ln P of each that has voters.
   ReportCounts reports{};      ///< Over all voters, in expectation.
 };

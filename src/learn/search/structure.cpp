@@ -93,7 +93,8 @@ bool steer_structure(const StandIn& stand_in, Candidate& current, const SearchOp
     seconds -= 3 * each;
     const Matrix densities = densities_of(candidate, cells);
     Surprises found(densities);
-    return found.in_all(fixed.pass(densities, candidate.model.noise(), std::bind_front(&Surprises::add, &found)).times);
+    return found.in_all(
+        fixed.pass(densities, candidate.model.noise(), std::bind_front(&Surprises::add, &found)).times);
   };
   const auto refit = [&](Candidate& trial, double& seconds) {
     const Patience patience{0.02 * stand_in.unit(), std::min(seconds / each, most_evaluations)};

@@ -45,12 +45,14 @@ void Surprises::add(const Web& web, double voters, const Beliefs& beliefs) {
     const auto add_pair = [&](int i, int j, double in_order) {
       const Item a = web.items[i];
       const Item b = web.items[j];
-      const double by_times = leads_[i] + dot(beliefs_[i], later_[b]) - leads_[j] - dot(beliefs_[j], later_[a]);
+      const double by_times =
+          leads_[i] + dot(beliefs_[i], later_[b]) - leads_[j] - dot(beliefs_[j], later_[a]);
       const double rest = in_order - (1 + by_times) / 2;
       of_pairs_[a][b] += voters * rest;
       of_pairs_[b][a] -= voters * rest;
     };
-    for (int i = 0; i < std::ssize(web.losers); ++i) for_each_bit(web.losers[i], [&](int j) { add_pair(i, j, 1); });
+    for (int i = 0; i < std::ssize(web.losers); ++i)
+      for_each_bit(web.losers[i], [&](int j) { add_pair(i, j, 1); });
     for (std::size_t l = 0; l < web.links.size(); ++l)
       if (web.links[l].reports > 0) add_pair(web.links[l].winner, web.links[l].loser, beliefs.holds[l]);
   });

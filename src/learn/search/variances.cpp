@@ -15,7 +15,8 @@ Model nudged(const Model& model, std::size_t parameter, double step) {
 }
 
 // By differences of exact slopes.
-Matrix observed_information(const Gradients& gradients, const Model& model, const std::vector<bool>& is_on_bound) {
+Matrix observed_information(const Gradients& gradients, const Model& model,
+                            const std::vector<bool>& is_on_bound) {
   std::vector<double> values = model.thetas();
   values.push_back(model.noise());
   const std::vector<double> slopes = gradients.total(model).slopes;
@@ -39,7 +40,8 @@ std::pair<Variances, ErrorSource> variances_of(const Truth& truth, bool fits_noi
   const Model& model = truth.best().model;
   std::vector<bool> is_on_bound;
   for (const double theta : model.thetas()) is_on_bound.push_back(theta == 0 || theta >= max_fitted_theta);
-  if (fits_noise) is_on_bound.push_back(model.noise() <= least_fitted_noise || model.noise() >= most_fitted_noise);
+  if (fits_noise)
+    is_on_bound.push_back(model.noise() <= least_fitted_noise || model.noise() >= most_fitted_noise);
   const auto inside = std::ranges::count(is_on_bound, false);
   const std::optional<Gradients> gradients = Gradients::plan(truth, truth.best(), seconds);
   if (!gradients) return {};
@@ -51,7 +53,8 @@ std::pair<Variances, ErrorSource> variances_of(const Truth& truth, bool fits_noi
   } else {
     if (truth.rows().size() < rows_for_a_parameter * inside) return {};
     const std::vector<Slope> rows = gradients->of_rows(model);
-    for (std::size_t i = 0; i < rows.size(); ++i) add_outer_product(information, truth.rows().voters[i], rows[i].slopes);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      add_outer_product(information, truth.rows().voters[i], rows[i].slopes);
   }
   const Matrix covariance = covariance_of(std::move(information), is_on_bound);
   Variances result;

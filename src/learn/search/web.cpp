@@ -72,7 +72,9 @@ Web::Web(const PartialOrder& order) : items(items_named_by(order)) {
   const PartialOrder certain = order_over(items, order.chains());
   Relations relations(certain, all_items(certain.size()));
   links = thinned_diagram(relations);
-  const auto index = [&](Item item) { return static_cast<int>(std::ranges::lower_bound(items, item) - items.begin()); };
+  const auto index = [&](Item item) {
+    return static_cast<int>(std::ranges::lower_bound(items, item) - items.begin());
+  };
   const std::vector<Report> open = net_reports(order);
   for (const auto& [winner, loser, count] : open) links.push_back({index(winner), index(loser), count});
   settled = {count_of(order.reports()), (count_of(order.reports()) - count_of(open)) / 2};

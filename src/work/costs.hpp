@@ -99,6 +99,7 @@ constexpr double proposal_share = 1.0 / 600;  // Of the search's own share.
 constexpr double polish_share = 1.0 / 100;    // Exact moves under Mallows.
 constexpr double steering_share = 1.0 / 10;   // The stand-in, for each wider family.
 constexpr double finishing_share = 1.0 / 5;   // The exact likelihood, likewise.
+constexpr double clusters_share = 1.0 / 3;
 constexpr double peaks_share = 1.0 / 60;      // Trials of other peaks of a mixture.
 constexpr double errors_share = 1.0 / 10;
 constexpr double direct_step_share = 1.0 / 100;  // Of either of those two, for one proposal.

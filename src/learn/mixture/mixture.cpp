@@ -46,7 +46,7 @@ class MixtureFit {
     try {
       if (blend.size() < options_.clusters || family() == options_.family)
         has_converged_ =
-            search_clusters(blend, options_.clusters, share(costs::search_share),
+            search_clusters(blend, options_.clusters, share(costs::clusters_share),
                             share(stand_in_ ? costs::steering_share : costs::peaks_share), options_.seed);
     } catch (const OutOfTime&) {
       keep(blend.components());
@@ -68,8 +68,7 @@ class MixtureFit {
     if (stand_in_) seconds = score(result, resources);
     try {
       if (has_time) tune(result, seconds);
-    } catch (const OutOfTime&) {
-      result.outcome = FitOutcome::out_of_time;
+    } catch (const OutOfTime&) {  // The outcome tells how far it got.
     }
     if (!stand_in_ || !result.search->has_stand_in_thetas) score(result, resources);
     result.variances.of_thetas.resize(result.best.model.thetas().size(), NAN);

@@ -43,7 +43,7 @@ class StandInMethod : public ClusterMethod {
   }
 
   double seconds(const Candidate& cluster) const override {
-    const double passes = cluster.model.family() == Family::mallows ? 8 : 40;
+    const double passes = cluster.model.family() == Family::mallows ? 16 : 50;
     return passes * all_.pass_seconds(all_.cells_for(cluster.model)) +
            costs::descent_pair * std::pow(all_.items(), 2);
   }

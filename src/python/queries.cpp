@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "mallownet/drawings.hpp"
 #include "mallownet/estimate.hpp"
 #include "python/call.hpp"
@@ -69,9 +67,12 @@ std::string heat_map(const NamedMarginals& marginals) {
   return text_of([&](std::ostream& out) { write_heat_map(out, grids); });
 }
 
-// numpy asks for large pages, which makes the one copy cheap. Each draw is freed while it is in the cache.
+// numpy asks for large pages, which makes the one copy cheap.
 std::pair<Draws, bool> draw(const Problem& problem, std::size_t count, Effort effort, std::uint64_t seed) {
-  const auto work = [&](const Resources& resources) {
+  const auto work = [&](Resources resources) {
+    const double array_bytes = 1.0 * count * problem.model.size() * sizeof(Item);
+    resources.require({.memory_bytes = 2 * array_bytes}, "holding the draws");
+    resources.memory_bytes -= array_bytes;
     return effort ? estimate_sample(problem.model, problem.evidence, count, {seed, *effort}, resources)
                   : EstimatedSample{sample(problem.model, problem.evidence, count, seed, resources), true};
   };
@@ -80,8 +81,7 @@ std::pair<Draws, bool> draw(const Problem& problem, std::size_t count, Effort ef
       nb::module_::import_("numpy").attr("empty")(std::pair(count, problem.model.size()), "int32"));
   {
     const nb::gil_scoped_release release;
-    for (Item* row = rows.data(); Ranking & ranking : drawn.rankings)
-      row = std::ranges::copy(std::exchange(ranking, {}), row).out;
+    move_into_array(std::move(drawn.rankings), {rows.data(), rows.size()});
   }
   return {rows, drawn.exact};
 }

@@ -12,6 +12,7 @@
 #include "mallownet/dataset_file.hpp"
 #include "mallownet/names.hpp"
 #include "support/text.hpp"
+#include "work/parallel.hpp"
 
 namespace mallownet {
 namespace {
@@ -149,6 +150,19 @@ void write_json(std::ostream& out, std::span<const Ranking> rankings, const Item
     writer.write(&ranking == rankings.data() ? "[" : ",[", ranking, "]");
   writer.flush();
   out << "]}\n";
+}
+
+void move_into_array(std::vector<Ranking> rankings, std::span<Item> cells) {
+  constexpr std::size_t cells_per_task = 1 << 20;  // Whole large pages, so that no two threads wait for one.
+  const std::size_t tasks = cells.size() / cells_per_task + 1;
+  const std::size_t items = rankings.empty() ? 0 : rankings.front().size();
+  const auto differs = [items](const Ranking& ranking) { return ranking.size() != items; };
+  if (cells.size() != rankings.size() * items || std::ranges::any_of(rankings, differs))
+    throw std::invalid_argument("the array does not fit the rankings");
+  parallel_for(tasks, [&](std::size_t task) {
+    for (std::size_t row = rankings.size() * task / tasks; row < rankings.size() * (task + 1) / tasks; ++row)
+      std::ranges::copy(std::exchange(rankings[row], {}), &cells[row * items]);
+  });
 }
 
 }  // namespace mallownet

@@ -90,7 +90,9 @@ Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& op
 
 Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
                          const DatasetOptions& options) {
-  return read(path, &model.names(), options);
+  DatasetOptions own = options;
+  own.reports |= model.noise() > 0;
+  return read(path, &model.names(), own);
 }
 
 Dataset read_table(const TextTable& table, const Model* model, const DatasetOptions& options) {

@@ -10,13 +10,14 @@ using Columns = std::vector<std::vector<std::string_view>>;
 
 DatasetOptions reading_options(Word unlisted, Word layout, std::optional<bool> header, const Words& columns,
                                const std::map<std::string, std::optional<std::string>>& roles,
-                               const Words& ignore, std::string_view repeats, bool worst_first,
+                               const Words& ignore, std::string_view repeats, bool worst_first, bool reports,
                                const std::optional<std::string>& voter, std::optional<int> row) {
   DatasetOptions options{.header = header,
                          .columns = columns,
                          .ignore = ignore,
                          .repeats = choice<Repeats>("repeats", repeats, {"refuse", "first"}),
                          .worst_first = worst_first,
+                         .reports = reports,
                          .voter = voter,
                          .row = row};
   if (voter && row) throw InputError("give voter or row, not both");
@@ -96,7 +97,7 @@ void bind_datasets(nb::module_& module) {
            }));
 
   module.def("reading_options", reading_options, "unlisted"_a.none(), "layout"_a.none(), "header"_a.none(),
-             "columns"_a, "roles"_a, "ignore"_a, "repeats"_a, "worst_first"_a, "voter"_a.none(),
+             "columns"_a, "roles"_a, "ignore"_a, "repeats"_a, "worst_first"_a, "reports"_a, "voter"_a.none(),
              "row"_a.none());
   module.def(
       "read_file",

@@ -19,6 +19,10 @@ constexpr std::pair<Setting, std::string_view> advice[] = {
     {Setting::roles, "roles={ROLE: COLUMN} gives a column its role; None gives it to none"},
     {Setting::no_voters,
      "roles={'voter': COLUMN} joins the rows of each voter; None takes each row as a voter"},
+    {Setting::cyclic_voter,
+     "noise=0.1 takes each comparison as a report that may be wrong; fit also takes noise='fit', and "
+     "read_dataset reports=True"},
+    {Setting::cyclic_voter, "roles={'voter': None} takes each row as a voter of its own"},
     {Setting::ignore, "ignore= names the values that mean no item"},
     {Setting::repeats, "repeats='first' counts an item where it comes first"},
     {Setting::worst_first, "worst_first=True reads the last as the best"},

@@ -45,33 +45,72 @@ auto compare_pairs(const Model& model, const Dataset& data, std::uint64_t seed) 
   return rows;
 }
 
-// The data are over the items of `structure`, if there is one.
-Contest fit_models(const Dataset& data, std::optional<std::string_view> family, const Model* structure,
-                   std::string_view method, double time_limit, std::uint64_t seed, double holdout,
-                   int bootstrap, Effort effort) {
+FitOptions fit_options(std::string_view method, double time_limit, std::uint64_t seed, double holdout,
+                       int bootstrap, Effort effort, const std::variant<double, std::string>& noise) {
   if (!(holdout >= 0 && holdout < 1)) Place{"holdout"}.fail("expected a share below 1, such as 0.2");
-  FitOptions options{.family = structure ? structure->family() : Family::mallows,
-                     .method = choice<FitMethod>("method", method, {"auto", "direct", "search"}),
-                     .time_limit = time_limit,
-                     .seed = seed,
-                     .holdout = holdout,
-                     .approximate = scoring(effort, seed).approximate,
-                     .bootstrap = bootstrap};
-  if (family)
-    options.family = family == "all" ? Family::mallows
-                                     : choice<Family>("family", *family, {"mallows", "gmm", "tree", "all"});
-  if (structure) {
-    options.reference.resize(structure->size());
-    std::iota(options.reference.begin(), options.reference.end(), 0);
-    if (structure->family() == Family::tree) options.shape = *structure;
-    if (options.shape && options.family != Family::tree)
-      throw InputError("a fixed tree needs family='tree'; the other families take reference=");
-  }
+  if (!(time_limit > 0)) Place{"time_limit"}.fail("expected a number of seconds above 0");
+  if (bootstrap < 0) Place{"bootstrap"}.fail("expected a number of resamples");
+  const auto* word = std::get_if<std::string>(&noise);
+  if (word && *word != "fit") Place{"noise"}.fail("expected a number or 'fit'");
+  return {.method = choice<FitMethod>("method", method, {"auto", "direct", "search"}),
+          .time_limit = time_limit,
+          .seed = seed,
+          .holdout = holdout,
+          .approximate = scoring(effort, seed).approximate,
+          .bootstrap = bootstrap,
+          .noise = word ? 0 : checked_noise({std::get<double>(noise), {"noise"}}),
+          .fits_noise = word != nullptr};
+}
+
+// The data are over the structure's items, so its order is 0, 1, ...
+void keep(const Model& structure, FitOptions& options) {
+  if (structure.is_mixture()) Place{"structure"}.fail("a mixture has no one structure to keep");
+  options.reference.resize(structure.size());
+  std::iota(options.reference.begin(), options.reference.end(), 0);
+  if (structure.family() != Family::tree) return;
+  if (options.family != Family::tree)
+    throw InputError("a fixed tree needs family='tree'; the other families take reference=");
+  options.shape = structure;
+}
+
+Contest fit_models(const Dataset& data, std::string_view family, const Model* structure, int fewest, int most,
+                   FitOptions options) {
+  if (fewest < 1 || most < fewest)
+    Place{"clusters"}.fail("expected a number from 1, or a range such as range(1, 9)");
+  if (family == "all" && most > fewest)
+    throw InputError("give family='all' or a range of clusters, not both");
+  if (family != "all") options.family = choice<Family>("family", family, {"mallows", "gmm", "tree", "all"});
+  options.clusters = fewest;
+  if (structure) keep(*structure, options);
   const auto work = [&](const Resources& resources) {
-    return family == "all" ? compare_families(data, options, resources)
-                           : Contest{{{fit(data, options, resources)}}};
+    if (family == "all") return compare_families(data, options, resources);
+    return most > fewest ? compare_clusters(data, fewest, most, options, resources)
+                         : Contest{{{fit(data, options, resources)}}};
   };
-  return released(work, effort);
+  return released(work, options.approximate ? Effort(options.approximate->effort) : Effort());
+}
+
+// Each with its name, value, standard error and status.
+auto parameters_of(const Fit& fit) {
+  constexpr std::array statuses{"interior", "at_zero", "at_maximum", "unidentified"};
+  std::vector<std::tuple<std::string, double, double, std::string>> rows;
+  const auto add = [&](std::string name, const Parameter& one) {
+    rows.emplace_back(std::move(name), one.theta, one.standard_error, statuses[static_cast<int>(one.status)]);
+  };
+  const auto add_thetas = [&](const std::string& owner, const Fit& tree) {
+    for (int k = 0; k < std::ssize(tree.parameters); ++k)
+      add(owner +
+              (tree.model.family() == Family::mallows ? "theta" : "theta " + describe_node(tree.model, k)),
+          tree.parameters[k]);
+  };
+  if (fit.clusters.empty()) add_thetas("", fit);
+  for (std::size_t k = 0; k < fit.clusters.size(); ++k) {
+    const std::string owner = "cluster " + std::to_string(k + 1) + ": ";
+    add(owner + "weight", fit.weights[k]);
+    add_thetas(owner, fit.clusters[k]);
+  }
+  if (fit.noise) add("noise", *fit.noise);
+  return rows;
 }
 
 void bind_fits(nb::module_& module) {
@@ -95,28 +134,36 @@ void bind_fits(nb::module_& module) {
                return std::array{ranks.low, ranks.high};
              });
            })
-      .def("parameters",
+      .def("cluster_consensus",
            [](const Fit& fit) {
-             return table_of(fit.parameters, [](const Parameter& one) {
-               return std::array{one.theta, one.standard_error, static_cast<double>(one.status)};
-             });
+             std::vector<Words> orders;
+             for (const Fit& cluster : fit.clusters)
+               orders.push_back(cluster.model.names().of(cluster.consensus));
+             return orders;
            })
-      .def("describe_node", [](const Fit& fit, int node) { return describe_node(fit.model, node); })
-      .def("notes", caveats)
-      .def("svg",
-           [](const Fit& fit) { return text_of([&](std::ostream& out) { write_fit_svg(out, fit); }); });
+      .def("parameters", parameters_of)
+      .def("notes", caveats);
   nb::class_<Contest::Entry>(module, "Entry")
       .def_ro("fit", &Contest::Entry::fit)
       .def_ro("held_out", &Contest::Entry::held_out)
       .def_ro("difference", &Contest::Entry::difference)
       .def_ro("standard_error", &Contest::Entry::standard_error);
-  nb::class_<Contest>(module, "Contest").def_ro("entries", &Contest::entries).def_ro("best", &Contest::best);
+  nb::class_<Contest>(module, "Contest")
+      .def_ro("entries", &Contest::entries)
+      .def_ro("best", &Contest::best)
+      .def("svg", [](const Contest& contest) {
+        return text_of([&](std::ostream& out) { write_contest_svg(out, contest); });
+      });
+  const nb::class_<FitOptions> options_type(module, "FitOptions");
 
   module.def("tree_shape", [](const std::string& newick) {
     return parse_tree({newick, {"tree"}}, Thetas::optional);
   });
-  module.def("fit", fit_models, "data"_a, "family"_a.none(), "structure"_a.none(), "method"_a, "time_limit"_a,
-             "seed"_a, "holdout"_a, "bootstrap"_a, "effort"_a.none());
+  module.def("fit_options", fit_options, "method"_a, "time_limit"_a, "seed"_a, "holdout"_a, "bootstrap"_a,
+             "effort"_a.none(), "noise"_a);
+  module.def("fit", fit_models, "data"_a, "family"_a, "structure"_a.none(), "fewest"_a, "most"_a,
+             "options"_a);
+  module.def("without_noise", [](const Model& model) { return model.with_noise(0); });
 }
 
 }  // namespace
@@ -153,6 +200,16 @@ void bind_learning(nb::module_& module) {
             });
       },
       "model"_a, "data"_a, "scored"_a, "draws"_a, "effort"_a.none(), "seed"_a);
+  module.def(
+      "row_memberships",
+      [](const Model& model, const Dataset& data, Effort effort, std::uint64_t seed) {
+        return to_array(released(
+            [&](const Resources& resources) {
+              return memberships(model, data, scoring(effort, seed), resources);
+            },
+            effort));
+      },
+      "model"_a, "data"_a, "effort"_a.none(), "seed"_a);
   module.def("pair_shares", compare_pairs);
   module.def("predict", predict_voters);
   bind_fits(module);

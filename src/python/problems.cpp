@@ -1,4 +1,5 @@
 #include "mallownet/drawings.hpp"
+#include "mallownet/fit.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/output_files.hpp"
 #include "mallownet/problem_file.hpp"
@@ -65,7 +66,9 @@ PartialOrder statements_for(const Model& model, const Words& statements, const s
 void bind_problems(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def_prop_ro("items", [](const Model& model) { return model.names().all(); })
-      .def_prop_ro("family", [](const Model& model) { return static_cast<int>(model.family()); })
+      .def_prop_ro(
+          "family",
+          [](const Model& model) { return model.is_mixture() ? "mixture" : name_of(model.family()); })
       .def_prop_ro("thetas", &Model::thetas)
       .def_prop_ro("noise", &Model::noise)
       .def_prop_ro("clusters",

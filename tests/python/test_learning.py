@@ -50,8 +50,10 @@ def test_a_fit_of_two_items_has_its_closed_form() -> None:
     frame = pd.DataFrame({"winner": ["x", "y"], "loser": ["y", "x"], "count": [10, 30]})
     fit = mn.fit(frame, roles={"voter": None})
     assert fit.consensus == ["y", "x"] and fit.optimal and fit.observations == 40
-    assert fit.parameters.loc[0, "theta"] == pytest.approx(math.log(3))
-    assert fit.parameters.loc[0, "standard_error"] == pytest.approx(math.sqrt(1 / 10 + 1 / 30), rel=1e-3)
+    assert fit.parameters.loc["theta", "value"] == pytest.approx(math.log(3))
+    assert fit.parameters.loc["theta", "standard_error"] == pytest.approx(
+        math.sqrt(1 / 10 + 1 / 30), rel=1e-3
+    )
     assert fit.ranks["expected_rank"].to_dict() == pytest.approx({"y": 1.25, "x": 1.75})
     assert fit.log_likelihood == pytest.approx(10 * math.log(0.25) + 30 * math.log(0.75))
     assert float(fit.model.score(frame, roles={"voter": None})) == pytest.approx(fit.log_likelihood)
@@ -65,6 +67,39 @@ def test_draws_give_their_tree_back() -> None:
     assert fit.ranks.loc["d", ["low", "high"]].tolist() == [4, 4]
     assert mn.fit(draws, tree="((a,b),(c,d))").log_likelihood == pytest.approx(fit.log_likelihood)
     assert mn.fit(draws, reference="b,a,c,d", holdout=0.2).model.items == ["b", "a", "c", "d"]
+
+
+def test_a_range_of_clusters_finds_the_two_that_there_are() -> None:
+    clusters = [
+        {"weight": 0.7, "reference": "a,b,c,d,e", "theta": 1.5},
+        {"weight": 0.3, "reference": "e,c,a,d,b", "theta": 1.5},
+    ]
+    draws = mn.Model(cluster=clusters).sample(1000)
+    fit = mn.fit(draws, clusters=range(1, 4))
+    assert list(fit.comparison["clusters"]) == [1, 2, 3]
+    assert fit.cluster_consensus == [list("abcde"), list("ecadb")]
+    assert fit.parameters.loc["cluster 1: weight", "value"] == pytest.approx(0.7, abs=0.05)
+    shares = fit.model.score(draws).memberships()
+    assert list(shares.iloc[0]) == pytest.approx(fit.model.given(" > ".join(draws[0])).memberships())
+    assert "<svg" in fit._repr_svg_()
+
+
+def test_noise_is_fitted_and_never_meets_data_that_were_read_as_certain() -> None:
+    random = np.random.default_rng(1)
+    rows = []
+    for voter, ranking in enumerate(mn.Model(reference="a,b,c,d", theta=1).sample(300)):
+        for _ in range(8):
+            pair = [ranking[rank] for rank in sorted(random.choice(4, 2, replace=False))]
+            rows.append([f"v{voter}", *(pair[::-1] if random.random() < 0.1 else pair)])
+    frame = pd.DataFrame(rows, columns=["voter", "winner", "loser"])
+    with pytest.raises(mn.InputError, match="noise='fit'"):
+        mn.fit(frame)
+    fit = mn.fit(frame, noise="fit")
+    assert fit.model.noise == fit.parameters.loc["noise", "value"] == pytest.approx(0.1, abs=0.03)
+    for data in frame, mn.read_dataset(frame, reports=True):
+        assert fit.model.score(data).log_likelihood == pytest.approx(fit.log_likelihood)
+    with pytest.raises(mn.InputError, match="reports=True"):
+        fit.model.score(mn.read_dataset(frame.head(1)))
 
 
 def test_caveats_are_warnings() -> None:

@@ -56,6 +56,11 @@ Cells split(std::string text, const std::string& source, const DatasetOptions& o
   return read_csv(std::exchange(text, {}), source, options.layout == Layout::lists);
 }
 
+DatasetOptions under(const Model& model, DatasetOptions options) {
+  options.reports |= model.noise() > 0;
+  return options;
+}
+
 Dataset read(const Cells& cells, const ItemNames* model, const DatasetOptions& options) try {
   return to_dataset(read_cells(cells, options), model, options);
 } catch (ReadingError& error) {
@@ -90,9 +95,7 @@ Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& op
 
 Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
                          const DatasetOptions& options) {
-  DatasetOptions own = options;
-  own.reports |= model.noise() > 0;
-  return read(path, &model.names(), own);
+  return read(path, &model.names(), under(model, options));
 }
 
 Dataset read_table(const TextTable& table, const Model* model, const DatasetOptions& options) {
@@ -105,7 +108,7 @@ Dataset read_table(const TextTable& table, const Model* model, const DatasetOpti
     cells.end_record(static_cast<int>(row) + 1);
   }
   cells.finish();
-  return read(cells, model ? &model->names() : nullptr, options);
+  return model ? read(cells, &model->names(), under(*model, options)) : read(cells, nullptr, options);
 }
 
 }  // namespace mallownet

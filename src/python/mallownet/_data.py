@@ -36,6 +36,8 @@ class ReadingOptions(TypedDict, total=False):
     """An item that a row lists twice is an error, or counts where it comes first."""
     worst_first: bool
     """The data list the worst first."""
+    reports: bool
+    """Each comparison is a report that may be wrong. A model or a fit with noise implies it."""
     voter: Name
     """Takes only this voter."""
     row: int
@@ -45,8 +47,8 @@ class ReadingOptions(TypedDict, total=False):
 class Dataset:
     """Voters' evidence, read once. Whatever takes a file or a data frame takes this too."""
 
-    def __init__(self, data: _core.Dataset) -> None:
-        self._data = data
+    def __init__(self, data: _core.Dataset, has_reports: bool) -> None:
+        self._data, self._has_reports = data, has_reports
 
     @property
     def items(self) -> list[str]:
@@ -95,13 +97,24 @@ def _options(
     ignore: Name | Iterable[Name] = (),
     repeats: str = "refuse",
     worst_first: bool = False,
+    reports: bool = False,
     voter: Name | None = None,
     row: int | None = None,
 ) -> _core.ReadingOptions:
     played = {role: None if column is None else str(column) for role, column in (roles or {}).items()}
     name = None if voter is None else str(voter)
     return _core.reading_options(
-        unlisted, layout, header, texts(columns), played, texts(ignore), repeats, worst_first, name, row
+        unlisted,
+        layout,
+        header,
+        texts(columns),
+        played,
+        texts(ignore),
+        repeats,
+        worst_first,
+        reports,
+        name,
+        row,
     )
 
 
@@ -128,8 +141,10 @@ def dataset_for(model: _core.Model | None, data: Data, reading: ReadingOptions) 
         return _read_frame(data.ranks(), model, reading | {"layout": "ranks"})
     if not isinstance(data, Dataset):
         return _read_frame(data, model, reading)
-    if reading:
-        raise TypeError(f"a Dataset is read already, so it cannot take {', '.join(reading)}")
+    if others := reading.keys() - {"reports"}:
+        raise TypeError(f"a Dataset is read already, so it cannot take {', '.join(sorted(others))}")
+    if (reading.get("reports") or (model and model.noise > 0)) and not data._has_reports:
+        raise _core.InputError("these data were read as certain; under noise, read them with reports=True")
     return data._data
 
 
@@ -139,4 +154,5 @@ def read_dataset(data: Data, **reading: Unpack[ReadingOptions]) -> Dataset:
     A frame is read as its CSV file would be, with its index if that is named. So in messages the header is
     line 1, and the first row line 2.
     """
-    return Dataset(dataset_for(None, data, reading))
+    has_reports = data._has_reports if isinstance(data, Dataset) else reading.get("reports", False)
+    return Dataset(dataset_for(None, data, reading), has_reports)

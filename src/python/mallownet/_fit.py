@@ -20,8 +20,8 @@ class Fit:
     """A model of maximum likelihood, and what is known about it. In a notebook it draws itself."""
 
     def __init__(self, contest: _core.Contest) -> None:
-        self._entries = contest.entries
-        self._fit = self._entries[contest.best].fit
+        self._contest = contest
+        self._fit = contest.entries[contest.best].fit
 
     @property
     def model(self) -> Model:
@@ -32,6 +32,11 @@ class Fit:
     def consensus(self) -> list[str]:
         """The items by expected rank. Only under Mallows is that always the model's own order."""
         return self._fit.consensus
+
+    @property
+    def cluster_consensus(self) -> list[list[str]]:
+        """The same for each of `model.clusters`, which come heaviest first."""
+        return self._fit.cluster_consensus()
 
     @property
     def log_likelihood(self) -> float:
@@ -55,7 +60,7 @@ class Fit:
 
     @property
     def bic(self) -> float:
-        """parameters * ln(observations) - 2 * log_likelihood."""
+        """The Bayesian information criterion. Lower is better."""
         return self._fit.bic
 
     @property
@@ -86,16 +91,11 @@ class Fit:
 
     @property
     def parameters(self) -> pd.DataFrame:
-        """Each theta, with its standard error given the structure."""
+        """Each theta, weight and fitted noise, with its standard error given the structure."""
         import pandas as pd
 
-        table = pd.DataFrame(self._fit.parameters(), columns=["theta", "standard_error", "status"])
-        table["status"] = table["status"].map(
-            dict(enumerate(["interior", "at_zero", "at_maximum", "unidentified"]))
-        )
-        if self.model.family in ("gmm", "tree"):
-            table.index = pd.Index([self._fit.describe_node(node) for node in range(len(table))], name="node")
-        return table
+        columns = ["parameter", "value", "standard_error", "status"]
+        return pd.DataFrame(self._fit.parameters(), columns=columns).set_index("parameter")
 
     @property
     def comparison(self) -> pd.DataFrame:
@@ -104,7 +104,8 @@ class Fit:
 
         return pd.DataFrame(
             {
-                "family": Model._of_model(entry.fit.model).family,
+                "family": (entry.fit.model.clusters or [(1, entry.fit.model)])[0][1].family,
+                "clusters": len(entry.fit.model.clusters) or 1,
                 "log_likelihood": entry.fit.log_likelihood,
                 "standard_error": entry.fit.standard_error,
                 "bic": entry.fit.bic,
@@ -113,7 +114,7 @@ class Fit:
                 "holdout_difference": entry.difference,
                 "holdout_difference_error": entry.standard_error,
             }
-            for entry in self._entries
+            for entry in self._contest.entries
         )
 
     def __repr__(self) -> str:
@@ -121,7 +122,7 @@ class Fit:
         return f"<Fit of {self.model!r}: log-likelihood {self.log_likelihood:.10g}{error}>"
 
     def _repr_svg_(self) -> str | None:
-        return if_drawable(self._fit.svg)
+        return if_drawable(self._contest.svg)
 
 
 def _fixed_structure(
@@ -132,7 +133,7 @@ def _fixed_structure(
     if reference is not None:
         structure = Model(reference=reference, theta=0)
     if structure is not None:
-        return structure._problem.model
+        return _core.without_noise(structure._problem.model)
     return None if tree is None else _core.tree_shape(tree)
 
 
@@ -143,6 +144,8 @@ def fit(
     reference: str | Iterable[Name] | None = None,
     tree: str | None = None,
     structure: Model | None = None,
+    clusters: int | range = 1,
+    noise: float | Literal["fit"] = 0,
     holdout: float = 0,
     bootstrap: int = 0,
     approximate: bool = False,
@@ -159,6 +162,8 @@ def fit(
         reference: Keeps this reference order.
         tree: Keeps the shape of this Newick tree.
         structure: Keeps the reference order or the tree of this model.
+        clusters: More than 1 makes a mixture. Of a range, it gives the best by BIC, and `comparison`.
+        noise: The probability that a comparison is reported wrongly, or "fit" to estimate it.
         holdout: Sets this share of the voters aside, and scores them.
         bootstrap: Refits to so many resamples of the voters, for the intervals in `ranks`.
         approximate: Estimates the likelihood of rows that are beyond exact reach.
@@ -168,12 +173,17 @@ def fit(
         seed: For all that is random.
     """
     fixed = _fixed_structure(reference, tree, structure)
-    rows = dataset_for(fixed, data, reading)
-    result = Fit(
-        _core.fit(
-            rows, family, fixed, method, time_limit, seed, holdout, bootstrap, effort if approximate else None
-        )
+    options = _core.fit_options(
+        method, time_limit, seed, holdout, bootstrap, effort if approximate else None, noise
     )
+    tried = clusters if isinstance(clusters, range) else range(clusters, clusters + 1)
+    if tried.step != 1:
+        raise _core.InputError("clusters: expected a range without gaps, such as range(1, 9)")
+    if noise:
+        reading["reports"] = True
+    rows = dataset_for(fixed, data, reading)
+    kind = family or (fixed.family if fixed and not fixed.clusters else "mallows")
+    result = Fit(_core.fit(rows, kind, fixed, tried.start, tried.stop - 1, options))
     for note in result.notes:
         warnings.warn(note, _core.Note, stacklevel=2)
     return result

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypedDict, Unpack, cast
 
 from . import _core
 from ._answers import Draws, Estimate, Gradient, Marginals, Mode
@@ -140,8 +140,7 @@ class Model(_Stated):
     @property
     def family(self) -> Family | Literal["mixture"]:
         """Which kind it is."""
-        families: tuple[Family, ...] = "mallows", "gmm", "tree"
-        return "mixture" if self._problem.model.clusters else families[self._problem.model.family]
+        return cast(Family, self._problem.model.family)
 
     @property
     def thetas(self) -> list[float]:

@@ -43,6 +43,14 @@ class Score:
         )
         return rows.assign(count=self._data.counts())
 
+    def memberships(self) -> pd.DataFrame:
+        """P(cluster | what the voter said), with a column for each cluster from 1."""
+        import pandas as pd
+
+        shares = _core.row_memberships(self._model, self._data, self._effort, self._seed)
+        clusters = pd.RangeIndex(1, shares.shape[1] + 1, name="cluster")
+        return pd.DataFrame(shares, voter_index(self._data), clusters, copy=False)
+
     def usual(self, draws: int = 100) -> pd.DataFrame:
         """`rows`, beside what simulated answers to each row's questions score. `tail` is a p-value."""
         usual = _core.usual_rows(self._model, self._data, self._score, draws, self._effort, self._seed)

@@ -18,9 +18,13 @@ Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Co
   const Model& model = piece.model;
   if (!piece.needs_sweep())
     return {{.seconds = costs::graded_item * request.count * model.size()},
-            [&piece, request](const Model& now, const Budget&) {
-              return request.likeliest ? Rankings{graded_mode(piece.grades)}
-                                       : graded_sample(now, piece.grades, request.count, request.seed);
+            [&piece, request](const Model& now, const Budget& budget) {
+              const auto advance = [&](std::size_t draws) {
+                budget.advance(costs::graded_item * draws * now.size());
+              };
+              return request.likeliest
+                         ? Rankings{graded_mode(piece.grades)}
+                         : graded_sample(now, piece.grades, request.count, request.seed, advance);
             }};
   const Relations relations(piece.evidence);
   return quickest<Rankings>(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -26,8 +27,9 @@ Matrix graded_ranks(const Model& model, const Chain& grades, std::span<const Ite
 /// Each item's mean rank under the model alone, in O(m^2).
 std::vector<double> prior_mean_ranks(const Model& model);
 
+/// It tells `drawn` of each share of the draws, from any thread.
 std::vector<Ranking> graded_sample(const Model& model, const Chain& grades, std::size_t count,
-                                   std::uint64_t seed);
+                                   std::uint64_t seed, const std::function<void(std::size_t)>& drawn = {});
 
 Ranking graded_mode(const Chain& grades);
 

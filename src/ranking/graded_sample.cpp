@@ -151,12 +151,14 @@ class Sampler {
 }  // namespace
 
 std::vector<Ranking> graded_sample(const Model& model, const Chain& grades, std::size_t count,
-                                   std::uint64_t seed) {
+                                   std::uint64_t seed, const std::function<void(std::size_t)>& drawn) {
   const Sampler sampler(model, grades);
   const std::size_t share = 1 + (1 << 17) / model.size();
   std::vector<Ranking> rankings(count);
   parallel_for((count + share - 1) / share, [&](std::size_t s) {
-    sampler.draw(std::span(rankings).subspan(s * share, std::min(share, count - s * share)), Random(seed, s));
+    const std::size_t draws = std::min(share, count - s * share);
+    sampler.draw(std::span(rankings).subspan(s * share, draws), Random(seed, s));
+    if (drawn) drawn(draws);
   });
   return rankings;
 }

@@ -189,6 +189,15 @@ TEST_CASE("without noise reports are certain, and a single cluster is its model"
   CHECK(are_close(marginals(single, chains).rank.cells(), marginals(model, chains).rank.cells(), 0));
 }
 
+TEST_CASE("progress can cancel draws while they are under way, with or without clusters") {
+  const Model model = Model::mallows(50, 0.1);
+  const Resources cancelling{.progress = [](double share) {
+    if (share > 0 && share < 0.25) throw std::range_error("stop");
+  }};
+  for (const Model& each : {model, Model::mixture({{1, model}, {1, model}})})
+    CHECK_THROWS_AS(sample(each, PartialOrder(50), 50'000, 1, cancelling), std::range_error);
+}
+
 TEST_CASE("clusters are weighed far below the range of a double") {
   Chain reversed;
   for (Item item = 40; item-- > 0;) reversed.push_back({item});

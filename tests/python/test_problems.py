@@ -151,5 +151,9 @@ def test_a_misspelt_keyword_is_refused() -> None:
         mn.Problem(items=3, phi=0.5, evidnce="1 > 2")
     with pytest.raises(TypeError, match="evidence"):
         mn.Model(items=3, phi=0.5, evidence="1 > 2")
+    with pytest.raises(TypeError, match="weight"):
+        mn.Model(items=3, phi=0.5, weight=1)
+    with pytest.raises(TypeError, match="set"):
+        mn.Model(reference={"a", "b"}, phi=0.5)
     with pytest.raises(mn.InputError, match="'both', 'rank', 'pairwise'"):
         mn.Problem(items=3, phi=0.5).marginals(kind="ranks")

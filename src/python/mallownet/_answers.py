@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -144,7 +145,7 @@ class Draws:
         return len(self.indices)
 
     def __getitem__(self, draw: int) -> list[str]:
-        return [self.items[item] for item in self.indices[draw].tolist()]
+        return [self.items[item] for item in self.indices[operator.index(draw)].tolist()]
 
     def __iter__(self) -> Iterator[list[str]]:
         return (self[draw] for draw in range(len(self)))

@@ -63,6 +63,10 @@ def _tree_keys(
     theta: Dispersion | None = None,
     norm_phi: Dispersion | None = None,
 ) -> _core.Keys:
+    if weight is not None and not owner:
+        raise TypeError("only a cluster has a weight")
+    if isinstance(reference, (set, frozenset)):
+        raise TypeError("reference is an order, so it cannot be a set")
     names = reference if reference is None or isinstance(reference, str) else texts(reference)
     return _core.keys(owner, weight, items, names, tree, phi, theta, norm_phi)
 
@@ -230,7 +234,7 @@ class Problem(_Stated):
 
     def log_probability(self, given: Statements = ()) -> float:
         """ln P(evidence), or ln P(evidence | given), exactly."""
-        return _core.log_probability(self._problem, texts(given) if given else ())
+        return _core.log_probability(self._problem, texts(given))
 
     def probability(self, given: Statements = ()) -> float:
         """The same without the logarithm. It rounds to 0 below about 1e-308."""

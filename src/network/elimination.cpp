@@ -29,7 +29,7 @@ Elimination follow_order(const Network& network, std::span<const int> order) {
 }
 
 Elimination first_order(const MoralGraph& graph) {
-  Cutoff cutoff{.steps = 5e9};
+  Cutoff cutoff{.steps = num_vertices(graph) > 100'000 ? 2e9 : 5e9};  // There, most steps miss the cache.
   if (auto found = eliminate_greedily(graph, Heuristic::min_fill, cutoff)) return *std::move(found);
   throw LimitError(fmt::format("the graph of {} variables is too large and too wide to triangulate",
                                show_count(num_vertices(graph))));

@@ -31,7 +31,8 @@ class Counter {
         blocked_(sets_.words) {}
 
   Census run(double enough) {
-    for (int bit = lattice_.size() - 1; bit >= 0 && total()[0] <= enough; --bit) {
+    constexpr double far_past = 1e9;  // So that a refusal tells a near miss from a hopeless case.
+    for (int bit = lattice_.size() - 1; bit >= 0 && total()[0] <= far_past * enough; --bit) {
       decide(bit);
       merge_equal();
       if (prefixes_.size() > kinds_) thin();
@@ -43,7 +44,7 @@ class Counter {
     constexpr double most_samples = 96;
     const double samples = std::max(ideals / costs::ideals_per_sample / lattice_.size(), std::log2(ideals));
 
-    for (int s = 0; s < std::min(samples, most_samples); ++s) draw(census.samples);
+    for (int s = 0; s < std::min(samples, most_samples) && ideals <= enough; ++s) draw(census.samples);
     return census;
   }
 
@@ -171,7 +172,7 @@ Census take_census(const Lattice& lattice, double enough) {
   const double most_kinds = std::max(most_words / lattice.size() / lattice.sets().words, fewest_kinds);
   const Census rough = Counter(lattice, fewest_kinds, first_growth).run(enough);
   const double kinds = std::min(rough.ideals / lattice.size() / costs::ideals_per_kind, most_kinds);
-  if (kinds < 2 * fewest_kinds || rough.ideals > enough) return rough;
+  if (kinds < 2 * fewest_kinds || rough.ideals > 4 * enough) return rough;
   return Counter(lattice, static_cast<std::size_t>(kinds), std::pow(rough.ideals, 1.0 / lattice.size()))
       .run(enough);
 }

@@ -16,7 +16,7 @@ struct Census {
   std::vector<Word> samples{};
 };
 
-/// It takes more care the more ideals there are, and stops once they pass `enough`.
+/// It takes more care the more ideals there are, up to `enough`. Past that it is rough, and has no samples.
 Census take_census(const Lattice& lattice, double enough);
 
 }  // namespace mallownet

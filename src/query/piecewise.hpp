@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "mallownet/inference.hpp"
@@ -13,7 +14,8 @@
 namespace mallownet {
 
 /// The quickest job within `limit`, or else the one that comes closest. Each maker is given a limit that the
-/// best so far has tightened, so that it can give up early.
+/// best so far has tightened, so that it can give up early. Large work is slow to plan well, so at first the
+/// makers only get a little time, and those that need more are asked again if they still could win.
 template <class Answer>
 Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>(const Cost&)>> makers,
                      const Relations& relations) {
@@ -22,13 +24,25 @@ Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>
     return std::max({1.0, cost.seconds / limit.seconds, cost.memory_bytes / limit.memory_bytes});
   };
   Job<Answer> best;
-  for (const auto& make : makers) {
-    const bool fitted = best.cost.fits(limit);
-    if (fitted && best.cost.seconds < std::min(seconds_to_plan, costs::worth_planning)) break;
-    Job<Answer> job = make(limit);
-    if (job.cost.fits(limit) || (!fitted && excess(job.cost) < excess(best.cost))) best = std::move(job);
+  const auto offer = [&](Job<Answer> job) {
+    if (job.cost.fits(limit) || (!best.cost.fits(limit) && excess(job.cost) < excess(best.cost)))
+      best = std::move(job);
     if (best.cost.fits(limit)) limit.seconds = best.cost.seconds;
+  };
+
+  std::vector<std::pair<double, decltype(makers.begin())>> cut_short;  // Each with the least that it takes.
+  const double trifle = std::min(seconds_to_plan, costs::worth_planning);
+  double allowed = trifle;
+  for (auto make = makers.begin(); make != makers.end(); ++make) {
+    if (best.cost.fits(limit) && best.cost.seconds < trifle) break;
+    Job<Answer> job = (*make)({std::min(allowed, limit.seconds), limit.memory_bytes});
+    const double least = job.cost.seconds;
+    allowed < std::min(least, limit.seconds) ? void(cut_short.emplace_back(least, make))
+                                             : offer(std::move(job));
+    if (make == makers.begin()) allowed = std::max(allowed, costs::bound_to_price * least);
   }
+  for (const auto& [least, make] : cut_short)
+    if (least < limit.seconds || !best.cost.fits(limit)) offer((*make)(limit));
   return best;
 }
 

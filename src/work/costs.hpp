@@ -11,7 +11,8 @@ constexpr double marginal_term = 0.3e-9;  // One product in a table of marginals
 
 // Planning a sweep.
 constexpr double plan = 30e-6;
-constexpr double plan_pair = 1.5e-6;  // For each pair of linked items.
+constexpr double bound_to_price = 10;  // How far above its first lower bound a price mostly ends up.
+constexpr double plan_pair = 1.5e-6;   // For each pair of linked items.
 
 // The insertion sweep.
 constexpr double stencil_term = 0.15e-9;  // For each cell.
@@ -100,7 +101,7 @@ constexpr double polish_share = 1.0 / 100;    // Exact moves under Mallows.
 constexpr double steering_share = 1.0 / 10;   // The stand-in, for each wider family.
 constexpr double finishing_share = 1.0 / 5;   // The exact likelihood, likewise.
 constexpr double clusters_share = 1.0 / 3;
-constexpr double peaks_share = 1.0 / 60;      // Trials of other peaks of a mixture.
+constexpr double peaks_share = 1.0 / 60;  // Trials of other peaks of a mixture.
 constexpr double errors_share = 1.0 / 10;
 constexpr double direct_step_share = 1.0 / 100;  // Of either of those two, for one proposal.
 

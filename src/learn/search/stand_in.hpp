@@ -7,6 +7,7 @@
 
 #include "learn/candidate.hpp"
 #include "learn/rows.hpp"
+#include "numeric/packet.hpp"
 #include "ranking/relations.hpp"
 #include "ranking/reports.hpp"
 
@@ -100,12 +101,9 @@ class StandIn {
   int fixed_cells_ = 0;
 };
 
-/// Of a multiple of four terms, in four sums, which vectorises.
+/// Of whole packets of cells.
 inline double dot(std::span<const double> a, std::span<const double> b) {
-  double sums[4] = {};
-  for (std::size_t i = 0; i < a.size(); i += 4)
-    for (std::size_t lane = 0; lane < 4; ++lane) sums[lane] += a[i + lane] * b[i + lane];
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  return dot(a.data(), b.data(), a.size());
 }
 
 }  // namespace mallownet

@@ -173,14 +173,15 @@ class TileChooser {
 std::shared_ptr<const Tiling> plan_tiling(const Model& model, const Relations& relations, const Cost& limit) {
   if (model.size() > Lattice::max_items) return nullptr;
   const Lattice whole(model, relations, Lattice::Twins::chained);
-  constexpr double far_past = 1e9;  // So that a refusal tells a near miss from a hopeless case.
-  const double most_ideals = limit.seconds / costs::tile_cell;
-  const Census census = take_census(whole, far_past * most_ideals);
+
+  constexpr double least_per_ideal = costs::tile_cell + 4 * costs::tile_pick;
+  const double most_ideals = limit.seconds / least_per_ideal;
+  const Census census = take_census(whole, most_ideals);
   const double ideals = census.ideals;
 
   // A lattice that is far too large gets the price of a perfect tile, which is a lower bound.
   std::vector<bool> is_inner(whole.size());
-  Usage usage{costs::tile_cell, 1, 0};
+  Usage usage{least_per_ideal, 1, 0};
   if (ideals <= most_ideals) {
     TileChooser chooser(model, whole, census, relations.reports);
     if (ideals * chooser.usage().seconds > costs::worth_tiling) chooser.search();

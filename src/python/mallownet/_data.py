@@ -118,6 +118,9 @@ def _options(
     )
 
 
+_PLAIN = _options()
+
+
 def _read_frame(frame: pd.DataFrame, model: _core.Model | None, reading: ReadingOptions) -> _core.Dataset:
     import pandas as pd
 
@@ -136,7 +139,7 @@ def _read_frame(frame: pd.DataFrame, model: _core.Model | None, reading: Reading
 
 def dataset_for(model: _core.Model | None, data: Data, reading: ReadingOptions) -> _core.Dataset:
     if isinstance(data, (str, os.PathLike)):
-        return _core.read_file(data, model, _options(**reading))
+        return _core.read_file(data, model, _options(**reading) if reading else _PLAIN)
     if isinstance(data, Draws):
         return _read_frame(data.ranks(), model, reading | {"layout": "ranks"})
     if not isinstance(data, Dataset):

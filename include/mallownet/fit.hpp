@@ -120,6 +120,7 @@ struct Fit {
   std::optional<Score> held_out{};
 
   // Where the data leave the order open.
+  bool has_fixed_order = false;
   std::vector<Item> never_compared{};
   std::vector<Group> parts{};  ///< If there are several: sets of items that no comparison joins.
   std::vector<Item> only_win{};

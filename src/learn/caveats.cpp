@@ -111,6 +111,15 @@ void on_open_order(Sentences& sentences, const Fit& fit) {
   say(sentences, "the data do not identify the order of ", first_few(parts));
 }
 
+// Let theta be z standard errors above 0. Then the places of m items are open by about sqrt(m^3 / 12) / z,
+// and fitting them to chance adds about m - 1 to z^2.
+bool overstates_theta(const Fit& fit) {
+  if (fit.has_fixed_order || fit.parameters.size() != 1) return false;
+  const double m = fit.model.size();
+  const double z = fit.parameters[0].theta / fit.parameters[0].standard_error;
+  return m * m * m > 12 * z * z && m - 1 > 2 * z && m > 5;
+}
+
 void on_errors(Sentences& sentences, const Fit& fit) {
   constexpr double few_voters = 20;
   const auto lacks_error = [](const Parameter& p) {
@@ -119,6 +128,11 @@ void on_errors(Sentences& sentences, const Fit& fit) {
   if (std::ranges::any_of(fit.parameters, lacks_error))
     sentences.emplace_back(
         "standard errors are left out, since the limits or the number of voters did not allow for them");
+  if (overstates_theta(fit))
+    sentences.emplace_back(
+        "the order is fitted to little evidence on each item, so theta is likely to be too high by more than "
+        "its "
+        "standard error");
   const ErrorSource source = fit.search ? fit.search->errors : ErrorSource::curvature;
   if (source == ErrorSource::scores)
     sentences.emplace_back(

@@ -55,6 +55,7 @@ Fit summarise(const Dataset& data, const FitOptions& options, const Estimated& e
   result.family_asked = options.family;
   result.log_likelihood = best.log_likelihood;
   result.standard_error = estimated.standard_error;
+  result.has_fixed_order = !options.reference.empty();
   result.outcome = estimated.outcome;
   result.search = estimated.search;
   if (options.fits_noise)

@@ -63,6 +63,18 @@ TEST_CASE("on sparse rows the fit beats the model that they came from, and lies 
   }
 }
 
+TEST_CASE("a theta that an open order inflates comes with a note") {
+  Random random(10);
+  const Model truth = Model::mallows(150, 0.03);
+  const Dataset data = ask(truth, identity(150), 900, random, subsets(1, 2));
+  const Fit open = fit(data);
+  CHECK(open.parameters[0].theta > 0.03 + open.parameters[0].standard_error);
+  CHECK(says(open, "too high"));
+  const Fit fixed = fit(data, {.reference = identity(150)});
+  CHECK(std::abs(fixed.parameters[0].theta - 0.03) < 3 * fixed.parameters[0].standard_error);
+  CHECK_FALSE(says(fixed, "too high"));
+}
+
 TEST_CASE("rows out of exact reach are fitted on request, and the likelihood is labelled") {
   Random random(7);
   const int m = 70;

@@ -341,6 +341,8 @@ class RoleAssigner {
     };
     roles_.items = has_header() ? those_of(free_, std::not_fn(holds_remarks)) : free_;
     if (roles_.items.empty()) sheet_.fail("no column holds numbers", Setting::layout);
+    if (roles_.items.size() == 1 && free_.size() > 1)
+      sheet_.fail("only one column holds numbers, so the columns are not the items", Setting::layout);
     check_scores(sheet_, roles_.layout, roles_.items);
   }
 

@@ -45,7 +45,7 @@ TEST_CASE("a run from either end is unbiased under any guide, and exact with eno
         sum += excess;
         squares += excess * excess;
       }
-      
+
       CHECK(std::abs(sum) < 4.5 * std::sqrt(squares) + 0.3);
       CHECK(run_particles(guide, end, 1e12, 0, random, Budget()).log_probability ==
             doctest::Approx(truth).epsilon(1e-8));

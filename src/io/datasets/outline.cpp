@@ -126,7 +126,9 @@ class OutlineFinder {
     int known = is_plainly_header ? 2 : 0;
     if (options_.layout != Layout::pairs) known += numbered_headings_in(record, rows, is_apart);
     // A pair of items may be called "left" and "right", but not beside a column of winners.
-    const bool may_be_pair = options_.layout == Layout::pairs && record.count([](std::string_view cell) { return HeadingMeaning(cell).may_be(Role::winner); }) == 0;
+    const bool may_be_pair = options_.layout == Layout::pairs && record.count([](std::string_view cell) {
+      return HeadingMeaning(cell).may_be(Role::winner);
+    }) == 0;
     for (int c = 0; c < record.size(); ++c) {
       const std::string_view cell = record[c];
       const HeadingMeaning meaning(cell);

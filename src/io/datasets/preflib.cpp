@@ -60,8 +60,8 @@ class PreflibParser {
     is_old_item_count() ? read_old_header() : read_header();
     name_items();
     name_categories();
- require_mention_count(numbers_in(line_) + numbers_in(rest_), place_.source);
- for (; !line_.empty(); next_line())
+    require_mention_count(numbers_in(line_) + numbers_in(rest_), place_.source);
+    for (; !line_.empty(); next_line())
       if (line_.front() != '#') read_order();
     if (declared_voters_ && std::abs(*declared_voters_ - voters_) > (are_counts_whole_ ? 0 : 0.5))
       Place{place_.source, voters_line_}.fail(
@@ -200,7 +200,7 @@ class PreflibParser {
 
   void take_item(Ballot& ballot) {
     const std::int64_t id = take_integer(line_, "an item's number");
-    
+
     std::int64_t item = id - ids_.front();
     if (item < 0 || item >= std::ssize(ids_) || ids_[item] != id)
       item = std::ranges::lower_bound(ids_, id) - ids_.begin();
@@ -221,7 +221,7 @@ class PreflibParser {
     Ballot& ballot = ballots_.rows.emplace_back(Ballot{.chains = std::vector<Chain>(1),
                                                        .count = take_count(line_, "a count of voters"),
                                                        .line = place_.line});
-    
+
     voters_ += ballot.count;
     are_counts_whole_ &= ballot.count == std::floor(ballot.count);
     take(':');
@@ -248,7 +248,7 @@ class PreflibParser {
   std::vector<std::int64_t> ids_;
   std::vector<Item> items_;  // For each id, or -1 if its name is to be ignored.
   std::map<std::int64_t, std::pair<std::string, int>> categories_;  // Each with its line.
-  
+
   double voters_ = 0;
   bool are_counts_whole_ = true;
   std::optional<double> declared_voters_;

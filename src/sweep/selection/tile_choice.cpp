@@ -126,7 +126,7 @@ class TileChooser {
     for (int s = 0; s < count_; ++s) {
       std::vector<Word> needed(inner.words);
       std::vector<Word> barred(inner.words);
-      Cells row{0, tile.width()};
+      CellRange row{0, tile.width()};
       double picks = 0;
       for (int bit = 0; bit < whole_.size(); ++bit) {
         const Item item = whole_.item(bit);

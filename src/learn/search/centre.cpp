@@ -22,7 +22,7 @@ class PlaceGains {
       : densities_(densities),
         places_(places_in(current.order)),
         spacing_(static_cast<int>(
-            std::clamp(0.25 / (current.model.node(0).theta + 1e-9), 1.0, densities.rows() / 8 + 1.0))),
+            std::clamp(0.25 / (current.model.node(0).theta + 1e-9), 1.0, densities.rows() / 8.0 + 1))),
         gains_(densities.rows(), (densities.rows() - 1) / spacing_ + 4),
         said_(densities.columns()) {
     const double theta = current.model.node(0).theta;

@@ -55,6 +55,7 @@ bool sort_outward(std::vector<Link>& links, std::size_t items) {
 
 int longest_chain(const Relations& relations) {
   std::vector<std::pair<std::size_t, int>> losers_first;
+  losers_first.reserve(relations.losers.size());
   for (int item = 0; item < std::ssize(relations.losers); ++item)
     losers_first.emplace_back(relations.losers[item].all.count(), item);
   std::ranges::sort(losers_first);

@@ -111,8 +111,7 @@ void on_open_order(Sentences& sentences, const Fit& fit) {
   say(sentences, "the data do not identify the order of ", first_few(parts));
 }
 
-// Let theta be z standard errors above 0. Then the places of m items are open by about sqrt(m^3 / 12) / z,
-// and fitting them to chance adds about m - 1 to z^2.
+// Where the bias of a fitted order is most of the error.
 bool overstates_theta(const Fit& fit) {
   if (fit.has_fixed_order || fit.parameters.size() != 1) return false;
   const double m = fit.model.size();
@@ -130,9 +129,8 @@ void on_errors(Sentences& sentences, const Fit& fit) {
         "standard errors are left out, since the limits or the number of voters did not allow for them");
   if (overstates_theta(fit))
     sentences.emplace_back(
-        "the order is fitted to little evidence on each item, so theta is likely to be too high by more than "
-        "its "
-        "standard error");
+        "the order is fitted to little evidence on each item, so theta is likely to be too high; its "
+        "standard error allows for that");
   const ErrorSource source = fit.search ? fit.search->errors : ErrorSource::curvature;
   if (source == ErrorSource::scores)
     sentences.emplace_back(

@@ -47,6 +47,24 @@ Fit describe(Model model, std::span<const double> variances, double voters) {
   return result;
 }
 
+// Let theta be z standard errors above 0. Then each place of m items is open by a variance of about m^3 / (12
+// z^2), and fitting the open places to chance adds 1 to z^2 for each. The error covers that bias too.
+void allow_for_fitted_order(Fit& fit) {
+  if (fit.model.is_mixture()) {
+    for (std::size_t k = 0; k < fit.clusters.size(); ++k) {
+      allow_for_fitted_order(fit.clusters[k]);
+      if (fit.model.family() == Family::mallows) fit.parameters[k] = fit.clusters[k].parameters[0];
+    }
+    return;
+  }
+  if (fit.model.family() != Family::mallows) return;
+  Parameter& parameter = fit.parameters[0];
+  const double m = fit.model.size();
+  const double z = parameter.theta / parameter.standard_error;
+  const double open_places = (m - 1) / (1 + 12 * z * z / (m * m * m));
+  parameter.standard_error *= std::hypot(1, z - std::sqrt(std::max(z * z - open_places, 0.0)));
+}
+
 Fit summarise(const Dataset& data, const FitOptions& options, const Estimated& estimated,
               const Matrix& beats) {
   const Candidate& best = estimated.best;
@@ -68,6 +86,7 @@ Fit summarise(const Dataset& data, const FitOptions& options, const Estimated& e
   result.bic = static_cast<double>(result.free_parameters()) * std::log(result.observations) -
                2 * result.log_likelihood +
                2 * (options.clusters - 1) * log_q_falling(beats.rows(), beats.rows(), 0);
+  if (!result.has_fixed_order) allow_for_fitted_order(result);
   note_open_order(result, best.order, beats);
   return result;
 }

@@ -63,12 +63,13 @@ TEST_CASE("on sparse rows the fit beats the model that they came from, and lies 
   }
 }
 
-TEST_CASE("a theta that an open order inflates comes with a note") {
+TEST_CASE("a theta that an open order inflates comes with a note, and an error that covers the truth") {
   Random random(10);
   const Model truth = Model::mallows(150, 0.03);
   const Dataset data = ask(truth, identity(150), 900, random, subsets(1, 2));
   const Fit open = fit(data);
-  CHECK(open.parameters[0].theta > 0.03 + open.parameters[0].standard_error);
+  CHECK(open.parameters[0].theta > 0.036);
+  CHECK(open.parameters[0].theta < 0.03 + 2 * open.parameters[0].standard_error);
   CHECK(says(open, "too high"));
   const Fit fixed = fit(data, {.reference = identity(150)});
   CHECK(std::abs(fixed.parameters[0].theta - 0.03) < 3 * fixed.parameters[0].standard_error);

@@ -92,7 +92,7 @@ class InsertCompiler {
       return std::popcount(list.bounds[a].precedes) > std::popcount(list.bounds[b].precedes);
     });
     // A rival that ends here comes first, as a limit does, so that it leaves before any position shifts.
-    std::ranges::stable_partition(undecided_, [&](int b) { return uses_[b] == 0; });
+    std::stable_partition(undecided_.begin(), undecided_.end(), [&](int b) { return uses_[b] == 0; });
     for (const int b : step.after) add_limit(b, 0);
     for (const int b : step.before) add_limit(b, 1);
   }

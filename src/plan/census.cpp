@@ -170,7 +170,7 @@ Census take_census(const Lattice& lattice, double enough) {
   constexpr double most_words = 1e5;  // Over all the items, which bounds the time.
   constexpr double first_growth = 1.15;
   const double most_kinds = std::max(most_words / lattice.size() / lattice.sets().words, fewest_kinds);
-  const Census rough = Counter(lattice, fewest_kinds, first_growth).run(enough);
+  Census rough = Counter(lattice, fewest_kinds, first_growth).run(enough);
   const double kinds = std::min(rough.ideals / lattice.size() / costs::ideals_per_kind, most_kinds);
   if (kinds < 2 * fewest_kinds || rough.ideals > 4 * enough) return rough;
   return Counter(lattice, static_cast<std::size_t>(kinds), std::pow(rough.ideals, 1.0 / lattice.size()))

@@ -40,7 +40,7 @@ constexpr std::pair<Setting, std::string_view> advice[] = {
 nb::handle input_error, limit_error, note_type;
 
 nb::handle add_type(nb::module_& module, const std::string& name, PyObject* base, const char* doc) {
-  const nb::object type = nb::steal(
+  nb::object type = nb::steal(
       PyErr_NewExceptionWithDoc((PyModule_GetName(module.ptr()) + ("." + name)).c_str(), doc, base, nullptr));
   module.attr(name.c_str()) = type;
   return type;

@@ -120,7 +120,7 @@ void add_fitting() {
 
 }  // namespace mallownet
 
-int main(int count, char** words) {
+int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): a refusal should end the benchmark.
   using namespace mallownet;
   benchmark::Initialize(&count, words);
   add_queries("closed_form", "ratings", 1000, 2);

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "cli/shell.hpp"
@@ -51,8 +52,8 @@ TEST_CASE("the network commands take noise and mixtures") {
   const Shell shell;
   for (const std::string problem :
        {"$samples/noisy.toml", "$samples/mixture.toml --noise 0.2 --certain 'roe > egg'"}) {
-    shell.output("mallownet width " + problem + " && mallownet export " + problem +
-                 " -o x.bif x.dot --draw evidence");
+    shell.output(
+        fmt::format("mallownet width {0} && mallownet export {0} -o x.bif x.dot --draw evidence", problem));
     CHECK(holds(shell.read("x.dot"), "dashed"));
     CHECK(holds(shell.output("mallownet show --encoding insertion " + problem),
                 "the voter reports that shrimp beats"));

@@ -23,6 +23,7 @@ def long_call() -> None:
 
 
 def test_ctrl_c_stops_a_call_and_other_threads_run_meanwhile() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts without it.
     # The timer's thread needs the GIL to send the signal.
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     shares: list[float] = []

@@ -73,6 +73,7 @@ void declare_dataset_options(Options& options, DatasetOptions& target) {
   options.choice("--unlisted", target.unlisted, {{"last", Unlisted::last}, {"unknown", Unlisted::unknown}},
                  "An item that a row leaves out is ranked below the rest, or is not compared");
   std::vector<std::pair<std::string, std::optional<Layout>>> layouts;
+  layouts.reserve(layout_names.size());
   for (const std::string_view name : layout_names)
     layouts.emplace_back(name, static_cast<Layout>(layouts.size()));
   options.choice("--layout", target.layout, layouts, "What the cells of a CSV file hold");

@@ -247,6 +247,7 @@ class RoleAssigner {
           !words.empty() && (words.back().size() == 1 || to_integer(words.back())))
         words.pop_back(), families[words].push_back(column);
     std::vector<Columns> groups;
+    groups.reserve(families.size());
     for (auto& [stem, columns] : families) groups.push_back(std::move(columns));
     const auto is_lone = [](const Columns& group) { return group.size() < 2; };
     if (std::ranges::all_of(groups, is_lone)) groups = sheet_.sharing_groups(unexplained());

@@ -6,12 +6,12 @@ target_link_libraries(test_main PUBLIC doctest::doctest)
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(test_main PUBLIC $<$<CONFIG:Release>:-O1>)  # Tests take longer to build than to run.
 
-# One test program for each folder of *_test.cpp files.
+# One test program for each folder of *_test.cpp files. Cases in the suite "long" take minutes under sanitizers.
 foreach(area api ranking inference compile network io learn verify cli)
   file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
   add_executable(${area}_test ${sources})
   target_link_libraries(${area}_test PRIVATE test_main mallownet mallownet_internals)
-  add_test(NAME ${area} COMMAND ${area}_test)
+  add_test(NAME ${area} COMMAND ${area}_test $<$<BOOL:${MALLOWNET_SANITIZE}>:--test-suite-exclude=long>)
 endforeach()
 target_precompile_headers(cli_test PRIVATE ${common_headers} <nlohmann/json.hpp>)
 

@@ -284,7 +284,7 @@ TEST_CASE("a layout is refused past its memory, of which the names of states can
   CHECK_THROWS_AS(compile(top, {.names_states = false}, {.memory_bytes = 1e6}), LimitError);
 }
 
-TEST_CASE("underflow is refused only where it would change the answer") {
+TEST_CASE("underflow is refused only where it would change the answer" * doctest::test_suite("long")) {
   const auto check = [](double theta, const Chain& chain) {
     const Problem problem = Problem{Model::mallows(300, theta), PartialOrder(300, {chain})};
     require_no_harmful_underflow(problem, compile(problem));

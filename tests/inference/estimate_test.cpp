@@ -68,7 +68,8 @@ TEST_CASE("an answer that fits the effort is exact, and says so") {
   CHECK(std::abs(sampled.log_probability - estimate.log_probability) < 4 * sampled.standard_error);
 }
 
-TEST_CASE("errors cover the truth on chains that go against the reference, and so do their sums") {
+TEST_CASE("errors cover the truth on chains that go against the reference, and so do their sums" *
+          doctest::test_suite("long")) {
   Random random(33);
   Coverage coverage;
   Estimate excess{0, 0};
@@ -167,7 +168,8 @@ TEST_CASE("runs that agree among themselves do not hide a gap between the two en
   CHECK(value + 2 * error > -100);
 }
 
-TEST_CASE("an estimate that cannot be trusted is refused, with bounds that hold") {
+TEST_CASE("an estimate that cannot be trusted is refused, with bounds that hold" *
+          doctest::test_suite("long")) {
   Random random(36);
   const Model model = Model::mallows(240, 5);
   const PartialOrder order = random_chains(240, 3, random);

@@ -103,7 +103,8 @@ TEST_CASE("a prepared gradient serves other thetas, and zero keeps its slope") {
   require_close(gradient(Model::mallows(50, 0), pair), prepared.run_with(std::vector{0.0}));
 }
 
-TEST_CASE("the gradient is the same on any threads, and when memory forces checkpoints") {
+TEST_CASE("the gradient is the same on any threads, and when memory forces checkpoints" *
+          doctest::test_suite("long")) {
   const Model model = Model::mallows(130, 0.05);
   const Relations relations(PartialOrder(130, {{{87}, {0}}, {{88}, {1}}, {{129}, {43}}, {{128}, {42}}}));
   const auto job = insertion_gradient(model, relations, unlimited);

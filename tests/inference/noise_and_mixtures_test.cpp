@@ -212,7 +212,7 @@ TEST_CASE("clusters are weighed far below the range of a double") {
 }
 
 // The clusters are close, so that the memberships are in doubt, and carry error into every cell.
-TEST_CASE("the errors of a mixture's estimates cover the exact answers") {
+TEST_CASE("the errors of a mixture's estimates cover the exact answers" * doctest::test_suite("long")) {
   Coverage totals, shares, cells;
   Random random(35);
   for (std::uint64_t seed = 0; seed < 30; ++seed) {

@@ -122,7 +122,8 @@ TEST_CASE("SASearch finds the optimum where memory forbids proving it") {
   }
 }
 
-TEST_CASE("on 5,000 top-15 lists from a planted 30-item tree, the fit is at least as likely as the truth") {
+TEST_CASE("on 5,000 top-15 lists from a planted 30-item tree, the fit is at least as likely as the truth" *
+          doctest::test_suite("long")) {
   Random random(5);
   const Model truth = random_tree(30, random, [&] { return 0.1 + random.uniform(); });
   const Ranking order = shuffled(30, random);

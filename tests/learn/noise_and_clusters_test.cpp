@@ -55,7 +55,8 @@ void check_finds_camps(const Fit& result, const Dataset& data, double slack) {
 
 }  // namespace
 
-TEST_CASE("a fitted noise is on a peak of the enumerated likelihood, with that peak's standard error") {
+TEST_CASE("a fitted noise is on a peak of the enumerated likelihood, with that peak's standard error" *
+          doctest::test_suite("long")) {
   Random random(1);
   const Dataset data = misreported(
       ask(Model::mallows(5, 0.7), shuffled(5, random), 150, random, subsets(12, 2)), 0.12, random);
@@ -109,7 +110,8 @@ TEST_CASE("a cluster's values on partial rankings equal enumeration, in every fa
   }
 }
 
-TEST_CASE("two camps are found from ballots, from subsets and from noisy pairs") {
+TEST_CASE("two camps are found from ballots, from subsets and from noisy pairs" *
+          doctest::test_suite("long")) {
   Random random(4);
   const Dataset ballots = two_camps(600, random, top(3));
   check_finds_camps(fit(ballots, {.clusters = 2}), ballots, 0.005);

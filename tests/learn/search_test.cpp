@@ -48,7 +48,8 @@ TEST_CASE("the stand-in is close to the exact likelihood of subsets, and its slo
   }
 }
 
-TEST_CASE("on sparse rows the fit beats the model that they came from, and lies near it") {
+TEST_CASE("on sparse rows the fit beats the model that they came from, and lies near it" *
+          doctest::test_suite("long")) {
   Random random(2);
   const int m = 50;
   const Ranking order = shuffled(m, random);
@@ -76,7 +77,8 @@ TEST_CASE("a theta that an open order inflates comes with a note, and an error t
   CHECK_FALSE(says(fixed, "too high"));
 }
 
-TEST_CASE("rows out of exact reach are fitted on request, and the likelihood is labelled") {
+TEST_CASE("rows out of exact reach are fitted on request, and the likelihood is labelled" *
+          doctest::test_suite("long")) {
   Random random(7);
   const int m = 70;
   const Model truth = Model::mallows(m, 0.15);

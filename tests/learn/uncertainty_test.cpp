@@ -32,7 +32,8 @@ TEST_CASE("a resample is multinomial, for small, large and fractional counts") {
   }
 }
 
-TEST_CASE("rank intervals and theta's errors cover the truth at about their rate") {
+TEST_CASE("rank intervals and theta's errors cover the truth at about their rate" *
+          doctest::test_suite("long")) {
   Random random(2);
   const auto complete = coverage(Model::mallows(10, 0.2), 60, top(10), 60, 79, random);
   const auto paired = coverage(Model::mallows(10, 0.25), 500, subsets(1, 2), 30, 39, random);

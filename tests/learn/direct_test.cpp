@@ -45,7 +45,12 @@ TEST_CASE("each fitted theta is the peak of the enumerated likelihood, whose cur
   Random random(1);
   for (int trial = 0; trial < 9; ++trial) {
     const Dataset data = noisy_ratings(4, 25, random);
-    const Fit result = fit(data, {.family = families[trial % 3]});
+    const Fit free = fit(data, {.family = families[trial % 3]});
+    // The error of a Mallows theta is the curvature's alone only if the order is given.
+    const Fit result = free.model.family() == Family::mallows
+                           ? fit(data, {.reference = order_of(free.model.names())})
+                           : free;
+    CHECK(result.log_likelihood == Approx(free.log_likelihood).epsilon(1e-12));
     const auto value_with = [&](std::size_t t, double theta) {
       std::vector<double> thetas = result.model.thetas();
       thetas[t] = theta;

@@ -8,12 +8,12 @@ namespace mallownet {
 Layer::Layer(const Tiling& tiling, Level ideals) : level(std::move(ideals)) {
   const Lattice& outer = tiling.outer;
   const auto cells_of = [&](int bit) { return tiling.tile.cells_of[outer.item(bit)]; };
-  const CellRange all{0, tiling.tile.width()};
+  const CellSpan all{0, tiling.tile.width()};
   for (std::size_t begin = 0; begin < size(); begin += batch_size) {
     const std::size_t end = std::min(begin + batch_size, size());
-    CellRange needed{all.end, 0};
+    CellSpan needed{all.end, 0};
     for (std::size_t i = begin; i < end && needed.count() < all.count(); ++i) {
-      CellRange row = all;
+      CellSpan row = all;
       for (const Pick& pick : level.arrivals.at(i)) row.first = std::max(row.first, cells_of(pick.bit).first);
       outer.sets().for_each(level.addable(i),
                             [&](int bit) { row.end = std::min(row.end, cells_of(bit).end); });

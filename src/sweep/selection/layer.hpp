@@ -14,14 +14,14 @@ constexpr int batch_size = 2 * lanes;
 struct Layer {
   struct Batch {
     std::size_t offset;
-    CellRange cells;  ///< Of each of its rows, which follow one another.
+    CellSpan cells;  ///< Of each of its rows, which follow one another.
   };
 
   Layer() = default;
   Layer(const Tiling& tiling, Level ideals);
 
   std::size_t size() const { return level.size(); }
-  CellRange cells(std::size_t ideal) const { return batches[ideal / batch_size].cells; }
+  CellSpan cells(std::size_t ideal) const { return batches[ideal / batch_size].cells; }
   /// Cell c of the row lies at this plus c.
   std::ptrdiff_t origin(std::size_t ideal) const {
     const Batch& batch = batches[ideal / batch_size];

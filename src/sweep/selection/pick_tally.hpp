@@ -43,7 +43,7 @@ class PickTally {
     level_ = level;
     const std::size_t begin = batch * batch_size;
     const int count = static_cast<int>(std::min<std::size_t>(batch_size, step.layer.size() - begin));
-    const CellRange cells = step.layer.cells(begin);
+    const CellSpan cells = step.layer.cells(begin);
     touched_ = touched_.joined(cells);
     const S* rows = sweep_.values(level) + step.layer.batches[batch].offset;
     for (int lane = 0; lane < count; ++lane) {
@@ -111,11 +111,11 @@ class PickTally {
   }
 
   void add_outer(const LayerStep<S>& step, std::size_t ideal, const S* row, int lane) {
-    const CellRange cells = step.layer.cells(ideal);
+    const CellSpan cells = step.layer.cells(ideal);
     for (const auto [other, bit] : step.picks.at(ideal)) {
       const Item item = tiling_.outer.item(bit);
       const S weight = sweep_.weights().outer.of(item, step.layer.level.picked(ideal));
-      const CellRange shared = cells.within(step.source.cells(other));
+      const CellSpan shared = cells.within(step.source.cells(other));
       const S* reached = row + (shared.first - cells.first);
       const S* onwards = step.source_values + (step.source.origin(other) + shared.first);
       const S* by_cell = sweep_.weights().row(bit) + shared.first;
@@ -132,7 +132,7 @@ class PickTally {
     }
   }
 
-  void add_inner(CellRange cells, TileKernel<S>& kernel) {
+  void add_inner(CellSpan cells, TileKernel<S>& kernel) {
     const std::uint32_t* const starts = tile_.departures.starts.data();
     const Pick* const all = tile_.departures.all.data();
     const S* const weights = sweep_.weights().departing.data();
@@ -178,7 +178,7 @@ class PickTally {
   }
 
   void close_level() {
-    const CellRange cells = std::exchange(touched_, no_cells).within({0, tile_.size()});
+    const CellSpan cells = std::exchange(touched_, no_cells).within({0, tile_.size()});
     for (int bit = 0; bit < tiling_.outer.size(); ++bit) {
       if (std::exchange(is_touched_[bit], 0) == 0) continue;
       const std::span<double> ranks = rank_[tiling_.outer.item(bit)];
@@ -199,7 +199,7 @@ class PickTally {
       }
   }
 
-  static constexpr CellRange no_cells{std::numeric_limits<int>::max(), 0};
+  static constexpr CellSpan no_cells{std::numeric_limits<int>::max(), 0};
 
   const LatticeSweep<S>& sweep_;
   const Tiling& tiling_;
@@ -215,7 +215,7 @@ class PickTally {
 
   // The same two, for the open level.
   int level_ = 0;
-  CellRange touched_ = no_cells;
+  CellSpan touched_ = no_cells;
   std::vector<S> outer_flows_;
   std::vector<int> is_touched_;  // By outer bit.
   std::vector<S> inner_flows_;

@@ -126,7 +126,7 @@ class TileChooser {
     for (int s = 0; s < count_; ++s) {
       std::vector<Word> needed(inner.words);
       std::vector<Word> barred(inner.words);
-      CellRange row{0, tile.width()};
+      CellSpan row{0, tile.width()};
       double picks = 0;
       for (int bit = 0; bit < whole_.size(); ++bit) {
         const Item item = whole_.item(bit);

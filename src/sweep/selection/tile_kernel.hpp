@@ -21,7 +21,7 @@ struct TileWeights {
     vectorised([&] {
       for (int bit = 0; bit < tiling.outer.size(); ++bit) {
         const Item item = tiling.outer.item(bit);
-        const CellRange cells = tile.cells_of[item].within({0, tile.size()});
+        const CellSpan cells = tile.cells_of[item].within({0, tile.size()});
         for (int cell = cells.first; cell < cells.end; ++cell)
           by_cell[std::size_t{1} * bit * tile.width() + cell] = inner.if_unblocked(item, tile.picked(cell));
       }
@@ -69,7 +69,7 @@ class TileKernel {
   void run(const LayerStep<S>& step, std::size_t batch) {
     const std::size_t begin = batch * batch_size;
     const int count = static_cast<int>(std::min<std::size_t>(batch_size, step.layer.size() - begin));
-    const CellRange cells = step.layer.cells(begin);
+    const CellSpan cells = step.layer.cells(begin);
     if (cells.first > cells_.first || cells.end < cells_.end)
       std::fill_n(grid(cells_.first), cells_.count() * batch_size, S{});
     cells_ = cells;
@@ -103,7 +103,7 @@ class TileKernel {
     const Word* picked = step.layer.level.picked(ideal);
     for (const auto [other, bit] : step.picks.at(ideal)) {
       const S weight = weights_.outer.of(weights_.tiling.outer.item(bit), picked);
-      const CellRange shared = cells_.within(step.source.cells(other));
+      const CellSpan shared = cells_.within(step.source.cells(other));
       const S* from = step.source_values + (step.source.origin(other) + shared.first);
       const S* by_cell = weights_.row(bit) + shared.first;
       S* to = row + (shared.first - cells_.first);
@@ -145,7 +145,7 @@ class TileKernel {
 
   const TileWeights<S>& weights_;
   const Tile& tile_;
-  CellRange cells_{0, 0};
+  CellSpan cells_{0, 0};
   std::vector<S, LargePages<S>> rows_;  // By lane and cell.
   std::vector<S, LargePages<S>> grid_;  // By cell and lane.
   std::vector<S, LargePages<S>> rates_;

@@ -20,13 +20,13 @@
 namespace mallownet {
 
 /// The cells first..end-1 of a tile.
-struct CellRange {
+struct CellSpan {
   int first;
   int end;
 
   int count() const { return end - first; }
-  CellRange within(CellRange other) const { return {std::max(first, other.first), std::min(end, other.end)}; }
-  CellRange joined(CellRange other) const { return {std::min(first, other.first), std::max(end, other.end)}; }
+  CellSpan within(CellSpan other) const { return {std::max(first, other.first), std::min(end, other.end)}; }
+  CellSpan joined(CellSpan other) const { return {std::min(first, other.first), std::max(end, other.end)}; }
 };
 
 /// All the ideals among the inner items, by size. Each is a cell.
@@ -45,7 +45,7 @@ struct Tile {
   Picks departures;
   /// By item of the model, in whole packets. No pick of it starts or ends in another cell. So once an outer
   /// item is picked, the cells before these are empty, and until then, so are those after.
-  std::vector<CellRange> cells_of;
+  std::vector<CellSpan> cells_of;
 };
 
 /// The split of the items that is predicted to be quickest, and what a pass over it takes in doubles.

@@ -33,6 +33,11 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp exporters/*.cpp)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 file(GLOB binding_sources src/python/*.cpp)
 list(REMOVE_ITEM library_sources ${program_sources} ${binding_sources})
+if(MALLOWNET_SANITIZE)
+  include(.packaging/join_by_folder.cmake)
+  join_by_folder(library_sources)
+  join_by_folder(program_sources)
+endif()
 
 # What code inside the project sees, and its users do not.
 add_library(mallownet_internals INTERFACE)
@@ -71,7 +76,8 @@ endif()
 
 if(MALLOWNET_FUZZERS)
   # Only the parsers report coverage, so that the same build runs the tests at full speed.
-  file(GLOB_RECURSE parser_sources exporters/*.cpp src/io/*.cpp src/support/*.cpp)
+  set(parser_sources ${library_sources})
+  list(FILTER parser_sources INCLUDE REGEX "/(exporters|src/io|src/support)/")
   set_source_files_properties(${parser_sources} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
 

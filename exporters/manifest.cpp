@@ -12,6 +12,7 @@
 #include <ostream>
 
 #include "mallownet/error.hpp"
+#include "mallownet/formats.hpp"
 #include "mallownet/names.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
@@ -202,6 +203,9 @@ Manifest parse_manifest(std::string_view json, std::string_view source) {
 }
 
 Manifest read_manifest(const std::filesystem::path& path) {
+  if (format_of(path) != nullptr)
+    Place{path.string()}.fail("this is no manifest; a network's is beside it, as " +
+                              manifest_path(path).string());
   return parse_manifest(read_file(path), path.string());
 }
 

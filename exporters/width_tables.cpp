@@ -7,6 +7,7 @@
 #include <set>
 
 #include "io/datasets/csv.hpp"
+#include "io/results/svg.hpp"
 #include "mallownet/compare.hpp"
 #include "support/text.hpp"
 
@@ -134,7 +135,7 @@ void write_widths_plot(std::ostream& out, std::span<const WidthEntry> entries) {
   double left = 0;
   double decades = 1;
   for (const WidthEntry& entry : entries) {
-    left = std::max(left, 30 + 7.2 * display_width(entry.file));
+    left = std::max(left, 30 + svg::text_width(entry.file));
     for (const MeasuredNetwork& network : entry.networks)
       if (network.width) decades = std::max(decades, std::ceil(decades_of(*network.width)));
   }
@@ -145,12 +146,10 @@ void write_widths_plot(std::ostream& out, std::span<const WidthEntry> entries) {
     out << fmt::format(format, std::forward<Args>(args)...) << '\n';
   };
 
-  line(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" font-family="sans-serif" font-size="12">)",
-      left + plot_width + 30, bottom + 16);
-  line(
-      R"(<rect width="100%" height="100%" fill="white"/><text x="16" y="22" font-size="14" font-weight="bold">{}</text>)",
-      "Junction-tree cells. The number in each mark is an upper bound on the treewidth.");
+  svg::open(out, {left + plot_width + 30, bottom + 16}, R"(font-size="12")");
+  svg::text(out, svg::margin, 22,
+            "Junction-tree cells. The number in each mark is an upper bound on the treewidth.",
+            R"(font-size="14" font-weight="bold")");
   for (double at = 22; const auto& encoding : encodings)
     line(R"(<circle cx="{}" cy="40" r="6" fill="{}"/><text x="{}" y="44">{}</text>)", at, colour(encoding),
          at + 10, title_of(encoding)),

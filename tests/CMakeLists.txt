@@ -9,6 +9,9 @@ target_compile_options(test_main PUBLIC $<$<CONFIG:Release>:-O1>)  # Tests take 
 # One test program for each folder of *_test.cpp files. Cases in the suite "long" take minutes under sanitizers.
 foreach(area api ranking inference compile network io learn verify cli)
   file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
+  if(MALLOWNET_SANITIZE)
+    join_by_folder(sources)
+  endif()
   add_executable(${area}_test ${sources})
   target_link_libraries(${area}_test PRIVATE test_main mallownet mallownet_internals)
   add_test(NAME ${area} COMMAND ${area}_test $<$<BOOL:${MALLOWNET_SANITIZE}>:--test-suite-exclude=long>)

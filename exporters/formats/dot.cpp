@@ -1,7 +1,6 @@
 // Drawings of a network and of its junction tree.
 #include <fmt/format.h>
 
-#include <cctype>
 #include <ostream>
 #include <utility>
 
@@ -32,8 +31,7 @@ std::string typeset(std::string_view symbol) {
   std::string html = "<";
   std::string_view open;
   for (const char c : xml_escaped(symbol) + ' ') {
-    if (!open.empty() && std::isdigit(static_cast<unsigned char>(c)) == 0)
-      html += fmt::format("</{}>", std::exchange(open, {}));
+    if (!open.empty() && !is_digit(c)) html += fmt::format("</{}>", std::exchange(open, {}));
     if (c == '_' || c == '^') open = c == '_' ? "sub" : "sup";
     html += c == '_' || c == '^' ? fmt::format("<{}>", open) : std::string(1, c);
   }

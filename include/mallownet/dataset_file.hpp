@@ -123,9 +123,6 @@ void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const I
 void write_csv(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names,
                Layout layout = Layout::orders);
 
-/// One after another into `cells`, which is just large enough, on all cores. Each is freed as it is copied.
-void move_into_array(std::vector<Ranking> rankings, std::span<Item> cells);
-
 /// {"rankings": [[NAME, ...], ...]}
 void write_json(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names);
 

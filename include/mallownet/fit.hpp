@@ -51,6 +51,10 @@ struct FitOptions {
   int clusters = 1;  ///< More make a mixture, which takes no fixed structure.
   double noise = 0;  ///< Above 0 if and only if the rows hold reports, unless it is fitted.
   bool fits_noise = false;
+
+  /// Fixes the order of `structure`, or its tree, for data that are over its items. Throws InputError for a
+  /// mixture, and for a tree unless `family` is that.
+  void keep(const Model& structure);
 };
 
 enum class FitOutcome {
@@ -67,6 +71,9 @@ struct Parameter {
   double standard_error;  ///< Given the structure. NaN unless `interior`, or if it cost too much.
   Status status;
 };
+
+/// "interior", "at_zero", "at_maximum" or "unidentified".
+std::string_view name_of(Parameter::Status status);
 
 enum class ErrorSource {
   curvature,  ///< Of the true likelihood.
@@ -121,12 +128,14 @@ struct Fit {
 
   // Where the data leave the order open.
   bool has_fixed_order = false;
+  bool overstates_theta = false;  ///< Under Mallows: the bias of a fitted order is most of theta's error.
   std::vector<Item> never_compared{};
   std::vector<Group> parts{};  ///< If there are several: sets of items that no comparison joins.
   std::vector<Item> only_win{};
   std::vector<Item> only_lose{};
   std::vector<std::pair<Item, Item>> interchangeable{};  ///< Neighbours that can swap at no cost.
 
+  bool has_converged() const { return outcome == FitOutcome::optimal || outcome == FitOutcome::converged; }
   std::size_t free_parameters() const {
     return parameters.size() + noise.has_value() + (weights.empty() ? 0 : weights.size() - 1);
   }

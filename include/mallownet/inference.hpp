@@ -66,6 +66,10 @@ Marginals marginals(const Model& model, const PartialOrder& evidence, const Marg
 std::vector<Ranking> sample(const Model& model, const PartialOrder& evidence, std::size_t count,
                             std::uint64_t seed, const Resources& resources = {});
 
+/// The same draws, one after another, as many as fill `cells`.
+void sample_into(std::span<Item> cells, const Model& model, const PartialOrder& evidence, std::uint64_t seed,
+                 const Resources& resources = {});
+
 /// Of a mixture, it is the likeliest pair of a cluster and a ranking.
 struct Mode {
   Ranking ranking;

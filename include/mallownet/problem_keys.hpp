@@ -87,6 +87,12 @@ ProblemKeys read_problem_keys(const std::filesystem::path& path);
 PartialOrder parse_evidence(std::span<const Passage> passages, const ItemNames& names);
 PartialOrder parse_reports(std::span<const Passage> passages, const ItemNames& names);
 
+/// Each of `texts`, as coming from `place`.
+std::vector<Passage> passages_of(std::span<const std::string> texts, const Place& place);
+
+/// As reports if the model has noise, and else as chains.
+PartialOrder parse_statements(std::span<const Passage> passages, const Model& model);
+
 enum class Thetas { required, optional };
 
 /// Reads a binary tree such as "((a,b)0.5,c)1.2". Where thetas are optional, so that only the shape

@@ -87,7 +87,7 @@ std::string symbol(const Vocabulary& words, Item item, Interval list) {
 }
 
 void name(Variable& variable, const std::string& word, std::string meaning) {
-  variable.name = std::isdigit(word[0]) != 0 ? "item_" + word : word;
+  variable.name = is_digit(word[0]) ? "item_" + word : word;
   variable.meaning = std::move(meaning);
 }
 

@@ -107,7 +107,7 @@ EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence
   Random picks(~options.seed);
   std::array<std::size_t, run_count> used{};
   for (Ranking& ranking : rankings) {
-    const int run = pick_run(shares, picks);
+    const int run = picks.by_share(shares);
     ranking = sampled.draws[run][used[run]++ % sampled.draws[run].size()];
   }
   const PairCosts pair_costs(model, relations);

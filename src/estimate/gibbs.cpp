@@ -4,6 +4,8 @@
 #include <cmath>
 #include <iterator>
 
+#include "numeric/spans.hpp"
+
 namespace mallownet {
 
 Gibbs::Slots Gibbs::move(Ranking& ranking, Item item, Random& random) {
@@ -18,16 +20,9 @@ Gibbs::Slots Gibbs::move(Ranking& ranking, Item item, Random& random) {
   weights_.assign(1, 0);
   for (auto passed = first; passed != last; ++passed) weights_.push_back(weights_.back() - losing_[*passed]);
 
-  constexpr double negligible = -40;
-  const double top = std::ranges::max(weights_);
-  double total = 0;
-  for (double& weight : weights_) total += weight = weight - top > negligible ? std::exp(weight - top) : 0;
-  for (double& weight : weights_) weight /= total;
-
-  auto slot = first;
-  for (double left = random.uniform(); slot != last && (left -= weights_[slot - first]) >= 0;) ++slot;
+  to_shares(weights_);
   const Slots slots{static_cast<int>(first - ranking.begin()), weights_};
-  ranking.insert(slot, item);
+  ranking.insert(first + random.by_share(weights_), item);
   return slots;
 }
 

@@ -122,9 +122,8 @@ void Guide::learn(std::span<const Ranking> draws, double cap) {
 }
 
 void Guide::set_tolls(std::span<const Ranking> draws, double cap) {
-  std::vector<std::vector<int>> ranks(draws.size(), std::vector<int>(size()));
-  for (std::size_t d = 0; d < draws.size(); ++d)
-    for (int rank = 0; rank < size(); ++rank) ranks[d][draws[d][rank]] = rank;
+  std::vector<std::vector<int>> ranks(draws.size());
+  std::ranges::transform(draws, ranks.begin(), places_in);
   for (Course& course : courses_) course.opening_tolls.assign(course.toll.columns(), 0);
   log_scale_ = costs_.log_weight();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 #include <numeric>
 
 namespace mallownet {
@@ -43,21 +44,23 @@ bool Peaks::are_likely() const {
   return count > 1 && excess > 0;
 }
 
-void Peaks::add(const Round& round) {
-  const std::size_t first = finds_.size();
-  for (const std::vector<Ranking>& draws : schools_.lessons()) {
-    Find& find = finds_.emplace_back(Find{-HUGE_VAL, draws, std::vector<double>(draws[0].size())});
+std::vector<double> Peaks::add(const Round& round) {
+  std::vector<double> heights(schools_.size(), -HUGE_VAL);
+  for (int run = 0; run < run_count; ++run) {
+    double& height = heights[schools_.school_of(run)];
+    height = std::max(height, round.logs[run]);
+  }
+  for (auto height = heights.begin(); const std::vector<Ranking>& draws : schools_.lessons()) {
+    Find& find = finds_.emplace_back(Find{*height++, draws, std::vector<double>(draws[0].size())});
     for (const Ranking& draw : draws)
       for (int rank = 0; const Item item : draw) find.mean_ranks[item] += rank++ / double{run_count};
   }
-  for (int run = 0; run < run_count; ++run) {
-    double& found = finds_[first + schools_.school_of(run)].log_probability;
-    found = std::max(found, round.logs[run]);
-  }
+
   std::ranges::stable_sort(finds_, std::greater(), &Find::log_probability);
   std::erase_if(finds_, [best = finds_[0].log_probability](const Find& find) {
     return find.log_probability < best - negligible;
   });
+  return heights;
 }
 
 // The best of many rough runs can be far too high by luck, and then no scout seems to reach it.
@@ -96,10 +99,7 @@ bool Peaks::scout(double seconds, double patience) {
       lessons = {wild_ranking(schools_.any_guide(), random)};
     Round round;
     for (int step = 0; step < steps; ++step) round = schools_.run(HUGE_VAL, particles);
-    add(round);
-    const auto runs_each = static_cast<std::ptrdiff_t>(run_count / schools_.size());
-    for (auto run = round.logs.begin(); run != round.logs.end(); run += runs_each)
-      heights.push_back(*std::max_element(run, run + runs_each));
+    std::ranges::copy(add(round), std::back_inserter(heights));
     if (!suffices && heights.size() >= least_scouts) measure_again(2 * particles);
   }
 }

@@ -19,8 +19,8 @@ class Peaks {
   /// Whether two or more long chains hold most of the items that are in any chain.
   bool are_likely() const;
 
-  /// Notes where each school has ended a round under the true model.
-  void add(const Round& round);
+  /// Notes where each school has ended a round under the true model. Returns the best run of each.
+  std::vector<double> add(const Round& round);
 
   /// Scouts for about `seconds` unless the first scouts all agree. Among long chains it goes on, for up to
   /// `patience`, until enough scouts have been out and several have reached the best peak. Returns false if

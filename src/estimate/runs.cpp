@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "numeric/spans.hpp"
+
 namespace mallownet {
 namespace {
 
@@ -13,13 +15,8 @@ double student(double freedom) { return 1 + (1.22 + 1.9 / freedom) / freedom; }
 }  // namespace
 
 RunWeights::RunWeights(const ByRun& logs) : shares_(logs) {
-  const double top = std::ranges::max(logs);
-  double total = 0;
-  for (double& share : shares_) total += share = std::exp(share - top);
-  for (int run = 0; run < run_count; ++run) {
-    shares_[run] /= total;
-    squares_ += shares_[run] * shares_[run];
-  }
+  to_shares(shares_);
+  for (const double share : shares_) squares_ += share * share;
 }
 
 Mean RunWeights::mean(const ByRun& values) const {
@@ -35,12 +32,6 @@ Mean RunWeights::mean(const ByRun& values) const {
   const double spread = student(freedom) * std::sqrt(variance * (1 + 1 / freedom));
   // That is half the gap if the ends weigh alike, and less if one of them has found little.
   return {mean, std::max(spread, 2 * std::abs(excess_from_top))};
-}
-
-int pick_run(const ByRun& shares, Random& random) {
-  int run = 0;
-  for (double left = random.uniform(); run + 1 < run_count && (left -= shares[run]) >= 0;) ++run;
-  return run;
 }
 
 Estimate pooled(const ByRun& logs) {

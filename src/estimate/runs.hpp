@@ -4,7 +4,6 @@
 
 #include "estimate/guide.hpp"
 #include "mallownet/estimate.hpp"
-#include "numeric/random.hpp"
 
 namespace mallownet {
 
@@ -35,9 +34,6 @@ class RunWeights {
 
   double squares_ = 0;
 };
-
-/// A run, by its share.
-int pick_run(const ByRun& shares, Random& random);
 
 /// The logarithm of the runs' mean, from their logarithms. It is biased low by about half its variance.
 Estimate pooled(const ByRun& logs);

@@ -5,12 +5,6 @@
 
 namespace mallownet {
 
-std::vector<Item> places_in(const Ranking& order) {
-  std::vector<Item> places(order.size());
-  for (int place = 0; place < std::ssize(order); ++place) places[order[place]] = place;
-  return places;
-}
-
 bool has_same_shape(const Model& a, const Model& b) {
   return std::ranges::equal(a.nodes(), b.nodes(), [](const Model::Node& x, const Model::Node& y) {
     return x.first == y.first && x.last == y.last;

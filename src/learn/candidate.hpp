@@ -15,9 +15,6 @@ struct Candidate {
   double log_likelihood = 0;
 };
 
-/// For each of the data's items, its place in `order`.
-std::vector<Item> places_in(const Ranking& order);
-
 bool has_same_shape(const Model& a, const Model& b);
 
 /// The same model as a member of its own family or a wider one.

@@ -111,12 +111,13 @@ void on_open_order(Sentences& sentences, const Fit& fit) {
   say(sentences, "the data do not identify the order of ", first_few(parts));
 }
 
-// Where the bias of a fitted order is most of the error.
-bool overstates_theta(const Fit& fit) {
-  if (fit.has_fixed_order || fit.parameters.size() != 1) return false;
-  const double m = fit.model.size();
-  const double z = fit.parameters[0].theta / fit.parameters[0].standard_error;
-  return m * m * m > 12 * z * z && m - 1 > 2 * z && m > 5;
+// A theta within a few errors of 0 could as well have come out the other way round, with another structure.
+bool has_open_structure(const Fit& fit) {
+  constexpr double settled = 4;
+  if (fit.has_fixed_order || fit.model.family() == Family::mallows) return false;
+  return std::ranges::any_of(fit.parameters, [](const Parameter& p) {
+    return p.status == interior && p.theta < settled * p.standard_error;
+  });
 }
 
 void on_errors(Sentences& sentences, const Fit& fit) {
@@ -127,10 +128,14 @@ void on_errors(Sentences& sentences, const Fit& fit) {
   if (std::ranges::any_of(fit.parameters, lacks_error))
     sentences.emplace_back(
         "standard errors are left out, since the limits or the number of voters did not allow for them");
-  if (overstates_theta(fit))
+  if (fit.overstates_theta)
     sentences.emplace_back(
         "the order is fitted to little evidence on each item, so theta is likely to be too high; its "
         "standard error allows for that");
+  if (has_open_structure(fit))
+    sentences.emplace_back(
+        "some thetas are near 0, so the data do not settle the structure; the standard errors take it as "
+        "given, and so are too small");
   const ErrorSource source = fit.search ? fit.search->errors : ErrorSource::curvature;
   if (source == ErrorSource::scores)
     sentences.emplace_back(
@@ -156,6 +161,10 @@ std::string describe_node(const Model& model, int node) {
 
 std::string_view name_of(Family family) {
   return std::array{"mallows", "gmm", "tree"}[static_cast<int>(family)];
+}
+
+std::string_view name_of(Parameter::Status status) {
+  return std::array{"interior", "at_zero", "at_maximum", "unidentified"}[static_cast<int>(status)];
 }
 
 std::string describe_family(Family family) {

@@ -62,7 +62,9 @@ void allow_for_fitted_order(Fit& fit) {
   const double m = fit.model.size();
   const double z = parameter.theta / parameter.standard_error;
   const double open_places = (m - 1) / (1 + 12 * z * z / (m * m * m));
-  parameter.standard_error *= std::hypot(1, z - std::sqrt(std::max(z * z - open_places, 0.0)));
+  const double bias = z - std::sqrt(std::max(z * z - open_places, 0.0));  // In errors.
+  parameter.standard_error *= std::hypot(1, bias);
+  fit.overstates_theta = bias > 1;
 }
 
 Fit summarise(const Dataset& data, const FitOptions& options, const Estimated& estimated,
@@ -130,6 +132,16 @@ void require_suited(const Dataset& data, const FitOptions& options) {
 }
 
 }  // namespace
+
+void FitOptions::keep(const Model& structure) {
+  if (structure.is_mixture()) throw InputError("a mixture has no one structure to keep");
+  reference = all_items(structure.size());
+  if (structure.family() != Family::tree) return;
+  if (family != Family::tree)
+    throw InputError(
+        "a fixed tree needs the family tree; the other families can keep only a reference order");
+  shape = structure;
+}
 
 Candidate candidate_for(const Dataset& data, const Model& model) {
   return {places_in(data.matches_in(model.names())), model.with_names(ItemNames(model.size()))};

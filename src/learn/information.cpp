@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "numeric/spans.hpp"
+
 namespace mallownet {
 namespace {
 
@@ -11,16 +13,14 @@ void sweep(Matrix& a, int k) {
   for (double& cell : a[k]) cell /= pivot;
   for (int i = 0; i < a.rows(); ++i) {
     if (i == k) continue;
-    const double factor = std::exchange(a[i][k], 0);
-    for (int j = 0; j < a.rows(); ++j) a[i][j] -= factor * a[k][j];
+    add_scaled(a[i], -std::exchange(a[i][k], 0), a[k]);
   }
 }
 
 }  // namespace
 
 void add_outer_product(Matrix& sum, double voters, std::span<const double> slopes) {
-  for (int s = 0; s < sum.rows(); ++s)
-    for (int t = 0; t < sum.rows(); ++t) sum[s][t] += voters * slopes[s] * slopes[t];
+  for (int s = 0; s < sum.rows(); ++s) add_scaled(sum[s], voters * slopes[s], slopes.first(sum.rows()));
 }
 
 // A parameter is not identified if the earlier ones leave it next to none of its own information, or if its

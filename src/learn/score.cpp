@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "learn/rows.hpp"
+#include "numeric/spans.hpp"
 
 namespace mallownet {
 
@@ -37,12 +38,7 @@ Matrix memberships(const Model& model, const Dataset& data, const ScoreOptions& 
     for (int r = 0; r < shares.rows(); ++r)
       shares[r][k] = std::log(clusters[k].weight) + scores.rows[distinct.kind_of_row[r]].log_probability;
   }
-  for (int r = 0; r < shares.rows(); ++r) {
-    const double largest = std::ranges::max(shares[r]);
-    double sum = 0;
-    for (double& share : shares[r]) sum += share = std::exp(share - largest);
-    for (double& share : shares[r]) share /= sum;
-  }
+  for (int r = 0; r < shares.rows(); ++r) to_shares(shares[r]);
   return shares;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <span>
 
 namespace mallownet {
 
@@ -23,6 +24,15 @@ class Random {
   }
   /// In 0..count-1.
   int below(int count) { return static_cast<int>(uniform() * count); }
+
+  /// An index, by shares that sum to 1. Rounding never picks one whose share is 0.
+  int by_share(std::span<const double> shares) {
+    int picked = 0;
+    double left = uniform();
+    for (int i = 0; i < std::ssize(shares) && left >= 0; left -= shares[i++])
+      if (shares[i] > 0) picked = i;
+    return picked;
+  }
 
  private:
   static constexpr std::uint64_t gamma = 0x9E3779B97F4A7C15U;

@@ -10,7 +10,7 @@ namespace mallownet {
 namespace {
 
 constexpr std::size_t max_bounds = 3'000'000;  // Over all steps. No sweep or solver could use so many.
-constexpr std::size_t widest_ordered = 16;
+constexpr std::size_t most_ordered_bounds = 16;
 
 void require_few(double bounds) {
   if (bounds > max_bounds)
@@ -189,7 +189,7 @@ class Tracker {
           list.before_grade(tracked.grade) + list.count_of(tracked.above) + (bound.worst ? others : 0);
       bound.high -=
           list.after_grade(tracked.grade) + list.count_of(tracked.below) + (bound.worst ? 0 : others);
-      if (list.tracked.size() > widest_ordered) continue;
+      if (list.tracked.size() > most_ordered_bounds) continue;
       for (std::size_t b = 0; b < list.tracked.size(); ++b)
         if (tracked.precedes(list.tracked[b])) bound.precedes |= 1U << b;
     }

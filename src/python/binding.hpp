@@ -63,9 +63,6 @@ inline std::vector<Item> items_named(const Words& words, const ItemNames& names,
   return items;
 }
 
-/// Reports if the model has noise, and else chains.
-PartialOrder statements_for(const Model& model, const Words& statements, const std::string& keyword);
-
 /// An array that takes over the matrix's cells.
 inline Table to_array(Matrix matrix) {
   auto* owned = new Matrix(std::move(matrix));

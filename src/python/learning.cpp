@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include "mallownet/drawings.hpp"
 #include "mallownet/fit.hpp"
@@ -62,17 +61,6 @@ FitOptions fit_options(std::string_view method, double time_limit, std::uint64_t
           .fits_noise = word != nullptr};
 }
 
-// The data are over the structure's items, so its order is 0, 1, ...
-void keep(const Model& structure, FitOptions& options) {
-  if (structure.is_mixture()) Place{"structure"}.fail("a mixture has no one structure to keep");
-  options.reference.resize(structure.size());
-  std::iota(options.reference.begin(), options.reference.end(), 0);
-  if (structure.family() != Family::tree) return;
-  if (options.family != Family::tree)
-    throw InputError("a fixed tree needs family='tree'; the other families take reference=");
-  options.shape = structure;
-}
-
 Contest fit_models(const Dataset& data, std::string_view family, const Model* structure, int fewest, int most,
                    FitOptions options) {
   if (fewest < 1 || most < fewest)
@@ -81,7 +69,7 @@ Contest fit_models(const Dataset& data, std::string_view family, const Model* st
     throw InputError("give family='all' or a range of clusters, not both");
   if (family != "all") options.family = choice<Family>("family", family, {"mallows", "gmm", "tree", "all"});
   options.clusters = fewest;
-  if (structure) keep(*structure, options);
+  if (structure) options.keep(*structure);
   const auto work = [&](const Resources& resources) {
     if (family == "all") return compare_families(data, options, resources);
     return most > fewest ? compare_clusters(data, fewest, most, options, resources)
@@ -92,10 +80,9 @@ Contest fit_models(const Dataset& data, std::string_view family, const Model* st
 
 // Each with its name, value, standard error and status.
 auto parameters_of(const Fit& fit) {
-  constexpr std::array statuses{"interior", "at_zero", "at_maximum", "unidentified"};
   std::vector<std::tuple<std::string, double, double, std::string>> rows;
   const auto add = [&](std::string name, const Parameter& one) {
-    rows.emplace_back(std::move(name), one.theta, one.standard_error, statuses[static_cast<int>(one.status)]);
+    rows.emplace_back(std::move(name), one.theta, one.standard_error, name_of(one.status));
   };
   const auto add_thetas = [&](const std::string& owner, const Fit& tree) {
     for (int k = 0; k < std::ssize(tree.parameters); ++k)
@@ -124,10 +111,7 @@ void bind_fits(nb::module_& module) {
       .def_ro("expected_ranks", &Fit::expected_ranks)
       .def_prop_ro("consensus", [](const Fit& fit) { return fit.model.names().of(fit.consensus); })
       .def_prop_ro("optimal", [](const Fit& fit) { return fit.outcome == FitOutcome::optimal; })
-      .def_prop_ro("converged",
-                   [](const Fit& fit) {
-                     return fit.outcome == FitOutcome::optimal || fit.outcome == FitOutcome::converged;
-                   })
+      .def_prop_ro("converged", &Fit::has_converged)
       .def("rank_intervals",
            [](const Fit& fit) {
              return table_of(fit.rank_intervals, [](const RankInterval& ranks) {

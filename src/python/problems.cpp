@@ -11,12 +11,6 @@ namespace {
 
 using Numbers = std::optional<std::variant<double, std::vector<double>>>;
 
-std::vector<Passage> passages(const Words& statements, const std::string& keyword) {
-  std::vector<Passage> result;
-  for (const std::string& text : statements) result.push_back({text, {keyword}});
-  return result;
-}
-
 // `owner` starts the name of each key in messages.
 ClusterKeys tree_keys(const std::string& owner, std::optional<double> weight, std::optional<double> items,
                       const std::optional<std::variant<std::string, Words>>& reference,
@@ -48,7 +42,8 @@ ClusterKeys tree_keys(const std::string& owner, std::optional<double> weight, st
 Problem make_problem(const std::optional<Path>& path, const ClusterKeys& own,
                      const std::vector<ClusterKeys>& clusters, std::optional<double> noise,
                      const Words& evidence, const Words& certain) {
-  ProblemKeys keys{own, "", clusters, {}, passages(evidence, "evidence"), passages(certain, "certain")};
+  ProblemKeys keys{
+      own, "", clusters, {}, passages_of(evidence, {"evidence"}), passages_of(certain, {"certain"})};
   if (noise) keys.noise = {*noise, {"noise"}};
   if (!path) return keys.to_problem();
   ProblemKeys file = read_problem_keys(*path);
@@ -57,11 +52,6 @@ Problem make_problem(const std::optional<Path>& path, const ClusterKeys& own,
 }
 
 }  // namespace
-
-PartialOrder statements_for(const Model& model, const Words& statements, const std::string& keyword) {
-  const std::vector<Passage> stated = passages(statements, keyword);
-  return model.noise() > 0 ? parse_reports(stated, model.names()) : parse_evidence(stated, model.names());
-}
 
 void bind_problems(nb::module_& module) {
   nb::class_<Model>(module, "Model")
@@ -95,8 +85,8 @@ void bind_problems(nb::module_& module) {
              "certain"_a, nb::call_guard<nb::gil_scoped_release>());
   module.def("parse_problem", [](std::string_view toml) { return parse_problem(toml); });
   module.def("given", [](const Model& model, const Words& evidence, const Words& certain) {
-    const PartialOrder chains = parse_evidence(passages(certain, "certain"), model.names());
-    return Problem{model, statements_for(model, evidence, "evidence").joined(chains)};
+    const PartialOrder chains = parse_evidence(passages_of(certain, {"certain"}), model.names());
+    return Problem{model, parse_statements(passages_of(evidence, {"evidence"}), model).joined(chains)};
   });
   module.def("generate", generate_problem);
   module.def("write_file", [](const Path& path, std::string_view text) {

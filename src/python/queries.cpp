@@ -1,5 +1,6 @@
 #include "mallownet/drawings.hpp"
 #include "mallownet/estimate.hpp"
+#include "mallownet/problem_keys.hpp"
 #include "python/call.hpp"
 
 namespace mallownet::python {
@@ -10,8 +11,8 @@ using Draws = nb::ndarray<nb::numpy, Item, nb::ndim<2>>;
 double exact_log_probability(const Problem& problem, const Words& given) {
   const auto work = [&](const Resources& resources) {
     if (given.empty()) return log_probability(problem.model, problem.evidence, resources);
-    return log_conditional(problem.model, problem.evidence, statements_for(problem.model, given, "given"),
-                           resources);
+    return log_conditional(problem.model, problem.evidence,
+                           parse_statements(passages_of(given, {"given"}), problem.model), resources);
   };
   return released(work, {}, "estimate()");
 }
@@ -24,9 +25,9 @@ std::tuple<double, double, std::vector<double>, std::vector<double>> estimate(co
       [&](const Resources& resources) -> EstimatedMemberships {
         if (given.empty())
           return estimate_memberships(problem.model, problem.evidence, {seed, effort}, resources);
-        const Estimate found = estimate_log_conditional(problem.model, problem.evidence,
-                                                        statements_for(problem.model, given, "given"),
-                                                        {seed, effort}, resources);
+        const Estimate found = estimate_log_conditional(
+            problem.model, problem.evidence, parse_statements(passages_of(given, {"given"}), problem.model),
+            {seed, effort}, resources);
         return {{found.log_probability}, {found.standard_error}};
       },
       effort);
@@ -67,23 +68,23 @@ std::string heat_map(const NamedMarginals& marginals) {
   return text_of([&](std::ostream& out) { write_heat_map(out, grids); });
 }
 
-// numpy asks for large pages, which makes the one copy cheap.
+// The array is numpy's own, since that asks for large pages.
 std::pair<Draws, bool> draw(const Problem& problem, std::size_t count, Effort effort, std::uint64_t seed) {
-  const auto work = [&](Resources resources) {
-    const double array_bytes = 1.0 * count * problem.model.size() * sizeof(Item);
-    resources.require({.memory_bytes = 2 * array_bytes}, "holding the draws");
-    resources.memory_bytes -= array_bytes;
-    return effort ? estimate_sample(problem.model, problem.evidence, count, {seed, *effort}, resources)
-                  : EstimatedSample{sample(problem.model, problem.evidence, count, seed, resources), true};
-  };
-  EstimatedSample drawn = released(work, effort);
+  const double array_bytes = 1.0 * count * problem.model.size() * sizeof(Item);
+  Call().resources().require({.memory_bytes = array_bytes}, "holding the draws");
   const auto rows = nb::cast<Draws>(
       nb::module_::import_("numpy").attr("empty")(std::pair(count, problem.model.size()), "int32"));
-  {
-    const nb::gil_scoped_release release;
-    move_into_array(std::move(drawn.rankings), {rows.data(), rows.size()});
-  }
-  return {rows, drawn.exact};
+  const auto work = [&](Resources resources) {
+    resources.memory_bytes -= array_bytes;
+    if (!effort)
+      return sample_into({rows.data(), rows.size()}, problem.model, problem.evidence, seed, resources), true;
+    const EstimatedSample drawn =
+        estimate_sample(problem.model, problem.evidence, count, {seed, *effort}, resources);
+    for (Item* next = rows.data(); const Ranking& ranking : drawn.rankings)
+      next = std::ranges::copy(ranking, next).out;
+    return drawn.exact;
+  };
+  return {rows, released(work, effort)};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <memory>
+#include <utility>
 
 #include "mallownet/inference.hpp"
 #include "numeric/random.hpp"
@@ -8,11 +9,14 @@
 #include "ranking/graded.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
+#include "work/parallel.hpp"
 
 namespace mallownet {
 namespace {
 
 using Rankings = std::vector<Ranking>;
+
+std::uint64_t seed_of_piece(std::uint64_t seed, std::size_t piece) { return Random(seed, piece).bits(); }
 
 Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Cost& limit) {
   const Model& model = piece.model;
@@ -42,7 +46,7 @@ Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidenc
   const double copies = work->pieces.size() == 1 && !work->pieces[0].needs_sweep() ? 1 : 5;
   const double bytes = copies * request.count * (model.size() * sizeof(Item) + 2 * sizeof(Ranking));
   work->plan(resources, bytes, [&](std::size_t p, const Cost& limit) {
-    return draws_job(work->pieces[p], {request.count, Random(request.seed, p).bits(), request.likeliest},
+    return draws_job(work->pieces[p], {request.count, seed_of_piece(request.seed, p), request.likeliest},
                      limit);
   });
   const auto run = [work](std::span<const double> thetas, double noise, const Budget& budget) {
@@ -80,6 +84,27 @@ Prepared<Mode> prepare_mode(const Model& model, const PartialOrder& evidence, co
 Rankings sample(const Model& model, const PartialOrder& evidence, std::size_t count, std::uint64_t seed,
                 const Resources& resources) {
   return prepare_sample(model.tied(), evidence, count, seed, resources).run(resources);
+}
+
+// A closed form draws so quickly that a copy would show, so it writes in place.
+void sample_into(std::span<Item> cells, const Model& model, const PartialOrder& evidence, std::uint64_t seed,
+                 const Resources& resources) {
+  const std::size_t items = model.size();
+  const std::size_t count = cells.size() / items;
+  if (count * items != cells.size()) throw std::invalid_argument("the cells must hold whole rankings");
+  const auto room_for = [&](std::size_t draw) { return &cells[draw * items]; };
+  const bool is_plain = !model.is_mixture() && evidence.size() == model.size();
+  if (const std::optional<Chain> grades = is_plain ? evidence.grades() : std::nullopt) {
+    resources.require({.seconds = costs::graded_item * cells.size()}, "the exact answer");
+    const Budget budget(resources, count);
+    return draw_graded(model, *grades, count, seed_of_piece(seed, 0), room_for,
+                       [&](std::size_t draws) { budget.advance(draws); });
+  }
+  Rankings rankings = sample(model, evidence, count, seed, resources);
+  for_each_share(count, 0, [&](std::size_t begin, std::size_t end, Random&) {
+    for (std::size_t draw = begin; draw < end; ++draw)
+      std::ranges::copy(std::exchange(rankings[draw], {}), room_for(draw));
+  });
 }
 
 Mode mode(const Model& model, const PartialOrder& evidence, const Resources& resources) {

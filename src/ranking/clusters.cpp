@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "numeric/semiring.hpp"
+#include "numeric/random.hpp"
+#include "numeric/spans.hpp"
+#include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
 
 namespace mallownet {
@@ -15,21 +16,14 @@ MarginalQuery in_cluster(MarginalQuery query, const Cluster& cluster) {
   return query;
 }
 
-Ranking reference_of(const Cluster& cluster) {
-  Ranking reference(cluster.places.size());
-  for (Item item = 0; item < std::ssize(reference); ++item) reference[cluster.places[item]] = item;
-  return reference;
-}
+Ranking reference_of(const Cluster& cluster) { return places_in(cluster.places); }
 
 Memberships memberships_from(const Model& mixture, std::span<const double> log_probabilities) {
   std::vector<double> shares;
   for (const Cluster& cluster : mixture.clusters())
     shares.push_back(std::log(cluster.weight) + log_probabilities[shares.size()]);
-  const double largest = std::ranges::max(shares);
-  double total = 0;
-  for (double& share : shares) total += share = std::exp(share - largest);
-  for (double& share : shares) share /= total;
-  return {std::min(largest + std::log(total), 0.0), std::move(shares)};
+  const double log_total = to_shares(shares);
+  return {std::min(log_total, 0.0), std::move(shares)};
 }
 
 void add_marginals(Marginals& sum, double weight, const Marginals& part, const Cluster& cluster) {
@@ -46,11 +40,9 @@ void add_marginals(Marginals& sum, double weight, const Marginals& part, const C
 std::vector<Ranking> mixed_draws(
     const Model& mixture, std::span<const double> memberships, std::size_t count, std::uint64_t seed,
     const std::function<std::vector<Ranking>(std::size_t, std::size_t, std::uint64_t)>& draw) {
-  std::vector<double> totals(memberships.size());
-  std::partial_sum(memberships.begin(), memberships.end(), totals.begin());
   Random random(seed);
-  std::vector<std::vector<std::size_t>> draws(totals.size());
-  for (std::size_t d = 0; d < count; ++d) draws[pick<double>(totals, random)].push_back(d);
+  std::vector<std::vector<std::size_t>> draws(memberships.size());
+  for (std::size_t d = 0; d < count; ++d) draws[random.by_share(memberships)].push_back(d);
 
   std::vector<Ranking> rankings(count);
   for (std::size_t k = 0; k < draws.size(); ++k) {

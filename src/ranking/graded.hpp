@@ -27,7 +27,12 @@ Matrix graded_ranks(const Model& model, const Chain& grades, std::span<const Ite
 /// Each item's mean rank under the model alone, in O(m^2).
 std::vector<double> prior_mean_ranks(const Model& model);
 
-/// It tells `drawn` of each share of the draws, from any thread.
+/// Writes draw d into room_for(d), and tells `drawn` of each share of the draws. It calls both from any
+/// thread.
+void draw_graded(const Model& model, const Chain& grades, std::size_t count, std::uint64_t seed,
+                 const std::function<Item*(std::size_t)>& room_for,
+                 const std::function<void(std::size_t)>& drawn);
+
 std::vector<Ranking> graded_sample(const Model& model, const Chain& grades, std::size_t count,
                                    std::uint64_t seed, const std::function<void(std::size_t)>& drawn = {});
 

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "numeric/spans.hpp"
 #include "ranking/graded.hpp"
 
 // FillQ. Given the grades, each grade is ranked by the tree restricted to its items. One pass up that tree
@@ -11,10 +12,6 @@ namespace mallownet {
 namespace {
 
 constexpr double negligible = 1e-300;  // Dropping less keeps denormal numbers, which are slow, out.
-
-void add_scaled(std::span<double> sum, double factor, std::span<const double> terms) {
-  for (std::size_t i = 0; i < terms.size(); ++i) sum[i] += factor * terms[i];
-}
 
 // InterleavProb. An interleaving is a path through the states "i left and j right items are placed". With a
 // and b items to go, the next is a left one with probability [a] / [a + b], and else q^a [b] / [a + b].

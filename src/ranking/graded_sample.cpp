@@ -79,10 +79,11 @@ class Sampler {
     }
   }
 
-  void draw(std::span<Ranking> rankings, Random random) const {
+  void draw(std::size_t begin, std::size_t end, Random random,
+            const std::function<Item*(std::size_t)>& room_for) const {
     std::vector<int> rank(mode_.size());
     std::vector<int> numbers(picks_.size());
-    for (Ranking& ranking : rankings) {
+    for (std::size_t d = begin; d < end; ++d) {
       std::iota(rank.begin(), rank.end(), 0);
       std::ranges::transform(picks_, numbers.begin(), [&](const Pick& pick) { return pick.draw(random); });
       std::size_t next = 0;
@@ -94,7 +95,7 @@ class Sampler {
         for (int& number : taken) number = ranks[number];
         for (const int r : taken) rank[picks_[next++].place] = r;
       }
-      ranking.resize(mode_.size());
+      Item* const ranking = room_for(d);
       for (std::size_t place = 0; place < mode_.size(); ++place) ranking[rank[place]] = mode_[place];
     }
   }
@@ -150,16 +151,23 @@ class Sampler {
 
 }  // namespace
 
-std::vector<Ranking> graded_sample(const Model& model, const Chain& grades, std::size_t count,
-                                   std::uint64_t seed, const std::function<void(std::size_t)>& drawn) {
+void draw_graded(const Model& model, const Chain& grades, std::size_t count, std::uint64_t seed,
+                 const std::function<Item*(std::size_t)>& room_for,
+                 const std::function<void(std::size_t)>& drawn) {
   const Sampler sampler(model, grades);
   const std::size_t share = 1 + (1 << 17) / model.size();
-  std::vector<Ranking> rankings(count);
   parallel_for((count + share - 1) / share, [&](std::size_t s) {
-    const std::size_t draws = std::min(share, count - s * share);
-    sampler.draw(std::span(rankings).subspan(s * share, draws), Random(seed, s));
-    if (drawn) drawn(draws);
+    const std::size_t end = std::min((s + 1) * share, count);
+    sampler.draw(s * share, end, Random(seed, s), room_for);
+    if (drawn) drawn(end - s * share);
   });
+}
+
+std::vector<Ranking> graded_sample(const Model& model, const Chain& grades, std::size_t count,
+                                   std::uint64_t seed, const std::function<void(std::size_t)>& drawn) {
+  std::vector<Ranking> rankings(count);
+  const auto room_for = [&](std::size_t d) { return (rankings[d] = Ranking(model.size())).data(); };
+  draw_graded(model, grades, count, seed, room_for, drawn);
   return rankings;
 }
 

@@ -57,6 +57,12 @@ PartialOrder order_over(const Group& items, std::vector<Chain> chains, std::vect
   return PartialOrder(static_cast<int>(items.size()), std::move(chains), std::move(reports));
 }
 
+std::vector<Item> places_in(std::span<const Item> order) {
+  std::vector<Item> places(order.size());
+  for (int place = 0; const Item item : order) places[item] = place++;
+  return places;
+}
+
 Group items_between(Item first, Item last) {
   Group items(last - first + 1);
   std::iota(items.begin(), items.end(), first);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "mallownet/partial_order.hpp"
@@ -21,6 +22,9 @@ std::vector<std::vector<Chain>> chains_by_part(const PartialOrder& order, const 
 
 /// The statements as an order over `items`, which ascend and become 0, 1, ...
 PartialOrder order_over(const Group& items, std::vector<Chain> chains, std::vector<Report> reports = {});
+
+/// For each item, its place in `order`, which holds them all.
+std::vector<Item> places_in(std::span<const Item> order);
 
 /// first, first + 1, ..., last.
 Group items_between(Item first, Item last);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "numeric/spans.hpp"
 #include "numeric/vectorised.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
@@ -15,13 +16,8 @@ Matrix mixed_rows(const Matrix& weights, const Matrix& table, const std::vector<
   Matrix result(weights.rows(), table.columns());
   vectorised([&] {
     for (int i = 0; i < result.rows(); ++i)
-      for (int j = 0; j < weights.columns(); ++j) {
-        const double weight = weights[i][j];
-        const double* from = table[rows[j]].data();
-        double* to = result[i].data();
-        for (int column = 0, end = weight > 0 ? table.columns() : 0; column < end; ++column)
-          to[column] += weight * from[column];
-      }
+      for (int j = 0; j < weights.columns(); ++j)
+        if (weights[i][j] > 0) add_scaled(result[i], weights[i][j], table[rows[j]]);
   });
   return result;
 }

@@ -38,7 +38,7 @@ Model with_each_cluster(const Model& mixture, const Change& change) {
   return Model::mixture(std::move(clusters));
 }
 
-std::vector<Item> places_in(const ItemNames& cluster, const ItemNames& mixture) {
+std::vector<Item> places_by_name(const ItemNames& cluster, const ItemNames& mixture) {
   std::vector<Item> places;
   for (Item item = 0; item < mixture.size(); ++item) {
     const std::optional<Item> place = cluster.find(mixture[item]);
@@ -75,7 +75,7 @@ Model Model::mixture(std::vector<Cluster> clusters) {
     if (cluster.model.noise_ != model.noise_) throw std::invalid_argument("clusters differ in their noise");
     if (!(cluster.weight > 0) || std::isinf(cluster.weight))
       throw std::invalid_argument("weights must be positive");
-    cluster.places = places_in(cluster.model.names_, model.names_);
+    cluster.places = places_by_name(cluster.model.names_, model.names_);
     total += cluster.weight;
     model.parameters_ += cluster.model.parameters_;
   }

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "ranking/groups.hpp"
+
 namespace mallownet {
 namespace {
 
@@ -79,8 +81,7 @@ std::vector<Tie> find_ties(const Model& model, const Chain& grades) {
 std::vector<double> node_inversions(const Model& model, const Ranking& ranking) {
   constexpr int small_node = 32;
   const int m = model.size();
-  std::vector<int> rank(m);
-  for (int r = 0; r < m; ++r) rank[ranking[r]] = r;
+  const std::vector<int> rank = places_in(ranking);
   const auto left_of = [&](int k) {
     return std::span(&rank[model.node(k).first], k + 1 - model.node(k).first);
   };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ranking/groups.hpp"
+
 namespace mallownet {
 
 double count_of(std::span<const Report> reports) {
@@ -23,9 +25,7 @@ ReportCounts counts_under(std::span<const Report> reports, std::span<const int> 
 }
 
 ReportCounts counts_in(std::span<const Report> reports, const Ranking& ranking) {
-  std::vector<int> ranks(ranking.size());
-  for (int rank = 0; rank < std::ssize(ranking); ++rank) ranks[ranking[rank]] = rank;
-  return counts_under(reports, ranks);
+  return counts_under(reports, places_in(ranking));
 }
 
 std::vector<Report> net_reports(const PartialOrder& evidence) {

@@ -3,18 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "numeric/q_numbers.hpp"
-
 namespace mallownet {
-
-// Within a merge, the steps to come can multiply a weight by as much as the number of interleavings.
-double least_safe_log_for(const Plan& plan) {
-  double gain = 0;
-  for (const Branch& branch : plan)
-    for (const Step& step : branch)
-      if (step.kind == Step::Kind::merge) gain = std::max(gain, log_interleavings(step.size, step.count, 0));
-  return least_safe_log + gain;
-}
 
 RangeForecast::RangeForecast(const Relations& relations, double least_safe, const SweepPrice& price,
                              const Cost& limit)

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "numeric/semiring.hpp"
-#include "plan/plan.hpp"
 #include "ranking/magnitude.hpp"
+#include "ranking/relations.hpp"
 #include "work/costs.hpp"
 #include "work/job.hpp"
 
@@ -16,15 +16,6 @@ namespace mallownet {
 /// How many times longer than in doubles a pass takes in S, as a job's price counts it.
 template <class S>
 constexpr double slowdown = std::is_same_v<S, Wide> ? costs::wide_pass : 1;
-
-/// The least logarithm of an answer that a pass in doubles gets right.
-double least_safe_log_for(const Plan& plan);
-
-/// Whether a pass over `plan` that came to `total` has lost nothing to underflow.
-template <class S>
-bool is_safe(const Plan& plan, S total) {
-  return !std::is_same_v<S, double> || log(total) > least_safe_log_for(plan);
-}
 
 /// The cells of S that fit in the budget beside work that takes `bytes` in doubles.
 template <class S>

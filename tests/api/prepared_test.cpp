@@ -3,6 +3,7 @@
 #include "inference/random_problems.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/inference.hpp"
+#include "mallownet/problem_file.hpp"
 #include "verify/enumerate.hpp"
 
 namespace mallownet {
@@ -40,6 +41,24 @@ TEST_CASE("a prepared query gives the enumerated answers under other thetas, zer
         }
     }
   }
+}
+
+TEST_CASE("draws into an array are those of `sample`, whatever the method") {
+  const std::string mixture =
+      "[[cluster]]\nweight = 0.4\nitems = 6\nphi = 0.5\n[[cluster]]\nweight = 0.6\nitems = 6\nphi = 0.9";
+  const std::string tree = "tree = '((1,(2,3)0)0.4,((4,5)0.4,6)2)0.1'";
+  for (const std::string& model : {std::string("items = 6\nphi = 0.7"), tree, mixture})
+    for (const char* said : {"", "5 > 2 > *", "1 > *, 4 > {2, 3, 5, 6}", "6 > 1, 4 > 2"}) {
+      const Problem problem = parse_problem(std::string("evidence = '") + said + "'\n" + model);
+      std::vector<Item> expected;
+      for (const Ranking& draw : sample(problem.model, problem.evidence, 50, 3))
+        expected.insert(expected.end(), draw.begin(), draw.end());
+      std::vector<Item> cells(expected.size());
+      sample_into(cells, problem.model, problem.evidence, 3);
+      CHECK(cells == expected);
+      CHECK_THROWS_AS(sample_into(std::span(cells).first(7), problem.model, problem.evidence, 3),
+                      std::invalid_argument);
+    }
 }
 
 TEST_CASE("a plan of the insertion sweep survives a change of theta, and outlives its arguments") {

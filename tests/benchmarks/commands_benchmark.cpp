@@ -20,9 +20,11 @@
 #include "mallownet/formats.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/manifest.hpp"
+#include "mallownet/predict.hpp"
 #include "mallownet/problem_file.hpp"
 #include "mallownet/score.hpp"
 #include "mallownet/suite.hpp"
+#include "numeric/random.hpp"
 #include "support/process.hpp"
 #include "verify/ask.hpp"
 
@@ -39,9 +41,31 @@ struct Scale {
   std::string name;
   Shape sweep;    // For the direct answers.
   Shape network;  // For what goes through a file.
+  Shape reports;
+  Shape beyond;  // For the estimates.
   int draws;
   int data_items;
+  int voters;  // Of a survey of pairs.
+  int prior_items;
+  int prior_draws;
 };
+
+// Each voter ranks by the model, and reports on a few pairs, of which a share is the wrong way round.
+std::string survey_csv(const Model& model, int voters, double noise, std::uint64_t seed) {
+  constexpr int pairs_each = 4;
+  Random random(seed);
+  std::string text = "voter,winner,loser\n";
+  for (int voter = 0; const Ranking& ranking : sample(model, PartialOrder(model.size()), voters, seed)) {
+    for (int pair = 0; pair < pairs_each; ++pair) {
+      const int a = random.below(model.size());
+      const int b = (a + 1 + random.below(model.size() - 1)) % model.size();
+      const bool a_wins = (a < b) != (random.uniform() < noise);
+      text += fmt::format("v{},{},{}\n", voter, ranking[a_wins ? a : b] + 1, ranking[a_wins ? b : a] + 1);
+    }
+    ++voter;
+  }
+  return text;
+}
 
 // Runs `work` under the clock. What it throws is reported in the table.
 void add(const std::string& name, const std::function<void()>& work) {
@@ -79,10 +103,21 @@ class Inputs {
         seed_(seed),
         sweep_(draw(scale_.sweep)),
         network_(draw(scale_.network)),
-        model_(parse_problem(fmt::format("items = {}\nnorm_phi = 0.5", scale_.data_items))) {
+        reports_(draw(scale_.reports)),
+        beyond_(draw(scale_.beyond)),
+        prior_{Model::mallows(scale_.prior_items, 0.1)},
+        model_(parse_problem(fmt::format("items = {}\nnorm_phi = 0.5", scale_.data_items))),
+        mixture_{Model::mixture({{0.6, sweep_.model}, {0.4, Model::mallows(sweep_.model.size(), 0.02)}}),
+                 sweep_.evidence} {
     folder_.write("sweep.toml", format_problem(sweep_));
     folder_.write("network.toml", format_problem(network_));
     folder_.write("model.toml", format_problem(model_));
+    folder_.write("reports.toml", format_problem(reports_));
+    folder_.write("beyond.toml", format_problem(beyond_));
+    folder_.write("prior.toml", format_problem(prior_));
+    folder_.write("mixture.toml", format_problem(mixture_));
+    folder_.write("survey.csv", survey_csv(model_.model, scale_.voters, 0, seed));
+    folder_.write("noisy.csv", survey_csv(model_.model, scale_.voters, 0.1, seed));
     export_problem(network_, {file("given.uai"), file("given.bifxml")}, {.compile = {.ranks = {0}}});
     std::ofstream result(file("given.MAR"));
     write_result(result, {Task::marginals, solve(load_network(file("given.uai")).network, Task::marginals)});
@@ -96,12 +131,22 @@ class Inputs {
     const Model& model = sweep_.model;
     const PartialOrder& evidence = sweep_.evidence;
     add_both("prob", {"prob", problem}, [&] { log_probability(model, evidence); });
-    add_both("estimate", {"prob", problem, "--approximate", "--effort", "0.4"},
-             [&] { estimate_log_probability(model, evidence, {.effort = 0.4}); });
+    add_both("prob_noisy", {"prob", file("reports.toml")},
+             [&] { log_probability(reports_.model, reports_.evidence); });
+    add_both("prob_mixture", {"prob", file("mixture.toml")},
+             [&] { log_probability(mixture_.model, evidence); });
+    add_both("gradient", {}, [&] { gradient(model, evidence); });
+    add_both("estimate", {"prob", file("beyond.toml"), "--approximate", "--effort", "0.4"},
+             [&] { estimate_log_probability(beyond_.model, beyond_.evidence, {.effort = 0.4}); });
+    add_both("estimate_marginals",
+             {"marginals", file("beyond.toml"), "--approximate", "--effort", "0.4", "--json"},
+             [&] { estimate_marginals(beyond_.model, beyond_.evidence, {}, {.effort = 0.4}); });
     add_both("marginals", {"marginals", problem, "--json"}, [&] { marginals(model, evidence); });
     add_both("mode", {"mode", problem}, [&] { mode(model, evidence); });
     add_both("sample", {"sample", problem, "-n", std::to_string(scale_.draws), "-o", file("draws.csv")},
              [&] { sample(model, evidence, scale_.draws, 1); });
+    add_both("sample_prior", {"sample", file("prior.toml"), "-n", std::to_string(scale_.prior_draws)},
+             [&] { sample(prior_.model, prior_.evidence, scale_.prior_draws, 1); });
   }
 
   void add_networks() const {
@@ -134,6 +179,27 @@ class Inputs {
     add_both("fit_mallows", {"fit", data, "--family", "mallows"}, [=] { fit(read_dataset(data)); });
     add_both("fit_tree", {"fit", data, "--family", "tree"},
              [=] { fit(read_dataset(data), {.family = Family::tree}); });
+    add_both("fit_clusters", {"fit", data, "--clusters", "3"},
+             [=] { fit(read_dataset(data), {.clusters = 3}); });
+  }
+
+  void add_surveys() const {
+    const std::string survey = file("survey.csv");
+    const std::string noisy = file("noisy.csv");
+    const std::string model = file("model.toml");
+    const auto voters = [=, this] { return read_dataset_for(model_.model, survey); };
+    add_both("predict", {"predict", survey, "--model", model, "--top", "3", "--next", "--json"},
+             [=, this] { predict(model_.model, voters(), {.top = 3, .next = true}); });
+    add_both("score_usual", {"score", survey, "--model", model, "--usual", "--draws", "10", "--json"},
+             [=, this] {
+               const Dataset data = voters();
+               usual_rows(model_.model, data, score(model_.model, data), {.draws = 10});
+             });
+    add_both("fit_search", {"fit", survey}, [=] { fit(read_dataset(survey)); });
+    add_both("fit_bootstrap", {"fit", survey, "--bootstrap", "40"},
+             [=] { fit(read_dataset(survey), {.bootstrap = 40}); });
+    add_both("fit_noise", {"fit", noisy, "--noise", "fit"},
+             [=] { fit(read_dataset(noisy, {.reports = true}), {.fits_noise = true}); });
   }
 
  private:
@@ -144,7 +210,7 @@ class Inputs {
 
   void add_both(const std::string& name, const std::vector<std::string>& words,
                 const std::function<void()>& call) const {
-    add(fmt::format("{}/{}/process", name, scale_.name), [words] { run_command(words); });
+    if (!words.empty()) add(fmt::format("{}/{}/process", name, scale_.name), [words] { run_command(words); });
     add(fmt::format("{}/{}/library", name, scale_.name), call);
     if (name != "width" && name != "decode" && name != "generate") add_python(name);
   }
@@ -153,9 +219,10 @@ class Inputs {
   void add_python(const std::string& name) const {
     const auto run = [=, this](benchmark::State& state) {
       const char* python = std::getenv("MALLOWNET_PYTHON");
-      const ProgramRun timed = run_program({python ? python : "python3", MALLOWNET_PYTHON_CALLS,
-                                            folder_.path(), name, std::to_string(scale_.draws)},
-                                           600);
+      const ProgramRun timed =
+          run_program({python ? python : "python3", MALLOWNET_PYTHON_CALLS, folder_.path(), name,
+                       std::to_string(name == "sample" ? scale_.draws : scale_.prior_draws)},
+                      600);
       if (!timed.succeeded()) return state.SkipWithError(timed.failure().c_str());
       for ([[maybe_unused]] auto turn : state) state.SetIterationTime(std::stod(timed.output));
     };
@@ -179,7 +246,11 @@ class Inputs {
   std::uint64_t seed_;
   Problem sweep_;
   Problem network_;
+  Problem reports_;
+  Problem beyond_;
+  Problem prior_;
   Problem model_;
+  Problem mixture_;
 };
 
 }  // namespace
@@ -192,13 +263,34 @@ int main(int count, char** words) try {
   const std::uint64_t seed = given_seed ? std::stoull(given_seed) : std::random_device()();
   benchmark::AddCustomContext("MALLOWNET_SEED", std::to_string(seed));
 
-  const Inputs small({"small", {"pairs", 12, 3}, {"pairs", 12, 3}, 100, 6}, seed);
-  const Inputs large({"large", {"chains", 60, 5}, {"chains", 45, 3}, 100'000, 14}, seed);
+  const Inputs small({.name = "small",
+                      .sweep = {"pairs", 12, 3},
+                      .network = {"pairs", 12, 3},
+                      .reports = {"noisy", 8, 10},
+                      .beyond = {"pairs", 12, 3},
+                      .draws = 100,
+                      .data_items = 6,
+                      .voters = 30,
+                      .prior_items = 10,
+                      .prior_draws = 10},
+                     seed);
+  const Inputs large({.name = "large",
+                      .sweep = {"chains", 60, 5},
+                      .network = {"chains", 45, 3},
+                      .reports = {"noisy", 23, 200},
+                      .beyond = {"survey", 150, 400},
+                      .draws = 100'000,
+                      .data_items = 14,
+                      .voters = 5000,
+                      .prior_items = 100,
+                      .prior_draws = 1'000'000},
+                     seed);
   add("start_up/process", [] { run_command({"--version"}); });
   for (const Inputs* inputs : {&small, &large}) {
     inputs->add_answers();
     inputs->add_networks();
     inputs->add_data_sets();
+    inputs->add_surveys();
   }
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {

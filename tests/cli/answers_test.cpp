@@ -14,8 +14,6 @@ namespace {
 using doctest::Approx;
 using nlohmann::json;
 
-const std::string example = R"( --items 5 --phi 0.5 --evidence "1>4, 3>2")";
-
 json ask(const Shell& shell, const std::string& words) {
   return json::parse(shell.output("mallownet " + words + " --json"));
 }

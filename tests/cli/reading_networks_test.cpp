@@ -11,7 +11,6 @@ using nlohmann::json;
 
 namespace {
 
-const std::string example = " --items 5 --phi 0.5 --evidence '1>4, 3>2' ";
 constexpr auto rain_and_mud = "BAYES\nc a comment\n2 2 2 2 1 0 2 0 1 2 0.2 0.8 4 0.9 0.1 0.3 0.7";
 
 }  // namespace

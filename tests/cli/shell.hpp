@@ -10,6 +10,8 @@
 
 namespace mallownet::testing {
 
+inline const std::string example = " --items 5 --phi 0.5 --evidence '1>4, 3>2' ";
+
 inline bool holds(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
 }

@@ -19,9 +19,6 @@ namespace {
 
 using namespace brute_force;
 
-constexpr std::array encodings{Encoding::automatic, Encoding::insertion, Encoding::selection,
-                               Encoding::paper};
-
 Problem random_problem(int items, Random& random, int statements) {
   const Model model = random_model(items, random);
   return Problem{model, random_order(items, random, statements)};
@@ -82,7 +79,7 @@ std::vector<std::pair<std::vector<int>, double>> assignments_of(const Network& n
 TEST_CASE("Example 1 is 88/315 under every encoding") {
   const Problem problem =
       Problem{Model::mallows(5, std::log(2.0)), PartialOrder(5, {{{0}, {3}}, {{2}, {1}}})};
-  for (const Encoding encoding : encodings)
+  for (const Encoding encoding : all_encodings)
     CHECK(std::exp(solve(compile(problem, {encoding}).network).log_probability) ==
           doctest::Approx(88.0 / 315).epsilon(1e-14));
 }
@@ -93,7 +90,7 @@ TEST_CASE("every encoding is a proper network whose observations have the enumer
     CAPTURE(trial);
     const Problem problem = random_problem(trial % 10 == 0 ? 8 : 1 + random.below(7), random, 6);
     const double expected = enumerated_log_probability(problem.model, problem.evidence);
-    for (const Encoding encoding : encodings) {
+    for (const Encoding encoding : all_encodings) {
       CAPTURE(encoding);
       const Network network = compile(problem, {encoding}).network;
       REQUIRE(is_proper(network));
@@ -127,7 +124,7 @@ TEST_CASE("query variables have the enumerated marginals") {
     const Problem problem = random_problem(items, random, 3);
     const Posterior expected = posterior(problem.model, problem.evidence);
     const Ranking picks = shuffled(items, random);
-    CompileOptions options{encodings[trial % 4]};
+    CompileOptions options{all_encodings[trial % 4]};
     if (trial % 3 != 0) options.ranks = {picks.back()};
     if (trial % 3 != 1) options.pairs = {{picks[0], picks[1]}};
     if (trial % 7 == 0) options.pairs.emplace_back(picks.back(), picks[0]);
@@ -150,7 +147,7 @@ TEST_CASE("the assignments of a full network are the rankings, one to one, each 
     CAPTURE(trial);
     const int items = 1 + random.below(5);
     const Problem problem = random_problem(items, random, 3);
-    const Compiled compiled = compile(problem, {.encoding = encodings[trial % 4], .full = true});
+    const Compiled compiled = compile(problem, {.encoding = all_encodings[trial % 4], .full = true});
     std::set<Ranking> allowed;
     double total = 0;
     Ranking ranking = identity(items);
@@ -176,7 +173,7 @@ TEST_CASE("noisy and mixed networks are proper, and have the enumerated probabil
     const Problem problem = noisy_or_mixed(trial, items, random, 5);
     const Joint joint(problem);
     const Ranking picks = shuffled(items, random);
-    CompileOptions options{encodings[trial % 4]};
+    CompileOptions options{all_encodings[trial % 4]};
     if (trial % 5 == 0) options.ranks = {picks.back()};
     if (trial % 7 < 2) options.pairs = {{picks[0], picks[1]}, {picks.back(), picks[0]}};
     if (trial % 11 == 0 && options.encoding == Encoding::automatic) options.max_entries = 0;
@@ -219,7 +216,7 @@ TEST_CASE("the assignments of a full noisy or mixed network are the pairs of a c
   for (int trial = 0; trial < 360; ++trial) {
     CAPTURE(trial);
     const Problem problem = noisy_or_mixed(trial, 1 + random.below(5), random, 3);
-    const Compiled compiled = compile(problem, {.encoding = encodings[trial % 4], .full = true});
+    const Compiled compiled = compile(problem, {.encoding = all_encodings[trial % 4], .full = true});
     Joint joint(problem);
     for (const auto& [assignment, probability] : assignments_of(compiled.network)) {
       const auto outcome = joint.probabilities.extract(

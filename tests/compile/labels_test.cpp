@@ -18,7 +18,7 @@ namespace {
 
 using namespace brute_force;
 
-constexpr std::array encodings{Encoding::insertion, Encoding::selection, Encoding::paper};
+constexpr std::array constructions{Encoding::insertion, Encoding::selection, Encoding::paper};
 
 // The items are A, B, C and so on, so every capital in a meaning is one.
 Problem lettered_problem(int items, Random& random) {
@@ -164,7 +164,7 @@ TEST_CASE(
     const Problem problem{random_model(8, random).with_names(picked), random_order(8, random, 5)};
     std::set<std::string> seen;
     for (const Variable& variable :
-         compile(problem, {encodings[trial % 3], {3}, {{1, 2}}, trial % 5 == 0}).network.variables) {
+         compile(problem, {constructions[trial % 3], {3}, {{1, 2}}, trial % 5 == 0}).network.variables) {
       INFO(variable.name, ": ", variable.meaning);
       REQUIRE(std::regex_match(variable.name, plain));
       REQUIRE(variable.name.size() < 200);
@@ -180,8 +180,8 @@ TEST_CASE("a piece has a hidden variable for each item that its evidence names, 
   Random random(33);
   for (int trial = 0; trial < 1500; ++trial) {
     const Problem problem = lettered_problem(2 + random.below(9), random);
-    const Compiled compiled = compile(problem, {encodings[trial % 3]});
-    INFO(format_problem(problem), name_of(encodings[trial % 3]));
+    const Compiled compiled = compile(problem, {constructions[trial % 3]});
+    INFO(format_problem(problem), name_of(constructions[trial % 3]));
     for (int start = 0; const PieceSummary& piece : compiled.pieces) {
       std::set<Item> named;
       for (const Chain& chain : piece.evidence.chains())

@@ -10,8 +10,6 @@ namespace {
 
 using namespace brute_force;
 
-const Cost unlimited{1e9, 1e12};
-
 // Each node's expected inversions without the evidence, less those with it.
 std::vector<double> enumerated_slopes(const Model& model, const Matrix& beats) {
   const Matrix prior = posterior(model, PartialOrder(model.size())).pairwise;

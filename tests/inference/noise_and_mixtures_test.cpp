@@ -14,8 +14,6 @@ namespace {
 
 using namespace brute_force;
 
-const Cost unlimited{1e9, 1e12};
-
 bool are_close(std::span<const double> a, std::span<const double> b, double tolerance = 1e-10) {
   return std::ranges::equal(a, b, [&](double x, double y) { return std::abs(x - y) <= tolerance; });
 }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "mallownet/resources.hpp"
 #include "ranking/brute_force.hpp"
 
 namespace mallownet::brute_force {
+
+inline constexpr Cost unlimited{1e9, 1e12};
 
 /// Mallows, generalized Mallows or a tree. Thetas repeat, so that regions form, and include 0 and 1e-12.
 inline Model random_model(int items, Random& random) {

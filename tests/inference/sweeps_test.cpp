@@ -16,8 +16,6 @@ namespace {
 
 using namespace brute_force;
 
-const Cost unlimited{1e9, 1e12};
-
 template <class Answer>
 Answer run(const Model& model, const Job<Answer>& job, double memory_bytes = 4e9) {
   return job.run(model, Budget({.memory_bytes = memory_bytes}));

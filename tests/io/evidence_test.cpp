@@ -13,7 +13,7 @@ void check_reads(const std::string& text, std::vector<Chain> chains) {
   CHECK(parse_evidence(text, names) == PartialOrder(5, std::move(chains)));
 }
 
-void check_refuses(const std::string& text, const std::string& cause) {
+void check_bad_evidence(const std::string& text, const std::string& cause) {
   check_refusal([&] { parse_evidence(text, names); }, cause);
 }
 
@@ -32,19 +32,19 @@ TEST_CASE("each kind of statement") {
 }
 
 TEST_CASE("bad evidence names its cause") {
-  check_refuses("a > b, b > c, c > a", "cycle: a > b > c > a");
-  check_refuses("a > a", "cycle: a > a");
-  check_refuses("a > ice craem", R"(unknown item "ice craem"; did you mean "ice cream"?)");
-  check_refuses("a > B", R"(did you mean "b"?)");
-  check_refuses("a > b, c", "compares nothing");
-  check_refuses("a > b < c", "both > and <");
-  check_refuses("a >", "expected an item");
-  check_refuses("a > {b, c", "never closed");
-  check_refuses("a > \"b", "never closed");
-  check_refuses("* > a > *", "only one *");
-  check_refuses("a > {*}", "inside braces");
-  check_refuses("a > b = c", "tied items");
-  check_refuses("a > {b} c", "expected >");
+  check_bad_evidence("a > b, b > c, c > a", "cycle: a > b > c > a");
+  check_bad_evidence("a > a", "cycle: a > a");
+  check_bad_evidence("a > ice craem", R"(unknown item "ice craem"; did you mean "ice cream"?)");
+  check_bad_evidence("a > B", R"(did you mean "b"?)");
+  check_bad_evidence("a > b, c", "compares nothing");
+  check_bad_evidence("a > b < c", "both > and <");
+  check_bad_evidence("a >", "expected an item");
+  check_bad_evidence("a > {b, c", "never closed");
+  check_bad_evidence("a > \"b", "never closed");
+  check_bad_evidence("* > a > *", "only one *");
+  check_bad_evidence("a > {*}", "inside braces");
+  check_bad_evidence("a > b = c", "tied items");
+  check_bad_evidence("a > {b} c", "expected >");
 }
 
 TEST_CASE("evidence of every family survives being written with odd names") {

@@ -69,8 +69,8 @@ TEST_CASE("matches") {
 }
 
 TEST_CASE("the header of matches is never read as a pair") {
-  for (const char* header : {"model_a,model_b,winner", "left,right,winner"})
-    check_refuses("d.csv", std::string(header) + "\neel,roe,tie\negg,eel,egg\n", {.layout = Layout::pairs},
+  for (const char* headings : {"model_a,model_b,winner", "left,right,winner"})
+    check_refuses("d.csv", std::string(headings) + "\neel,roe,tie\negg,eel,egg\n", {.layout = Layout::pairs},
                   "loser");
 }
 

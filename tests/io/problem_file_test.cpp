@@ -13,7 +13,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-void check_refuses(const std::string& toml, const std::string& cause) {
+void check_bad_problem(const std::string& toml, const std::string& cause) {
   check_refusal([&] { parse_problem(toml, "p.toml"); }, cause);
 }
 
@@ -92,35 +92,35 @@ TEST_CASE("a problem file reads the same as Windows saves it") {
 }
 
 TEST_CASE("a bad problem names the cause and the line") {
-  check_refuses("reference = ['a',\n'b',\n'a']\nphi = 1", "p.toml:3: duplicate item \"a\"");
-  check_refuses("items = 3\nphy = 1", "p.toml:2: unknown key \"phy\"; did you mean \"phi\"?");
-  check_refuses("items = 3\nphi = 1.5", "p.toml:2: phi is 1.5, but must be in (0, 1]");
-  check_refuses("items = 3\nphi = 0", "p.toml:2: phi is 0");
-  check_refuses("items = 3\nphi = nan", "p.toml:2: phi is nan");
-  check_refuses("items = 3\ntheta = -1", "p.toml:2: theta is -1");
-  check_refuses("items = 3\ntheta = 1\nphi = 1", "p.toml:3: both theta and phi");
-  check_refuses("items = 3\nphi = [0.5]", "a list of 2");
-  check_refuses("items = 3\nphi = 0,5", "p.toml:2: not valid TOML");
-  check_refuses("items = 0\nphi = 1", "p.toml:1: items is 0");
-  check_refuses("items = 3", "no dispersion");
-  check_refuses("phi = 1", "no items");
-  check_refuses("tree = '(a,b)1'\nphi = 1", "p.toml:2: phi cannot go with a tree");
-  check_refuses("format = 2\nnew_key = 1", "later release");
-  check_refuses("items = 3\nphi = 1\nevidence = '''\n1 > 2\n2 > 9\n'''", "p.toml:5: unknown item \"9\"");
-  check_refuses("items = 3\nphi = 1\nevidence = [\n'1 > 2',\n'2 > 9']", "p.toml:5: unknown item");
-  check_refuses("items = 3\nphi = 1\n# caf\xE9", "p.toml:3: this is not UTF-8");
+  check_bad_problem("reference = ['a',\n'b',\n'a']\nphi = 1", "p.toml:3: duplicate item \"a\"");
+  check_bad_problem("items = 3\nphy = 1", "p.toml:2: unknown key \"phy\"; did you mean \"phi\"?");
+  check_bad_problem("items = 3\nphi = 1.5", "p.toml:2: phi is 1.5, but must be in (0, 1]");
+  check_bad_problem("items = 3\nphi = 0", "p.toml:2: phi is 0");
+  check_bad_problem("items = 3\nphi = nan", "p.toml:2: phi is nan");
+  check_bad_problem("items = 3\ntheta = -1", "p.toml:2: theta is -1");
+  check_bad_problem("items = 3\ntheta = 1\nphi = 1", "p.toml:3: both theta and phi");
+  check_bad_problem("items = 3\nphi = [0.5]", "a list of 2");
+  check_bad_problem("items = 3\nphi = 0,5", "p.toml:2: not valid TOML");
+  check_bad_problem("items = 0\nphi = 1", "p.toml:1: items is 0");
+  check_bad_problem("items = 3", "no dispersion");
+  check_bad_problem("phi = 1", "no items");
+  check_bad_problem("tree = '(a,b)1'\nphi = 1", "p.toml:2: phi cannot go with a tree");
+  check_bad_problem("format = 2\nnew_key = 1", "later release");
+  check_bad_problem("items = 3\nphi = 1\nevidence = '''\n1 > 2\n2 > 9\n'''", "p.toml:5: unknown item \"9\"");
+  check_bad_problem("items = 3\nphi = 1\nevidence = [\n'1 > 2',\n'2 > 9']", "p.toml:5: unknown item");
+  check_bad_problem("items = 3\nphi = 1\n# caf\xE9", "p.toml:3: this is not UTF-8");
   check_refusal<LimitError>([] { parse_problem("items = 1000001\nphi = 1"); }, "limit of 1,000,000");
 }
 
 TEST_CASE("a bad tree names the place and the mend") {
-  check_refuses("tree = '(x,(a,b,c)1)1'", "at character 4, \"(a,b,c)1)1\": the tree is not binary");
-  check_refuses("tree = '((a)1,b)1'", "remove its parentheses");
-  check_refuses("tree = '((a,b)1,a)1'", "duplicate item \"a\"");
-  check_refuses("tree = '(a,b)-0.5'", "swap the node's two children and write 0.5");
-  check_refuses("tree = '(a,b)'", "expected this node's theta");
-  check_refuses("tree = '(a:1,b:2)1'", "branch length");
-  check_refuses("tree = '((a,b)1,c'", "never closed");
-  check_refuses("tree = '(a,b)1,c'", "after the end");
+  check_bad_problem("tree = '(x,(a,b,c)1)1'", "at character 4, \"(a,b,c)1)1\": the tree is not binary");
+  check_bad_problem("tree = '((a)1,b)1'", "remove its parentheses");
+  check_bad_problem("tree = '((a,b)1,a)1'", "duplicate item \"a\"");
+  check_bad_problem("tree = '(a,b)-0.5'", "swap the node's two children and write 0.5");
+  check_bad_problem("tree = '(a,b)'", "expected this node's theta");
+  check_bad_problem("tree = '(a:1,b:2)1'", "branch length");
+  check_bad_problem("tree = '((a,b)1,c'", "never closed");
+  check_bad_problem("tree = '(a,b)1,c'", "after the end");
 }
 
 TEST_CASE("models with odd names are written and read back exactly") {

@@ -16,8 +16,6 @@ using enum Parameter::Status;
 
 namespace {
 
-constexpr Family families[] = {Family::mallows, Family::generalized_mallows, Family::tree};
-
 Dataset noisy_ratings(int items, int voters, Random& random) {
   const Model truth = random_tree(items, random, [&] { return 0.5 * random.uniform(); });
   return ask(truth, shuffled(items, random), voters, random, ratings);

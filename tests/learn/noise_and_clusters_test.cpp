@@ -11,11 +11,6 @@ using doctest::Approx;
 
 namespace {
 
-bool says(const Fit& result, std::string_view words) {
-  return std::ranges::any_of(caveats(result),
-                             [&](const std::string& note) { return note.find(words) != std::string::npos; });
-}
-
 // Of any model, by listing every ranking of each cluster.
 double enumerated(const Model& model, const Dataset& data) {
   const std::vector<Cluster> alone{{1, model}};

@@ -12,16 +12,9 @@ using doctest::Approx;
 
 namespace {
 
-constexpr Family families[] = {Family::mallows, Family::generalized_mallows, Family::tree};
-
 Dataset pairwise_survey(int items, int voters, Random& random) {
   const Model truth = random_tree(items, random, [&] { return 0.2 + 0.6 * random.uniform(); });
   return ask(truth, shuffled(items, random), voters, random, subsets(3, 2));
-}
-
-bool says(const Fit& result, std::string_view words) {
-  return std::ranges::any_of(caveats(result),
-                             [&](const std::string& note) { return note.find(words) != std::string::npos; });
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "mallownet/dataset.hpp"
@@ -9,6 +10,13 @@
 
 // Data sets in which each voter draws a ranking from a model and tells part of it.
 namespace mallownet::surveys {
+
+inline constexpr Family families[] = {Family::mallows, Family::generalized_mallows, Family::tree};
+
+inline bool says(const Fit& result, std::string_view words) {
+  return std::ranges::any_of(caveats(result),
+                             [&](const std::string& note) { return note.find(words) != std::string::npos; });
+}
 
 inline Dataset of_rows(int items, const std::vector<std::vector<Chain>>& rows) {
   std::vector<std::string> names(items);

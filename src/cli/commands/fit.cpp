@@ -1,7 +1,6 @@
 #include "mallownet/fit.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <ostream>
 
 #include "cli/commands/command.hpp"
@@ -92,7 +91,7 @@ class FitCommand : public Command {
     const std::optional<Model> structure = fixed_structure();
     settings_.family = family(structure);
     if (is_approximate_) settings_.approximate = {settings_.seed, effort_};
-    if (structure) keep(*structure);
+    if (structure) settings_.keep(*structure);
     const Dataset data = structure ? read_dataset_for(*structure, path_, dataset_options_)
                                    : read_dataset(path_, dataset_options_);
 
@@ -172,25 +171,11 @@ class FitCommand : public Command {
   std::optional<Model> fixed_structure() const {
     if (reference_.has_value() + tree_.has_value() + structure_path_.has_value() > 1)
       throw InputError("give only one of --reference, --tree and --structure");
-    if (structure_path_) {
-      const Model model = read_problem(*structure_path_).model;
-      if (model.is_mixture()) Place{*structure_path_}.fail("a mixture has no one structure to keep");
-      return model.with_noise(0);
-    }
+    if (structure_path_) return read_problem(*structure_path_).model.with_noise(0);
     if (tree_) return parse_tree({*tree_, {"--tree"}}, Thetas::optional);
     if (!reference_) return std::nullopt;
     const Structure order{parse_names(*reference_, "--reference"), {"--reference"}};
     return ProblemKeys{{order, Dispersion{Scale::theta, {0}}}}.to_problem().model;
-  }
-
-  // The data will be read over the structure's items, so its order is 0, 1, ...
-  void keep(const Model& structure) {
-    settings_.reference.resize(structure.size());
-    std::iota(settings_.reference.begin(), settings_.reference.end(), 0);
-    if (structure.family() != Family::tree) return;
-    if (settings_.family != Family::tree)
-      throw InputError("a fixed tree needs --family tree; the other families take --reference");
-    settings_.shape = structure;
   }
 
   std::string path_;

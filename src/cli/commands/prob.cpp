@@ -51,10 +51,7 @@ class Prob : public Command {
   }
 
   EstimatedMemberships evaluate_conditional(const Problem& problem, const Resources& resources) const {
-    std::vector<Passage> passages;
-    for (const std::string& text : given_) passages.push_back({text, {"--given"}});
-    const PartialOrder given = problem.model.noise() > 0 ? parse_reports(passages, problem.names())
-                                                         : parse_evidence(passages, problem.names());
+    const PartialOrder given = parse_statements(passages_of(given_, {"--given"}), problem.model);
     if (const auto cycle = problem.evidence.cycle_with(given); !cycle.empty())
       note("the evidence is impossible under --given: " + format_ranking(cycle, problem.names()));
     if (!approximation_.wanted)

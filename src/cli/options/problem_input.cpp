@@ -107,8 +107,8 @@ Problem ProblemInput::load_with_flags(const std::string& file) const {
     if (!noise) throw InputError("--noise: expected a number, found " + excerpt(*noise_));
     flags.noise = {*noise, {"--noise"}};
   }
-  for (const std::string& text : certain_) flags.certain.push_back({text, {"--certain"}});
-  for (const std::string& text : evidence_) flags.evidence.push_back({text, {"--evidence"}});
+  flags.certain = passages_of(certain_, {"--certain"});
+  flags.evidence = passages_of(evidence_, {"--evidence"});
   if (file.empty()) return flags.to_problem();
 
   ProblemKeys keys = read_problem_keys(file);
@@ -142,14 +142,10 @@ Population ProblemInput::load_population() const {
 
   Dataset data = read_dataset_for(model, path_, dataset_options_);
   note_reading(data);
-  if (!evidence_.empty() || !certain_.empty()) {
-    ProblemKeys more;
-    for (const std::string& text : evidence_) more.evidence.push_back({text, {"--evidence"}});
-    for (const std::string& text : certain_) more.certain.push_back({text, {"--certain"}});
-    const PartialOrder said = model.noise() > 0 ? parse_reports(more.evidence, model.names())
-                                                : parse_evidence(more.evidence, model.names());
-    data = data.with_evidence(said).with_evidence(parse_evidence(more.certain, model.names()));
-  }
+  if (!evidence_.empty())
+    data = data.with_evidence(parse_statements(passages_of(evidence_, {"--evidence"}), model));
+  if (!certain_.empty())
+    data = data.with_evidence(parse_evidence(passages_of(certain_, {"--certain"}), model.names()));
   return {std::move(model), std::move(data)};
 }
 

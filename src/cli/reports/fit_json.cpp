@@ -8,10 +8,6 @@
 namespace mallownet::cli {
 namespace {
 
-std::string status_word(const Parameter& parameter) {
-  return std::array{"interior", "at_zero", "at_maximum", "unidentified"}[static_cast<int>(parameter.status)];
-}
-
 Json consensus_json(const Fit& fit) {
   Json::object_t ranks;
   Json::object_t intervals;
@@ -50,7 +46,7 @@ Json structure_json(const Fit& fit) {
   for (const Parameter& parameter : fit.parameters)
     json["parameters"].push_back(Json::object({{"theta", parameter.theta},
                                                {"standard_error", parameter.standard_error},
-                                               {"status", status_word(parameter)}}));
+                                               {"status", name_of(parameter.status)}}));
   return json;
 }
 
@@ -73,13 +69,13 @@ Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data, bo
   if (fit.model.noise() > 0) json["noise"] = fit.model.noise();
   if (fit.noise)
     json.update(
-        {{"noise_standard_error", fit.noise->standard_error}, {"noise_status", status_word(*fit.noise)}});
+        {{"noise_standard_error", fit.noise->standard_error}, {"noise_status", name_of(fit.noise->status)}});
   json.update({{"log_likelihood", fit.log_likelihood},
                {"observations", count_json(fit.observations)},
                {"bic", fit.bic},
                {"method", fit.search ? "search" : "direct"},
                {"optimal", fit.outcome == FitOutcome::optimal},
-               {"converged", has_converged(fit)}});
+               {"converged", fit.has_converged()}});
   if (options.approximate)
     json.update({{"estimate", fit.standard_error > 0},
                  {"standard_error", fit.standard_error},
@@ -107,7 +103,7 @@ Json contest_json(const Contest& contest) {
                  {"log_likelihood", fit.log_likelihood},
                  {"standard_error", fit.standard_error},
                  {"bic", fit.bic},
-                 {"converged", has_converged(fit)},
+                 {"converged", fit.has_converged()},
                  {"holdout_log_likelihood", entry.held_out ? entry.held_out->log_likelihood : NAN},
                  {"holdout_difference", entry.difference},
                  {"holdout_difference_error", entry.standard_error}});

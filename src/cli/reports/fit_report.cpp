@@ -175,9 +175,9 @@ void print_contest(const Contest& contest) {
                          is_best || std::isnan(entry.standard_error)
                              ? "-"
                              : fmt::format("{:+.1f} ± {:.1f}", entry.difference, entry.standard_error),
-                         is_best              ? "best by BIC"
-                         : has_converged(fit) ? ""
-                                              : "not converged"});
+                         is_best               ? "best by BIC"
+                         : fit.has_converged() ? ""
+                                               : "not converged"});
   }
   print_text("\n");
   print_table(table, "lrrrrrl");

@@ -45,10 +45,6 @@ void note_reading(const Dataset& data);
 
 Json reading_json(const Dataset& data);
 
-inline bool has_converged(const Fit& fit) {
-  return fit.outcome == FitOutcome::optimal || fit.outcome == FitOutcome::converged;
-}
-
 void print_fit(const Fit& fit, const FitOptions& options);
 
 Json fit_json(const Fit& fit, const FitOptions& options, const Dataset& data, bool lists_clusters);

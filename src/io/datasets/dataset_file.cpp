@@ -15,12 +15,12 @@
 namespace mallownet {
 namespace {
 
-bool is_one_of(const std::filesystem::path& path, std::initializer_list<std::string_view> extensions) {
+bool ends_in(const std::filesystem::path& path, std::initializer_list<std::string_view> extensions) {
   return std::ranges::count(extensions, lower_case(path.extension().string())) > 0;
 }
 
 bool has_preflib_extension(const std::filesystem::path& path) {
-  return is_one_of(path, {".soc", ".soi", ".toc", ".toi", ".cat"});
+  return ends_in(path, {".soc", ".soi", ".toc", ".toi", ".cat"});
 }
 
 // The numbers of candidates and seats, then ballots, and last of all names in quotes.
@@ -38,15 +38,15 @@ void refuse_other_formats(const std::filesystem::path& path, std::string_view by
   if (path.extension() == ".toml")
     throw InputError(
         fmt::format("{} is a problem file, but a data set is needed here: PrefLib or CSV", path.string()));
-  if (bytes.starts_with(zip) && is_one_of(path, {".zip"}))
+  if (bytes.starts_with(zip) && ends_in(path, {".zip"}))
     place.fail("this is a zip archive; unpack it, and give the file inside");
   if (bytes.starts_with(zip) || bytes.starts_with(compound_file))
     place.fail("this is a workbook, which is not read; save the sheet as CSV in UTF-8");
-  if (is_one_of(path, {".blt"}) || looks_like_blt(bytes))
+  if (ends_in(path, {".blt"}) || looks_like_blt(bytes))
     place.fail(
         "this is a BLT file of ballots, which is not read; convert it to PrefLib, or to CSV with the header "
         "count,rank_1,rank_2,...");
-  if (is_one_of(path, {".wmd"}) || bytes.substr(0, 4096).find("# DATA TYPE: wmd") != bytes.npos)
+  if (ends_in(path, {".wmd"}) || bytes.substr(0, 4096).find("# DATA TYPE: wmd") != bytes.npos)
     place.fail(
         "this is a PrefLib .wmd file, which holds a weighted graph and no voters; take a .soc, .soi, .toc, "
         ".toi or .cat file of the same data");
@@ -86,7 +86,7 @@ Dataset read(const std::filesystem::path& path, const ItemNames* model, const Da
 }  // namespace
 
 bool has_dataset_extension(const std::filesystem::path& path) {
-  return has_preflib_extension(path) || is_one_of(path, {".csv", ".tsv"});
+  return has_preflib_extension(path) || ends_in(path, {".csv", ".tsv"});
 }
 
 Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& options) {

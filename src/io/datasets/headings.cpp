@@ -16,7 +16,7 @@ struct Known {
   std::string_view possible;
 };
 
-constexpr Known known[] = {
+constexpr Known known_headings[] = {
     {Role::voter,
      "voter assessor respondent id voterid assessorid respondentid responseid userid judgeid raterid "
      "subjectid participantid workerid annotatorid ballotid",
@@ -48,7 +48,7 @@ struct Sense {
 
 std::multimap<std::string_view, Sense> senses_by_heading() {
   std::multimap<std::string_view, Sense> senses;
-  for (const auto& [role, sure, possible] : known)
+  for (const auto& [role, sure, possible] : known_headings)
     for (const bool is_sure : {true, false})
       for (std::string_view rest = is_sure ? sure : possible; !rest.empty();)
         senses.emplace(take_until(rest, ' '),

@@ -22,8 +22,6 @@ constexpr std::string_view separators = ",; \t";
 constexpr std::string_view name_key = "alternative name";
 constexpr std::string_view category_key = "category name";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 void skip_separators(std::string_view& text) {
   while (!text.empty() && std::ranges::count(separators, text.front()) > 0) text.remove_prefix(1);
 }

@@ -4,20 +4,10 @@
 
 #include <cmath>
 
+#include "numeric/q_numbers.hpp"
+
 namespace mallownet {
 namespace {
-
-// 1/(e^x - 1) - 1/x, by its series where the difference would cancel.
-double regular_part(double x) {
-  if (x > 0.05) return 1 / std::expm1(x) - 1 / x;
-  return -0.5 + x / 12 * (1 - x * x / 60 * (1 - x * x / 42));
-}
-
-// The mean of k in 0..slots-1 under the weights exp(-theta k).
-double mean_displacement(int slots, double theta) {
-  if (theta > 1) return 1 / std::expm1(theta) - slots / std::expm1(slots * theta);
-  return regular_part(theta) - slots * regular_part(slots * theta);
-}
 
 // The theta at which stages with `fewest` to `most` slots stray `share` as far as uniform ones do.
 double theta_of_share(double share, int fewest, int most) {
@@ -27,7 +17,7 @@ double theta_of_share(double share, int fewest, int most) {
   double high = 750;
   for (double middle = 1; low < middle && middle < high; middle = (low + high) / 2) {
     double mean = 0;
-    for (int slots = fewest; slots <= most; ++slots) mean += mean_displacement(slots, middle);
+    for (int slots = fewest; slots <= most; ++slots) mean += q_mean(slots, middle);
     (mean > target ? low : high) = middle;
   }
   return high;

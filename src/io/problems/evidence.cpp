@@ -151,6 +151,16 @@ PartialOrder parse_reports(std::span<const Passage> passages, const ItemNames& n
   return PartialOrder(names.size(), {}, std::move(reports));
 }
 
+std::vector<Passage> passages_of(std::span<const std::string> texts, const Place& place) {
+  std::vector<Passage> passages;
+  for (const std::string& text : texts) passages.push_back({text, place});
+  return passages;
+}
+
+PartialOrder parse_statements(std::span<const Passage> passages, const Model& model) {
+  return model.noise() > 0 ? parse_reports(passages, model.names()) : parse_evidence(passages, model.names());
+}
+
 PartialOrder checked_order(std::vector<Chain> chains, const ItemNames& names, const Place& place,
                            std::string_view subject) {
   const bool are_pairs =

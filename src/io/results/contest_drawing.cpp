@@ -8,13 +8,9 @@
 namespace mallownet {
 namespace {
 
-constexpr svg::Size panel{360, 250};
-constexpr double left = 84;
-constexpr double right = panel.width - 16;
-constexpr double top = 44;
-constexpr double bottom = panel.height - 44;
+constexpr svg::Size chart{360, 250};
 
-struct Reading {
+struct CurvePoint {
   double value;  // NaN if there is none.
   double error;
 };
@@ -22,9 +18,9 @@ struct Reading {
 // One value for each entry, with the best entry's filled in.
 class Curve {
  public:
-  Curve(const Contest& contest, std::vector<Reading> readings)
-      : contest_(contest), readings_(std::move(readings)) {
-    for (const auto [value, error] : readings_) {
+  Curve(const Contest& contest, std::vector<CurvePoint> points)
+      : contest_(contest), points_(std::move(points)) {
+    for (const auto [value, error] : points_) {
       low_ = std::fmin(low_, value - error);
       high_ = std::fmax(high_, value + error);
     }
@@ -37,8 +33,8 @@ class Curve {
     svg::text(out, 16, 24, title, R"(font-weight="bold")");
     draw_axes(out);
     std::string line;
-    for (std::size_t e = 0; e < readings_.size(); ++e) {
-      const auto [value, error] = readings_[e];
+    for (std::size_t e = 0; e < points_.size(); ++e) {
+      const auto [value, error] = points_[e];
       if (std::isnan(value)) continue;
       line += fmt::format("{}{:g} {:g}", line.empty() ? 'M' : 'L', x(e), y(value));
       out << fmt::format(R"(<path d="M{0:g} {1:g}V{2:g}" stroke="#9cc4e4" stroke-width="4"/>)"
@@ -52,7 +48,7 @@ class Curve {
 
  private:
   double x(std::size_t entry) const {
-    return std::lerp(left, right, (static_cast<double>(entry) + 0.5) / static_cast<double>(readings_.size()));
+    return std::lerp(left, right, (static_cast<double>(entry) + 0.5) / static_cast<double>(points_.size()));
   }
   double y(double value) const { return std::lerp(bottom, top, (value - low_) / (high_ - low_)); }
 
@@ -64,15 +60,20 @@ class Curve {
       svg::text(out, left - 6, y(tick * step) + 4, fmt::format("{:.10g}", tick * step),
                 R"(font-size="11" text-anchor="end")");
     }
-    const std::size_t stride = readings_.size() / 14 + 1;
-    for (std::size_t e = 0; e < readings_.size(); e += stride)
+    const std::size_t stride = points_.size() / 14 + 1;
+    for (std::size_t e = 0; e < points_.size(); e += stride)
       svg::text(out, x(e), bottom + 18, contest_.label(e), R"(font-size="11" text-anchor="middle")");
     svg::text(out, (left + right) / 2, bottom + 36, contest_.is_of_families() ? "family" : "clusters",
               R"(font-size="12" text-anchor="middle" fill="#555")");
   }
 
+  static constexpr double left = 84;
+  static constexpr double right = chart.width - 16;
+  static constexpr double top = 44;
+  static constexpr double bottom = chart.height - 44;
+
   const Contest& contest_;
-  std::vector<Reading> readings_;
+  std::vector<CurvePoint> points_;
   double low_ = HUGE_VAL;
   double high_ = -HUGE_VAL;
 };
@@ -82,8 +83,8 @@ class Curve {
 void write_contest_svg(std::ostream& out, const Contest& contest) {
   const Fit& best = contest.entries[contest.best].fit;
   if (contest.entries.size() == 1) return write_fit_svg(out, best);
-  std::vector<Reading> bic;
-  std::vector<Reading> held_out;
+  std::vector<CurvePoint> bic;
+  std::vector<CurvePoint> held_out;
   for (const Contest::Entry& entry : contest.entries) {
     const bool is_fitted = entry.fit.model.family() == entry.fit.family_asked;
     bic.push_back({is_fitted ? entry.fit.bic : NAN, 0});
@@ -91,14 +92,14 @@ void write_contest_svg(std::ostream& out, const Contest& contest) {
                         std::isnan(entry.standard_error) ? 0 : 2 * entry.standard_error});
   }
   const svg::Size rest = svg::fit_size(best);
-  svg::open(out, {std::max(2 * panel.width, rest.width), panel.height + 20 + rest.height});
+  svg::open(out, {std::max(2 * chart.width, rest.width), chart.height + 20 + rest.height});
   Curve(contest, bic).draw(out, "BIC: lower is better");
-  svg::shifted(out, panel.width, 0,
+  svg::shifted(out, chart.width, 0,
                [&] { Curve(contest, held_out).draw(out, "Held-out log-likelihood: higher is better"); });
-  svg::text(out, 16, panel.height + 10,
+  svg::text(out, 16, chart.height + 10,
             "The filled one is best by BIC. A bar is two standard errors of the difference from it.",
             svg::caption);
-  svg::shifted(out, 0, panel.height + 20, [&] { svg::draw_fit(out, best); });
+  svg::shifted(out, 0, chart.height + 20, [&] { svg::draw_fit(out, best); });
   out << "</svg>\n";
 }
 

@@ -7,10 +7,10 @@
 namespace mallownet {
 namespace {
 
-constexpr double margin = 16;
+using svg::margin;
+
 constexpr double row_height = 17;
 constexpr double plot_width = 480;
-constexpr double letter_width = 7.6;
 
 // The structure of a mixture is that of its clusters.
 bool has_own(const Fit& fit, Family family) {
@@ -20,10 +20,10 @@ bool has_own(const Fit& fit, Family family) {
 // A row for each item, best first, against an axis of ranks.
 class ConsensusPlot {
  public:
-  explicit ConsensusPlot(const Fit& fit) : fit_(fit), top_(fit.rank_intervals.empty() ? 70 : 86) {
-    for (const std::string& name : fit.model.names().all())
-      left_ = std::max(left_, margin + letter_width * display_width(name) + 14);
-  }
+  explicit ConsensusPlot(const Fit& fit)
+      : fit_(fit),
+        top_(fit.rank_intervals.empty() ? 70 : 86),
+        left_(margin + svg::widest(fit.model.names().all()) + 14) {}
 
   svg::Size size() const {
     return {left_ + plot_width + 2 * margin + (lists_stages() ? 150 : 0), y(fit_.model.size()) + margin};
@@ -81,7 +81,7 @@ class ConsensusPlot {
 
   const Fit& fit_;
   double top_;
-  double left_ = 0;
+  double left_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <ostream>
 
 #include "io/datasets/csv.hpp"
+#include "io/results/svg.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/predict.hpp"
 #include "support/text.hpp"
@@ -14,9 +15,11 @@
 namespace mallownet {
 namespace {
 
-constexpr double margin = 16;
+using svg::margin;
+using svg::widest;
+
 constexpr double title_height = 28;
-constexpr double letter_width = 7.2;
+
 constexpr double line_height = 13;
 constexpr double legend_height = 36;
 constexpr double swatch_width = 40;
@@ -32,12 +35,6 @@ std::string colour(double share) {
     return std::lround(std::lerp(stops[below][c], stops[below + 1][c], place - below));
   };
   return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(1), channel(2));
-}
-
-double widest(std::span<const std::string> labels) {
-  int width = 0;
-  for (const std::string& label : labels) width = std::max(width, display_width(label));
-  return width * letter_width;
 }
 
 // A long ranking has only small probabilities, so the scale ends at the first round number above them.
@@ -85,9 +82,7 @@ class Panel {
   double bottom() const { return y(grid_.values.rows()) + legend_height + margin; }
 
   void draw(std::ostream& out) const {
-    out << fmt::format(R"(<text x="{}" y="{}" font-size="14" font-weight="bold">{}</text>)"
-                       "\n",
-                       margin, title_top_ + 14, xml_escaped(grid_.title));
+    svg::text(out, margin, title_top_ + 14, grid_.title, R"(font-size="14" font-weight="bold")");
     draw_labels(out);
     draw_legend(out);
     for (int r = 0; r < grid_.values.rows(); ++r)
@@ -112,9 +107,7 @@ class Panel {
 
   void draw_labels(std::ostream& out) const {
     for (int r = 0; r < grid_.values.rows(); ++r)
-      out << fmt::format(R"(<text x="{:g}" y="{:g}" text-anchor="end">{}</text>)"
-                         "\n",
-                         left_ - 6, y(r + 0.5) + 4, xml_escaped(grid_.rows[r]));
+      svg::text(out, left_ - 6, y(r + 0.5) + 4, grid_.rows[r], R"(text-anchor="end")");
     const int step = label_step((labels_upright_ ? widest(grid_.columns) + 6 : line_height) / cell_width_);
     for (int c = step - 1; c < grid_.values.columns(); c += step)
       out << fmt::format(R"svg(<text transform="translate({:g} {:g}){}>{}</text>)svg"
@@ -215,13 +208,7 @@ void write_heat_map(std::ostream& out, std::span<const ProbabilityGrid> grids) {
     right = std::max(right, panel.right());
     bottom = panel.bottom();
   }
-  out << fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" )"
-      R"(font-family="sans-serif" font-size="12" shape-rendering="crispEdges">)"
-      "\n"
-      R"(<rect width="100%" height="100%" fill="white"/>)"
-      "\n",
-      right + margin, bottom);
+  svg::open(out, {right + margin, bottom}, R"(font-size="12" shape-rendering="crispEdges")");
   for (const Panel& panel : panels) panel.draw(out);
 
   out << "</svg>\n";

@@ -11,8 +11,8 @@
 #include "io/datasets/words.hpp"
 #include "mallownet/dataset_file.hpp"
 #include "mallownet/names.hpp"
+#include "ranking/groups.hpp"
 #include "support/text.hpp"
-#include "work/parallel.hpp"
 
 namespace mallownet {
 namespace {
@@ -102,11 +102,7 @@ void write_ranks(std::ostream& out, std::span<const Ranking> rankings, std::span
                                        : guarded_cell(name, is_mistakable_heading(name)));
   out << joined(headings, ",") << '\n';
   ListWriter writer(out, numerals(names.size()));
-  std::vector<int> ranks(names.size());
-  for (const Ranking& ranking : rankings) {
-    for (int rank = 0; rank < std::ssize(ranking); ++rank) ranks[ranking[rank]] = rank;
-    writer.write("", ranks, "\n");
-  }
+  for (const Ranking& ranking : rankings) writer.write("", places_in(ranking), "\n");
   writer.flush();
 }
 
@@ -150,19 +146,6 @@ void write_json(std::ostream& out, std::span<const Ranking> rankings, const Item
     writer.write(&ranking == rankings.data() ? "[" : ",[", ranking, "]");
   writer.flush();
   out << "]}\n";
-}
-
-void move_into_array(std::vector<Ranking> rankings, std::span<Item> cells) {
-  constexpr std::size_t cells_per_task = 1 << 20;  // Whole large pages, so that no two threads wait for one.
-  const std::size_t tasks = cells.size() / cells_per_task + 1;
-  const std::size_t items = rankings.empty() ? 0 : rankings.front().size();
-  const auto differs = [items](const Ranking& ranking) { return ranking.size() != items; };
-  if (cells.size() != rankings.size() * items || std::ranges::any_of(rankings, differs))
-    throw std::invalid_argument("the array does not fit the rankings");
-  parallel_for(tasks, [&](std::size_t task) {
-    for (std::size_t row = rankings.size() * task / tasks; row < rankings.size() * (task + 1) / tasks; ++row)
-      std::ranges::copy(std::exchange(rankings[row], {}), &cells[row * items]);
-  });
 }
 
 }  // namespace mallownet

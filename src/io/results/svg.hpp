@@ -2,26 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
+#include <span>
 #include <string_view>
 
 #include "mallownet/fit.hpp"
 #include "support/text.hpp"
 
-// What the pictures of fits share.
+// What the pictures share.
 namespace mallownet::svg {
+
+inline constexpr double margin = 16;
 
 struct Size {
   double width;
   double height;
 };
 
-inline void open(std::ostream& out, Size size) {
+/// Roughly, at the size that `open` sets.
+inline double text_width(std::string_view words) { return 7.8 * display_width(words); }
+
+inline double widest(std::span<const std::string> labels) {
+  double width = 0;
+  for (const std::string& label : labels) width = std::max(width, text_width(label));
+  return width;
+}
+
+inline void open(std::ostream& out, Size size, std::string_view style = R"(font-size="13")") {
   out << fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" )"
-      R"(font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="white"/>)"
+      R"(font-family="sans-serif" {2}><rect width="100%" height="100%" fill="white"/>)"
       "\n",
-      size.width, size.height);
+      size.width, size.height, style);
 }
 
 inline void text(std::ostream& out, double x, double y, std::string_view words, std::string_view style = "") {

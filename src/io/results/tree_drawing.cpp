@@ -21,11 +21,11 @@ std::vector<int> node_heights(const Model& model) {
   return heights;
 }
 
-constexpr double margin = 16;
+using svg::margin;
+
 constexpr double caption_height = 44;
-constexpr double row_height = 26;
+constexpr double leaf_height = 26;
 constexpr double column_width = 48;
-constexpr double letter_width = 8;
 
 double items_left(const Model& model) { return margin + column_width * tree_depth(model) + 20; }
 
@@ -76,10 +76,8 @@ std::string tree_outline(const Model& model, std::span<const std::string> labels
 }
 
 svg::Size svg::tree_size(const Model& model) {
-  int longest = 0;
-  for (const std::string& name : model.names().all()) longest = std::max(longest, display_width(name));
-  return {std::max(items_left(model) + letter_width * longest + 2 * margin, 420.0),
-          caption_height + row_height * model.size() + 2 * margin};
+  return {std::max(items_left(model) + widest(model.names().all()) + 2 * margin, 420.0),
+          caption_height + leaf_height * model.size() + 2 * margin};
 }
 
 void svg::draw_tree(std::ostream& out, const Model& model) {
@@ -90,7 +88,8 @@ void svg::draw_tree(std::ostream& out, const Model& model) {
 
   std::vector<Point> points(heights.size());
   const auto point = [&](int k, Item item) {
-    return k == Model::leaf ? Point{items_x, caption_height + margin + row_height * (item + 0.5)} : points[k];
+    return k == Model::leaf ? Point{items_x, caption_height + margin + leaf_height * (item + 0.5)}
+                            : points[k];
   };
   for (const int k : model.bottom_up()) {
     const Point left = point(model.node(k).left, model.node(k).first);

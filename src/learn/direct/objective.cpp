@@ -4,16 +4,12 @@
 #include <cmath>
 
 #include "mallownet/fit.hpp"
+#include "numeric/spans.hpp"
 
 namespace mallownet {
 namespace {
 
 constexpr int grid_points = std::tuple_size_v<Profile>;
-
-template <std::size_t size>
-void add_scaled(std::array<double, size>& sum, double factor, const std::array<double, size>& terms) {
-  for (std::size_t g = 0; g < size; ++g) sum[g] += factor * terms[g];
-}
 
 // By halves, which vectorises where a running maximum does not.
 template <std::size_t size>

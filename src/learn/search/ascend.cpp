@@ -8,6 +8,7 @@
 
 #include "mallownet/fit.hpp"
 #include "numeric/q_numbers.hpp"
+#include "numeric/spans.hpp"
 
 namespace mallownet {
 namespace {
@@ -16,10 +17,6 @@ using Vector = std::vector<double>;
 
 double inner(const Vector& a, const Vector& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-void add_scaled(Vector& sum, double factor, const Vector& terms) {
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * terms[i];
 }
 
 // A step, and how much the slopes fell over it.

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "numeric/spans.hpp"
 #include "numeric/vectorised.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
@@ -82,10 +83,6 @@ class Messages {
   Matrix messages_;
   std::vector<double> scales_;
 };
-
-void add_scaled(std::span<double> sum, double factor, std::span<const double> terms) {
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * terms[i];
-}
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mallownet/error.hpp"
+#include "numeric/spans.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
@@ -73,7 +74,7 @@ Slope Gradients::total(const Model& model) const {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const double voters = truth_->rows().voters[i];
     sum.value += voters * rows[i].value;
-    for (std::size_t t = 0; t < sum.slopes.size(); ++t) sum.slopes[t] += voters * rows[i].slopes[t];
+    add_scaled(sum.slopes, voters, rows[i].slopes);
   }
   return sum;
 }

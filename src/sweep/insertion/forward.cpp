@@ -32,12 +32,6 @@ void run_move(const Move& move, const MarkKernels<S>& kernels, Slab<const S> sou
   space.drop(kernels, {to.cells, to.size, to.width}, recipe.dropped_last);
 }
 
-// Leaves cells unwritten, since clearing them would take as long as a stage does to fill them.
-template <class S>
-struct Unwritten : LargePages<S> {
-  static void construct(S*) {}
-};
-
 }  // namespace
 
 template <class S>
@@ -125,7 +119,7 @@ void Forward<S>::retrace(std::span<const Stage> stages, const Layer<S>& start, E
             room - (starts[half] - starts[half - 1]), visit);
     return retrace(stages.first(half), start, ends, room, visit);
   }
-  std::vector<S, Unwritten<S>> cells(starts.back());  // One buffer for all gets large pages.
+  std::vector<S, Uninitialised<S>> cells(starts.back());  // One buffer for all gets large pages.
   const auto before = [&](std::size_t s) { return s == 0 ? start.data() : &cells[starts[s - 1]]; };
   for (std::size_t s = 0; s + 1 < stages.size(); ++s) apply(stages[s], before(s), ends, &cells[starts[s]]);
   for (std::size_t s = stages.size(); s-- > 0;) visit(stages[s], before(s));

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 
+#include "numeric/q_numbers.hpp"
 #include "sweep/insertion/merge_moves.hpp"
 #include "work/costs.hpp"
 
@@ -125,6 +126,15 @@ double Tally::checkpoint_bytes() const {
 Cost Tally::cost() const {
   return {seconds_ + moves_ * costs::make_move,
           2 * (peak_cells_ + peak_scratch_) * sizeof(double) + plan_bytes()};
+}
+
+// Within a merge, the steps to come can multiply a weight by as much as the number of interleavings.
+double least_safe_log_for(const Plan& plan) {
+  double gain = 0;
+  for (const Branch& branch : plan)
+    for (const Step& step : branch)
+      if (step.kind == Step::Kind::merge) gain = std::max(gain, log_interleavings(step.size, step.count, 0));
+  return least_safe_log + gain;
 }
 
 Patterns opening_patterns() {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "numeric/semiring.hpp"
 #include "sweep/insertion/patterns.hpp"
 #include "sweep/insertion/simplex.hpp"
 
@@ -84,6 +85,15 @@ Plan plan_sweep(const Model& model, const Relations& relations, const PlanOption
 std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally);
 std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
                                             const PlanOptions& options, const Cost& limit);
+
+/// The least logarithm of an answer that a pass in doubles gets right.
+double least_safe_log_for(const Plan& plan);
+
+/// Whether a pass over `plan` that came to `total` has lost nothing to underflow.
+template <class S>
+bool is_safe(const Plan& plan, S total) {
+  return !std::is_same_v<S, double> || log(total) > least_safe_log_for(plan);
+}
 
 /// Before the first item there is one block, without marks.
 Patterns opening_patterns();

@@ -88,18 +88,19 @@ struct TransposedKernels {
         const std::size_t cell = start + simplex.offset(mark, position);
         const S weight = weights.point(position + shift);
         const S count = measures ? inversions.point(position + shift) : S{};
-        for_each_packet<S>(simplex.line(mark, position), [&, scale = factor, cells = forward](
-                                                             std::size_t x, const auto& mask) {
-          const Value way = packet(line + x).value * weight;
-          const Value ways = packet(lines + x).value + way;
-          packet(lines + x).value = ways;
-          packet(to.cells + cell + x).value += ways * (mask * scale);
-          if constexpr (measures) {
-            const Value counted = packet(lines + longest + x).value + way * count;
-            packet(lines + longest + x).value = counted;
-            sums.add(ways * packet(cells + cell + x).value, counted * packet(cells + cell + x).value);
-          }
-        });
+        const S* const cells = measures ? forward + cell : nullptr;
+        for_each_packet<S>(simplex.line(mark, position),
+                           [&, scale = factor](std::size_t x, const auto& mask) {
+                             const Value way = packet(line + x).value * weight;
+                             const Value ways = packet(lines + x).value + way;
+                             packet(lines + x).value = ways;
+                             packet(to.cells + cell + x).value += ways * (mask * scale);
+                             if constexpr (measures) {
+                               const Value counted = packet(lines + longest + x).value + way * count;
+                               packet(lines + longest + x).value = counted;
+                               sums.add(ways * packet(cells + x).value, counted * packet(cells + x).value);
+                             }
+                           });
       }
     });
     rows += sums.total();

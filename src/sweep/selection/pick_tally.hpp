@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mallownet/inference.hpp"
+#include "numeric/spans.hpp"
 #include "ranking/groups.hpp"
 #include "sweep/selection/lattice_sweep.hpp"
 
@@ -64,12 +65,10 @@ class PickTally {
 
   void absorb(PickTally& other) {
     other.close_level();
-    const auto add_all = [](std::span<double> sums, std::span<const double> more) {
-      std::transform(sums.begin(), sums.end(), more.begin(), sums.begin(), std::plus());
-    };
+
     for (Matrix PickTally::*table : {&PickTally::rank_, &PickTally::outer_wins_, &PickTally::by_cell_})
-      add_all((this->*table).cells(), (other.*table).cells());
-    add_all(by_pick_, other.by_pick_);
+      add_scaled((this->*table).cells(), 1, (other.*table).cells());
+    add_scaled(by_pick_, 1, other.by_pick_);
   }
 
   /// Of every item.

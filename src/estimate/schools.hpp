@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "estimate/runs.hpp"
+#include "numeric/random.hpp"
 
 namespace mallownet {
 

@@ -32,39 +32,56 @@ MarginalQuery query_for(const PredictOptions& options) {
   return {.rank = options.top > 0 || !options.next, .pairwise = options.next};
 }
 
-Cost cost_of(const Model& model, const PartialOrder& evidence, const PredictOptions& options,
-             const Resources& resources) {
-  Cost cost = marginals_cost(model, evidence, query_for(options), resources);
-  if (!options.events.empty()) cost = cost.then(probability_cost(model, evidence, resources));
-  for (const PartialOrder& event : options.events)
-    if (event.cycle_with(evidence).empty())
-      cost = cost.then(probability_cost(model, event.joined(evidence), resources));
-  return cost;
-}
+// The queries on one voter.
+class VoterPlan {
+ public:
+  VoterPlan(const Model& tied, const PartialOrder& evidence, const PredictOptions& options,
+            const Resources& resources)
+      : options_(options),
+        tables_(prepare_marginals(tied, evidence, query_for(options), resources)),
+        cost_(tables_.cost()) {
+    if (options.events.empty()) return;
+    const auto plan = [&](const PartialOrder& order) {
+      Prepared<double> query = prepare_probability(tied, order, resources);
+      cost_ = cost_.then(query.cost());
+      return query;
+    };
+    given_ = plan(evidence);
+    for (const PartialOrder& event : options.events)
+      events_.push_back(event.cycle_with(evidence).empty() ? std::optional(plan(event.joined(evidence)))
+                                                           : std::nullopt);
+  }
 
-Prediction predict_one(const Model& model, const PartialOrder& evidence, const PredictOptions& options,
-                       const Resources& resources) {
-  const Marginals tables = marginals(model, evidence, query_for(options), resources);
-  Prediction result{.clusters = tables.clusters};
-  for (Item item = 0; item < model.size(); ++item) {
-    double mean = 0;
-    for (int other = 0; other < model.size(); ++other)
-      mean += tables.rank.rows() > 0 ? other * tables.rank[item][other]
-                                     : (other != item) * tables.pairwise[other][item];
-    result.expected_ranks.push_back(mean);
-    if (options.top == 0) continue;
-    const std::span<const double> first = tables.rank[item].first(options.top);
-    result.top.push_back(std::min(std::reduce(first.begin(), first.end()), 1.0));
+  const Cost& cost() const { return cost_; }
+
+  Prediction run(const Resources& resources) const {
+    const Marginals tables = tables_.run(resources);
+    const int items = static_cast<int>(tables.items.size());
+    Prediction result{.clusters = tables.clusters};
+    for (Item item = 0; item < items; ++item) {
+      double mean = 0;
+      for (int other = 0; other < items; ++other)
+        mean += tables.rank.rows() > 0 ? other * tables.rank[item][other]
+                                       : (other != item) * tables.pairwise[other][item];
+      result.expected_ranks.push_back(mean);
+      if (options_.top == 0) continue;
+      const std::span<const double> first = tables.rank[item].first(options_.top);
+      result.top.push_back(std::min(std::reduce(first.begin(), first.end()), 1.0));
+    }
+    if (options_.next) result.next = most_open_pair(tables.pairwise);
+    const double given = given_ ? given_->run(resources) : 0;
+    for (const std::optional<Prepared<double>>& both : events_)
+      result.events.push_back(both ? std::min(std::exp(both->run(resources) - given), 1.0) : 0);
+    return result;
   }
-  if (options.next) result.next = most_open_pair(tables.pairwise);
-  const double given = options.events.empty() ? 0 : log_probability(model, evidence, resources);
-  for (const PartialOrder& event : options.events) {
-    const bool can_hold = event.cycle_with(evidence).empty();
-    const double both = can_hold ? log_probability(model, event.joined(evidence), resources) : -HUGE_VAL;
-    result.events.push_back(std::min(std::exp(both - given), 1.0));
-  }
-  return result;
-}
+
+ private:
+  const PredictOptions& options_;
+  Prepared<Marginals> tables_;
+  Cost cost_;
+  std::optional<Prepared<double>> given_;
+  std::vector<std::optional<Prepared<double>>> events_;  // With the evidence. Nothing where the two clash.
+};
 
 }  // namespace
 
@@ -99,13 +116,20 @@ std::vector<Prediction> predict(const Model& model, const Dataset& data, const P
 
   const DistinctRows rows(data);
   const Resources each{resources.memory_bytes, resources.seconds};
-  const std::vector<Cost> costs = price_rows(
-      rows, [&](std::size_t i) { return cost_of(model, rows.rows[i]->order, options, each); },
-      "the prediction", resources);
-  const Budget budget(resources, total_cost(costs).seconds);
+  const Model tied = model.tied();
+  const auto plan = [&](std::size_t i) { return VoterPlan(tied, rows.rows[i]->order, options, each); };
   std::vector<Prediction> distinct(rows.size());
+  const auto price = [&](std::size_t i) {
+    const VoterPlan voter = plan(i);
+    if (is_quick(voter.cost(), each)) distinct[i] = voter.run(each);
+    return voter.cost();
+  };
+  std::vector<Cost> costs = price_rows(rows, price, "the prediction", resources);
+  for (Cost& cost : costs)
+    if (is_quick(cost, each)) cost = {};
+  const Budget budget(resources, total_cost(costs).seconds);
   run_within_memory(costs, resources.memory_bytes, [&](std::size_t i, int) {
-    distinct[i] = predict_one(model, rows.rows[i]->order, options, budget.share(costs[i].seconds));
+    if (distinct[i].expected_ranks.empty()) distinct[i] = plan(i).run(budget.share(costs[i].seconds));
   });
   std::vector<Prediction> result;
   result.reserve(data.rows.size());

@@ -125,6 +125,12 @@ std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(
   return costs;
 }
 
+bool is_quick(const Cost& cost, const Resources& resources) {
+  constexpr double most_at_once = 1000;  // Rows that are solved while others are planned.
+  return cost.fits(
+      {std::min(resources.seconds, costs::worth_threads), resources.memory_bytes / most_at_once});
+}
+
 Cost total_cost(std::span<const Cost> costs) {
   Cost total;
   for (const Cost& cost : costs) total = total.then(cost);
@@ -144,7 +150,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
                  const std::optional<EstimateOptions>& approximate, const Resources& resources)
     : rows_(&rows), values_(rows.size()), open_(rows.size()) {
   constexpr double share_for_plans = 0.05;
-  constexpr double most_at_once = 1000;  // Rows that are solved while others are planned.
+
   const auto tied = std::make_shared<const Model>(model.tied());
   const Resources each{resources.memory_bytes, approximate ? approximate->effort : resources.seconds};
   const bool is_mallows = model.has_one_theta();
@@ -159,7 +165,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
       return {};
     }
     const Prepared<double> query = prepare_probability(*tied, order, each);
-    if (query.cost().fits({std::min(each.seconds, costs::worth_threads), each.memory_bytes / most_at_once})) {
+    if (is_quick(query.cost(), each)) {
       values_[i] = {query.run(each), 0};
     } else if (approximate && !query.cost().fits(each.limit())) {
       const EstimateOptions own{Random(approximate->seed, i).bits(), approximate->effort};

@@ -41,6 +41,9 @@ Group items_named_by(const PartialOrder& order);
 std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(std::size_t)>& price,
                              std::string_view what, const Resources& resources);
 
+/// Whether a row is about as quick to solve as to plan, so that it is best solved as it is priced.
+bool is_quick(const Cost& cost, const Resources& resources);
+
 /// The seconds of all, and the memory of the largest.
 Cost total_cost(std::span<const Cost> costs);
 
@@ -57,7 +60,7 @@ struct RowScores {
 /// Among the data's own.
 std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores);
 
-/// The way to each row's ln P. Rows that are about as quick to solve as to plan are solved at once.
+/// The way to each row's ln P.
 class RowPlan {
  public:
   /// The model's item for the data's item i is places[i], or i if there are none. With `approximate`, rows

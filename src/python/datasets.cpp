@@ -6,7 +6,23 @@ namespace mallownet::python {
 namespace {
 
 using Word = std::optional<std::string_view>;
-using Columns = std::vector<std::vector<std::string_view>>;
+using Codes = nb::ndarray<nb::numpy, const std::ptrdiff_t, nb::ndim<1>>;
+using Columns = std::vector<std::pair<Words, Codes>>;
+
+// A column is its different texts, and an index into those for each cell, or -1. `headings` may be empty.
+Dataset read_frame(const Words& headings, const Columns& columns, const Model* model,
+                   const DatasetOptions& options) {
+  TextTable table{"the data frame", {}};
+  for (const auto& [texts, codes] : columns) {
+    std::vector<std::string_view> cells;
+    cells.reserve(codes.size() + 1);
+    if (!headings.empty()) cells.emplace_back(headings.at(table.columns.size()));
+    for (std::size_t row = 0; row < codes.size(); ++row)
+      cells.push_back(codes(row) < 0 ? std::string_view() : texts.at(codes(row)));
+    table.columns.push_back(std::move(cells));
+  }
+  return read_table(table, model, options);
+}
 
 DatasetOptions reading_options(Word unlisted, Word layout, std::optional<bool> header, const Words& columns,
                                const std::map<std::string, std::optional<std::string>>& roles,
@@ -105,12 +121,8 @@ void bind_datasets(nb::module_& module) {
         return model ? read_dataset_for(*model, path, options) : read_dataset(path, options);
       },
       "path"_a, "model"_a.none(), "options"_a, nb::call_guard<nb::gil_scoped_release>());
-  module.def(
-      "read_table",
-      [](Columns columns, const Model* model, const DatasetOptions& options) {
-        return read_table({"the data frame", std::move(columns)}, model, options);
-      },
-      "columns"_a, "model"_a.none(), "options"_a, nb::call_guard<nb::gil_scoped_release>());
+  module.def("read_table", read_frame, "headings"_a, "columns"_a, "model"_a.none(), "options"_a,
+             nb::call_guard<nb::gil_scoped_release>());
   module.def("only_voter", only_voter);
   module.def("as_dataset", [](const Problem& problem) {
     return Dataset{"the problem", problem.names(), {{problem.evidence}}};

@@ -31,7 +31,7 @@ Job<Marginals> sweep_job(const Piece& piece, const MarginalQuery& query, const C
       limit,
       {[&](const Cost& left) { return selection_marginals(model, *relations, query, left); },
        [&](const Cost& left) { return insertion_marginals(model, *relations, query, left); }},
-      *relations);
+      *relations, costs::plans_for_marginals);
   job.run = [relations, run = std::move(job.run)](const Model& now, const Budget& budget) {
     Marginals result = run(now, budget);
     settle_pairs(result, *relations);

@@ -15,11 +15,13 @@ namespace mallownet {
 
 /// The quickest job within `limit`, or else the one that comes closest. Each maker is given a limit that the
 /// best so far has tightened, so that it can give up early. Large work is slow to plan well, so at first the
-/// makers only get a little time, and those that need more are asked again if they still could win.
+/// makers only get a little time, and those that need more are asked again if they still could win. Planning
+/// a sweep takes about `plans` times as long as for the probability.
 template <class Answer>
 Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>(const Cost&)>> makers,
-                     const Relations& relations) {
-  const double seconds_to_plan = costs::plan + costs::plan_pair * std::pow(relations.linked.size(), 2);
+                     const Relations& relations, double plans = 1) {
+  const double seconds_to_plan =
+      plans * (costs::plan + costs::plan_pair * std::pow(relations.linked.size(), 2));
   const auto excess = [limit](const Cost& cost) {
     return std::max({1.0, cost.seconds / limit.seconds, cost.memory_bytes / limit.memory_bytes});
   };

@@ -11,8 +11,9 @@ constexpr double marginal_term = 0.3e-9;  // One product in a table of marginals
 
 // Planning a sweep.
 constexpr double plan = 30e-6;
-constexpr double bound_to_price = 10;  // How far above its first lower bound a price mostly ends up.
-constexpr double plan_pair = 1.5e-6;   // For each pair of linked items.
+constexpr double bound_to_price = 10;      // How far above its first lower bound a price mostly ends up.
+constexpr double plan_pair = 1.5e-6;       // For each pair of linked items.
+constexpr double plans_for_marginals = 6;  // Their probes, in plans of the probability.
 
 // The insertion sweep.
 constexpr double stencil_term = 0.15e-9;  // For each cell.
@@ -40,7 +41,7 @@ constexpr double ideals_per_kind =
 constexpr double ideals_per_sample = 500;  // Likewise, tiles are judged on one more ideal.
 constexpr double tile_trial = 2e-6;        // For each cell: the pass that makes it worth trying a tile.
 constexpr double worth_tiling = 150e-6;
-constexpr double selection_step_back = 80e-9;
+constexpr double selection_step_back = 60e-9;
 constexpr double passes_to_keep = 1.3;
 constexpr double passes_for_best = 3;
 constexpr double passes_to_join = 3.3;

@@ -44,6 +44,7 @@ TEST_CASE("decode names the queries, and is wary of what a solver gives") {
 
   shell.write("bound.PR", "PR\n98\n");
   shell.check_refusal("mallownet decode x.uai.json bound.PR", 2, "--log");
+  shell.check_refusal("mallownet decode x.uai bound.PR", 2, "beside it, as x.uai.json");
   CHECK(holds(shell.run("mallownet decode x.uai.json bound.PR --log e").err, "loose upper bound"));
   shell.check_refusal(
       "mallownet solve x.uai --observe <(echo 0) --task MAR --uai > prior; mallownet decode x.uai.json prior",

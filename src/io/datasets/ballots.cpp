@@ -85,13 +85,13 @@ class FaultList {
     const auto is_slip = [](const std::string& cell) {
       return !cell_number(cell) && heading_number(cell) >= 0;
     };
-    if (std::ranges::any_of(cells_, is_slip) || remedies_.contains(Setting::none) ||
-        remedies_.contains(Setting::roles) || cells_.size() > screenful)
+    // Noise and separate voters both mend a cycle, and only the user knows which fits.
+    if (std::ranges::any_of(cells_, is_slip) || remedies_.contains(Setting::cyclic_voter) ||
+        remedies_.contains(Setting::none) || remedies_.contains(Setting::roles) || cells_.size() > screenful)
       return std::nullopt;
     options.ignore.insert(options.ignore.end(), cells_.begin(), cells_.end());
     if (remedies_.contains(Setting::repeats)) options.repeats = Repeats::first;
-    if (remedies_.contains(Setting::no_voters) || remedies_.contains(Setting::cyclic_voter))
-      options.roles[Role::voter] = no_column;
+    if (remedies_.contains(Setting::no_voters)) options.roles[Role::voter] = no_column;
     return options;
   }
 

@@ -260,6 +260,7 @@ std::optional<DatasetOptions> if_they_read(const Cells& cells, DatasetOptions op
       to_dataset(read_cells(cells, options), nullptr, options);
       return options;
     } catch (const ReadingError& error) {
+      if (error.remedy == Setting::cyclic_voter) return options;  // The columns are right.
       if (!error.likely) break;
       options = *error.likely;
     } catch (const Error&) {

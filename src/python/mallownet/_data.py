@@ -11,7 +11,9 @@ from ._answers import Draws
 from ._common import Name, Path, texts
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
+    from numpy.typing import NDArray
 
 Layout: TypeAlias = Literal["pairs", "ranks", "orders", "ratings", "long", "matches", "best-worst", "lists"]
 Data: TypeAlias = "Path | pd.DataFrame | Draws | Dataset"
@@ -121,6 +123,14 @@ def _options(
 _PLAIN = _options()
 
 
+def _spelled(column: pd.Series) -> tuple[list[str], NDArray[np.intp]]:
+    """The text of each different value, and each cell's index into those, or -1 for a gap."""
+    codes, values = (column.astype("string") if column.dtype == object else column).factorize()
+    values = values.to_series()
+    # Whole numbers beside a gap are held as floats, but the item 3.0 is the item 3.
+    return (values.convert_dtypes() if values.dtype.kind == "f" else values).astype("string").tolist(), codes
+
+
 def _read_frame(frame: pd.DataFrame, model: _core.Model | None, reading: ReadingOptions) -> _core.Dataset:
     import pandas as pd
 
@@ -129,12 +139,9 @@ def _read_frame(frame: pd.DataFrame, model: _core.Model | None, reading: Reading
     has_header = reading.get("header", list(frame.columns) != list(range(frame.shape[1])))
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
-    columns = []
-    for label, column in frame.items():
-        # Whole numbers beside a gap are held as floats, but the item 3.0 is the item 3.
-        cells = (column.convert_dtypes() if column.dtype.kind == "f" else column).astype("string")
-        columns.append([str(label)] * has_header + cells.to_numpy(object, na_value="").tolist())
-    return _core.read_table(columns, model, _options(**(reading | {"header": has_header})))
+    columns = [_spelled(column) for _, column in frame.items()]
+    headings = [str(label) for label in frame.columns] if has_header else []
+    return _core.read_table(headings, columns, model, _options(**(reading | {"header": has_header})))
 
 
 def dataset_for(model: _core.Model | None, data: Data, reading: ReadingOptions) -> _core.Dataset:

@@ -148,8 +148,7 @@ class Network:
         for name, _, parents, _ in self._variables:
             for parent in reversed(parents):  # pyAgrum's axes run from the last arc to the first.
                 network.addArc(parent, name)
-            table = network.cpt(name)
-            table[:] = self._network.table(name)[1].reshape(table.shape[::-1])
+            network.cpt(name).fillWith(self._network.table(name)[1].ravel().tolist())
         return network, self.evidence
 
     def to_pgmpy(self) -> tuple[Any, dict[str, str]]:

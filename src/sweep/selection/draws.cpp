@@ -2,6 +2,8 @@
 #include <tuple>
 #include <utility>
 
+#include <tsl/robin_map.h>
+
 #include "ranking/assembly.hpp"
 #include "sweep/selection/lattice_sweep.hpp"
 #include "sweep/selection/selection.hpp"
@@ -38,6 +40,43 @@ void for_each_arrival(const LatticeSweep<S>& sweep, const Position& here, const 
   }
 }
 
+// The ways into the ideals of one size. Many draws pass through the same few, so each is listed once.
+template <class S>
+class WaysIn {
+ public:
+  explicit WaysIn(const LatticeSweep<S>& sweep) : sweep_(sweep) {}
+
+  /// Takes `here` one pick back, and returns that item.
+  Item step_back(Position& here, Random& random) {
+    const std::uint64_t key = here.ideal * sweep_.weights().tiling.tile.size() + here.cell;
+    const auto [entry, is_new] = numbers_.try_emplace(key, starts_.size() - 1);
+    if (is_new) list(here);
+    const std::size_t first = starts_[entry->second];
+    const auto totals = std::span(totals_).subspan(first, starts_[entry->second + 1] - first);
+    const auto& [item, from] = ways_[first + pick<S>(totals, random)];
+    here = from;
+    return item;
+  }
+
+  void clear() { numbers_.clear(), ways_.clear(), totals_.clear(), starts_.resize(1); }
+
+ private:
+  void list(const Position& here) {
+    S total{};
+    for_each_arrival(sweep_, here, [&](Item item, const Position& from, S weight) {
+      ways_.emplace_back(item, from);
+      totals_.push_back(total += weight);
+    });
+    starts_.push_back(ways_.size());
+  }
+
+  const LatticeSweep<S>& sweep_;
+  tsl::robin_pg_map<std::uint64_t, std::size_t> numbers_;
+  std::vector<std::size_t> starts_{0};
+  std::vector<std::pair<Item, Position>> ways_;
+  std::vector<S> totals_;
+};
+
 template <class S>
 std::optional<std::vector<Ranking>> trace(LatticeSweep<S>& sweep, const Model& model,
                                           const DrawRequest& request, const Budget& budget) {
@@ -45,22 +84,14 @@ std::optional<std::vector<Ranking>> trace(LatticeSweep<S>& sweep, const Model& m
   const Tiling& tiling = sweep.weights().tiling;
   std::vector<Ranking> rankings(request.count);
   for_each_share(request.count, request.seed, [&](std::size_t begin, std::size_t end, Random& random) {
-    std::vector<std::pair<Item, Position>> ways;
-    std::vector<S> totals;
-    for (std::size_t draw = begin; draw < end; ++draw) {
-      rankings[draw].resize(model.size());
-      Position here{tiling.outer.size(), 0, tiling.tile.size() - 1};
-      for (int rank = model.size() - 1; rank >= 0; --rank) {
-        ways.clear();
-        totals.clear();
-        S total{};
-        for_each_arrival(sweep, here, [&](Item item, const Position& from, S weight) {
-          ways.emplace_back(item, from);
-          totals.push_back(total += weight);
-        });
-        std::tie(rankings[draw][rank], here) = ways[pick<S>(totals, random)];
-      }
-    }
+    WaysIn<S> ways(sweep);
+    std::vector positions(end - begin, Position{tiling.outer.size(), 0, tiling.tile.size() - 1});
+    for (std::size_t draw = begin; draw < end; ++draw) rankings[draw].resize(model.size());
+    vectorised([&] {
+      for (int rank = model.size() - 1; rank >= 0; --rank, ways.clear())
+        for (std::size_t draw = begin; draw < end; ++draw)
+          rankings[draw][rank] = ways.step_back(positions[draw - begin], random);
+    });
     budget.advance((end - begin) * model.size() * costs::selection_step_back);
   });
   Assembly assembly(std::move(rankings));

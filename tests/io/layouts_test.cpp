@@ -35,7 +35,8 @@ TEST_CASE("long tables") {
        "Ratings, May\n\n;User "
        "ID;Item;Rating;date\n0;7;eel;4,5;1.5.\n1;7;roe;3;1.5.\n2;7;egg;-1;2.5.\n3;8;egg;5;2.5.\n4;8;eel;2;2."
        "5.\n5;8;roe;1;3.5.\n",
-       "place,candidate,judge\n1st,eel,an\n2nd,roe,an\n3rd,egg,an\n1st,egg,bo\n2nd,eel,bo\n3rd,roe,bo\n"},
+       "place,candidate,judge\n1st,eel,an\n2nd,roe,an\n3rd,egg,an\n1st,egg,bo\n2nd,eel,bo\n3rd,roe,bo\n",
+       "voter,item,rank\nan,eel,1\nan,roe,2\nan,egg,3\nbo,egg,1\nbo,eel,2\nbo,roe,3\nExported in May,,\n"},
       as(Layout::long_form), two_voters);
   check_forms({"1\t10\t5\t881\n1\t20\t3\t882\n2\t10\t1\t883\n2\t20\t1\t884\n2\t30\t2\t885\n"},
               as(Layout::long_form, {{voter, "1"}, {item, "2"}, {rating, "3"}}), "10 > 20 | 30 > * | ");

@@ -176,19 +176,21 @@ void read_long(BallotBox& box) {
             column = box.roles()[is_ranked ? Role::rank : Role::rating];
   std::vector<Ballot>& ballots = box.ballots().rows;
   std::vector<Scores> scores;
+  std::size_t item_rows = 0;
   for (const Record& row : box.sheet().rows()) {
-    Ballot& ballot = box.ballot_for(row);
-    scores.resize(ballots.size());
     if (!box.is_filled(row[item_column])) {
       ++box.reading().rows;
       continue;
     }
+    ++item_rows;
+    Ballot& ballot = box.ballot_for(row);
+    scores.resize(ballots.size());
     const Item item = box.item_named(row[item_column]);
     if (box.is_filled(row[column]))
       scores[&ballot - ballots.data()].emplace_back(
           score_in(box, row, column, is_ranked ? std::optional(HUGE_VAL) : std::nullopt, ballot), item);
   }
-  if (ballots.size() == box.sheet().rows().size())
+  if (item_rows > 0 && ballots.size() == item_rows)
     box.sheet().fail(fmt::format("no two rows share a value under {}, so that is not the voter",
                                  box.sheet().title(box.roles()[Role::voter])),
                      Setting::roles);

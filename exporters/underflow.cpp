@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cfenv>
 #include <optional>
 
@@ -19,8 +20,10 @@ namespace {
 bool underflows(const Network& network, const std::vector<int>& factors) {
   std::vector<double> table;
   std::feclearexcept(FE_UNDERFLOW);
-  for (const int factor : factors) fill_table(network, network.factors[factor], table);
-  return std::fetestexcept(FE_UNDERFLOW) != 0;
+  return std::ranges::any_of(factors, [&](int factor) {
+    fill_table(network, network.factors[factor], table);
+    return std::fetestexcept(FE_UNDERFLOW) != 0;
+  });
 }
 
 // Nothing if the sweep would take longer than `seconds`, or much memory.
@@ -50,10 +53,11 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
         problem.model.is_mixture() ? problem.model.clusters()[piece.cluster].model : problem.model;
     const Model model = tree.restricted_to(piece.items);
     const double seconds_to_fill = entries * costs::table_entry;
-    if (seconds_to_fill > costs::worth_threads &&
-        quick_log_probability(model, piece.evidence, seconds_to_fill) > least_safe_log)
-      continue;
-    if (!underflows(network, factors) || log_lower_bound(model, piece.evidence) > least_safe_log) continue;
+    const std::optional<double> exact = seconds_to_fill > costs::worth_threads
+                                            ? quick_log_probability(model, piece.evidence, seconds_to_fill)
+                                            : std::nullopt;
+    if (exact > least_safe_log || !underflows(network, factors)) continue;
+    if (!exact && log_lower_bound(model, piece.evidence) > least_safe_log) continue;
     if (problem.model.is_mixture() && log_lower_bound(problem.model, problem.evidence) > least_safe_log)
       return;
     throw LimitError(fmt::format(

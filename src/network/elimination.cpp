@@ -29,7 +29,7 @@ Elimination follow_order(const Network& network, std::span<const int> order) {
 }
 
 Elimination first_order(const MoralGraph& graph) {
-  Cutoff cutoff{.steps = num_vertices(graph) > 100'000 ? 2e9 : 5e9};  // There, most steps miss the cache.
+  Cutoff cutoff{.steps = num_vertices(graph) > 100'000 ? 1.5e9 : 5e9};  // There, most steps miss the cache.
   if (auto found = eliminate_greedily(graph, Heuristic::min_fill, cutoff)) return *std::move(found);
   throw LimitError(fmt::format("the graph of {} variables is too large and too wide to triangulate",
                                show_count(num_vertices(graph))));
@@ -55,13 +55,13 @@ BestOrders search_orders(const Network& network, const OrderSearch& search) {
   const MoralGraph graph = moral_graph(network);
   const bool known = !search.known_order.empty();
   const Elimination first = known ? follow_order(network, search.known_order) : first_order(graph);
-  BestOrders best{first, first};
+  BestOrders best{first, first, search.bounds_width ? treewidth_lower_bound(graph) : -1};
 
   double spent = 0;
   for (int run = known ? 0 : 1; run < most_runs && !first.order.empty(); ++run) {
     const bool restart = run >= std::ssize(heuristics);
     const double allowed = std::min(search.steps, search.steps_per_cell * best.cheapest.cells) - spent;
-    const bool settled = restart && best.narrowest.width <= search.width_to_reach;
+    const bool settled = restart && best.narrowest.width <= best.lower_bound;
     if (settled || (allowed <= 0 && run > 0)) break;
     // Plain min-fill is what outside solvers use, so it gets the whole budget however cheap the known order.
     const double steps = run == 0 ? search.steps : allowed;

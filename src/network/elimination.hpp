@@ -31,12 +31,13 @@ struct OrderSearch {
   std::uint64_t seed = 1;
   double steps = 0;                  ///< To spend once there is one order.
   double steps_per_cell = HUGE_VAL;  ///< Spend less where the best order is already cheap to solve.
-  int width_to_reach = -1;           ///< A lower bound: stop on meeting it, after one run of each heuristic.
+  bool bounds_width = false;         ///< Find a lower bound too, and make no restarts once it is met.
 };
 
 struct BestOrders {
   Elimination narrowest;
   Elimination cheapest;
+  int lower_bound = -1;  ///< Of the treewidth, if it was asked for.
 };
 
 /// Tries the known order, each heuristic once, and then seeded restarts. Throws LimitError if the graph is

@@ -37,15 +37,15 @@ WidthReport measure_width(const Network& network, const WidthOptions& options) {
   constexpr std::array heuristics{"sweep order", "min-fill", "weighted min-fill", "min-degree"};
   WidthReport report;
   count_tables(network, report);
+  auto [narrowest, cheapest, lower_bound] =
+      search_orders(network, {.known_order = options.known_order,
+                              .seed = options.seed,
+                              .steps = options.effort / costs::elimination_step,
+                              .bounds_width = true});
   const MoralGraph graph = moral_graph(network);
   report.vertices = num_vertices(graph);
   report.edges = num_edges(graph) / 2;
-  report.treewidth_lower = treewidth_lower_bound(graph);
-
-  auto [narrowest, cheapest] = search_orders(network, {.known_order = options.known_order,
-                                                       .seed = options.seed,
-                                                       .steps = options.effort / costs::elimination_step,
-                                                       .width_to_reach = report.treewidth_lower});
+  report.treewidth_lower = lower_bound;
   report.treewidth_upper = narrowest.width;
   report.heuristic = heuristics[static_cast<int>(narrowest.heuristic)];
   report.junction_tree_cells = cheapest.cells;

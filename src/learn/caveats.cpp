@@ -134,8 +134,8 @@ void on_errors(Sentences& sentences, const Fit& fit) {
         "standard error allows for that");
   if (has_open_structure(fit))
     sentences.emplace_back(
-        "some thetas are near 0, so the data do not settle the structure; the standard errors take it as "
-        "given, and so are too small");
+        "some thetas are near 0, so the data do not settle the structure; each standard error is for a theta "
+        "of this structure, and another may fit as well");
   const ErrorSource source = fit.search ? fit.search->errors : ErrorSource::curvature;
   if (source == ErrorSource::scores)
     sentences.emplace_back(

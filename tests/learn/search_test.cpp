@@ -70,6 +70,16 @@ TEST_CASE("a theta that an open order inflates comes with a note, and an error t
   CHECK_FALSE(says(fixed, "too high"));
 }
 
+TEST_CASE("a theta near 0 comes with a note that the structure is open") {
+  Random random(4);
+  const auto is_open = [&](const std::vector<double>& thetas) {
+    const Dataset data = ask(Model::generalized_mallows(thetas), identity(5), 2000, random, top(4));
+    return says(fit(data, {.family = Family::generalized_mallows}), "do not settle the structure");
+  };
+  CHECK(is_open({1, 0.8, 0, 0.7}));
+  CHECK_FALSE(is_open({1, 0.8, 0.9, 0.7}));
+}
+
 TEST_CASE("rows out of exact reach are fitted on request, and the likelihood is labelled" *
           doctest::test_suite("long")) {
   Random random(7);

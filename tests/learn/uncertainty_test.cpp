@@ -46,6 +46,31 @@ TEST_CASE("rank intervals and theta's errors cover the truth at about their rate
   CHECK(coverage(Model::mallows(30, 0.05), 20, top(30), 20, 0, random).second > 0.88);
 }
 
+TEST_CASE(
+    "under a wider family, the errors cover the thetas that endless data would give the fitted structure" *
+    doctest::test_suite("long")) {
+  Random random(5);
+  const int m = 7;
+  for (const Family family : {Family::generalized_mallows, Family::tree}) {
+    double covered = 0;
+    double errors = 0;
+    for (int survey = 0; survey < 30; ++survey) {
+      const Model truth = random_tree(m, random, [&] { return 0.4 * random.uniform(); });
+      const Fit found = fit(ask(truth, identity(m), 200, random, top(m - 1)), {.family = family});
+      const Dataset many = ask(truth, identity(m), 10'000, random, top(m - 1));
+      FitOptions kept{.family = family, .reference = order_of(found.model.names())};
+      if (family == Family::tree) kept.shape = found.model;
+      const Fit limit = fit(many, kept);
+      for (std::size_t k = 0; k < found.parameters.size(); ++k) {
+        const auto [theta, error, status] = found.parameters[k];
+        errors += status == Parameter::Status::interior;
+        covered += std::abs(theta - limit.parameters[k].theta) < 2 * error;
+      }
+    }
+    CHECK(covered / errors > 0.88);
+  }
+}
+
 TEST_CASE("an item that nobody compares could be anywhere") {
   Random random(3);
   Dataset data = ask(Model::mallows(6, 1), identity(6), 300, random, subsets(1, 2));

@@ -34,14 +34,15 @@ class Random {
     return picked;
   }
 
- private:
-  static constexpr std::uint64_t gamma = 0x9E3779B97F4A7C15U;
-
+  /// Each bit of the result depends on all of `x`.
   static std::uint64_t mix(std::uint64_t x) {
     x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9U;
     x = (x ^ (x >> 27)) * 0x94D049BB133111EBU;
     return x ^ (x >> 31);
   }
+
+ private:
+  static constexpr std::uint64_t gamma = 0x9E3779B97F4A7C15U;
 
   std::uint64_t state_;
 };

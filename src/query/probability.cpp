@@ -8,6 +8,7 @@
 #include "ranking/graded.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
+#include "sweep/uniform.hpp"
 
 namespace mallownet {
 namespace {
@@ -18,18 +19,22 @@ Job<double> probability_job(const Piece& piece, const Cost& limit) {
     return {{.seconds = model.size() * costs::graded_item},
             [&piece](const Model& now, const Budget&) { return graded_log_probability(now, piece.grades); }};
   const Relations relations(piece.evidence);
-  const auto in_narrow_order = [&](const Cost& left) -> Job<double> {
-    constexpr int most_items = 1000;
-    const auto is_uniform = [](const Model::Node& node) { return node.parameter == Model::fixed_at_zero; };
-    if (model.size() > most_items || !std::ranges::all_of(model.nodes(), is_uniform)) return {};
+  const auto by_selection = [&](const Cost& left) { return selection_probability(model, relations, left); };
+  const auto by_insertion = [&](const Cost& left) { return insertion_probability(model, relations, left); };
+  const auto is_fixed = [](const Model::Node& node) { return node.parameter == Model::fixed_at_zero; };
+  if (constexpr int most_items = 1000;
+      model.size() > most_items || !std::ranges::all_of(model.nodes(), is_fixed))
+    return quickest<double>(limit, {by_selection, by_insertion}, relations);
+
+  // All rankings are equally likely, which opens two more ways.
+  const auto by_peeling = [&](const Cost&) { return uniform_probability(relations); };
+  const auto in_narrow_order = [&](const Cost& left) {
     return insertion_probability(
         model, Relations(piece.evidence.relabelled(narrow_order(relations), model.size())), left);
   };
-  return quickest<double>(
-      limit,
-      {[&](const Cost& left) { return selection_probability(model, relations, left); },
-       [&](const Cost& left) { return insertion_probability(model, relations, left); }, in_narrow_order},
-      relations);
+  if (relations.reports.empty() && relations.linked.size() <= most_peeled_items)
+    return quickest<double>(limit, {by_peeling, by_selection, by_insertion, in_narrow_order}, relations);
+  return quickest<double>(limit, {by_selection, by_insertion, in_narrow_order}, relations);
 }
 
 }  // namespace

@@ -47,6 +47,9 @@ constexpr double passes_for_best = 3;
 constexpr double passes_to_join = 3.3;
 constexpr double passes_per_rival = 1.0 / 100;  // More, for the pairwise table.
 
+// Peeling, under the uniform distribution.
+constexpr double connected_rest = 400e-9;
+
 // Estimates.
 constexpr double particle_step = 150e-9;
 constexpr double particle_item = 1.3e-9;  // In each step.

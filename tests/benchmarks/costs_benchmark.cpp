@@ -10,6 +10,7 @@
 #include "mallownet/solve.hpp"
 #include "mallownet/treewidth.hpp"
 #include "network/tables.hpp"
+#include "sweep/uniform.hpp"
 #include "work/costs.hpp"
 
 // The times that work/costs.hpp predicts, beside those measured on one thread. `ratio` is measured over
@@ -57,6 +58,14 @@ void add_queries(const std::string& method, const char* family, int items, int s
   add_query("marginals", [](const Problem& p) { return prepare_marginals(p.model, p.evidence); });
   add_query("draws", [](const Problem& p) { return prepare_sample(p.model, p.evidence, 2000, 1); });
   add_query("mode", [](const Problem& p) { return prepare_mode(p.model, p.evidence); });
+}
+
+void add_peeling() {
+  add("peeling/probability", [](int index) {
+    const Problem problem = generate_problem("survey", 45, 60, 1, index);
+    const Job<double> job = uniform_probability(Relations(problem.evidence));
+    return std::pair(job.cost.seconds, [job, problem] { job.run(problem.model, Budget()); });
+  });
 }
 
 void add_estimates(const char* family, int items, int size) {
@@ -134,6 +143,7 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): a ref
   add_estimates("chains", 120, 8);
   add_estimates("subranking", 600, 200);
   add_estimates("survey", 100, 150);
+  add_peeling();
   add_networks();
   add_fitting();
   benchmark::RunSpecifiedBenchmarks();

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ranking/relations.hpp"
+#include "work/job.hpp"
+
+namespace mallownet {
+
+constexpr int most_peeled_items = 64;
+
+/// The probability of the relations if all rankings are equally likely. They have no grades, no reports, and
+/// at most `most_peeled_items` linked items.
+Job<double> uniform_probability(const Relations& relations);
+
+}  // namespace mallownet

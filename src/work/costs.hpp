@@ -93,6 +93,7 @@ constexpr double row_pair = 1e-6;  // A single comparison under Mallows.
 constexpr double worth_splitting = 100e-6;  // One stage, over threads.
 constexpr double worth_threads = 1e-3;      // Separate tasks.
 constexpr double worth_planning = 5e-3;     // Another method.
+constexpr double worth_checkpoints = 32e6;  // In bytes of layers, which a second pass would save.
 
 // What an export spends on the width that it reports.
 constexpr double width_in_export = 0.5e-3;

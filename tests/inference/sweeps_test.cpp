@@ -260,7 +260,8 @@ TEST_CASE("draws are the same when memory forces checkpoints") {
   const Model model = Model::mallows(60, 0.1);
   const Relations relations(PartialOrder(60, {{{30}, {0}}, {{31}, {1}}, {{59}, {29}}, {{58}, {28}}}));
   const auto job = insertion_draws(model, relations, {50, 7}, unlimited);
-  CHECK(run(model, job, job.cost.memory_bytes) == run(model, job));
+  for (const double times : {1, 2, 4})
+    CHECK(run(model, job, times * job.cost.memory_bytes) == run(model, job));
   CHECK_THROWS_AS(run(model, job, job.cost.memory_bytes / 1000), LimitError);
 }
 

@@ -76,8 +76,8 @@ class Forward {
   /// The last layers of these first branches of a program.
   std::vector<Layer<S>> ends_of(std::span<const std::vector<Stage>> branches);
 
-  /// Calls visit(stage, the layer before it) from the last stage to the first. It keeps every layer if they
-  /// fit in `room` cells, and otherwise works from checkpoints.
+  /// Calls visit(stage, the layer before it) from the last stage to the first. Many large layers are
+  /// made again from checkpoints, as often as it takes to stay within `room` cells.
   void retrace(std::span<const Stage> stages, const Layer<S>& start, Ends<S> ends, double room,
                const std::function<void(const Stage&, const S*)>& visit);
 

@@ -78,6 +78,7 @@ TEST_CASE("a written PrefLib file gives its own name") {
 TEST_CASE("a bad PrefLib file names the line") {
   check_refuses("d.soi", header + "1: 1,2,3\n1: 2\n", {}, "d.soi:6: the row lists 1 of the 3 items");
   check_refuses("d.soi", header + "1: 2\n", {}, "d.soi:5: the row lists 1 of the 3 items");
+  check_refuses("d.soi", "0\n1,1,1\n1,1\n", last, "d.soi:1: the header says that there are no items");
   check_refuses("d.soi", header + "1: 1,4\n", last, "d.soi:5: item 4 is not declared");
   check_refuses("d.soi", header + "1: {1,1},2\n", last, "lists \"a\" twice");
   check_refuses("d.soi", header + "1: 1,2,1\n", last, "d.soi:5: the row lists \"a\" twice");

@@ -117,6 +117,7 @@ class PreflibParser {
 
   std::int64_t take_item_count(std::string_view text) const {
     const std::int64_t count = take_integer(text, "the number of items");
+    if (count == 0) place_.fail("the header says that there are no items");
     require_item_count(static_cast<double>(count), place_.text());
     return count;
   }
@@ -198,7 +199,6 @@ class PreflibParser {
 
   void take_item(Ballot& ballot) {
     const std::int64_t id = take_integer(line_, "an item's number");
-
     std::int64_t item = id - ids_.front();
     if (item < 0 || item >= std::ssize(ids_) || ids_[item] != id)
       item = std::ranges::lower_bound(ids_, id) - ids_.begin();
@@ -219,7 +219,6 @@ class PreflibParser {
     Ballot& ballot = ballots_.rows.emplace_back(Ballot{.chains = std::vector<Chain>(1),
                                                        .count = take_count(line_, "a count of voters"),
                                                        .line = place_.line});
-
     voters_ += ballot.count;
     are_counts_whole_ &= ballot.count == std::floor(ballot.count);
     take(':');

@@ -150,7 +150,6 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
                  const std::optional<EstimateOptions>& approximate, const Resources& resources)
     : rows_(&rows), values_(rows.size()), open_(rows.size()) {
   constexpr double share_for_plans = 0.05;
-
   const auto tied = std::make_shared<const Model>(model.tied());
   const Resources each{resources.memory_bytes, approximate ? approximate->effort : resources.seconds};
   const bool is_mallows = model.has_one_theta();

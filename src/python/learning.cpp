@@ -1,4 +1,3 @@
-
 #include "mallownet/drawings.hpp"
 #include "mallownet/fit.hpp"
 #include "mallownet/predict.hpp"

@@ -39,8 +39,10 @@ Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>
     if (best.cost.fits(limit) && best.cost.seconds < trifle) break;
     Job<Answer> job = (*make)({std::min(allowed, limit.seconds), limit.memory_bytes});
     const double least = job.cost.seconds;
-    allowed < std::min(least, limit.seconds) ? void(cut_short.emplace_back(least, make))
-                                             : offer(std::move(job));
+    if (allowed < std::min(least, limit.seconds))
+      cut_short.emplace_back(least, make);
+    else
+      offer(std::move(job));
     if (make == makers.begin()) allowed = std::max(allowed, costs::bound_to_price * least);
   }
   for (const auto& [least, make] : cut_short)

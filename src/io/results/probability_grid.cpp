@@ -19,7 +19,6 @@ using svg::margin;
 using svg::widest;
 
 constexpr double title_height = 28;
-
 constexpr double line_height = 13;
 constexpr double legend_height = 36;
 constexpr double swatch_width = 40;

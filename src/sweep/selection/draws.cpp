@@ -1,8 +1,8 @@
+#include <tsl/robin_map.h>
+
 #include <optional>
 #include <tuple>
 #include <utility>
-
-#include <tsl/robin_map.h>
 
 #include "ranking/assembly.hpp"
 #include "sweep/selection/lattice_sweep.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -65,7 +64,6 @@ class PickTally {
 
   void absorb(PickTally& other) {
     other.close_level();
-
     for (Matrix PickTally::*table : {&PickTally::rank_, &PickTally::outer_wins_, &PickTally::by_cell_})
       add_scaled((this->*table).cells(), 1, (other.*table).cells());
     add_scaled(by_pick_, 1, other.by_pick_);

@@ -173,7 +173,6 @@ class TileChooser {
 std::shared_ptr<const Tiling> plan_tiling(const Model& model, const Relations& relations, const Cost& limit) {
   if (model.size() > Lattice::max_items) return nullptr;
   const Lattice whole(model, relations, Lattice::Twins::chained);
-
   constexpr double least_per_ideal = costs::tile_cell + 4 * costs::tile_pick;
   const double most_ideals = limit.seconds / least_per_ideal;
   const Census census = take_census(whole, most_ideals);

@@ -50,11 +50,15 @@ TEST_CASE("long tables") {
 }
 
 TEST_CASE("matches") {
+  const char* league =
+      "date,home_team,away_team,home_score,away_score\n"
+      "1.5.,eel,roe,10,9\n2.5.,eel,egg,1,1\n3.5.,roe,egg,0,2\n4.5.,roe,eel,,\n";
   const std::initializer_list<const char*> forms{
       "model_a,model_b,winner\neel,roe,model_a\neel,egg,tie (bothbad)\nroe,egg,model_b\n",
       "Left,Right,Winner\neel,roe,eel\neel,egg,Draw\nroe,egg,egg\n",
       "left,right,winner\neel,roe,A\neel,egg,=\nroe,egg,B\n",
       "date,home,away,home_score,away_score\n1,eel,roe,10,9\n2,eel,egg,1,1\n3,roe,egg,0,2\n4,roe,eel,,\n",
+      league,
       "player1,player2,winner\neel,roe,1\neel,egg,tie\nroe,egg,2\n"};
   check_forms(forms, as(Layout::matches), "eel > roe | egg > roe | ");
   for (const char* text : forms) CHECK(read("d.csv", text, as(Layout::matches)).reading.ties == 1);

@@ -5,6 +5,7 @@ project(mallownet VERSION 0.2.0 LANGUAGES C CXX
 option(MALLOWNET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MALLOWNET_FUZZERS "Build the fuzzers; needs clang and MALLOWNET_SANITIZE" OFF)
 option(MALLOWNET_SANITIZE "Build with ASan and UBSan" OFF)
+option(MALLOWNET_INCREMENTAL "Compile each source by itself: a slower first build, and quicker rebuilds" OFF)
 option(MALLOWNET_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -33,11 +34,9 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp exporters/*.cpp)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 file(GLOB binding_sources src/python/*.cpp)
 list(REMOVE_ITEM library_sources ${program_sources} ${binding_sources})
-if(MALLOWNET_SANITIZE)
-  include(.packaging/join_by_folder.cmake)
-  join_by_folder(library_sources)
-  join_by_folder(program_sources)
-endif()
+include(.packaging/join_by_folder.cmake)
+join_by_folder(library_sources)
+join_by_folder(program_sources)
 
 # What code inside the project sees, and its users do not.
 add_library(mallownet_internals INTERFACE)
@@ -61,9 +60,11 @@ target_compile_definitions(mallownet_program PRIVATE MALLOWNET_VERSION="${PROJEC
 target_include_directories(mallownet_program SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(mallownet_program PRIVATE mallownet mallownet_internals)
 
-set(common_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <span>
-                   <string> <vector> <fmt/format.h>)
-target_precompile_headers(mallownet_program PRIVATE ${common_headers} <nlohmann/json.hpp>)
+set(common_headers <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <set>
+                   <span> <sstream> <string> <vector> <fmt/format.h> <fmt/ranges.h>)
+if(MALLOWNET_INCREMENTAL)
+  target_precompile_headers(mallownet_program PRIVATE ${common_headers})
+endif()
 
 if(MALLOWNET_SANITIZE)
   # Instrumented code is slow to optimise, so only the folders with the inner loops are.
@@ -71,7 +72,11 @@ if(MALLOWNET_SANITIZE)
   list(FILTER hot_sources INCLUDE REGEX "/src/(estimate|learn|network|plan|query|ranking|sweep)/")
   set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O1)
 else()
-  target_precompile_headers(mallownet PRIVATE ${common_headers})
+  target_precompile_headers(mallownet PRIVATE ${common_headers} <boost/dynamic_bitset.hpp> <tsl/robin_map.h>)
+  # No inner loop is in these folders, and -O1 compiles them in half the time.
+  set(cold_sources ${library_sources} ${program_sources})
+  list(FILTER cold_sources INCLUDE REGEX "/(src/(cli(/[a-z]+)?|generate|results|verify)|exporters)/[a-z_]+\\.cpp$")
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 endif()
 
 if(MALLOWNET_FUZZERS)

@@ -9,14 +9,11 @@ target_compile_options(test_main PUBLIC $<$<CONFIG:Release>:-O1>)  # Tests take 
 # One test program for each folder of *_test.cpp files. Cases in the suite "long" take minutes under sanitizers.
 foreach(area api ranking inference compile network io learn verify cli)
   file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
-  if(MALLOWNET_SANITIZE)
-    join_by_folder(sources)
-  endif()
+  join_by_folder(sources)
   add_executable(${area}_test ${sources})
   target_link_libraries(${area}_test PRIVATE test_main mallownet mallownet_internals)
   add_test(NAME ${area} COMMAND ${area}_test $<$<BOOL:${MALLOWNET_SANITIZE}>:--test-suite-exclude=long>)
 endforeach()
-target_precompile_headers(cli_test PRIVATE ${common_headers} <nlohmann/json.hpp>)
 
 target_compile_definitions(verify_test PRIVATE
                            MALLOWNET_WEKA_DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/verify/Marginals.java")

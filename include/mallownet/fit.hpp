@@ -26,7 +26,7 @@ inline constexpr double most_fitted_noise = 0.499;
 enum class FitMethod {
   automatic,  ///< Direct where every row is a partial ranking, and else the search.
   direct,
-  search,  ///< On a stand-in for the likelihood, and then on the true one.
+  search,  ///< On a surrogate for the likelihood, and then on the true one.
 };
 
 struct FitOptions {

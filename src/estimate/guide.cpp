@@ -80,8 +80,8 @@ Guide::Guide(const PairCosts& costs, const Relations& relations)
     : costs_(costs), relations_(relations), links_of_(size()), winners_first_(all_items(size())) {
   const int width = (size() + lanes - 1) / lanes * lanes;
   for (Course& course : courses_) {
-    course.toll = Matrix(size(), width);
-    course.promise = Matrix(size() + 1, width);
+    course.penalty = Matrix(size(), width);
+    course.lookahead = Matrix(size() + 1, width);
     course.followers.resize(size());
   }
   std::vector<int> winners(size());
@@ -111,20 +111,20 @@ Cost Guide::cost(int items, std::size_t comparisons, std::size_t draws) {
 }
 
 void Guide::learn(std::span<const Ranking> draws, double cap) {
-  set_tolls(draws, cap);
-  parallel_for(2, [&](std::size_t end) { set_usual_tolls(static_cast<End>(end), draws); });
+  set_penalties(draws, cap);
+  parallel_for(2, [&](std::size_t end) { set_usual_penalties(static_cast<End>(end), draws); });
   std::vector<Curve> fields(size(), Curve(size() + 1));  // -H, from the top.
   for (Item item = 0; item < size(); ++item)
     for (int t = 0; t <= size(); ++t)
-      fields[item][t] = static_cast<float>(courses_[from_top].promise[t][item] +
-                                           courses_[from_bottom].promise[size() - t][item]);
+      fields[item][t] = static_cast<float>(courses_[from_top].lookahead[t][item] +
+                                           courses_[from_bottom].lookahead[size() - t][item]);
   for (const End end : {from_top, from_bottom}) propagate(end, fields);
 }
 
-void Guide::set_tolls(std::span<const Ranking> draws, double cap) {
+void Guide::set_penalties(std::span<const Ranking> draws, double cap) {
   std::vector<std::vector<int>> ranks(draws.size());
   std::ranges::transform(draws, ranks.begin(), places_in);
-  for (Course& course : courses_) course.opening_tolls.assign(course.toll.columns(), 0);
+  for (Course& course : courses_) course.opening_penalties.assign(course.penalty.columns(), 0);
   log_scale_ = costs_.log_weight();
 
   std::vector<double> losing(size());
@@ -138,37 +138,39 @@ void Guide::set_tolls(std::span<const Ranking> draws, double cap) {
         std::transform(rank.begin(), rank.end(), ahead.begin(), ahead.begin(),
                        [own = rank[b]](int other, int count) { return count + (other < own); });
 
-      const std::span<double> b_second = courses_[from_top].toll[b];
-      const std::span<double> b_first = courses_[from_bottom].toll[b];
+      const std::span<double> b_second = courses_[from_top].penalty[b];
+      const std::span<double> b_first = courses_[from_bottom].penalty[b];
       for (Item a = 0; a < size(); ++a) {
         b_first[a] = -losing[a] * (draws.empty() ? 0.5 : ahead[a] * one_draw);
         b_second[a] = b_first[a] + losing[a];
       }
       for (Item a = b + 1; a < size(); ++a) log_scale_ += b_first[a];
       if (const int index = relations_.index[b]; index >= 0)
-        for (const bool a_wins : {true, false})  // A settled pair always pays the same, so it has no toll.
+        for (const bool a_wins :
+             {true, false})  // A settled pair always pays the same, so it has no centred penalty.
           for_each_bit((a_wins ? relations_.winners : relations_.losers)[index].all, [&](int other) {
             const Item a = relations_.linked[other];
             if (a > b) log_scale_ -= a_wins ? b_second[a] : b_first[a];
             b_first[a] = b_second[a] = 0;
           });
-      for (Course& course : courses_) add_to(course.opening_tolls, course.toll[b].begin());
+      for (Course& course : courses_) add_to(course.opening_penalties, course.penalty[b].begin());
     }
   });
 }
 
-// Starts each promise at minus the toll that the item would usually pay at that level.
-void Guide::set_usual_tolls(End end, std::span<const Ranking> draws) {
+// Starts each lookahead at minus the centred penalty that the item would usually pay at that level.
+void Guide::set_usual_penalties(End end, std::span<const Ranking> draws) {
   Course& course = courses_[end];
-  std::ranges::fill(course.promise[size()], 0);
+  std::ranges::fill(course.lookahead[size()], 0);
   vectorised([&] {
     for (int level = size() - 1; level >= 0; --level) {
-      const std::span<double> row = course.promise[level];
-      std::ranges::copy(course.promise[level + 1], row.begin());
+      const std::span<double> row = course.lookahead[level];
+      std::ranges::copy(course.lookahead[level + 1], row.begin());
       for (const Ranking& draw : draws)
-        std::transform(row.begin(), row.end(),
-                       course.toll[draw[end == from_top ? level : size() - 1 - level]].begin(), row.begin(),
-                       [share = 1.0 / draws.size()](double sum, double toll) { return sum - share * toll; });
+        std::transform(
+            row.begin(), row.end(),
+            course.penalty[draw[end == from_top ? level : size() - 1 - level]].begin(), row.begin(),
+            [share = 1.0 / draws.size()](double sum, double penalty) { return sum - share * penalty; });
     }
   });
 }
@@ -190,7 +192,7 @@ void Guide::propagate(End end, const std::vector<Curve>& fields) {
       // One more unit of time lies past the last, which the item shares with all that follow it.
       const float beyond = 1.0F / static_cast<float>(1 + count_of(relations_, end, item));
       integrate(belief.data(), beyond, other.data());
-      for (int t = 0; t <= last; ++t) courses_[end].promise[t][item] += other[t] - belief[t];
+      for (int t = 0; t <= last; ++t) courses_[end].lookahead[t][item] += other[t] - belief[t];
 
       for (const int link : links_of_[item])
         if (links_[link].leader[end] != item) add_to(belief, links_[link].message[opposite(end)].rbegin());

@@ -17,22 +17,22 @@ constexpr End opposite(End end) { return end == from_top ? from_bottom : from_to
 
 /// What a run from one end needs. A row has a column for each item, and is padded to whole vectors.
 struct Course {
-  Matrix toll;     ///< [b][a]: the penalty for picking a while b is left.
-  Matrix promise;  ///< [level][a]: the sum over the items left guesses ln(weight of all their orders).
-  std::vector<double> opening_tolls;         ///< Each item's, while all are left.
+  Matrix penalty;    ///< [b][a]: the penalty for picking a while b is left.
+  Matrix lookahead;  ///< [level][a]: the sum over the items left guesses ln(weight of all their orders).
+  std::vector<double> opening_penalties;     ///< Each item's, while all are left.
   std::vector<std::vector<Item>> followers;  ///< By the Hasse diagram.
 };
 
-/// Steers the particles. However wrong it is, estimates stay unbiased.
+/// The proposal of the particles. However wrong it is, estimates stay unbiased.
 ///
-/// Tolls. Each pair pays its penalty less what it usually pays. That scales every ranking's weight alike, and
-/// leaves little of the future's penalty to be guessed.
+/// Centred penalties. Each pair pays its penalty less what it usually pays. That scales every ranking's
+/// weight alike, and leaves little of the future's penalty to be guessed.
 ///
-/// Promises. Give each item a time in [0, m], and rank by time. If the others keep to their usual places,
+/// Lookahead. Give each item a time in [0, m], and rank by time. If the others keep to their usual places,
 /// item a at time x pays a known total H(x), so the times are independent but for the evidence. Belief
 /// propagation along the Hasse diagram takes care of that: the message from a follower is the chance that it
 /// comes after x. With D = exp(-H) times those messages, an item that is free to go at time t does so at the
-/// rate D(t) / (the integral of D from t on). The promise is what makes a run pick it at that rate.
+/// rate D(t) / (the integral of D from t on). The lookahead is what makes a run pick it at that rate.
 class Guide {
  public:
   static constexpr int lanes = 16;
@@ -50,7 +50,7 @@ class Guide {
   const std::vector<int>& strands() const { return strands_; }
   const Ranking& winners_first() const { return winners_first_; }
   const Course& course(End end) const { return courses_[end]; }
-  /// ln P(ranking) = this - its tolls.
+  /// ln P(ranking) = this - its centred penalties.
   double log_scale() const { return log_scale_; }
 
  private:
@@ -60,8 +60,8 @@ class Guide {
     std::array<Curve, 2> message;  // By end: to the leader.
   };
 
-  void set_tolls(std::span<const Ranking> draws, double cap);
-  void set_usual_tolls(End end, std::span<const Ranking> draws);
+  void set_penalties(std::span<const Ranking> draws, double cap);
+  void set_usual_penalties(End end, std::span<const Ranking> draws);
   void propagate(End end, const std::vector<Curve>& fields);
 
   const PairCosts& costs_;

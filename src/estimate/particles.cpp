@@ -16,14 +16,14 @@
 #include "work/costs.hpp"
 
 // Each state's weight is an unbiased estimate of the exact sweep's, since whatever is kept by chance has its
-// weight divided by that chance. With the guide's promise, a weight gives the state's share of the answer.
+// weight divided by that chance. With the guide's lookahead, a weight gives the state's share of the answer.
 // A heavy state tries many picks, a light one is mostly dropped, and those between go on as they are, which
 // adds no noise. Equal states merge, so a narrow problem is covered whole.
 namespace mallownet {
 namespace {
 
 constexpr int lanes = Guide::lanes;
-constexpr double picked = HUGE_VAL;   // As a toll.
+constexpr double picked = HUGE_VAL;   // As a centred penalty.
 constexpr float blocker = -0x1p100F;  // Added to an item's log rate for each leader that is left.
 constexpr double light = -1.1;        // A state that is worth less than this, as a logarithm, may be dropped.
 constexpr double heavy = 0.7;         // One that is worth more makes several picks.
@@ -33,7 +33,7 @@ constexpr double boundless = 100;     // One that is worth this makes every pick
 struct State {
   std::uint64_t hash;  // The sum of their random keys, which stands for the set.
   Wide weight;
-  double promise;
+  double lookahead;
   int parent;  // The row of a state that has all but `item`.
   Item item;
   int last_way = -1;
@@ -49,7 +49,7 @@ struct Way {
 
 // By item, for each state that is expanded.
 struct Rows {
-  std::vector<double> tolls;
+  std::vector<double> penalties;
   std::vector<float> blocks;
 };
 
@@ -58,7 +58,7 @@ class Particles {
   Particles(const Guide& guide, End end, double particles, Random& random)
       : course_(guide.course(end)),
         size_(guide.size()),
-        width_(course_.toll.columns()),
+        width_(course_.penalty.columns()),
         particles_(particles),
         random_(random),
         cut_(-std::log(particles)),
@@ -66,8 +66,8 @@ class Particles {
         keys_(size_),
         rates_(width_) {
     std::ranges::generate(keys_, [&] { return random.bits(); });
-    rows_ = {course_.opening_tolls, std::vector<float>(width_)};
-    std::fill(rows_.tolls.begin() + size_, rows_.tolls.end(), picked);
+    rows_ = {course_.opening_penalties, std::vector<float>(width_)};
+    std::fill(rows_.penalties.begin() + size_, rows_.penalties.end(), picked);
     for (const auto& followers : course_.followers)
       for (const Item follower : followers) rows_.blocks[follower] += blocker;
   }
@@ -128,7 +128,7 @@ class Particles {
   // The logarithm of each state's guessed share of the answer.
   void set_shares() {
     shares_.clear();
-    for (const State& state : states_) shares_.push_back(log(state.weight) + state.promise);
+    for (const State& state : states_) shares_.push_back(log(state.weight) + state.lookahead);
     const double top = std::ranges::max(shares_);
     double total = 0;
     for (const double share : shares_) total += quick_exp(static_cast<float>(share - top));
@@ -160,25 +160,26 @@ class Particles {
   }
 
   void fill_row(const State& state, int row) {
-    if (const std::size_t needed = (row + std::size_t{1}) * width_; rows_.tolls.size() < needed) {
-      rows_.tolls.resize(needed);
+    if (const std::size_t needed = (row + std::size_t{1}) * width_; rows_.penalties.size() < needed) {
+      rows_.penalties.resize(needed);
       rows_.blocks.resize(needed);
     }
-    const std::span tolls = row_of(rows_.tolls, row);
+    const std::span penalties = row_of(rows_.penalties, row);
     const std::span blocks = row_of(rows_.blocks, row);
-    const std::span old_tolls = row_of(old_rows_.tolls, state.parent);
-    std::transform(old_tolls.begin(), old_tolls.end(), course_.toll[state.item].begin(), tolls.begin(),
-                   std::minus());
+    const std::span old_penalties = row_of(old_rows_.penalties, state.parent);
+    std::transform(old_penalties.begin(), old_penalties.end(), course_.penalty[state.item].begin(),
+                   penalties.begin(), std::minus());
     std::ranges::copy(row_of(old_rows_.blocks, state.parent), blocks.begin());
-    tolls[state.item] = picked;
+    penalties[state.item] = picked;
     for (const Item follower : course_.followers[state.item]) blocks[follower] -= blocker;
   }
 
   // Makes each pick with a chance in proportion to its rate, or for certain, so that about `wanted` are made.
   void expand(const State& state, int row, int level, double wanted) {
-    const std::span<const double> tolls = row_of(rows_.tolls, row);
-    const std::span<const double> promise = course_.promise[level + 1];
-    const double promised = set_rates(tolls.data(), row_of(rows_.blocks, row).data(), promise.data());
+    const std::span<const double> penalties = row_of(rows_.penalties, row);
+    const std::span<const double> lookahead = course_.lookahead[level + 1];
+    const double total_lookahead =
+        set_rates(penalties.data(), row_of(rows_.blocks, row).data(), lookahead.data());
     constexpr double never_none = 1.001;
     const double scale = never_none * wanted / std::reduce(lane_rates_.begin(), lane_rates_.end(), 0.0);
     double credit = random_.uniform();
@@ -191,29 +192,29 @@ class Particles {
         const double chance = std::min(scale * rates_[item], 1.0);
         if ((credit += chance) < 1) continue;
         credit -= 1;
-        add({state.hash + keys_[item], state.weight * Wide::exp(-tolls[item]) / chance,
-             promised - promise[item], row, item},
+        add({state.hash + keys_[item], state.weight * Wide::exp(-penalties[item]) / chance,
+             total_lookahead - lookahead[item], row, item},
             state.last_way);
       }
     }
   }
 
-  // An item's rate is exp(-toll - promise) over the largest such, and 0 if it cannot be picked. Returns the
-  // promise of all that are left.
-  double set_rates(const double* __restrict tolls, const float* __restrict blocks,
-                   const double* __restrict promise) {
+  // An item's rate is exp(-centred penalty - lookahead) over the largest such, and 0 if it cannot be picked.
+  // Returns the lookahead of all that are left.
+  double set_rates(const double* __restrict penalties, const float* __restrict blocks,
+                   const double* __restrict lookahead) {
     float* __restrict rates = rates_.data();
-    std::array<double, lanes> promised{};
+    std::array<double, lanes> total_lookahead{};
     std::array<float, lanes> tops;
     tops.fill(blocker);
     for (int from = 0; from < width_; from += lanes)
 #pragma GCC unroll 1
       for (int lane = 0; lane < lanes; ++lane) {
         const int a = from + lane;
-        const double own = promise[a];
-        const float rate = blocks[a] - static_cast<float>(tolls[a] + own);
-        promised[lane] +=
-            std::bit_cast<double>(std::bit_cast<std::int64_t>(own) & -std::int64_t{tolls[a] != picked});
+        const double own = lookahead[a];
+        const float rate = blocks[a] - static_cast<float>(penalties[a] + own);
+        total_lookahead[lane] +=
+            std::bit_cast<double>(std::bit_cast<std::int64_t>(own) & -std::int64_t{penalties[a] != picked});
         rates[a] = rate;
         tops[lane] = tops[lane] > rate ? tops[lane] : rate;
       }
@@ -228,7 +229,7 @@ class Particles {
         sums[lane] += rate;
       }
     lane_rates_ = sums;
-    return std::reduce(promised.begin(), promised.end(), 0.0);
+    return std::reduce(total_lookahead.begin(), total_lookahead.end(), 0.0);
   }
 
   void add(const State& found, int from) {

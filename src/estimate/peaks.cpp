@@ -10,11 +10,11 @@ namespace mallownet {
 namespace {
 
 constexpr double negligible = 7;   // In ln P, below the best find.
-constexpr double same_height = 3;  // As far as a scout can tell.
+constexpr double same_height = 3;  // As far as a restart can tell.
 
 // It obeys the evidence, and each chain moves at a pace of its own. A model's draws are far more alike than
 // these.
-Ranking wild_ranking(const Guide& guide, Random& random) {
+Ranking random_start(const Guide& guide, Random& random) {
   constexpr double wander = 0.25;  // Of the logarithm of the pace, from one item to the next.
   std::vector<double> log_pace(guide.size());
   std::vector<double> time(guide.size());
@@ -37,7 +37,7 @@ bool Peaks::are_likely() const {
   constexpr int long_chain = 8;
   int count = 0;
   int excess = 0;
-  for (const int length : schools_.any_guide().strands()) {
+  for (const int length : islands_.any_guide().strands()) {
     count += length >= long_chain;
     excess += length >= long_chain ? length : length > 1 ? -length : 0;
   }
@@ -45,12 +45,12 @@ bool Peaks::are_likely() const {
 }
 
 std::vector<double> Peaks::add(const Round& round) {
-  std::vector<double> heights(schools_.size(), -HUGE_VAL);
+  std::vector<double> heights(islands_.size(), -HUGE_VAL);
   for (int run = 0; run < run_count; ++run) {
-    double& height = heights[schools_.school_of(run)];
+    double& height = heights[islands_.island_of(run)];
     height = std::max(height, round.logs[run]);
   }
-  for (auto height = heights.begin(); const std::vector<Ranking>& draws : schools_.lessons()) {
+  for (auto height = heights.begin(); const std::vector<Ranking>& draws : islands_.training_draws()) {
     Find& find = finds_.emplace_back(Find{*height++, draws, std::vector<double>(draws[0].size())});
     for (const Ranking& draw : draws)
       for (int rank = 0; const Item item : draw) find.mean_ranks[item] += rank++ / double{run_count};
@@ -63,53 +63,54 @@ std::vector<double> Peaks::add(const Round& round) {
   return heights;
 }
 
-// The best of many rough runs can be far too high by luck, and then no scout seems to reach it.
+// The best of many rough runs can be far too high by luck, and then no restart seems to reach it.
 void Peaks::measure_again(double particles) {
-  for (std::vector<Ranking>& lessons : schools_.lessons()) lessons = finds_[0].draws;
-  const Round round = schools_.run(HUGE_VAL, particles);
+  for (std::vector<Ranking>& training_draws : islands_.training_draws()) training_draws = finds_[0].draws;
+  const Round round = islands_.run(HUGE_VAL, particles);
   finds_[0].log_probability = round.estimate.log_probability;
   add(round);
 }
 
-bool Peaks::scout(double seconds, double patience) {
+bool Peaks::restart(double seconds, double patience) {
   constexpr int steps = 3;
   constexpr double first_particles = 8;
-  constexpr std::size_t most_scouts = 256;
+  constexpr std::size_t most_restarts = 256;
   const bool in_doubt = are_likely();
   const std::size_t to_agree = in_doubt ? 16 : 1;
-  const std::size_t least_scouts = in_doubt ? 48 : 0;
+  const std::size_t least_restarts = in_doubt ? 48 : 0;
   const std::size_t least_arrivals = in_doubt ? 3 : 0;
 
-  const double start = schools_.seconds_spent();
+  const double start = islands_.seconds_spent();
   std::vector<double> heights;
   while (true) {
     const auto arrivals = static_cast<std::size_t>(std::ranges::count_if(
         heights, [&](double height) { return height > finds_[0].log_probability - same_height; }));
     if (arrivals == heights.size() && arrivals >= to_agree) return true;
-    const bool suffices = heights.size() >= least_scouts && arrivals >= least_arrivals;
-    // Scouts that keep missing the best peak get more particles.
+    const bool suffices = heights.size() >= least_restarts && arrivals >= least_arrivals;
+    // Restarts that keep missing the best peak get more particles.
     const double particles =
         suffices ? first_particles
-                 : std::ldexp(first_particles, static_cast<int>(heights.size() / least_scouts) * 2);
-    const double next_ends = schools_.seconds_spent() - start + steps * schools_.seconds_for(particles);
-    if (next_ends > (suffices ? seconds : patience) || heights.size() >= most_scouts) return suffices;
+                 : std::ldexp(first_particles, static_cast<int>(heights.size() / least_restarts) * 2);
+    const double next_ends = islands_.seconds_spent() - start + steps * islands_.seconds_for(particles);
+    if (next_ends > (suffices ? seconds : patience) || heights.size() >= most_restarts) return suffices;
 
-    Random random = schools_.fresh_random();
-    for (std::vector<Ranking>& lessons : schools_.lessons())
-      lessons = {wild_ranking(schools_.any_guide(), random)};
+    Random random = islands_.fresh_random();
+    for (std::vector<Ranking>& training_draws : islands_.training_draws())
+      training_draws = {random_start(islands_.any_guide(), random)};
     Round round;
-    for (int step = 0; step < steps; ++step) round = schools_.run(HUGE_VAL, particles);
+    for (int step = 0; step < steps; ++step) round = islands_.run(HUGE_VAL, particles);
     std::ranges::copy(add(round), std::back_inserter(heights));
-    if (!suffices && heights.size() >= least_scouts) measure_again(2 * particles);
+    if (!suffices && heights.size() >= least_restarts) measure_again(2 * particles);
   }
 }
 
 void Peaks::gather() {
   std::vector<double> nearest(finds_.size(), HUGE_VAL);
-  for (std::vector<Ranking>& lessons : schools_.lessons()) {
+  for (std::vector<Ranking>& training_draws : islands_.training_draws()) {
     const Find& find = finds_[std::ranges::max_element(nearest) - nearest.begin()];
-    lessons = finds_[0].draws;
-    for (std::size_t lesson = 0; lesson < lessons.size(); lesson += 2) lessons[lesson] = find.draws[lesson];
+    training_draws = finds_[0].draws;
+    for (std::size_t draw = 0; draw < training_draws.size(); draw += 2)
+      training_draws[draw] = find.draws[draw];
     for (std::size_t other = 0; other < finds_.size(); ++other) {
       const double distance = std::transform_reduce(find.mean_ranks.begin(), find.mean_ranks.end(),
                                                     finds_[other].mean_ranks.begin(), 0.0, std::plus(),

@@ -13,7 +13,7 @@ namespace mallownet {
 namespace {
 
 constexpr double last_pilot_share = 0.08;  // Of the time. Each earlier one has half as many particles.
-constexpr double scouting_share = 0.3;
+constexpr double restart_share = 0.3;
 constexpr int most_retries = 4;
 
 // The cap on a pair's cost in each round before the last. It starts where an item still roams over all the
@@ -54,13 +54,13 @@ Cost least_sampling_cost(const Model& model, const PartialOrder& evidence) {
   const Cost guide = guide_cost(evidence);
   const Cost particle = particle_cost(model.size());
   return {(usual_pilots + 1) * guide.seconds +
-              run_count * (usual_pilots + Schools::least_particles) * particle.seconds,
-          2 * guide.memory_bytes + run_count * Schools::least_particles * particle.memory_bytes};
+              run_count * (usual_pilots + Islands::least_particles) * particle.seconds,
+          2 * guide.memory_bytes + run_count * Islands::least_particles * particle.memory_bytes};
 }
 
 Sampled sample_in_rounds(const Model& model, const PartialOrder& evidence, const SamplingRequest& request,
                          const Budget& budget) {
-  constexpr double largest_penalty = 1e12;  // A sum of tolls then keeps four decimals.
+  constexpr double largest_penalty = 1e12;  // A sum of centred penalties then keeps four decimals.
   const Relations relations(evidence);
   const PairCosts costs(model, relations);
   const double steepest = costs.steepest();
@@ -70,8 +70,8 @@ Sampled sample_in_rounds(const Model& model, const PartialOrder& evidence, const
 
   const std::vector<double> caps = pilot_caps(model.size(), steepest);
   const auto round_count = static_cast<double>(caps.size() + 1);
-  Schools schools(costs, relations, guide_cost(evidence), round_count, request.seconds, request.seed, budget);
-  Peaks peaks(schools);
+  Islands islands(costs, relations, guide_cost(evidence), round_count, request.seconds, request.seed, budget);
+  Peaks peaks(islands);
   double log_found = -HUGE_VAL;
   double log_highest = -HUGE_VAL;
   const auto note = [&](const Round& round) {
@@ -80,30 +80,30 @@ Sampled sample_in_rounds(const Model& model, const PartialOrder& evidence, const
     peaks.add(round);
   };
 
-  double pilot_particles = std::ldexp(2 * last_pilot_share * schools.particles_within(request.seconds),
+  double pilot_particles = std::ldexp(2 * last_pilot_share * islands.particles_within(request.seconds),
                                       -static_cast<int>(caps.size()));
   for (const double cap : caps) {
-    const Round pilot = schools.run(cap, std::max(pilot_particles, 1.0));
+    const Round pilot = islands.run(cap, std::max(pilot_particles, 1.0));
     if (cap == steepest) note(pilot);
     pilot_particles *= 2;
   }
   constexpr double least_patience = 1;  // In seconds, so that a small effort is seldom refused.
   const double patience = request.insists ? std::max(2 * request.seconds, least_patience) : 0;
-  const bool has_scouted = peaks.scout(scouting_share * request.seconds, patience);
+  const bool found_best_peak = peaks.restart(restart_share * request.seconds, patience);
 
-  double seconds = std::max(request.seconds - schools.seconds_spent(), request.seconds / 2);
+  double seconds = std::max(request.seconds - islands.seconds_spent(), request.seconds / 2);
   for (int retry = 0;; ++retry) {
     peaks.gather();
-    Round last = schools.run(steepest, schools.particles_within(seconds), request.draws);
-    const bool trusted = has_scouted && is_sound(last, log_found);
+    Round last = islands.run(steepest, islands.particles_within(seconds), request.draws);
+    const bool trusted = found_best_peak && is_sound(last, log_found);
     note(last);
     // By Markov's inequality, for each of the rounds that might have been the highest.
     const double log_lower_bound = log_highest + std::log(bound_risk / (round_count + most_retries));
     // Runs that differ over a peak mostly agree once they have all learned of it.
     const bool is_settled = trusted && (!peaks.are_likely() || last.estimate.standard_error < 0.05);
-    if (is_settled || !has_scouted || retry == most_retries || schools.seconds_spent() > patience)
+    if (is_settled || !found_best_peak || retry == most_retries || islands.seconds_spent() > patience)
       return {last.estimate, trusted, log_lower_bound, last.logs, std::move(last.draws)};
-    seconds = std::min(2 * schools.seconds_spent(), patience);
+    seconds = std::min(2 * islands.seconds_spent(), patience);
   }
 }
 

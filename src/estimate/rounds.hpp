@@ -30,7 +30,7 @@ struct SamplingRequest {
 Cost least_sampling_cost(const Model& model, const PartialOrder& evidence);
 
 /// Rounds of runs, of which each teaches the guides of the next, and only the last counts. The first rounds
-/// flatten the model, so that a guide finds the bulk of the posterior before it narrows on it. Then scouts
+/// flatten the model, so that a guide finds the bulk of the posterior before it narrows on it. Then restarts
 /// look for other peaks.
 Sampled sample_in_rounds(const Model& model, const PartialOrder& evidence, const SamplingRequest& request,
                          const Budget& budget);

@@ -85,7 +85,7 @@ class Grader {
     std::vector<Draft> found;
     for (std::optional<Draft>& draft : steps_)
       if (draft) found.push_back(std::move(*draft));
-    stand_in(found, patience);
+    substitute(found, patience);
     std::ranges::stable_sort(found, {}, [](const Draft& draft) { return draft.width.junction_tree_cells; });
     return found;
   }
@@ -98,7 +98,7 @@ class Grader {
   }
 
   // A step that nothing was found for gets a second problem of another.
-  void stand_in(std::vector<Draft>& found, int patience) {
+  void substitute(std::vector<Draft>& found, int patience) {
     std::set<std::uint64_t> taken;
     for (const Draft& draft : found) taken.insert(draft.index);
     for (int index = 0; std::ssize(found) < options_.count && !taken.empty() && index < patience; ++index)

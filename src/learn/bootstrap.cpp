@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "learn/methods.hpp"
-#include "learn/search/steer.hpp"
+#include "learn/search/surrogate_search.hpp"
 #include "mallownet/predict.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
@@ -47,9 +47,9 @@ std::vector<RankInterval> bootstrap(const Dataset& data, const Fit& fit, const F
   std::vector<double> counts;
   for (const Row& row : data.rows) counts.push_back(row.count);
   const Budget budget(resources, options.bootstrap);
-  std::optional<StandIn> stand_in;
+  std::optional<Surrogate> surrogate;
   std::optional<Candidate> start;
-  if (fit.search) stand_in.emplace(rows, m, budget, options.fits_noise);
+  if (fit.search) surrogate.emplace(rows, m, budget, options.fits_noise);
   if (fit.search || fit.model.is_mixture()) start = first_guess(implied_comparisons(data), options);
 
   FitOptions each = options;
@@ -70,10 +70,10 @@ std::vector<RankInterval> bootstrap(const Dataset& data, const Fit& fit, const F
     if (each.clusters > 1) {
       DistinctRows resampled = rows;
       resampled.voters = std::move(voters);
-      record(places[draw], steer_mixture(resampled, *start, each, direct), {}, random);
-    } else if (stand_in) {
-      const StandIn resampled = stand_in->with_voters(std::move(voters));
-      record(places[draw], steer(resampled, *start, each, limit), resampled.mentions(), random);
+      record(places[draw], search_mixture(resampled, *start, each, direct), {}, random);
+    } else if (surrogate) {
+      const Surrogate resampled = surrogate->with_voters(std::move(voters));
+      record(places[draw], search_surrogate(resampled, *start, each, limit), resampled.mentions(), random);
     } else {
       const Objective objective(*reduce(data, drawn));
       record(places[draw], fit_directly(objective, {}, each, direct).best, {}, random);

@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "learn/methods.hpp"
-#include "learn/search/steer.hpp"
+#include "learn/search/surrogate_search.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/predict.hpp"
 #include "mallownet/problem_keys.hpp"

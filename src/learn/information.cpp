@@ -19,8 +19,8 @@ void sweep(Matrix& a, int k) {
 
 }  // namespace
 
-void add_outer_product(Matrix& sum, double voters, std::span<const double> slopes) {
-  for (int s = 0; s < sum.rows(); ++s) add_scaled(sum[s], voters * slopes[s], slopes.first(sum.rows()));
+void add_outer_product(Matrix& sum, double voters, std::span<const double> gradient) {
+  for (int s = 0; s < sum.rows(); ++s) add_scaled(sum[s], voters * gradient[s], gradient.first(sum.rows()));
 }
 
 // A parameter is not identified if the earlier ones leave it next to none of its own information, or if its

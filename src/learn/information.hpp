@@ -16,8 +16,8 @@ struct Variances {
   std::vector<double> of_weights{};
 };
 
-/// Summed over voters, the outer product of their slopes tends to the information.
-void add_outer_product(Matrix& sum, double voters, std::span<const double> slopes);
+/// Summed over voters, the outer product of their gradients tends to the information.
+void add_outer_product(Matrix& sum, double voters, std::span<const double> gradient);
 
 /// The inverse over the parameters that are off their bounds and identified. The rest is zeros, but for NaN
 /// as the variance of one on a bound.

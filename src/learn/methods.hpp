@@ -48,8 +48,8 @@ void require_rows_for(const DistinctRows& rows, int clusters);
 Estimated fit_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
                       const Resources& resources, const Budget& budget);
 /// The same, short of the true likelihood.
-Candidate steer_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
-                        const Budget& budget);
+Candidate search_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
+                         const Budget& budget);
 
 /// Fills in what the data leave open. `beats` counts the comparisons that the rows imply.
 void note_open_order(Fit& fit, const Ranking& order, const Matrix& beats);

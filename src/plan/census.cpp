@@ -127,25 +127,26 @@ class Counter {
     std::erase_if(prefixes_, [](const Prefix& prefix) { return prefix.ways[0] == 0; });
   }
 
-  // Systematic sampling, by the ideals that each prefix promises. One that is kept by chance counts for more.
+  // Systematic sampling, by the ideals that each prefix is predicted to lead to. One that is kept by chance
+  // counts for more.
   void thin() {
-    std::vector<double> promises;
+    std::vector<double> importances;
     vectorised([&] {
       for (const Prefix& prefix : prefixes_)
-        promises.push_back(std::log(prefix.ways[0]) - log_growth_ * sets_.count(&blocked_[prefix.at]));
+        importances.push_back(std::log(prefix.ways[0]) - log_growth_ * sets_.count(&blocked_[prefix.at]));
     });
-    const double top = std::ranges::max(promises);
-    for (double& promise : promises) promise = std::exp(promise - top);
+    const double top = std::ranges::max(importances);
+    for (double& importance : importances) importance = std::exp(importance - top);
     const auto kept_at = [&](double scale) {
-      return std::accumulate(promises.begin(), promises.end(), 0.0, [=](double sum, double promise) {
-        return sum + std::min(promise * scale, 1.0);
+      return std::accumulate(importances.begin(), importances.end(), 0.0, [=](double sum, double importance) {
+        return sum + std::min(importance * scale, 1.0);
       });
     };
     double scale = 1;
     for (int round = 0; round < 6; ++round) scale *= static_cast<double>(kinds_) / kept_at(scale);
     double credit = random_.uniform();
     for (std::size_t p = 0; p < prefixes_.size(); ++p) {
-      const double chance = std::min(promises[p] * scale, 1.0);
+      const double chance = std::min(importances[p] * scale, 1.0);
       const bool kept = (credit += chance) >= 1;
       credit -= kept;
       for (double& moment : prefixes_[p].ways) moment = kept ? moment / chance : 0;

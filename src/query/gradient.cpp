@@ -24,7 +24,7 @@ Job<Gradient> gradient_job(const Piece& piece, const Cost& limit) {
 
 }  // namespace
 
-// The pieces keep the model's parameters, and split the same way under all their values. So slopes add up.
+// The pieces keep the model's parameters, and split the same way under all their values. So gradients add up.
 Prepared<Gradient> prepare_gradient(const Model& model, const PartialOrder& evidence,
                                     const Resources& resources) {
   if (model.is_mixture()) return mixed::gradient(model, evidence, resources);
@@ -37,7 +37,7 @@ Prepared<Gradient> prepare_gradient(const Model& model, const PartialOrder& evid
     Gradient sum{settled.log_probability(noise), std::vector<double>(thetas.size()), settled.wrong};
     for (std::size_t p = 0; p < work->jobs.size(); ++p) {
       if (const Piece& piece = work->pieces[p]; !piece.needs_sweep()) {
-        sum.log_probability += add_graded_slopes(piece.model.with_thetas(thetas), piece.grades, sum.slopes);
+        sum.log_probability += add_graded_gradient(piece.model.with_thetas(thetas), piece.grades, sum.slopes);
         continue;
       }
       const Gradient part = work->run(p, thetas, noise, budget);
@@ -54,7 +54,7 @@ Prepared<Gradient> prepare_gradient(const Model& model, const PartialOrder& evid
 Gradient gradient(const Model& model, const PartialOrder& evidence, const Resources& resources) {
   if (!is_whole_chain(model, evidence)) return prepare_gradient(model, evidence, resources).run(resources);
   std::vector<double> slopes(model.thetas().size());
-  const double log_total = add_graded_slopes(model, evidence.chains().front(), slopes);
+  const double log_total = add_graded_gradient(model, evidence.chains().front(), slopes);
   return {std::min(log_total, 0.0), std::move(slopes)};
 }
 

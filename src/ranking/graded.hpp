@@ -15,8 +15,8 @@ namespace mallownet {
 
 double graded_log_probability(const Model& model, const Chain& grades);
 
-/// Returns the same, and adds its slope in each of the model's parameters to `slopes`.
-double add_graded_slopes(const Model& model, const Chain& grades, std::span<double> slopes);
+/// Returns the same, and adds its derivative in each of the model's parameters to `gradient`.
+double add_graded_gradient(const Model& model, const Chain& grades, std::span<double> gradient);
 
 /// result[i][j] = P(items[i] beats items[j]). `items` ascend.
 Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const Item> items);

@@ -9,14 +9,15 @@
 namespace mallownet {
 namespace {
 
-// Adds up ln P, and its slopes if `slopes` is not empty. Each term takes the theta of one node.
+// Adds up ln P, and its gradient if `gradient` is not empty. Each term takes the theta of one node.
 class LogProduct {
  public:
-  explicit LogProduct(const Model& model, std::span<double> slopes = {}) : model_(model), slopes_(slopes) {}
+  explicit LogProduct(const Model& model, std::span<double> gradient = {})
+      : model_(model), gradient_(gradient) {}
 
   double of_grades(const Chain& grades) && {
     if (grades.size() < 2) return 0;
-    if (slopes_.empty() ? model_.has_one_theta() : model_.is_tied()) {
+    if (gradient_.empty() ? model_.has_one_theta() : model_.is_tied()) {
       add_telescoped(grades);
     } else {
       add_ties(find_ties(model_, grades));
@@ -30,8 +31,8 @@ class LogProduct {
   }
 
  private:
-  bool has_slope(const Model::Node& node) const {
-    return !slopes_.empty() && node.parameter != Model::fixed_at_zero;
+  bool has_derivative(const Model::Node& node) const {
+    return !gradient_.empty() && node.parameter != Model::fixed_at_zero;
   }
 
   double penalty(const Ranking& ranking) {
@@ -39,19 +40,19 @@ class LogProduct {
     double total = 0;
     for (int k = 0; k + 1 < model_.size(); ++k) {
       total += model_.node(k).theta * inversions[k];
-      if (has_slope(model_.node(k))) slopes_[model_.node(k).parameter] -= inversions[k];
+      if (has_derivative(model_.node(k))) gradient_[model_.node(k).parameter] -= inversions[k];
     }
     return total;
   }
 
   // ln([n]! / [n - k]!) to the given power.
   double falling(const Model::Node& node, int n, int k, int power) {
-    if (has_slope(node)) slopes_[node.parameter] -= power * q_falling_mean(n, k, node.theta);
+    if (has_derivative(node)) gradient_[node.parameter] -= power * q_falling_mean(n, k, node.theta);
     return power * log_q_falling(n, k, node.theta);
   }
 
   double interleavings(const Model::Node& node, int l, int r, int power) {
-    if (has_slope(node)) slopes_[node.parameter] -= power * mean_inversions(l, r, node.theta);
+    if (has_derivative(node)) gradient_[node.parameter] -= power * mean_inversions(l, r, node.theta);
     return power * log_interleavings(l, r, node.theta);
   }
 
@@ -92,7 +93,7 @@ class LogProduct {
   }
 
   const Model& model_;
-  std::span<double> slopes_;
+  std::span<double> gradient_;
   double sum_ = 0;
 };
 
@@ -112,8 +113,8 @@ double graded_log_probability(const Model& model, const Chain& grades) {
   return LogProduct(model).of_grades(grades);
 }
 
-double add_graded_slopes(const Model& model, const Chain& grades, std::span<double> slopes) {
-  return LogProduct(model, slopes).of_grades(grades);
+double add_graded_gradient(const Model& model, const Chain& grades, std::span<double> gradient) {
+  return LogProduct(model, gradient).of_grades(grades);
 }
 
 double ranking_log_probability(const Model& model, const Ranking& ranking) {

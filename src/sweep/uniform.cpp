@@ -68,7 +68,7 @@ double count_connected_rests(const Cones& cones) {
   for_each_in(cones.all, [&](int item) {
     for_each_in(cones.down[item], [&](int below) { touched_by[item] |= cones.up[below]; });
   });
-  const auto promise = [](const Node& node) {
+  const auto importance = [](const Node& node) {
     return node.weight * std::exp2(-doublings_per_item * std::popcount(node.decided));
   };
 
@@ -77,9 +77,9 @@ double count_connected_rests(const Cones& cones) {
   std::vector<Node> level{{0, 0, 1}};
   while (!level.empty()) {
     double total = 0;
-    for (const Node& node : level) total += promise(node);
+    for (const Node& node : level) total += importance(node);
     for (const Node& node : std::exchange(level, {})) {
-      const double chance = std::min(1.0, sample_size * promise(node) / total);
+      const double chance = std::min(1.0, sample_size * importance(node) / total);
       if (random.uniform() >= chance) continue;
       const double weight = node.weight / chance;
       const Word open = (node.touched == 0 ? cones.all : node.touched) & ~node.decided;

@@ -32,9 +32,9 @@ struct Failed {
   ProgramRun run;
 };
 
-class Interview {
+class EngineRun {
  public:
-  Interview(Engine engine, const std::filesystem::path& network, double seconds, const Budget& budget)
+  EngineRun(Engine engine, const std::filesystem::path& network, double seconds, const Budget& budget)
       : engine_(engine),
         network_(network),
         manifest_(read_manifest(manifest_path(network))),
@@ -146,7 +146,7 @@ class Interview {
 
 EngineAnswer ask_engine(Engine engine, const std::filesystem::path& network, double seconds,
                         const Budget& budget) {
-  return Interview(engine, network, seconds, budget).hold();
+  return EngineRun(engine, network, seconds, budget).hold();
 }
 
 }  // namespace mallownet

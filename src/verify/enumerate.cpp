@@ -25,10 +25,13 @@ class WeightSum {
 class Enumeration {
  public:
   Enumeration(const Model& model, const PartialOrder& evidence)
-      : size_(model.size()), cost_(size_, std::vector<double>(size_)), surprise_(cost_), must_follow_(size_) {
+      : size_(model.size()),
+        cost_(size_, std::vector<double>(size_)),
+        report_penalty_(cost_),
+        must_follow_(size_) {
     for (const auto& [winner, loser, count] : evidence.reports()) {
-      surprise_[winner][loser] -= count * std::log1p(-model.noise());
-      surprise_[loser][winner] -= count * std::log(model.noise());
+      report_penalty_[winner][loser] -= count * std::log1p(-model.noise());
+      report_penalty_[loser][winner] -= count * std::log(model.noise());
     }
     for (int k = 0; k + 1 < size_; ++k)
       for (Item early = model.node(k).first; early <= k; ++early)
@@ -43,26 +46,26 @@ class Enumeration {
   double log_probability() const { return allowed_.log() - all_.log(); }
 
  private:
-  void extend(unsigned unranked, double penalty, double surprise) {
+  void extend(unsigned unranked, double penalty, double report_penalty) {
     if (unranked == 0) {
       all_.add(penalty);
-      if (surprise < HUGE_VAL) allowed_.add(penalty + surprise);
+      if (report_penalty < HUGE_VAL) allowed_.add(penalty + report_penalty);
     }
     for (Item item = 0; item < size_ && unranked != 0; ++item) {
       if ((unranked >> item & 1) == 0) continue;
       double more = 0;
       for (Item beaten = 0; beaten < item; ++beaten)
         if (unranked >> beaten & 1) more += cost_[item][beaten];
-      double more_surprise = (must_follow_[item] & unranked) == 0 ? 0 : HUGE_VAL;
+      double more_report_penalty = (must_follow_[item] & unranked) == 0 ? 0 : HUGE_VAL;
       for (Item beaten = 0; beaten < size_; ++beaten)
-        if (unranked >> beaten & 1) more_surprise += surprise_[item][beaten];
-      extend(unranked ^ (1U << item), penalty + more, surprise + more_surprise);
+        if (unranked >> beaten & 1) more_report_penalty += report_penalty_[item][beaten];
+      extend(unranked ^ (1U << item), penalty + more, report_penalty + more_report_penalty);
     }
   }
 
   int size_;
-  std::vector<std::vector<double>> cost_;      // [a][b], paid if a beats b.
-  std::vector<std::vector<double>> surprise_;  // Likewise, -ln P(the reports on the two).
+  std::vector<std::vector<double>> cost_;            // [a][b], paid if a beats b.
+  std::vector<std::vector<double>> report_penalty_;  // Likewise, -ln P(the reports on the two).
   std::vector<unsigned> must_follow_;
   WeightSum all_;
   WeightSum allowed_;

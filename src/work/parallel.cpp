@@ -19,7 +19,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
 }
 
 // Tasks run in waves of like memory. Each of a wave's lanes holds one task at a time, which a plain parallel
-// loop would not promise: a thread that waits inside one task may start another.
+// loop would not predicted gain: a thread that waits inside one task may start another.
 void run_within_memory(std::span<const Cost> costs, double memory_bytes,
                        const std::function<void(std::size_t, int)>& task) {
   double seconds = 0;

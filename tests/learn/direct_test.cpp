@@ -61,9 +61,9 @@ TEST_CASE("each fitted theta is the peak of the enumerated likelihood, whose cur
       for (const double other : {0.0, 0.1, 0.5, 1.5, 3.0, 8.0, 0.999 * theta, std::min(1.001 * theta, 20.0)})
         CHECK(value_with(t, other) <= result.log_likelihood + 1e-10);
       if (status != interior) continue;
-      const double bend =
+      const double curvature =
           2 * result.log_likelihood - value_with(t, 0.99 * theta) - value_with(t, 1.01 * theta);
-      CHECK(error == Approx(0.01 * theta / std::sqrt(bend)).epsilon(1e-3));
+      CHECK(error == Approx(0.01 * theta / std::sqrt(curvature)).epsilon(1e-3));
     }
     CHECK(result.bic == Approx(result.parameters.size() * std::log(25) - 2 * result.log_likelihood));
   }

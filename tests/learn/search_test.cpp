@@ -19,7 +19,7 @@ Dataset pairwise_survey(int items, int voters, Random& random) {
 
 }  // namespace
 
-TEST_CASE("the stand-in is close to the exact likelihood of subsets, and its slopes are its own") {
+TEST_CASE("the surrogate is close to the exact likelihood of subsets, and its gradient is its own") {
   Random random(1);
   const int m = 30;
   const Budget budget;
@@ -29,14 +29,14 @@ TEST_CASE("the stand-in is close to the exact likelihood of subsets, and its slo
                         : family == Family::mallows ? Model::mallows(m, 0.2)
                                                     : Model::generalized_mallows(tree.thetas());
     const Dataset data = ask(model, identity(m), 200, random, subsets(1, 4));
-    const StandIn stand_in(DistinctRows(data), m, budget);
-    const Slope slope = stand_in_slope(stand_in, {identity(m), model}, 48);
-    CHECK(slope.value == Approx(score(model, data).log_likelihood).epsilon(0.01));
-    for (std::size_t t = 0; t < slope.slopes.size(); t += 7) {
+    const Surrogate surrogate(DistinctRows(data), m, budget);
+    const Evaluation evaluation = evaluate_surrogate(surrogate, {identity(m), model}, 48);
+    CHECK(evaluation.value == Approx(score(model, data).log_likelihood).epsilon(0.01));
+    for (std::size_t t = 0; t < evaluation.gradient.size(); t += 7) {
       std::vector<double> thetas = model.thetas();
       thetas[t] += 1e-6;
-      const double moved = stand_in_slope(stand_in, {identity(m), model.with_thetas(thetas)}, 48).value;
-      CHECK((moved - slope.value) / 1e-6 == Approx(slope.slopes[t]).epsilon(0.01));
+      const double moved = evaluate_surrogate(surrogate, {identity(m), model.with_thetas(thetas)}, 48).value;
+      CHECK((moved - evaluation.value) / 1e-6 == Approx(evaluation.gradient[t]).epsilon(0.01));
     }
   }
 }

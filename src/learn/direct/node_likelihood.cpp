@@ -6,22 +6,22 @@
 namespace mallownet {
 namespace {
 
-struct Slopes {
+struct Derivatives {
   double first;
   double second;
 };
 
-Slopes slopes_at(double theta, std::span<const double> weights, double inversions) {
-  Slopes slopes{-inversions, 0};
+Derivatives derivatives_at(double theta, std::span<const double> weights, double inversions) {
+  Derivatives derivatives{-inversions, 0};
   Geometric geometric(theta);
   double weight = std::reduce(weights.begin(), weights.end());
   for (std::size_t n = 2; n < weights.size(); weight -= weights[n++]) {
     geometric.grow();
     if (weight == 0) continue;
-    slopes.first -= weight * geometric.mean();
-    slopes.second += weight * geometric.variance();
+    derivatives.first -= weight * geometric.mean();
+    derivatives.second += weight * geometric.variance();
   }
-  return slopes;
+  return derivatives;
 }
 
 }  // namespace
@@ -43,15 +43,16 @@ double value_at(double theta, std::span<const double> weights, double inversions
 
 NodeFit find_peak(std::span<const double> weights, double inversions, double low, double theta, double high) {
   const double width = high - low;
-  Slopes slopes{};
+  Derivatives derivatives{};
   for (double step = width; std::abs(step) > 1e-6 * width; theta += step) {
-    slopes = slopes_at(theta, weights, inversions);
-    (slopes.first > 0 ? low : high) = theta;
-    step = -slopes.first / slopes.second;
-    if (!(slopes.second < 0 && low <= theta + step && theta + step <= high)) step = (low + high) / 2 - theta;
+    derivatives = derivatives_at(theta, weights, inversions);
+    (derivatives.first > 0 ? low : high) = theta;
+    step = -derivatives.first / derivatives.second;
+    if (!(derivatives.second < 0 && low <= theta + step && theta + step <= high))
+      step = (low + high) / 2 - theta;
   }
   if (theta < 1e-9 * width) theta = 0;  // An even vote, but for rounding.
-  return {theta, value_at(theta, weights, inversions), -slopes.second};
+  return {theta, value_at(theta, weights, inversions), -derivatives.second};
 }
 
 }  // namespace mallownet

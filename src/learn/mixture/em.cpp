@@ -16,18 +16,18 @@ namespace {
 
 constexpr double least_weight = 1e-12;
 
-// `boldness` times as far as the step from one value to the next, on the scale of logarithms.
-double extended(double from, double to, double boldness) {
-  return from > 0 && to > 0 ? to * std::clamp(std::pow(to / from, boldness - 1), 0.5, 2.0) : to;
+// `relaxation` times as far as the step from one value to the next, on the scale of logarithms.
+double over_relaxed(double from, double to, double relaxation) {
+  return from > 0 && to > 0 ? to * std::clamp(std::pow(to / from, relaxation - 1), 0.5, 2.0) : to;
 }
 
-Component extended(const Component& from, Component to, double boldness) {
-  to.weight = extended(from.weight, to.weight, boldness);
+Component over_relaxed(const Component& from, Component to, double relaxation) {
+  to.weight = over_relaxed(from.weight, to.weight, relaxation);
   const Model& model = to.candidate.model;
   if (from.candidate.order != to.candidate.order || !has_same_shape(from.candidate.model, model)) return to;
   std::vector<double> thetas = from.candidate.model.thetas();
   std::ranges::transform(thetas, model.thetas(), thetas.begin(), [&](double before, double after) {
-    return std::min(extended(before, after, boldness), max_fitted_theta);
+    return std::min(over_relaxed(before, after, relaxation), max_fitted_theta);
   });
   to.candidate.model = model.with_thetas(thetas);
   return to;
@@ -35,25 +35,25 @@ Component extended(const Component& from, Component to, double boldness) {
 
 }  // namespace
 
-Blend::Blend(const ClusterMethod& method, std::span<const double> voters, std::vector<Component> components,
-             bool fits_noise)
+MixtureState::MixtureState(const ClusterMethod& method, std::span<const double> voters,
+                           std::vector<Component> components, bool fits_noise)
     : method_(&method), voters_(voters), fits_noise_(fits_noise) {
   adopt(std::move(components));
 }
 
-double Blend::step_seconds() const {
+double MixtureState::step_seconds() const {
   const double each = method_->seconds(components_[0].candidate) * (fits_noise_ ? 2 : 1);
   return size() * (each + costs::membership * static_cast<double>(voters_.size()));
 }
 
-void Blend::adopt(std::vector<Component> components) {
+void MixtureState::adopt(std::vector<Component> components) {
   components_ = std::move(components);
   values_.resize(size(), std::vector<float>(voters_.size()));
   for (int k = 0; k < size(); ++k) method_->score(components_[k].candidate, values_[k]);
   expect();
 }
 
-void Blend::set(int k, Component component) {
+void MixtureState::set(int k, Component component) {
   if (k == size()) {
     components_.push_back(std::move(component));
     values_.emplace_back(voters_.size());
@@ -61,12 +61,12 @@ void Blend::set(int k, Component component) {
     components_[k] = std::move(component);
   }
   method_->score(components_[k].candidate, values_[k]);
-  boldness_ = 1;
+  relaxation_ = 1;
   expect();
 }
 
 // A cluster's probability can be far below the range of any number, so each row's largest is taken out first.
-void Blend::expect() {
+void MixtureState::expect() {
   double total = 0;
   for (const Component& component : components_) total += component.weight;
   for (Component& component : components_)
@@ -94,7 +94,7 @@ void Blend::expect() {
 }
 
 // Where clusters overlap, EM creeps along one line. So its steps are lengthened for as long as that gains.
-void Blend::step(int held) {
+void MixtureState::step(int held) {
   const double before = log_likelihood_;
   const double voters = std::reduce(voters_.begin(), voters_.end());
   std::vector<Component> next = components_;
@@ -108,24 +108,24 @@ void Blend::step(int held) {
   } else {
     for (int k = 0; k < size(); ++k) improve(k);
   }
-  std::vector<Component> bold = next;
-  for (int k = 0; k < size(); ++k) bold[k] = extended(components_[k], next[k], boldness_);
-  adopt(std::move(bold));
-  if (log_likelihood_ < before && boldness_ > 1) {
+  std::vector<Component> relaxed = next;
+  for (int k = 0; k < size(); ++k) relaxed[k] = over_relaxed(components_[k], next[k], relaxation_);
+  adopt(std::move(relaxed));
+  if (log_likelihood_ < before && relaxation_ > 1) {
     adopt(std::move(next));
-    boldness_ = 1;
+    relaxation_ = 1;
   } else {
-    boldness_ = std::min(1.4 * boldness_, 30.0);
+    relaxation_ = std::min(1.4 * relaxation_, 30.0);
   }
   if (fits_noise_) step_noise();
 }
 
 // The clusters share it, so it takes a Newton step on the likelihood of the whole, in its log odds.
-void Blend::step_noise() {
+void MixtureState::step_noise() {
   constexpr double reach = 0.1;
   const double log_odds = log_wrong_odds(components_[0].candidate.model.noise());
   const auto shifted = [&](double by) {
-    Blend other = *this;
+    MixtureState other = *this;
     std::vector<Component> components = components_;
     const double noise =
         std::clamp(1 / (1 + std::exp(-log_odds - by)), least_fitted_noise, most_fitted_noise);
@@ -136,13 +136,13 @@ void Blend::step_noise() {
   };
   const double below = shifted(-reach).log_likelihood_;
   const double above = shifted(reach).log_likelihood_;
-  const double bend = std::max(2 * log_likelihood_ - below - above, 1e-12);
-  Blend moved = shifted(std::clamp(reach * (above - below) / (2 * bend), -1.0, 1.0));
+  const double curvature = std::max(2 * log_likelihood_ - below - above, 1e-12);
+  MixtureState moved = shifted(std::clamp(reach * (above - below) / (2 * curvature), -1.0, 1.0));
   if (moved.log_likelihood_ > log_likelihood_) *this = std::move(moved);
 }
 
 // A cluster's members are those who agree with it, so EM alone leaves most orders as they are.
-bool Blend::dare(double least_gain) {
+bool MixtureState::over_relax_orders(double least_gain) {
   const double before = log_likelihood_;
   for (int k = 0; k < size(); ++k) {
     double members = 0;
@@ -153,16 +153,16 @@ bool Blend::dare(double least_gain) {
     }
     if (members == 0) continue;
     Component moved = components_[k];
-    moved.candidate.order = method_->daring_order(moved.candidate, members_[k], 1 - sure / members);
+    moved.candidate.order = method_->over_relaxed_order(moved.candidate, members_[k], 1 - sure / members);
     if (moved.candidate.order == components_[k].candidate.order) continue;
-    Blend other = *this;
+    MixtureState other = *this;
     other.set(k, std::move(moved));
     if (other.log_likelihood_ > log_likelihood_) *this = std::move(other);
   }
   return log_likelihood_ > before + least_gain;
 }
 
-bool Blend::climb(const Run& run, double& seconds) {
+bool MixtureState::climb(const Run& run, double& seconds) {
   constexpr int held_steps = 3;
   constexpr double horizon = 4;  // Steps at the present pace.
   double earlier_gain = HUGE_VAL;
@@ -175,7 +175,8 @@ bool Blend::climb(const Run& run, double& seconds) {
     const bool has_converged = pace < run.tolerance && (run.held < 0 || steps >= held_steps);
     if (!has_converged && log_likelihood_ + horizon * pace >= run.target) continue;
     seconds -= step_seconds();
-    if (!dare(std::max(run.tolerance, (run.target - log_likelihood_) / 30))) return has_converged;
+    if (!over_relax_orders(std::max(run.tolerance, (run.target - log_likelihood_) / 30)))
+      return has_converged;
     earlier_gain = HUGE_VAL;
   }
   return false;

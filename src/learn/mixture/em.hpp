@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "learn/methods.hpp"
-#include "learn/search/stand_in.hpp"
+#include "learn/search/surrogate.hpp"
 
 // EM over which cluster each voter is in. That is all that it fills in: a cluster's own step is a fit to what
 // the voters did say, under their shares in it. It runs in floats, and no value of it is reported.
@@ -22,8 +22,8 @@ class ClusterMethod {
   /// A step towards the best model of its family, for rows with so many voters each.
   virtual void improve(Candidate& cluster, std::span<const float> voters, bool keeps_structure) const = 0;
   /// An order that may gain once the memberships follow it. `doubt` is the members' mean share in others.
-  virtual Ranking daring_order(const Candidate& cluster, std::span<const float> /*voters*/,
-                               double /*doubt*/) const {
+  virtual Ranking over_relaxed_order(const Candidate& cluster, std::span<const float> /*voters*/,
+                                     double /*doubt*/) const {
     return cluster.order;
   }
   /// Of one call of `score` and one of `improve`.
@@ -34,9 +34,9 @@ class ClusterMethod {
 
 /// In closed form. Null unless every row is a partial ranking.
 std::unique_ptr<ClusterMethod> graded_method(const DistinctRows& rows, const Budget& budget);
-std::unique_ptr<ClusterMethod> stand_in_method(const StandIn& stand_in);
+std::unique_ptr<ClusterMethod> surrogate_method(const Surrogate& surrogate);
 /// On the exact likelihood, which takes about `seconds` for one cluster.
-std::unique_ptr<ClusterMethod> exact_method(const DistinctRows& rows, const StandIn& stand_in,
+std::unique_ptr<ClusterMethod> exact_method(const DistinctRows& rows, const Surrogate& surrogate,
                                             double seconds);
 
 struct Component {
@@ -45,10 +45,10 @@ struct Component {
 };
 
 /// A mixture on its way up. It is cheap enough to copy for a trial.
-class Blend {
+class MixtureState {
  public:
-  Blend(const ClusterMethod& method, std::span<const double> voters, std::vector<Component> components,
-        bool fits_noise);
+  MixtureState(const ClusterMethod& method, std::span<const double> voters, std::vector<Component> components,
+               bool fits_noise);
 
   const ClusterMethod& method() const { return *method_; }
   const std::vector<Component>& components() const { return components_; }
@@ -78,7 +78,7 @@ class Blend {
 
  private:
   void step_noise();
-  bool dare(double least_gain);
+  bool over_relax_orders(double least_gain);
   void adopt(std::vector<Component> components);
   void expect();
 
@@ -89,14 +89,14 @@ class Blend {
   std::vector<std::vector<float>> values_;
   std::vector<std::vector<float>> members_;
   double log_likelihood_ = 0;
-  double boldness_ = 1;
+  double relaxation_ = 1;
 };
 
 /// Adds clusters until there are so many, and then looks for a higher peak. `seconds` is the most for all of
 /// it, and `spare` that for the looking. Returns whether the last climb converged.
-bool search_clusters(Blend& blend, int clusters, double seconds, double spare, std::uint64_t seed);
+bool search_clusters(MixtureState& state, int clusters, double seconds, double spare, std::uint64_t seed);
 
-/// From the outer product of the rows' slopes, which are differences of the method's values.
-Variances variances_of(const Blend& blend);
+/// From the outer product of the rows' gradients, which are differences of the method's values.
+Variances variances_of(const MixtureState& state);
 
 }  // namespace mallownet

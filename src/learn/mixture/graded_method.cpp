@@ -91,7 +91,8 @@ class GradedMethod : public ClusterMethod {
 
   // A swap multiplies a row's likelihood by 1 + r (q^sign - 1), where r is its share in the cluster. EM sees
   // the first order of that in theta. The second, theta^2 r (1 - r) / 2, favours any change.
-  Ranking daring_order(const Candidate& cluster, std::span<const float> voters, double doubt) const override {
+  Ranking over_relaxed_order(const Candidate& cluster, std::span<const float> voters,
+                             double doubt) const override {
     Ranking order = cluster.order;
     if (cluster.model.family() != Family::mallows) return order;
     Matrix margins = margins_under(voters);

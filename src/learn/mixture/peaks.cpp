@@ -14,11 +14,11 @@ namespace {
 constexpr int trials_per_round = 4;
 
 // A cluster about a few random voters: enough of them to name each item a few times.
-Component newcomer(const Blend& blend, Random& random) {
-  const Component& parent = blend.components()[random.below(blend.size())];
-  std::vector<double> sums(blend.voters().size());
-  std::partial_sum(blend.voters().begin(), blend.voters().end(), sums.begin());
-  const double coverage = blend.method().coverage();
+Component newcomer(const MixtureState& state, Random& random) {
+  const Component& parent = state.components()[random.below(state.size())];
+  std::vector<double> sums(state.voters().size());
+  std::partial_sum(state.voters().begin(), state.voters().end(), sums.begin());
+  const double coverage = state.method().coverage();
   const double count = coverage == 1 ? 1 + random.below(3) : (3 + 10 * random.uniform()) / coverage;
   std::vector<float> picked(sums.size());
   for (int voter = 0; voter < count; ++voter)
@@ -28,8 +28,8 @@ Component newcomer(const Blend& blend, Random& random) {
   const double mean = std::reduce(thetas.begin(), thetas.end()) / static_cast<double>(thetas.size());
   const Model usual = Model::mallows(model.size(), std::clamp(mean, 2.0 / model.size(), 1.0));
   Candidate candidate{parent.candidate.order, usual.with_noise(model.noise())};
-  blend.method().improve(candidate, picked, false);
-  return {{candidate.order, as_family(usual, model.family()).with_noise(model.noise())}, 0.5 / blend.size()};
+  state.method().improve(candidate, picked, false);
+  return {{candidate.order, as_family(usual, model.family()).with_noise(model.noise())}, 0.5 / state.size()};
 }
 
 Component with_item_moved(Component component, Random& random) {
@@ -42,68 +42,68 @@ Component with_item_moved(Component component, Random& random) {
 }
 
 // Returns the cluster that it changed.
-int disturb(Blend& blend, bool adds, Random& random) {
-  const int k = adds ? blend.size() : random.below(blend.size());
+int disturb(MixtureState& state, bool adds, Random& random) {
+  const int k = adds ? state.size() : random.below(state.size());
   const double choice = random.uniform();
   if (!adds && choice < 0.5) {
-    blend.set(k, with_item_moved(blend.components()[k], random));
-  } else if (choice < 0.75 || blend.method().coverage() < 1) {
-    blend.set(k, newcomer(blend, random));
+    state.set(k, with_item_moved(state.components()[k], random));
+  } else if (choice < 0.75 || state.method().coverage() < 1) {
+    state.set(k, newcomer(state, random));
   } else {  // Another cluster splits in two.
-    const int other = random.below(blend.size());
-    Component half = blend.components()[other];
+    const int other = random.below(state.size());
+    Component half = state.components()[other];
     half.weight /= 2;
-    blend.set(other, half);
-    blend.set(k, with_item_moved(with_item_moved(half, random), random));
+    state.set(other, half);
+    state.set(k, with_item_moved(with_item_moved(half, random), random));
   }
   return k;
 }
 
 // The best of a few trials. A trial may spend `each`.
-Blend best_trial(const Blend& blend, bool adds, int trials, Blend::Run run, double each, double& seconds,
-                 std::uint64_t seed) {
-  std::vector<Blend> found(trials, blend);
+MixtureState best_trial(const MixtureState& state, bool adds, int trials, MixtureState::Run run, double each,
+                        double& seconds, std::uint64_t seed) {
+  std::vector<MixtureState> found(trials, state);
   std::vector<double> left(trials, each);
   parallel_for(trials, [&](std::size_t t) {
     Random random(seed, t);
-    Blend::Run own = run;
+    MixtureState::Run own = run;
     own.held = disturb(found[t], adds, random);
     found[t].climb(own, left[t]);
   });
-  for (const double rest : left) seconds -= each - rest + blend.step_seconds();
-  return std::move(*std::ranges::max_element(found, {}, &Blend::log_likelihood));
+  for (const double rest : left) seconds -= each - rest + state.step_seconds();
+  return std::move(*std::ranges::max_element(found, {}, &MixtureState::log_likelihood));
 }
 
 }  // namespace
 
-bool search_clusters(Blend& blend, int clusters, double seconds, double spare, std::uint64_t seed) {
+bool search_clusters(MixtureState& state, int clusters, double seconds, double spare, std::uint64_t seed) {
   constexpr double usual_steps = 25;
   Random random(seed);
-  const double voters = std::reduce(blend.voters().begin(), blend.voters().end());
-  const double unit = std::min(voters / static_cast<double>(blend.voters().size()), 1.0);
+  const double voters = std::reduce(state.voters().begin(), state.voters().end());
+  const double unit = std::min(voters / static_cast<double>(state.voters().size()), 1.0);
   const double rough = 0.02 * unit + 2e-6 * voters;
-  const double for_each = seconds / 2 / std::max(clusters - blend.size(), 1);
-  while (blend.size() < clusters) {
-    const double step = blend.step_seconds() * (blend.size() + 1) / blend.size();
+  const double for_each = seconds / 2 / std::max(clusters - state.size(), 1);
+  while (state.size() < clusters) {
+    const double step = state.step_seconds() * (state.size() + 1) / state.size();
     const int trials =
         static_cast<int>(std::clamp(for_each / (usual_steps * step), 1.0, 1.0 * trials_per_round));
-    blend = best_trial(blend, true, trials, {10 * rough}, std::min(for_each / trials, 2 * usual_steps * step),
+    state = best_trial(state, true, trials, {10 * rough}, std::min(for_each / trials, 2 * usual_steps * step),
                        seconds, random.bits());
   }
-  bool has_converged = blend.climb({rough}, seconds);
+  bool has_converged = state.climb({rough}, seconds);
 
-  const int patience = 4 * clusters * std::min(blend.components()[0].candidate.model.size(), 15);
+  const int stopping = 4 * clusters * std::min(state.components()[0].candidate.model.size(), 15);
   spare = std::min(spare, seconds / 2);
   seconds -= spare;
-  for (int failures = 0; failures < patience && spare > trials_per_round * 10 * blend.step_seconds();) {
-    Blend best = best_trial(blend, false, trials_per_round, {rough, blend.log_likelihood()},
-                            std::min(spare / trials_per_round, 8 * usual_steps * blend.step_seconds()), spare,
-                            random.bits());
-    failures = best.log_likelihood() > blend.log_likelihood() + 5 * rough ? 0 : failures + trials_per_round;
-    if (best.log_likelihood() > blend.log_likelihood()) blend = std::move(best);
+  for (int failures = 0; failures < stopping && spare > trials_per_round * 10 * state.step_seconds();) {
+    MixtureState best = best_trial(state, false, trials_per_round, {rough, state.log_likelihood()},
+                                   std::min(spare / trials_per_round, 8 * usual_steps * state.step_seconds()),
+                                   spare, random.bits());
+    failures = best.log_likelihood() > state.log_likelihood() + 5 * rough ? 0 : failures + trials_per_round;
+    if (best.log_likelihood() > state.log_likelihood()) state = std::move(best);
   }
-  const double for_finish = 300 * blend.step_seconds();
-  if (for_finish < seconds) has_converged = blend.climb({rough / 100}, seconds);
+  const double for_finish = 300 * state.step_seconds();
+  if (for_finish < seconds) has_converged = state.climb({rough / 100}, seconds);
   return has_converged;
 }
 

@@ -2,9 +2,9 @@
 #include <numeric>
 
 #include "learn/mixture/em.hpp"
-#include "learn/search/steer.hpp"
+#include "learn/search/incumbent.hpp"
+#include "learn/search/surrogate_search.hpp"
 #include "learn/search/times.hpp"
-#include "learn/search/truth.hpp"
 #include "work/costs.hpp"
 
 // A cluster's step on any partial orders: a little of the search, under the cluster's weights.
@@ -21,9 +21,9 @@ std::vector<double> without_slivers(std::span<const float> members, std::span<co
   return kept;
 }
 
-class StandInMethod : public ClusterMethod {
+class SurrogateMethod : public ClusterMethod {
  public:
-  explicit StandInMethod(const StandIn& stand_in) : all_(stand_in.with_fixed_noise()) {}
+  explicit SurrogateMethod(const Surrogate& surrogate) : all_(surrogate.with_fixed_noise()) {}
 
   void score(const Candidate& cluster, std::span<float> values) const override {
     const Pass pass = all_.pass(densities_of(cluster, all_.cells_for(cluster.model)), cluster.model.noise());
@@ -31,15 +31,15 @@ class StandInMethod : public ClusterMethod {
   }
 
   void improve(Candidate& cluster, std::span<const float> voters, bool keeps_structure) const override {
-    const StandIn own = all_.with_voters(without_slivers(voters, all_.voters()));
+    const Surrogate own = all_.with_voters(without_slivers(voters, all_.voters()));
     const Family family = cluster.model.family();
     if (family != Family::mallows && !keeps_structure) {
-      steer_structure(own, cluster, {.family = family, .limit = {seconds(cluster), 1e8}});
+      search_structure(own, cluster, {.family = family, .limit = {seconds(cluster), 1e8}});
       return;
     }
     Random random(1);
     if (!keeps_structure) move_items(own, cluster, random);
-    steer_thetas(own, cluster, {1e-3 * own.unit(), family == Family::mallows ? 2.0 : 10.0});
+    fit_surrogate_thetas(own, cluster, {1e-3 * own.unit(), family == Family::mallows ? 2.0 : 10.0});
   }
 
   double seconds(const Candidate& cluster) const override {
@@ -55,13 +55,13 @@ class StandInMethod : public ClusterMethod {
   }
 
  private:
-  StandIn all_;
+  Surrogate all_;
 };
 
 class ExactMethod : public ClusterMethod {
  public:
-  ExactMethod(const DistinctRows& rows, const StandIn& stand_in, double seconds)
-      : rows_(rows), all_(stand_in.with_fixed_noise()), seconds_(seconds) {}
+  ExactMethod(const DistinctRows& rows, const Surrogate& surrogate, double seconds)
+      : rows_(rows), all_(surrogate.with_fixed_noise()), seconds_(seconds) {}
 
   void score(const Candidate& cluster, std::span<float> values) const override {
     std::ranges::transform(scores_of(cluster, rows_).rows, values.begin(), &Estimate::log_probability);
@@ -70,14 +70,14 @@ class ExactMethod : public ClusterMethod {
   void improve(Candidate& cluster, std::span<const float> voters, bool keeps_structure) const override {
     DistinctRows rows = rows_;
     rows.voters.assign(voters.begin(), voters.end());
-    Truth truth(rows, {}, all_.budget());
+    Incumbent incumbent(rows, {}, all_.budget());
     if (!keeps_structure) {
-      truth.offer(cluster, scores_of(cluster, rows));
+      incumbent.offer(cluster, scores_of(cluster, rows));
       double allowed = 3 * cluster.model.size() * seconds_;
-      polish(truth, true, allowed);
-      cluster = truth.best();
+      polish(incumbent, true, allowed);
+      cluster = incumbent.best();
     }
-    const std::optional<Gradients> gradients = Gradients::plan(truth, cluster, 30 * seconds_);
+    const std::optional<Gradients> gradients = Gradients::plan(incumbent, cluster, 30 * seconds_);
     if (!gradients) return;
     const auto likelihood = [&](const Candidate& trial) { return gradients->total(trial.model); };
     const double evaluations = cluster.model.family() == Family::mallows ? 2 : 5;
@@ -95,19 +95,19 @@ class ExactMethod : public ClusterMethod {
   }
 
   const DistinctRows& rows_;
-  StandIn all_;
+  Surrogate all_;
   double seconds_;
 };
 
 }  // namespace
 
-std::unique_ptr<ClusterMethod> stand_in_method(const StandIn& stand_in) {
-  return std::make_unique<StandInMethod>(stand_in);
+std::unique_ptr<ClusterMethod> surrogate_method(const Surrogate& surrogate) {
+  return std::make_unique<SurrogateMethod>(surrogate);
 }
 
-std::unique_ptr<ClusterMethod> exact_method(const DistinctRows& rows, const StandIn& stand_in,
+std::unique_ptr<ClusterMethod> exact_method(const DistinctRows& rows, const Surrogate& surrogate,
                                             double seconds) {
-  return std::make_unique<ExactMethod>(rows, stand_in, seconds);
+  return std::make_unique<ExactMethod>(rows, surrogate, seconds);
 }
 
 }  // namespace mallownet

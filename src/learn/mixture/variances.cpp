@@ -4,17 +4,17 @@
 #include "learn/information.hpp"
 #include "learn/mixture/em.hpp"
 
-// A row's slope in anything of cluster k's is its share in k times its slope under k alone. The last weight
-// is one less the others.
+// A row's derivative in anything of cluster k's is its share in k times its derivative under k alone. The
+// last weight is one less the others.
 namespace mallownet {
 namespace {
 
-class RowSlopes {
+class RowGradients {
  public:
-  explicit RowSlopes(const Blend& blend) : blend_(blend) {}
+  explicit RowGradients(const MixtureState& state) : state_(state) {}
 
   void add_thetas(int k) {
-    const Model& model = blend_.components()[k].candidate.model;
+    const Model& model = state_.components()[k].candidate.model;
     const std::vector<double> thetas = model.thetas();
     for (std::size_t t = 0; t < thetas.size(); ++t) {
       if (!start_column(thetas[t] == 0 || thetas[t] >= max_fitted_theta)) continue;
@@ -27,75 +27,75 @@ class RowSlopes {
   }
 
   void add_noise() {
-    const double noise = blend_.components()[0].candidate.model.noise();
+    const double noise = state_.components()[0].candidate.model.noise();
     if (!start_column(noise < 1e-6 || noise >= most_fitted_noise)) return;
     const double step = 0.02 * std::min(noise, 0.5 - noise);
-    for (int k = 0; k < blend_.size(); ++k) {
-      const Model& model = blend_.components()[k].candidate.model;
+    for (int k = 0; k < state_.size(); ++k) {
+      const Model& model = state_.components()[k].candidate.model;
       add_difference(k, model.with_noise(noise - step), model.with_noise(noise + step), 2 * step);
     }
   }
 
   void add_weight(int k) {
-    const int last = blend_.size() - 1;
+    const int last = state_.size() - 1;
     start_column(false);
-    for (std::size_t i = 0; i < blend_.voters().size(); ++i)
+    for (std::size_t i = 0; i < state_.voters().size(); ++i)
       columns_.back()[i] =
-          share(k, i) / blend_.components()[k].weight - share(last, i) / blend_.components()[last].weight;
+          share(k, i) / state_.components()[k].weight - share(last, i) / state_.components()[last].weight;
   }
 
   Matrix covariance() const {
     Matrix information(columns_.size(), columns_.size());
-    std::vector<double> slopes(columns_.size());
-    for (std::size_t i = 0; i < blend_.voters().size(); ++i) {
-      for (std::size_t c = 0; c < slopes.size(); ++c) slopes[c] = columns_[c][i];
-      add_outer_product(information, blend_.voters()[i], slopes);
+    std::vector<double> gradient(columns_.size());
+    for (std::size_t i = 0; i < state_.voters().size(); ++i) {
+      for (std::size_t c = 0; c < gradient.size(); ++c) gradient[c] = columns_[c][i];
+      add_outer_product(information, state_.voters()[i], gradient);
     }
     return covariance_of(std::move(information), is_on_bound_);
   }
 
  private:
-  double share(int k, std::size_t row) const { return blend_.members(k)[row] / blend_.voters()[row]; }
+  double share(int k, std::size_t row) const { return state_.members(k)[row] / state_.voters()[row]; }
 
   bool start_column(bool is_on_bound) {
-    columns_.emplace_back(blend_.voters().size());
+    columns_.emplace_back(state_.voters().size());
     is_on_bound_.push_back(is_on_bound);
     return !is_on_bound;
   }
 
   void add_difference(int k, const Model& low, const Model& high, double width) {
-    std::vector<float> below(blend_.voters().size());
+    std::vector<float> below(state_.voters().size());
     std::vector<float> above(below.size());
-    blend_.method().score({blend_.components()[k].candidate.order, low}, below);
-    blend_.method().score({blend_.components()[k].candidate.order, high}, above);
+    state_.method().score({state_.components()[k].candidate.order, low}, below);
+    state_.method().score({state_.components()[k].candidate.order, high}, above);
     for (std::size_t i = 0; i < below.size(); ++i)
       columns_.back()[i] += share(k, i) * (above[i] - below[i]) / width;
   }
 
-  const Blend& blend_;
+  const MixtureState& state_;
   std::vector<std::vector<double>> columns_;
   std::vector<bool> is_on_bound_;
 };
 
 }  // namespace
 
-Variances variances_of(const Blend& blend) {
-  RowSlopes slopes(blend);
-  for (int k = 0; k + 1 < blend.size(); ++k) slopes.add_weight(k);
-  for (int k = 0; k < blend.size(); ++k) slopes.add_thetas(k);
-  if (blend.fits_noise()) slopes.add_noise();
-  const Matrix covariance = slopes.covariance();
+Variances variances_of(const MixtureState& state) {
+  RowGradients gradients(state);
+  for (int k = 0; k + 1 < state.size(); ++k) gradients.add_weight(k);
+  for (int k = 0; k < state.size(); ++k) gradients.add_thetas(k);
+  if (state.fits_noise()) gradients.add_noise();
+  const Matrix covariance = gradients.covariance();
 
   Variances result;
   double of_last = 0;
-  for (int k = 0; k + 1 < blend.size(); ++k) {
+  for (int k = 0; k + 1 < state.size(); ++k) {
     result.of_weights.push_back(covariance[k][k]);
-    for (int other = 0; other + 1 < blend.size(); ++other) of_last += covariance[k][other];
+    for (int other = 0; other + 1 < state.size(); ++other) of_last += covariance[k][other];
   }
   result.of_weights.push_back(of_last);
   if (std::ranges::count(result.of_weights, 0) > 0) std::ranges::fill(result.of_weights, NAN);
-  for (int c = blend.size() - 1; c < covariance.rows(); ++c) result.of_thetas.push_back(covariance[c][c]);
-  if (blend.fits_noise()) {
+  for (int c = state.size() - 1; c < covariance.rows(); ++c) result.of_thetas.push_back(covariance[c][c]);
+  if (state.fits_noise()) {
     result.of_noise = result.of_thetas.back();
     result.of_thetas.pop_back();
   }

@@ -19,35 +19,37 @@ double inner(const Vector& a, const Vector& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-// A step, and how much the slopes fell over it.
-struct Lesson {
+// A step, and how much the gradients fell over it.
+struct CurvaturePair {
   Vector step;
-  Vector fall;
+  Vector gradient_drop;
 };
 
 // The two-loop recursion (Nocedal 1980), over the coordinates that no bound holds.
-Vector direction(std::span<const Coordinate> at, Vector way, std::deque<Lesson> lessons) {
+Vector direction(std::span<const Coordinate> at, Vector way, std::deque<CurvaturePair> history) {
   for (std::size_t i = 0; i < at.size(); ++i) {
     if (way[i] > 0 ? at[i].value < at[i].high : at[i].value > at[i].low) continue;
     way[i] = 0;
-    for (Lesson& lesson : lessons) lesson.step[i] = lesson.fall[i] = 0;
+    for (CurvaturePair& pair : history) pair.step[i] = pair.gradient_drop[i] = 0;
   }
-  std::erase_if(lessons, [](const Lesson& lesson) { return !(inner(lesson.step, lesson.fall) > 1e-300); });
+  std::erase_if(history,
+                [](const CurvaturePair& pair) { return !(inner(pair.step, pair.gradient_drop) > 1e-300); });
   Vector shares;
-  for (const auto& [step, fall] : lessons) {
-    shares.push_back(inner(step, way) / inner(step, fall));
-    add_scaled(way, -shares.back(), fall);
+  for (const auto& [step, gradient_drop] : history) {
+    shares.push_back(inner(step, way) / inner(step, gradient_drop));
+    add_scaled(way, -shares.back(), gradient_drop);
   }
   double scale = 1;
-  if (!lessons.empty()) {
+  if (!history.empty()) {
     double norm = 0;
-    for (std::size_t i = 0; i < at.size(); ++i) norm += std::pow(lessons[0].fall[i], 2) / at[i].information;
-    scale = inner(lessons[0].step, lessons[0].fall) / norm;
+    for (std::size_t i = 0; i < at.size(); ++i)
+      norm += std::pow(history[0].gradient_drop[i], 2) / at[i].information;
+    scale = inner(history[0].step, history[0].gradient_drop) / norm;
   }
   for (std::size_t i = 0; i < at.size(); ++i) way[i] *= scale / at[i].information;
-  for (std::size_t l = lessons.size(); l-- > 0;) {
-    const auto& [step, fall] = lessons[l];
-    add_scaled(way, shares[l] - inner(fall, way) / inner(step, fall), step);
+  for (std::size_t l = history.size(); l-- > 0;) {
+    const auto& [step, gradient_drop] = history[l];
+    add_scaled(way, shares[l] - inner(gradient_drop, way) / inner(step, gradient_drop), step);
   }
   for (double& length : way) length = std::clamp(length, -1.0, 1.0);
   return way;
@@ -91,53 +93,53 @@ Vector guess_information(const Candidate& candidate, std::span<const double> men
 }  // namespace
 
 Ascent ascend(std::span<Coordinate> coordinates,
-              const std::function<Slope(std::span<const double>)>& function, Patience patience) {
-  constexpr std::size_t most_lessons = 12;
+              const std::function<Evaluation(std::span<const double>)>& function, StoppingRule stopping) {
+  constexpr std::size_t history_size = 12;
   Vector point;
   for (const Coordinate& coordinate : coordinates) point.push_back(coordinate.value);
-  Slope here = function(point);
+  Evaluation here = function(point);
   Ascent ascent{here.value};
-  std::deque<Lesson> lessons;
-  Vector way = direction(coordinates, here.slopes, lessons);
+  std::deque<CurvaturePair> history;
+  Vector way = direction(coordinates, here.gradient, history);
   for (int failures = 0;;) {
-    Lesson lesson{Vector(point.size()), here.slopes};
+    CurvaturePair pair{Vector(point.size()), here.gradient};
     for (std::size_t i = 0; i < point.size(); ++i) {
       point[i] = std::clamp(coordinates[i].value + way[i], coordinates[i].low, coordinates[i].high);
-      lesson.step[i] = point[i] - coordinates[i].value;
+      pair.step[i] = point[i] - coordinates[i].value;
     }
-    const double promise = inner(lesson.step, here.slopes);
-    // Before any lesson the scale is a guess, and so is the promise.
-    if (!(promise > (lessons.empty() ? 0.1 : 1) * patience.tolerance) || failures == 4) {
-      ascent.converged = lessons.empty() || (promise >= 0 && failures == 0);
+    const double predicted_gain = inner(pair.step, here.gradient);
+    // Before any pair the scale is a guess, and so is the predicted gain.
+    if (!(predicted_gain > (history.empty() ? 0.1 : 1) * stopping.tolerance) || failures == 4) {
+      ascent.converged = history.empty() || (predicted_gain >= 0 && failures == 0);
       if (ascent.converged) return ascent;
-      lessons.clear();
+      history.clear();
       failures = 0;
-      way = direction(coordinates, here.slopes, lessons);
+      way = direction(coordinates, here.gradient, history);
       continue;
     }
-    if (ascent.evaluations + 1 > patience.evaluations) return ascent;
+    if (ascent.evaluations + 1 > stopping.evaluations) return ascent;
     ++ascent.evaluations;
-    Slope there = function(point);
+    Evaluation there = function(point);
     if (!(there.value > here.value)) {  // Go back to the peak of the parabola.
-      const double share = promise / (2 * (promise + here.value - there.value));
+      const double share = predicted_gain / (2 * (predicted_gain + here.value - there.value));
       for (double& length : way) length *= share > 0.1 ? share : 0.1;
       ++failures;
       continue;
     }
     for (std::size_t i = 0; i < point.size(); ++i) coordinates[i].value = point[i];
-    add_scaled(lesson.fall, -1, there.slopes);
-    lessons.push_front(std::move(lesson));
-    if (lessons.size() > most_lessons) lessons.pop_back();
+    add_scaled(pair.gradient_drop, -1, there.gradient);
+    history.push_front(std::move(pair));
+    if (history.size() > history_size) history.pop_back();
     here = std::move(there);
     ascent.value = here.value;
     failures = 0;
-    way = direction(coordinates, here.slopes, lessons);
+    way = direction(coordinates, here.gradient, history);
   }
 }
 
-Ascent ascend_thetas(Candidate& candidate, const std::function<Slope(const Candidate&)>& likelihood,
-                     const StandIn& stand_in, double highest, Patience patience) {
-  const Vector information = guess_information(candidate, stand_in.mentions(), highest);
+Ascent ascend_thetas(Candidate& candidate, const std::function<Evaluation(const Candidate&)>& likelihood,
+                     const Surrogate& surrogate, double highest, StoppingRule stopping) {
+  const Vector information = guess_information(candidate, surrogate.mentions(), highest);
   std::vector<Scale> scales;
   std::vector<Coordinate> coordinates;
   for (int t = 0; t < std::ssize(information); ++t) {  // The only theta of Mallows is its root's, node 0.
@@ -145,9 +147,9 @@ Ascent ascend_thetas(Candidate& candidate, const std::function<Slope(const Candi
     scales.push_back({1.0 / (node.last + 1 - node.first), 0, highest});
     coordinates.push_back(scales.back().coordinate(node.theta, information[t]));
   }
-  if (const double noise = candidate.model.noise(); stand_in.free_reports() > 0) {
+  if (const double noise = candidate.model.noise(); surrogate.free_reports() > 0) {
     scales.push_back({0.02, least_fitted_noise, most_fitted_noise});
-    coordinates.push_back(scales.back().coordinate(noise, stand_in.free_reports() / (noise + 0.02) / 2));
+    coordinates.push_back(scales.back().coordinate(noise, surrogate.free_reports() / (noise + 0.02) / 2));
   }
   Candidate trial = candidate;
   bool is_first = true;
@@ -156,14 +158,14 @@ Ascent ascend_thetas(Candidate& candidate, const std::function<Slope(const Candi
     for (std::size_t t = 0; t < information.size(); ++t) thetas.push_back(scales[t].back(point[t]));
     trial.model = trial.model.with_thetas(thetas);
     if (point.size() > thetas.size()) trial.model = trial.model.with_noise(scales.back().back(point.back()));
-    Slope slope = likelihood(trial);
-    slope.slopes.resize(point.size());
-    trial.log_likelihood = slope.value;
-    if (std::exchange(is_first, false) || slope.value > candidate.log_likelihood) candidate = trial;
-    for (std::size_t t = 0; t < point.size(); ++t) slope.slopes[t] *= std::exp(point[t]);
-    return slope;
+    Evaluation evaluation = likelihood(trial);
+    evaluation.gradient.resize(point.size());
+    trial.log_likelihood = evaluation.value;
+    if (std::exchange(is_first, false) || evaluation.value > candidate.log_likelihood) candidate = trial;
+    for (std::size_t t = 0; t < point.size(); ++t) evaluation.gradient[t] *= std::exp(point[t]);
+    return evaluation;
   };
-  return ascend(coordinates, function, patience);
+  return ascend(coordinates, function, stopping);
 }
 
 }  // namespace mallownet

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "learn/candidate.hpp"
-#include "learn/search/stand_in.hpp"
+#include "learn/search/surrogate.hpp"
 
 // Going uphill on a smooth function within bounds.
 namespace mallownet {
 
-struct Slope {
+struct Evaluation {
   double value;
-  std::vector<double> slopes;
+  std::vector<double> gradient;
 };
 
 /// A variable, on a scale where a step of 1 is long but not absurd.
@@ -23,7 +23,7 @@ struct Coordinate {
   double information;  ///< A guess at minus the second derivative.
 };
 
-struct Patience {
+struct StoppingRule {
   double tolerance;    ///< A gain that is not worth a step.
   double evaluations;  ///< The most to make. One is made in any case.
 };
@@ -36,11 +36,11 @@ struct Ascent {
 
 /// Projected L-BFGS. The coordinates always hold the best point so far.
 Ascent ascend(std::span<Coordinate> coordinates,
-              const std::function<Slope(std::span<const double>)>& function, Patience patience);
+              const std::function<Evaluation(std::span<const double>)>& function, StoppingRule stopping);
 
-/// The same over a model's thetas, up to `highest`, and its noise if the stand-in leaves that free. The
-/// likelihood gives the slopes in that order. The stand-in only serves to guess the information.
-Ascent ascend_thetas(Candidate& candidate, const std::function<Slope(const Candidate&)>& likelihood,
-                     const StandIn& stand_in, double highest, Patience patience);
+/// The same over a model's thetas, up to `highest`, and its noise if the surrogate leaves that free. The
+/// likelihood gives the gradients in that order. The surrogate only serves to guess the information.
+Ascent ascend_thetas(Candidate& candidate, const std::function<Evaluation(const Candidate&)>& likelihood,
+                     const Surrogate& surrogate, double highest, StoppingRule stopping);
 
 }  // namespace mallownet

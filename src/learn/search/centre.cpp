@@ -3,15 +3,15 @@
 #include <numeric>
 
 #include "learn/methods.hpp"
-#include "learn/search/steer.hpp"
-#include "learn/search/surprises.hpp"
+#include "learn/search/residuals.hpp"
+#include "learn/search/surrogate_search.hpp"
 #include "learn/search/times.hpp"
 #include "numeric/vectorised.hpp"
 
 namespace mallownet {
 namespace {
 
-constexpr double steepest = 4;  // Past this theta the stand-in is no guide.
+constexpr double steepest = 4;  // Past this theta the surrogate is no guide.
 
 // What each item would gain at each place if it moved alone. A belief divided by its density is what the rest
 // of the row says of the item's time, so one product gives the row's probability with the item elsewhere.
@@ -31,10 +31,10 @@ class PlaceGains {
     at_knots_ = LogisticTimes(densities.rows(), theta, densities.columns()).densities(costs);
   }
 
-  void add(const Web& web, double voters, const Beliefs& beliefs) {
+  void add(const RowGraph& graph, double voters, const Beliefs& beliefs) {
     vectorised([&] {
-      for (std::size_t i = 0; i < web.items.size(); ++i) {
-        const Item item = web.items[i];
+      for (std::size_t i = 0; i < graph.items.size(); ++i) {
+        const Item item = graph.items[i];
         for (std::size_t g = 0; g < said_.size(); ++g) said_[g] = beliefs.times[i][g] / densities_[item][g];
         for (int knot = first_knot(item); knot <= last_knot(item); ++knot)
           gains_[item][knot] += voters * std::log(dot(said_, at_knots_[knot]));
@@ -78,8 +78,8 @@ class PlaceGains {
 // the pairs that change sides are worth beyond that.
 class NearbyOrders {
  public:
-  NearbyOrders(Matrix gains, const Matrix& surprises, double theta, double least_gain)
-      : gains_(std::move(gains)), surprises_(surprises), price_(2 * theta), least_gain_(least_gain) {}
+  NearbyOrders(Matrix gains, const Matrix& residuals, double theta, double least_gain)
+      : gains_(std::move(gains)), residuals_(residuals), price_(2 * theta), least_gain_(least_gain) {}
 
   // Moves each of `movers` to its best place until none gains.
   void descend(Ranking& order, std::span<const Item> movers) {
@@ -102,13 +102,13 @@ class NearbyOrders {
  private:
   int best_place(const Ranking& order, int from) const {
     const std::span<const double> gains = gains_[order[from]];
-    const std::span<const double> surprises = surprises_[order[from]];
+    const std::span<const double> residuals = residuals_[order[from]];
     int best = from;
     double most = gains[from] + least_gain_;
     for (const int step : {-1, +1}) {
       double passed = 0;
       for (int to = from + step; to >= 0 && to < gains_.rows() && gains[to] > -1e99; to += step) {
-        passed += nudges_[to][step < 0] - step * price_ * surprises[order[to]];
+        passed += nudges_[to][step < 0] - step * price_ * residuals[order[to]];
         if (gains[to] + passed <= most) continue;
         most = gains[to] + passed;
         best = to;
@@ -127,19 +127,19 @@ class NearbyOrders {
   }
 
   Matrix gains_;
-  const Matrix& surprises_;
+  const Matrix& residuals_;
   double price_;
   double least_gain_;
   std::vector<std::array<double, 2>> nudges_;  // What the item at a place gains one place earlier, and later.
   std::vector<int> places_;
 };
 
-// The surprises in favour of the pairs that `after` turns round.
-double turned(const Matrix& surprises, const Ranking& before, const Ranking& after) {
+// The residuals in favour of the pairs that `after` turns round.
+double turned(const Matrix& residuals, const Ranking& before, const Ranking& after) {
   const std::vector<Item> places = places_in(before);
   double sum = 0;
   for (auto a = after.begin(); a != after.end(); ++a)
-    for (auto b = a + 1; b != after.end(); ++b) sum += places[*a] > places[*b] ? surprises[*a][*b] : 0;
+    for (auto b = a + 1; b != after.end(); ++b) sum += places[*a] > places[*b] ? residuals[*a][*b] : 0;
   return sum;
 }
 
@@ -156,49 +156,49 @@ Candidate first_guess(const Matrix& beats, const FitOptions& options) {
           Model::mallows(m, std::clamp(theta, 1.0 / m, steepest)).with_noise(first_noise(options))};
 }
 
-Ascent steer_thetas(const StandIn& stand_in, Candidate& current, Patience patience) {
-  const int cells = stand_in.cells_for(current.model);
+Ascent fit_surrogate_thetas(const Surrogate& surrogate, Candidate& current, StoppingRule stopping) {
+  const int cells = surrogate.cells_for(current.model);
   return ascend_thetas(
-      current, [&](const Candidate& trial) { return stand_in_slope(stand_in, trial, cells); }, stand_in,
-      steepest, patience);
+      current, [&](const Candidate& trial) { return evaluate_surrogate(surrogate, trial, cells); }, surrogate,
+      steepest, stopping);
 }
 
-void sort_by_free_costs(const StandIn& stand_in, Candidate& current) {
-  const int m = stand_in.items();
+void sort_by_free_costs(const Surrogate& surrogate, Candidate& current) {
+  const int m = surrogate.items();
   const double theta = current.model.node(0).theta;
-  const LogisticTimes grid(m, theta, stand_in.cells_for(current.model));
+  const LogisticTimes grid(m, theta, surrogate.cells_for(current.model));
   const double middle = theta * m / 2;
-  const double ridge = stand_in.unit() / (1 + middle * middle);  // It holds an item that only wins.
+  const double ridge = surrogate.unit() / (1 + middle * middle);  // It holds an item that only wins.
   std::vector<Coordinate> costs;
   for (const double cost : costs_of(current.order, theta))
-    costs.push_back({cost, -HUGE_VAL, HUGE_VAL, stand_in.mentions()[costs.size()] / 4 + ridge});
+    costs.push_back({cost, -HUGE_VAL, HUGE_VAL, surrogate.mentions()[costs.size()] / 4 + ridge});
   const auto likelihood = [&](std::span<const double> point) {
-    const Pass pass = stand_in.pass(grid.densities(point), current.model.noise());
-    Slope slope{pass.log_likelihood, grid.slopes(point, pass.times)};
+    const Pass pass = surrogate.pass(grid.densities(point), current.model.noise());
+    Evaluation slope{pass.log_likelihood, grid.gradient(point, pass.times)};
     for (Item item = 0; item < m; ++item) {
       slope.value -= ridge * std::pow(point[item] - middle, 2) / 2;
-      slope.slopes[item] -= ridge * (point[item] - middle);
+      slope.gradient[item] -= ridge * (point[item] - middle);
     }
     return slope;
   };
-  ascend(costs, likelihood, {1e-3 * m * stand_in.unit(), 40});
+  ascend(costs, likelihood, {1e-3 * m * surrogate.unit(), 40});
   std::ranges::stable_sort(current.order, {}, [&](Item item) { return costs[item].value; });
 }
 
 // Items that move at once can spoil each other's gains. If they do, fewer may move.
-double move_items(const StandIn& stand_in, Candidate& current, Random& random) {
-  const int m = stand_in.items();
-  const int cells = stand_in.cells_for(current.model);
+double move_items(const Surrogate& surrogate, Candidate& current, Random& random) {
+  const int m = surrogate.items();
+  const int cells = surrogate.cells_for(current.model);
   const Matrix densities = densities_of(current, cells);
   PlaceGains gains(current, densities);
-  Surprises surprises(densities);
-  const auto visit = [&](const Web& web, double voters, const Beliefs& beliefs) {
-    gains.add(web, voters, beliefs);
-    surprises.add(web, voters, beliefs);
+  PairResiduals residuals(densities);
+  const auto visit = [&](const RowGraph& graph, double voters, const Beliefs& beliefs) {
+    gains.add(graph, voters, beliefs);
+    residuals.add(graph, voters, beliefs);
   };
-  current.log_likelihood = stand_in.pass(densities, current.model.noise(), visit).log_likelihood;
+  current.log_likelihood = surrogate.pass(densities, current.model.noise(), visit).log_likelihood;
   const double theta = current.model.node(0).theta;
-  NearbyOrders nearby(gains.table(), surprises.of_pairs(), theta, 1e-5 * stand_in.unit());
+  NearbyOrders nearby(gains.table(), residuals.of_pairs(), theta, 1e-5 * surrogate.unit());
   Ranking movers = all_items(m);
   for (int count = m; count > m / 30; count /= 3) {
     for (int i = 0; i < count; ++i) std::swap(movers[i], movers[i + random.below(m - i)]);
@@ -206,12 +206,13 @@ double move_items(const StandIn& stand_in, Candidate& current, Random& random) {
     nearby.descend(trial.order, std::span(movers).first(count));
     if (trial.order == current.order) break;
     const Matrix moved = densities_of(trial, cells);
-    Surprises then(moved);
+    PairResiduals then(moved);
     trial.log_likelihood =
-        stand_in.pass(moved, current.model.noise(), std::bind_front(&Surprises::add, &then)).log_likelihood;
-    // The mean of the surprises before and after, so that the way back would lose what this gains.
+        surrogate.pass(moved, current.model.noise(), std::bind_front(&PairResiduals::add, &then))
+            .log_likelihood;
+    // The mean of the residuals before and after, so that the way back would lose what this gains.
     const double gain = trial.log_likelihood - current.log_likelihood +
-                        theta * (turned(surprises.of_pairs(), current.order, trial.order) +
+                        theta * (turned(residuals.of_pairs(), current.order, trial.order) +
                                  turned(then.of_pairs(), current.order, trial.order));
     if (gain <= 0) continue;
     current = std::move(trial);
@@ -220,20 +221,20 @@ double move_items(const StandIn& stand_in, Candidate& current, Random& random) {
   return 0;
 }
 
-void steer_centre(const StandIn& stand_in, Candidate& current, bool keeps_order, std::uint64_t seed) {
+void search_centre(const Surrogate& surrogate, Candidate& current, bool keeps_order, std::uint64_t seed) {
   constexpr int most_rounds = 30;
-  const Patience patience{1e-2 * stand_in.unit(), 20};
-  steer_thetas(stand_in, current, patience);
+  const StoppingRule stopping{1e-2 * surrogate.unit(), 20};
+  fit_surrogate_thetas(surrogate, current, stopping);
   if (keeps_order) return;
   // At theta 0 no move gains, however good.
-  const double theta = std::max(current.model.node(0).theta, 1.0 / stand_in.items());
+  const double theta = std::max(current.model.node(0).theta, 1.0 / surrogate.items());
   current.model = current.model.with_thetas(std::vector{theta});
-  sort_by_free_costs(stand_in, current);
+  sort_by_free_costs(surrogate, current);
   Random random(seed);
   double gain = HUGE_VAL;
-  for (int round = 0; round < most_rounds && gain > patience.tolerance; ++round) {
-    steer_thetas(stand_in, current, patience);
-    gain = move_items(stand_in, current, random);
+  for (int round = 0; round < most_rounds && gain > stopping.tolerance; ++round) {
+    fit_surrogate_thetas(surrogate, current, stopping);
+    gain = move_items(surrogate, current, random);
   }
 }
 

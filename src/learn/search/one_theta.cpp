@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "learn/search/incumbent.hpp"
 #include "learn/search/times.hpp"
-#include "learn/search/truth.hpp"
 
 namespace mallownet {
 namespace {
@@ -19,7 +19,7 @@ Candidate with_theta(const Candidate& candidate, double theta) {
 double slope_between(Point a, Point b) { return (b.second - a.second) / (b.first - a.first); }
 
 // Minus the second derivative of the parabola through three points.
-double bend_of(Point a, Point b, Point c) {
+double curvature_of(Point a, Point b, Point c) {
   return 2 * (slope_between(a, b) - slope_between(b, c)) / (c.first - a.first);
 }
 
@@ -31,20 +31,23 @@ double trusted_step(const Candidate& candidate) {
 // Successive parabolas through the best point and its neighbours.
 class PeakSearch {
  public:
-  PeakSearch(Truth& truth, double information)
-      : truth_(truth), information_(information), values_{{theta(), truth.best().log_likelihood}} {}
+  PeakSearch(Incumbent& incumbent, double information)
+      : incumbent_(incumbent),
+        information_(information),
+        values_{{theta(), incumbent.best().log_likelihood}} {}
 
   double run(double tolerance) {
     constexpr std::size_t most_points = 60;
-    const double first_step = std::min(0.5 / std::sqrt(information_), trusted_step(truth_.best()) / 4);
+    const double first_step = std::min(0.5 / std::sqrt(information_), trusted_step(incumbent_.best()) / 4);
     visit(theta() > first_step ? theta() - first_step : theta() + first_step);
     while (values_.size() < most_points) {
       const std::vector<Point> near = around_best();
-      if (const double bend = near.size() < 3 ? 0 : bend_of(near[0], near[1], near[2]); bend > 0)
-        information_ = bend;
+      if (const double curvature = near.size() < 3 ? 0 : curvature_of(near[0], near[1], near[2]);
+          curvature > 0)
+        information_ = curvature;
       const double slope =
           slope_between(near[0], near[1]) + information_ * ((near[0].first + near[1].first) / 2 - theta());
-      const double reach = trusted_step(truth_.best());
+      const double reach = trusted_step(incumbent_.best());
       double next = theta() + std::clamp(slope / information_, -reach, reach);
       next = std::clamp(next, 0.0, max_fitted_theta);
       const double gap = near[1].first - near[0].first;
@@ -63,25 +66,25 @@ class PeakSearch {
 
   // From two more points, close to the peak.
   double precise_information() {
-    const Point peak{theta(), truth_.best().log_likelihood};
-    const double step = std::min(theta(), trusted_step(truth_.best()) / 500);
-    return bend_of(at(peak.first - step).first, peak, at(peak.first + step).first);
+    const Point peak{theta(), incumbent_.best().log_likelihood};
+    const double step = std::min(theta(), trusted_step(incumbent_.best()) / 500);
+    return curvature_of(at(peak.first - step).first, peak, at(peak.first + step).first);
   }
 
  private:
-  double theta() const { return truth_.best().model.node(0).theta; }
+  double theta() const { return incumbent_.best().model.node(0).theta; }
 
   // Its plans are those of the best model, so it is in reach unless the range of its numbers is not.
   std::pair<Point, std::optional<RowScores>> at(double where) const {
-    std::optional<RowScores> scores = truth_.score(with_theta(truth_.best(), where), HUGE_VAL);
-    const Point point{where, scores ? scores->log_likelihood : 2 * truth_.best().log_likelihood - 1};
+    std::optional<RowScores> scores = incumbent_.score(with_theta(incumbent_.best(), where), HUGE_VAL);
+    const Point point{where, scores ? scores->log_likelihood : 2 * incumbent_.best().log_likelihood - 1};
     return {point, std::move(scores)};
   }
 
   void visit(double where) {
     auto [point, scores] = at(where);
     values_.insert(point);
-    if (scores) truth_.offer(with_theta(truth_.best(), where), std::move(*scores));
+    if (scores) incumbent_.offer(with_theta(incumbent_.best(), where), std::move(*scores));
   }
 
   std::vector<Point> around_best() const {
@@ -92,45 +95,48 @@ class PeakSearch {
     return {first, std::next(first, count)};
   }
 
-  Truth& truth_;
+  Incumbent& incumbent_;
   double information_;
   std::map<double, double> values_;
 };
 
 }  // namespace
 
-double guess_information(const StandIn& stand_in, const Candidate& candidate) {
-  const int cells = stand_in.cells_for(candidate.model);
+double guess_information(const Surrogate& surrogate, const Candidate& candidate) {
+  const int cells = surrogate.cells_for(candidate.model);
   const double theta = candidate.model.node(0).theta;
   const double step = trusted_step(candidate) / 20;
-  const double fall = stand_in_slope(stand_in, candidate, cells).slopes[0] -
-                      stand_in_slope(stand_in, with_theta(candidate, theta + step), cells).slopes[0];
-  return std::max(fall / step, 1e-9);
+  const double gradient_drop =
+      evaluate_surrogate(surrogate, candidate, cells).gradient[0] -
+      evaluate_surrogate(surrogate, with_theta(candidate, theta + step), cells).gradient[0];
+  return std::max(gradient_drop / step, 1e-9);
 }
 
-double finish_theta(Truth& truth, double information, bool is_precise) {
-  PeakSearch search(truth, information);
+double finish_theta(Incumbent& incumbent, double information, bool is_precise) {
+  PeakSearch search(incumbent, information);
   information = search.run(is_precise ? 1e-8 : 0.02);
-  settle_on_bounds(truth, HUGE_VAL);
-  const double theta = truth.best().model.node(0).theta;
+  settle_on_bounds(incumbent, HUGE_VAL);
+  const double theta = incumbent.best().model.node(0).theta;
   return is_precise && theta > 0 && theta < max_fitted_theta ? search.precise_information() : information;
 }
 
 std::optional<double> Bracket::information(double between, const RowScores& scores) const {
   if (std::abs(between - theta) > 0.7 * reach) return std::nullopt;
-  const double bend = bend_of({theta - reach, below.log_likelihood}, {between, scores.log_likelihood},
-                              {theta + reach, above.log_likelihood});
+  const double curvature =
+      curvature_of({theta - reach, below.log_likelihood}, {between, scores.log_likelihood},
+                   {theta + reach, above.log_likelihood});
   const double noise = std::hypot(below.standard_error, above.standard_error, 2 * scores.standard_error);
-  return bend * (reach * reach - std::pow(between - theta, 2)) > 10 * noise ? std::optional(bend)
-                                                                            : std::nullopt;
+  return curvature * (reach * reach - std::pow(between - theta, 2)) > 10 * noise ? std::optional(curvature)
+                                                                                 : std::nullopt;
 }
 
-Bracket bracket_theta(const Truth& truth, Candidate& candidate, double information, EstimateOptions rough) {
+Bracket bracket_theta(const Incumbent& incumbent, Candidate& candidate, double information,
+                      EstimateOptions rough) {
   constexpr int most_rounds = 8;
   const std::vector<Item> places = places_in(candidate.order);
-  const Resources resources = truth.budget().share(0);
+  const Resources resources = incumbent.budget().share(0);
   const auto estimate = [&](double theta) {
-    return RowPlan(with_theta(candidate, theta).model, places, truth.rows(), rough, resources)
+    return RowPlan(with_theta(candidate, theta).model, places, incumbent.rows(), rough, resources)
         .solve(resources);
   };
   for (int round = 1;; ++round) {

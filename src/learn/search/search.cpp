@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "learn/methods.hpp"
-#include "learn/search/steer.hpp"
-#include "learn/search/truth.hpp"
+#include "learn/search/incumbent.hpp"
+#include "learn/search/surrogate_search.hpp"
 #include "mallownet/error.hpp"
 #include "work/costs.hpp"
 
-// The search for any partial orders. For each family in turn, from Mallows up, the stand-in finds a model and
-// the true likelihood finishes it.
+// The search for any partial orders. For each family in turn, from Mallows up, the surrogate finds a model
+// and the true likelihood finishes it.
 namespace mallownet {
 namespace {
 
@@ -40,8 +40,8 @@ class Search {
          const Budget& budget)
       : options_(options),
         resources_(resources),
-        stand_in_(rows, rows.data->names.size(), budget, options.fits_noise),
-        truth_(rows, scoring_for(options, rows.size()).approximate, budget) {}
+        surrogate_(rows, rows.data->names.size(), budget, options.fits_noise),
+        incumbent_(rows, scoring_for(options, rows.size()).approximate, budget) {}
 
   Estimated run(Candidate start) {
     try {
@@ -51,11 +51,12 @@ class Search {
         first == Family::mallows ? fit_mallows(start) : finish();
       for (const Family family : wider_families(first, options_))
         if (!widen(family)) break;
-      if (options_.fits_noise || truth_.best().model.family() != Family::mallows)
-        std::tie(variances_, errors_) = variances_of(truth_, options_.fits_noise, share(costs::errors_share));
+      if (options_.fits_noise || incumbent_.best().model.family() != Family::mallows)
+        std::tie(variances_, errors_) =
+            variances_of(incumbent_, options_.fits_noise, share(costs::errors_share));
     } catch (const OutOfTime&) {
       outcome_ = FitOutcome::out_of_time;
-      if (truth_.trace().empty()) score_first(start);
+      if (incumbent_.trace().empty()) score_first(start);
     }
     return result();
   }
@@ -65,45 +66,46 @@ class Search {
 
   // No clock cuts these short.
   RowPlan plan_first(const Candidate& candidate) const {
-    return {candidate.model, places_in(candidate.order), truth_.rows(), truth_.approximate(), resources_};
+    return {candidate.model, places_in(candidate.order), incumbent_.rows(), incumbent_.approximate(),
+            resources_};
   }
   void score_first(const Candidate& candidate) {
-    truth_.offer(candidate, plan_first(candidate).solve(resources_));
+    incumbent_.offer(candidate, plan_first(candidate).solve(resources_));
   }
 
   void fit_mallows(Candidate& current) {
-    steer_centre(stand_in_, current, !options_.reference.empty(), options_.seed);
+    search_centre(surrogate_, current, !options_.reference.empty(), options_.seed);
     if (options_.fits_noise) return finish_noisy(current);
-    double information = guess_information(stand_in_, current);
+    double information = guess_information(surrogate_, current);
     RowPlan plan = plan_first(current);
     if (const std::optional<EstimateOptions> rough = rough_estimates(plan))
       return fit_slow_theta(current, information, *rough);
-    truth_.offer(current, std::move(plan).solve(resources_));
+    incumbent_.offer(current, std::move(plan).solve(resources_));
     double seconds = share(costs::polish_share);
-    const bool is_cheap = 8 * truth_.scores().seconds < seconds;
-    variances_ = {{1 / (information = finish_theta(truth_, information, false))}};
-    if (polish(truth_, options_.reference.empty(), seconds) > 0 || is_cheap)
-      information = finish_theta(truth_, information, is_cheap);
+    const bool is_cheap = 8 * incumbent_.scores().seconds < seconds;
+    variances_ = {{1 / (information = finish_theta(incumbent_, information, false))}};
+    if (polish(incumbent_, options_.reference.empty(), seconds) > 0 || is_cheap)
+      information = finish_theta(incumbent_, information, is_cheap);
     variances_ = {{information > 1e-3 ? 1 / information : 0}};
   }
 
-  // Theta and the noise stand in for each other in part, so they move together, by their slopes.
-  void finish_noisy(const Candidate& steered) {
+  // Theta and the noise stand in for each other in part, so they move together, by their gradients.
+  void finish_noisy(const Candidate& surrogate_best) {
     const double allowed = share(costs::finishing_share);
-    score_first(steered);
-    const bool is_cheap = 300 * truth_.scores().seconds < allowed;
+    score_first(surrogate_best);
+    const bool is_cheap = 300 * incumbent_.scores().seconds < allowed;
     double seconds = share(costs::polish_share);
     Refitted last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
-    if (polish(truth_, options_.reference.empty(), seconds) > 0)
+    if (polish(incumbent_, options_.reference.empty(), seconds) > 0)
       last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
     conclude(last, is_cheap);
   }
 
-  // Those to steer theta by, if they would save much.
+  // Those to fit theta on, if they would save much.
   std::optional<EstimateOptions> rough_estimates(const RowPlan& plan) const {
     FitOptions estimating = options_;
     estimating.approximate = options_.approximate.value_or(EstimateOptions{options_.seed});
-    EstimateOptions rough = *scoring_for(estimating, truth_.rows().size()).approximate;
+    EstimateOptions rough = *scoring_for(estimating, incumbent_.rows().size()).approximate;
     rough = {~rough.seed, rough.effort / 5};
     double seconds = 0;
     for (const Cost& cost : plan.costs()) seconds += std::min(cost.seconds, rough.effort);
@@ -112,14 +114,14 @@ class Search {
   }
 
   void fit_slow_theta(Candidate& current, double guess, const EstimateOptions& rough) {
-    const auto bracket = unless_refused([&] { return bracket_theta(truth_, current, guess, rough); });
+    const auto bracket = unless_refused([&] { return bracket_theta(incumbent_, current, guess, rough); });
     score_first(current);
-    if (!bracket && truth_.scores().standard_error == 0) {
-      variances_ = {{1 / finish_theta(truth_, guess, false)}};
+    if (!bracket && incumbent_.scores().standard_error == 0) {
+      variances_ = {{1 / finish_theta(incumbent_, guess, false)}};
       return;
     }
     const double theta = current.model.node(0).theta;
-    const auto information = bracket ? bracket->information(theta, truth_.scores()) : std::nullopt;
+    const auto information = bracket ? bracket->information(theta, incumbent_.scores()) : std::nullopt;
     variances_ = {{1 / information.value_or(guess)}};
     if (!information) errors_ = ErrorSource::stand_in;
     has_stand_in_thetas_ = !bracket;
@@ -128,16 +130,18 @@ class Search {
   // Returns whether there was time to fit a model of the family.
   bool widen(Family family) {
     const double seconds = share(costs::finishing_share);
-    const Candidate narrower = truth_.best();
-    Candidate steered{narrower.order, widened(narrower.model, family, options_)};
-    if (!is_in_reach(steered, 2 * seconds)) return false;
-    const Cost limit{share(costs::steering_share), resources_.memory_bytes};
-    const bool has_converged = steer_structure(stand_in_, steered, search_options(options_, family, limit));
-    if (truth_.offer(steered, 2 * seconds) < 0) {
+    const Candidate narrower = incumbent_.best();
+    Candidate surrogate_best{narrower.order, widened(narrower.model, family, options_)};
+    if (!is_in_reach(surrogate_best, 2 * seconds)) return false;
+    const Cost limit{share(costs::surrogate_share), resources_.memory_bytes};
+    const bool has_converged =
+        search_structure(surrogate_, surrogate_best, search_options(options_, family, limit));
+    if (incumbent_.offer(surrogate_best, 2 * seconds) < 0) {
       const Model same = widened(narrower.model, family, options_);
-      if (!Gradients::plan(truth_, {narrower.order, same}, seconds / 3)) return false;
-      refit(steered, seconds / 4, 0.01);
-      if (truth_.offer(steered, 2 * seconds) < 0) truth_.offer({narrower.order, same}, truth_.scores());
+      if (!Gradients::plan(incumbent_, {narrower.order, same}, seconds / 3)) return false;
+      refit(surrogate_best, seconds / 4, 0.01);
+      if (incumbent_.offer(surrogate_best, 2 * seconds) < 0)
+        incumbent_.offer({narrower.order, same}, incumbent_.scores());
     }
     variances_ = {};
     outcome_ = has_converged ? FitOutcome::converged : FitOutcome::out_of_work;
@@ -150,8 +154,8 @@ class Search {
     std::vector<double> thetas = candidate.model.thetas();
     for (std::size_t t = 0; t < thetas.size(); ++t) thetas[t] += 1e-9 * static_cast<double>(t + 1);
     const auto plan = unless_refused([&] {
-      return RowPlan(candidate.model.with_thetas(thetas), places_in(candidate.order), truth_.rows(),
-                     truth_.approximate(), truth_.budget().share(0, {seconds, HUGE_VAL}));
+      return RowPlan(candidate.model.with_thetas(thetas), places_in(candidate.order), incumbent_.rows(),
+                     incumbent_.approximate(), incumbent_.budget().share(0, {seconds, HUGE_VAL}));
     });
     return plan && total_cost(plan->costs()).seconds <= seconds;
   }
@@ -161,69 +165,70 @@ class Search {
     bool converged;
   };
 
-  // By exact slopes. Nothing if the seconds allow for no step.
+  // By exact gradients. Nothing if the seconds allow for no step.
   std::optional<Refitted> refit(Candidate& candidate, double seconds, double tolerance) const {
-    const std::optional<Gradients> gradients = Gradients::plan(truth_, candidate, seconds / 3);
+    const std::optional<Gradients> gradients = Gradients::plan(incumbent_, candidate, seconds / 3);
     if (!gradients) return std::nullopt;
     const Ascent ascent = ascend_thetas(
-        candidate, [&](const Candidate& trial) { return gradients->total(trial.model); }, stand_in_,
-        max_fitted_theta, {tolerance * stand_in_.unit(), seconds / gradients->seconds()});
-    return Refitted{ascent.evaluations * gradients->seconds() + truth_.scores().seconds, ascent.converged};
+        candidate, [&](const Candidate& trial) { return gradients->total(trial.model); }, surrogate_,
+        max_fitted_theta, {tolerance * surrogate_.unit(), seconds / gradients->seconds()});
+    return Refitted{ascent.evaluations * gradients->seconds() + incumbent_.scores().seconds,
+                    ascent.converged};
   }
 
-  // Of a wider family: the structure on the truth if that is cheap, and then the thetas.
+  // Of a wider family: the structure on the true likelihood if that is cheap, and then the thetas.
   void finish() {
     const double allowed = share(costs::finishing_share);
-    const bool is_cheap = 300 * truth_.scores().seconds < allowed;
+    const bool is_cheap = 300 * incumbent_.scores().seconds < allowed;
     for (double seconds = allowed / 2; is_cheap && !options_.shape && seconds > 0;) {
-      const double before = truth_.best().log_likelihood;
+      const double before = incumbent_.best().log_likelihood;
       seconds -= refit_best(seconds, 0.01).seconds;
-      restructure_on_truth(seconds);
-      polish(truth_, options_.reference.empty(), seconds);
-      if (truth_.best().log_likelihood < before + 0.05 * stand_in_.unit()) break;
+      restructure_exactly(seconds);
+      polish(incumbent_, options_.reference.empty(), seconds);
+      if (incumbent_.best().log_likelihood < before + 0.05 * surrogate_.unit()) break;
     }
     conclude(refit_best(allowed, is_cheap ? 1e-7 : 0.05), is_cheap);
   }
 
   void conclude(const Refitted& last, bool is_cheap) {
-    if (is_cheap) settle_on_bounds(truth_, share(costs::errors_share));
+    if (is_cheap) settle_on_bounds(incumbent_, share(costs::errors_share));
     has_stand_in_thetas_ = last.seconds == 0;
-    if (!last.converged && truth_.scores().standard_error == 0) outcome_ = FitOutcome::out_of_work;
+    if (!last.converged && incumbent_.scores().standard_error == 0) outcome_ = FitOutcome::out_of_work;
   }
 
   Refitted refit_best(double seconds, double tolerance) {
-    Candidate candidate = truth_.best();
+    Candidate candidate = incumbent_.best();
     const std::optional<Refitted> refitted = refit(candidate, seconds, tolerance);
-    if (refitted && candidate.log_likelihood > truth_.best().log_likelihood)
-      truth_.offer(candidate, HUGE_VAL);
+    if (refitted && candidate.log_likelihood > incumbent_.best().log_likelihood)
+      incumbent_.offer(candidate, HUGE_VAL);
     return refitted.value_or(Refitted{0, false});
   }
 
-  void restructure_on_truth(double& seconds) {
-    const auto on_truth = [&](Candidate& trial, double& left) {
-      left -= refit(trial, left, 0.01).value_or(Refitted{truth_.scores().seconds, false}).seconds;
+  void restructure_exactly(double& seconds) {
+    const auto on_likelihood = [&](Candidate& trial, double& left) {
+      left -= refit(trial, left, 0.01).value_or(Refitted{incumbent_.scores().seconds, false}).seconds;
     };
-    Candidate current = truth_.best();
+    Candidate current = incumbent_.best();
     const Cost limit{seconds, resources_.memory_bytes};
-    restructure(stand_in_, current, search_options(options_, current.model.family(), limit),
-                {std::bind_front(exact_surprises, std::cref(truth_)), on_truth}, seconds);
-    if (current.log_likelihood > truth_.best().log_likelihood) truth_.offer(current, HUGE_VAL);
+    restructure(surrogate_, current, search_options(options_, current.model.family(), limit),
+                {std::bind_front(exact_residuals, std::cref(incumbent_)), on_likelihood}, seconds);
+    if (current.log_likelihood > incumbent_.best().log_likelihood) incumbent_.offer(current, HUGE_VAL);
   }
 
   Estimated result() {
-    const Candidate& best = truth_.best();
+    const Candidate& best = incumbent_.best();
     if (best.model.family() != options_.family && outcome_ == FitOutcome::converged)
       outcome_ = FitOutcome::out_of_work;
     variances_.of_thetas.resize(best.model.thetas().size(), NAN);
-    return {best, outcome_, variances_, truth_.scores().standard_error,
-            SearchSummary{truth_.trace(), errors_, has_stand_in_thetas_,
-                          estimated_rows(truth_.rows(), truth_.scores())}};
+    return {best, outcome_, variances_, incumbent_.scores().standard_error,
+            SearchSummary{incumbent_.trace(), errors_, has_stand_in_thetas_,
+                          estimated_rows(incumbent_.rows(), incumbent_.scores())}};
   }
 
   const FitOptions& options_;
   const Resources& resources_;
-  StandIn stand_in_;
-  Truth truth_;
+  Surrogate surrogate_;
+  Incumbent incumbent_;
   FitOutcome outcome_ = FitOutcome::converged;
   Variances variances_;
   ErrorSource errors_ = ErrorSource::curvature;
@@ -237,12 +242,13 @@ Estimated fit_by_search(const DistinctRows& rows, const Candidate& start, const 
   return Search(rows, options, resources, budget).run(start);
 }
 
-Candidate steer(const StandIn& stand_in, Candidate start, const FitOptions& options, const Cost& limit) {
-  steer_centre(stand_in, start, !options.reference.empty(), options.seed);
+Candidate search_surrogate(const Surrogate& surrogate, Candidate start, const FitOptions& options,
+                           const Cost& limit) {
+  search_centre(surrogate, start, !options.reference.empty(), options.seed);
   for (const Family family : wider_families(Family::mallows, options)) {
     start.model = widened(start.model, family, options);
-    steer_structure(stand_in, start,
-                    search_options(options, family, {limit.seconds / 2, limit.memory_bytes}));
+    search_structure(surrogate, start,
+                     search_options(options, family, {limit.seconds / 2, limit.memory_bytes}));
   }
   return start;
 }

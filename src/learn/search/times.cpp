@@ -47,7 +47,7 @@ class Flow {
     return std::max(left_[place][cell] - left_[place][cell + 1], 0.0) + 1e-11;
   }
 
-  std::vector<double> slopes(const Matrix& times, const Ranking& order) const {
+  std::vector<double> gradient(const Matrix& times, const Ranking& order) const {
     Matrix of_leaf(left_.rows(), left_.columns());
     for (Item place = 0; place < model_.size(); ++place)
       for (int g = 0; g < times.columns(); ++g) {
@@ -135,7 +135,7 @@ Matrix LogisticTimes::densities(std::span<const double> costs) const {
   return result;
 }
 
-std::vector<double> LogisticTimes::slopes(std::span<const double> costs, const Matrix& times) const {
+std::vector<double> LogisticTimes::gradient(std::span<const double> costs, const Matrix& times) const {
   std::vector<double> result(costs.size());
   for (std::size_t i = 0; i < costs.size(); ++i) {
     double before = 0;
@@ -159,21 +159,21 @@ Matrix densities_of(const Candidate& candidate, int cells) {
   return densities_of(Flow(candidate.model, cells), candidate.order, cells);
 }
 
-Slope stand_in_slope(const StandIn& stand_in, const Candidate& candidate, int cells) {
+Evaluation evaluate_surrogate(const Surrogate& surrogate, const Candidate& candidate, int cells) {
   const double noise = candidate.model.noise();
-  const auto slope_of = [&](const Pass& pass, std::vector<double> slopes) {
-    if (noise > 0) slopes.push_back(noise_slope(pass.reports, noise));
-    return Slope{pass.log_likelihood, std::move(slopes)};
+  const auto slope_of = [&](const Pass& pass, std::vector<double> gradient) {
+    if (noise > 0) gradient.push_back(noise_derivative(pass.reports, noise));
+    return Evaluation{pass.log_likelihood, std::move(gradient)};
   };
   if (candidate.model.family() != Family::mallows) {
     const Flow flow(candidate.model, cells);
-    const Pass pass = stand_in.pass(densities_of(flow, candidate.order, cells), noise);
-    return slope_of(pass, flow.slopes(pass.times, candidate.order));
+    const Pass pass = surrogate.pass(densities_of(flow, candidate.order, cells), noise);
+    return slope_of(pass, flow.gradient(pass.times, candidate.order));
   }
   const double step = 1e-5 / candidate.model.size();
   const Matrix densities = densities_of(candidate, cells);
   const Matrix moved = mallows_densities(candidate.order, candidate.model.node(0).theta + step, cells);
-  const Pass pass = stand_in.pass(densities, noise);
+  const Pass pass = surrogate.pass(densities, noise);
   double rise = 0;
   for (std::size_t i = 0; i < moved.cells().size(); ++i)
     rise += pass.times.cells()[i] * (moved.cells()[i] / densities.cells()[i] - 1);

@@ -5,7 +5,7 @@
 
 #include "learn/candidate.hpp"
 #include "learn/search/ascend.hpp"
-#include "learn/search/stand_in.hpp"
+#include "learn/search/surrogate.hpp"
 
 // The densities of the items' times. They are those of a ranking so long that it flows like a fluid.
 //
@@ -25,8 +25,8 @@ class LogisticTimes {
 
   /// A row for each cost.
   Matrix densities(std::span<const double> costs) const;
-  /// The slope of a pass in each of the costs that it was made with.
-  std::vector<double> slopes(std::span<const double> costs, const Matrix& times) const;
+  /// The derivative of a pass in each of the costs that it was made with.
+  std::vector<double> gradient(std::span<const double> costs, const Matrix& times) const;
 
  private:
   std::vector<double> edges_;
@@ -39,7 +39,7 @@ std::vector<double> costs_of(const Ranking& order, double theta);
 /// A row for each of the data's items.
 Matrix densities_of(const Candidate& candidate, int cells);
 
-/// The stand-in's log-likelihood, and its slope in each theta and then in any noise.
-Slope stand_in_slope(const StandIn& stand_in, const Candidate& candidate, int cells);
+/// The surrogate's log-likelihood, and its derivative in each theta and then in any noise.
+Evaluation evaluate_surrogate(const Surrogate& surrogate, const Candidate& candidate, int cells);
 
 }  // namespace mallownet

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "learn/search/truth.hpp"
+#include "learn/search/incumbent.hpp"
 
 // The parameters are the thetas, and then the noise if it is fitted.
 namespace mallownet {
@@ -14,20 +14,20 @@ Model nudged(const Model& model, std::size_t parameter, double step) {
   return model.with_thetas(thetas);
 }
 
-// By differences of exact slopes.
+// By differences of exact gradients.
 Matrix observed_information(const Gradients& gradients, const Model& model,
                             const std::vector<bool>& is_on_bound) {
   std::vector<double> values = model.thetas();
   values.push_back(model.noise());
-  const std::vector<double> slopes = gradients.total(model).slopes;
+  const std::vector<double> gradient = gradients.total(model).gradient;
   Matrix information(is_on_bound.size(), is_on_bound.size());
   for (int s = 0; s < information.rows(); ++s) {
     if (is_on_bound[s]) continue;
     const double step = 1e-5 * (values[s] + 1.0 / model.size());
-    const std::vector<double> moved = gradients.total(nudged(model, s, step)).slopes;
+    const std::vector<double> moved = gradients.total(nudged(model, s, step)).gradient;
     for (int t = 0; t < information.rows(); ++t) {
-      information[s][t] += (slopes[t] - moved[t]) / (2 * step);
-      information[t][s] += (slopes[t] - moved[t]) / (2 * step);
+      information[s][t] += (gradient[t] - moved[t]) / (2 * step);
+      information[t][s] += (gradient[t] - moved[t]) / (2 * step);
     }
   }
   return information;
@@ -35,15 +35,15 @@ Matrix observed_information(const Gradients& gradients, const Model& model,
 
 }  // namespace
 
-std::pair<Variances, ErrorSource> variances_of(const Truth& truth, bool fits_noise, double seconds) {
+std::pair<Variances, ErrorSource> variances_of(const Incumbent& incumbent, bool fits_noise, double seconds) {
   constexpr std::size_t rows_for_a_parameter = 10;
-  const Model& model = truth.best().model;
+  const Model& model = incumbent.best().model;
   std::vector<bool> is_on_bound;
   for (const double theta : model.thetas()) is_on_bound.push_back(theta == 0 || theta >= max_fitted_theta);
   if (fits_noise)
     is_on_bound.push_back(model.noise() <= least_fitted_noise || model.noise() >= most_fitted_noise);
   const auto inside = std::ranges::count(is_on_bound, false);
-  const std::optional<Gradients> gradients = Gradients::plan(truth, truth.best(), seconds);
+  const std::optional<Gradients> gradients = Gradients::plan(incumbent, incumbent.best(), seconds);
   if (!gradients) return {};
 
   Matrix information(is_on_bound.size(), is_on_bound.size());
@@ -51,10 +51,10 @@ std::pair<Variances, ErrorSource> variances_of(const Truth& truth, bool fits_noi
   if (is_cheap) {
     information = observed_information(*gradients, model, is_on_bound);
   } else {
-    if (truth.rows().size() < rows_for_a_parameter * inside) return {};
-    const std::vector<Slope> rows = gradients->of_rows(model);
+    if (incumbent.rows().size() < rows_for_a_parameter * inside) return {};
+    const std::vector<Evaluation> rows = gradients->of_rows(model);
     for (std::size_t i = 0; i < rows.size(); ++i)
-      add_outer_product(information, truth.rows().voters[i], rows[i].slopes);
+      add_outer_product(information, incumbent.rows().voters[i], rows[i].gradient);
   }
   const Matrix covariance = covariance_of(std::move(information), is_on_bound);
   Variances result;

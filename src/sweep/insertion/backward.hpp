@@ -14,8 +14,8 @@
 //
 //     forward[its source] * weight(its slots) * backward[its target] / P(evidence).
 //
-// A slot's weight is q^inversions times a scale, so the slope of ln P in the stage's theta is that of the
-// scale's logarithm, less the inversions that are expected under those probabilities.
+// A slot's weight is q^inversions times a scale, so the derivative of ln P in the stage's theta is that of
+// the scale's logarithm, less the inversions that are expected under those probabilities.
 namespace mallownet {
 
 /// What is expected of one stage, times P(evidence).
@@ -38,7 +38,7 @@ class Backward {
 
   /// The same in place, while the forward layers are retraced from `start` within `room` cells. That gives
   /// the backward layers at the `ends`, which go into `behind_ends`. It also gives each stage's counts,
-  /// which go to visit(stage, its inversions' slope in the prior, the counts).
+  /// which go to visit(stage, its inversions' derivative in the prior, the counts).
   void measure(std::span<const Stage> stages, const Layer<S>& start, Ends<S> ends, double room,
                Layer<S>& layer, std::span<Layer<S>> behind_ends,
                const std::function<void(const Stage&, double, const StageCounts<S>&)>& visit);

@@ -42,7 +42,7 @@ std::optional<Gradient> sweep_both_ways(const Model& model, const Program& progr
     if (!is_safe(program.plan, total)) return std::nullopt;
   }
 
-  // The order within a run is independent of the evidence, so its own nodes have no slope.
+  // The order within a run is independent of the evidence, so its own nodes have no derivative.
   Gradient result{log(total), std::vector<double>(model.thetas().size()),
                   static_cast<double>(wrong_reports / total)};
   for (const Share& share : shares)

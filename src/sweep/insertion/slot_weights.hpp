@@ -103,7 +103,7 @@ class SlotInversions {
 
   S point(int slot) const { return head_[slot] + tail_[slot]; }
   S range(int begin, int end) const { return head_[begin] + mean_[end - begin] + tail_[end - 1]; }
-  /// The slope in theta of the logarithm of SlotWeights' scale. Over a step's items, these add up to the
+  /// The derivative in theta of the logarithm of SlotWeights' scale. Over a step's items, these add up to the
   /// step's expected inversions without evidence.
   double prior() const { return prior_; }
 

@@ -11,7 +11,8 @@
 #include "ranking/relations.hpp"
 #include "ranking/reports.hpp"
 
-// A cheap stand-in for the likelihood of any partial orders. It only steers: no value of it is reported.
+// A cheap surrogate for the likelihood of any partial orders. It only guides the search: no value of it is
+// reported.
 //
 // Give each item an independent time, and rank by time. With the densities of times.hpp, the order of any few
 // items is then nearly as under the model. Time runs over a grid of cells. The chance that a row's items are
@@ -21,14 +22,14 @@
 namespace mallownet {
 
 /// One row as a graph on the items that it names.
-struct Web {
+struct RowGraph {
   struct Link {
     int winner;  ///< Both index `items`.
     int loser;
     int reports = 0;  ///< How many more say so than the opposite. 0 if it is certain.
   };
 
-  explicit Web(const PartialOrder& order);
+  explicit RowGraph(const PartialOrder& order);
 
   Group items;
   std::vector<Link> links;   ///< Outward from an item, so that one round trip settles a forest.
@@ -52,27 +53,27 @@ struct Beliefs {
 };
 
 /// d ln P / d noise.
-inline double noise_slope(const ReportCounts& reports, double noise) {
+inline double noise_derivative(const ReportCounts& reports, double noise) {
   return reports.wrong / noise - (reports.all - reports.wrong) / (1 - noise);
 }
 
-class StandIn {
+class Surrogate {
  public:
   /// Is told a row and its voters.
-  using Visit = std::function<void(const Web&, double, const Beliefs&)>;
+  using Visit = std::function<void(const RowGraph&, double, const Beliefs&)>;
 
-  StandIn(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise = false);
+  Surrogate(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise = false);
   /// The same rows under other weights.
-  StandIn with_voters(std::vector<double> voters) const;
+  Surrogate with_voters(std::vector<double> voters) const;
   /// The same on one grid for all models, so that their values compare.
-  StandIn with_cells(int cells) const;
-  StandIn with_fixed_noise() const;
+  Surrogate with_cells(int cells) const;
+  Surrogate with_fixed_noise() const;
 
   /// Over all voters if the noise is to be fitted, and else 0.
   double free_reports() const { return fits_noise_ ? reports_ : 0; }
   int items() const { return static_cast<int>(mentions_.size()); }
   const Budget& budget() const { return *budget_; }
-  std::span<const Web> webs() const { return *webs_; }
+  std::span<const RowGraph> graphs() const { return *graphs_; }
   std::span<const double> voters() const { return voters_; }
   /// For each item, the voters who name it.
   std::span<const double> mentions() const { return mentions_; }
@@ -89,7 +90,7 @@ class StandIn {
  private:
   void weigh(std::vector<double> voters);
 
-  std::shared_ptr<const std::vector<Web>> webs_;
+  std::shared_ptr<const std::vector<RowGraph>> graphs_;
   const Budget* budget_;
   std::vector<double> voters_;
   std::vector<double> mentions_;

@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "learn/search/stand_in.hpp"
+#include "learn/search/surrogate.hpp"
 
 namespace mallownet {
 namespace {
 
-using Link = Web::Link;
+using Link = RowGraph::Link;
 
-// Between two large ties, an even sample of the links steers as well as all of them.
+// Between two large ties, an even sample of the links guides the search as well as all of them.
 std::vector<Link> thinned_diagram(const Relations& relations) {
   constexpr std::size_t enough = 8;
   std::vector<std::size_t> winners;
@@ -68,7 +68,7 @@ int longest_chain(const Relations& relations) {
 
 }  // namespace
 
-Web::Web(const PartialOrder& order) : items(items_named_by(order)) {
+RowGraph::RowGraph(const PartialOrder& order) : items(items_named_by(order)) {
   if (items.empty()) return;
   const PartialOrder certain = order_over(items, order.chains());
   Relations relations(certain, all_items(certain.size()));

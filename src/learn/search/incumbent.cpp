@@ -1,4 +1,4 @@
-#include "learn/search/truth.hpp"
+#include "learn/search/incumbent.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +12,7 @@
 
 namespace mallownet {
 
-std::optional<RowScores> Truth::score(const Candidate& candidate, double seconds) const try {
+std::optional<RowScores> Incumbent::score(const Candidate& candidate, double seconds) const try {
   RowPlan plan(candidate.model, places_in(candidate.order), rows_, approximate_,
                budget_.share(0, {seconds, HUGE_VAL}));
   if (total_cost(plan.costs()).seconds > seconds) return std::nullopt;
@@ -21,7 +21,7 @@ std::optional<RowScores> Truth::score(const Candidate& candidate, double seconds
   return std::nullopt;
 }
 
-double Truth::offer(Candidate candidate, RowScores scores) {
+double Incumbent::offer(Candidate candidate, RowScores scores) {
   const double gain = best_ ? scores.log_likelihood - scores_.log_likelihood : HUGE_VAL;
   if (!(gain >= 0)) return gain;
   if (gain > 0) trace_.push_back(scores.log_likelihood);
@@ -31,18 +31,19 @@ double Truth::offer(Candidate candidate, RowScores scores) {
   return gain;
 }
 
-double Truth::offer(const Candidate& candidate, double seconds) {
+double Incumbent::offer(const Candidate& candidate, double seconds) {
   std::optional<RowScores> scores = score(candidate, seconds);
   return scores ? offer(candidate, std::move(*scores)) : -HUGE_VAL;
 }
 
-std::optional<Gradients> Gradients::plan(const Truth& truth, const Candidate& candidate, double seconds) try {
-  const DistinctRows& rows = truth.rows();
+std::optional<Gradients> Gradients::plan(const Incumbent& incumbent, const Candidate& candidate,
+                                         double seconds) try {
+  const DistinctRows& rows = incumbent.rows();
   const std::vector<Item> places = places_in(candidate.order);
-  const Resources resources = truth.budget().share(0, {seconds, HUGE_VAL});
+  const Resources resources = incumbent.budget().share(0, {seconds, HUGE_VAL});
   const double answer_bytes = sizeof(double) * static_cast<double>(candidate.model.thetas().size());
   const double bytes_each = resources.memory_bytes / 2 / static_cast<double>(rows.size());
-  Gradients result(truth);
+  Gradients result(incumbent);
   const auto price = [&](std::size_t i) {
     const Prepared<Gradient>& query = result.queries_[i].emplace(prepare_gradient(
         candidate.model, rows.rows[i]->order.relabelled(places, candidate.model.size()), resources));
@@ -55,38 +56,38 @@ std::optional<Gradients> Gradients::plan(const Truth& truth, const Candidate& ca
   return std::nullopt;
 }
 
-std::vector<Slope> Gradients::of_rows(const Model& model) const {
+std::vector<Evaluation> Gradients::of_rows(const Model& model) const {
   const std::vector<double> thetas = model.thetas();
-  const Resources resources = truth_->budget().share(0);
-  std::vector<Slope> result(queries_.size());
+  const Resources resources = incumbent_->budget().share(0);
+  std::vector<Evaluation> result(queries_.size());
   run_within_memory(costs_, resources.memory_bytes, [&](std::size_t i, int) {
     Gradient row = queries_[i]->run_with_noise(thetas, model.noise(), resources);
-    const ReportCounts reports{count_of(truth_->rows().rows[i]->order.reports()), row.wrong_reports};
-    if (model.noise() > 0) row.slopes.push_back(noise_slope(reports, model.noise()));
+    const ReportCounts reports{count_of(incumbent_->rows().rows[i]->order.reports()), row.wrong_reports};
+    if (model.noise() > 0) row.slopes.push_back(noise_derivative(reports, model.noise()));
     result[i] = {row.log_probability, std::move(row.slopes)};
   });
   return result;
 }
 
-Slope Gradients::total(const Model& model) const {
-  const std::vector<Slope> rows = of_rows(model);
-  Slope sum{0, std::vector<double>(rows[0].slopes.size())};
+Evaluation Gradients::total(const Model& model) const {
+  const std::vector<Evaluation> rows = of_rows(model);
+  Evaluation sum{0, std::vector<double>(rows[0].gradient.size())};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double voters = truth_->rows().voters[i];
+    const double voters = incumbent_->rows().voters[i];
     sum.value += voters * rows[i].value;
-    add_scaled(sum.slopes, voters, rows[i].slopes);
+    add_scaled(sum.gradient, voters, rows[i].gradient);
   }
   return sum;
 }
 
-Matrix exact_surprises(const Truth& truth, const Candidate& candidate, double& seconds) {
+Matrix exact_residuals(const Incumbent& incumbent, const Candidate& candidate, double& seconds) {
   const int m = candidate.model.size();
-  const DistinctRows& rows = truth.rows();
+  const DistinctRows& rows = incumbent.rows();
   const std::vector<Item> places = places_in(candidate.order);
   const Model tied = candidate.model.tied();
   Matrix sum(m, m);
   const auto add = [&](const PartialOrder& evidence, double voters) {
-    const Resources resources = truth.budget().share(0, {std::max(seconds, 0.0), HUGE_VAL});
+    const Resources resources = incumbent.budget().share(0, {std::max(seconds, 0.0), HUGE_VAL});
     const Prepared<Marginals> query = prepare_marginals(tied, evidence, {.rank = false}, resources);
     seconds -= query.cost().seconds + planning_seconds(evidence);
     const Matrix pairwise = query.run(resources).pairwise;
@@ -103,12 +104,12 @@ Matrix exact_surprises(const Truth& truth, const Candidate& candidate, double& s
   return sum;
 }
 
-void settle_on_bounds(Truth& truth, double seconds) {
-  for (std::size_t t = 0; t < truth.best().model.thetas().size() && seconds > 0; ++t) {
-    std::vector<double> thetas = truth.best().model.thetas();
+void settle_on_bounds(Incumbent& incumbent, double seconds) {
+  for (std::size_t t = 0; t < incumbent.best().model.thetas().size() && seconds > 0; ++t) {
+    std::vector<double> thetas = incumbent.best().model.thetas();
     if (thetas[t] < 3 || std::exchange(thetas[t], max_fitted_theta) == max_fitted_theta) continue;
-    truth.offer({truth.best().order, truth.best().model.with_thetas(thetas)}, seconds);
-    seconds -= truth.scores().seconds;
+    incumbent.offer({incumbent.best().order, incumbent.best().model.with_thetas(thetas)}, seconds);
+    seconds -= incumbent.scores().seconds;
   }
 }
 

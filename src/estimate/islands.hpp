@@ -16,21 +16,21 @@ struct Round {
   Estimate estimate{};
 };
 
-/// The runs, in groups that each share a guide. A guide learns from its own school's last draws, so the
-/// schools go wrong independently.
-class Schools {
+/// The runs, in groups that each share a guide. A guide learns from its own island's last draws, so the
+/// islands go wrong independently.
+class Islands {
  public:
   static constexpr double least_particles = 4;
 
   /// There are as many as can learn `rounds` times in a small part of `seconds`.
-  Schools(const PairCosts& costs, const Relations& relations, const Cost& one_guide, double rounds,
+  Islands(const PairCosts& costs, const Relations& relations, const Cost& one_guide, double rounds,
           double seconds, std::uint64_t seed, const Budget& budget);
 
   std::size_t size() const { return guides_.size(); }
-  std::size_t school_of(std::size_t run) const { return run * size() / run_count; }
+  std::size_t island_of(std::size_t run) const { return run * size() / run_count; }
   const Guide& any_guide() const { return guides_[0]; }
-  /// The draws that each school learns from next.
-  std::vector<std::vector<Ranking>>& lessons() { return lessons_; }
+  /// The draws that each island learns from next.
+  std::vector<std::vector<Ranking>>& training_draws() { return training_draws_; }
   Random fresh_random() { return Random(seed_, streams_++); }
 
   double seconds_for(double particles) const {
@@ -45,7 +45,7 @@ class Schools {
 
  private:
   std::vector<Guide> guides_;
-  std::vector<std::vector<Ranking>> lessons_;
+  std::vector<std::vector<Ranking>> training_draws_;
   Cost guides_cost_;
   Cost particle_;
   std::uint64_t seed_;

@@ -6,17 +6,17 @@
 #include "learn/information.hpp"
 #include "learn/rows.hpp"
 #include "learn/search/ascend.hpp"
-#include "learn/search/stand_in.hpp"
+#include "learn/search/surrogate.hpp"
 #include "mallownet/fit.hpp"
 
 // The end of the search, on the true likelihood. Work is counted in predicted seconds.
 namespace mallownet {
 
 /// The best model so far by the true likelihood. It only ever goes up.
-class Truth {
+class Incumbent {
  public:
   /// `approximate` holds the effort for one row.
-  Truth(const DistinctRows& rows, std::optional<EstimateOptions> approximate, const Budget& budget)
+  Incumbent(const DistinctRows& rows, std::optional<EstimateOptions> approximate, const Budget& budget)
       : rows_(rows), approximate_(approximate), budget_(budget) {}
 
   const DistinctRows& rows() const { return rows_; }
@@ -42,14 +42,15 @@ class Truth {
   std::vector<double> trace_;
 };
 
-// The theta of Mallows, from values of the likelihood alone: three of them cost about what one slope does.
+// The theta of Mallows, from values of the likelihood alone: three of them cost about what one derivative
+// does.
 
-/// Minus the stand-in's second derivative in theta.
-double guess_information(const StandIn& stand_in, const Candidate& candidate);
+/// Minus the surrogate's second derivative in theta.
+double guess_information(const Surrogate& surrogate, const Candidate& candidate);
 
 /// Moves the best model's theta to the peak, and returns the observed information there. `information` is a
 /// guess at it. It takes about three likelihoods, or eight to be precise.
-double finish_theta(Truth& truth, double information, bool is_precise);
+double finish_theta(Incumbent& incumbent, double information, bool is_precise);
 
 /// Two estimates of the likelihood, on either side of its peak.
 struct Bracket {
@@ -63,44 +64,48 @@ struct Bracket {
 };
 
 /// Moves the candidate's theta to the peak by rough estimates, for rows that are too slow to solve often.
-Bracket bracket_theta(const Truth& truth, Candidate& candidate, double information, EstimateOptions rough);
+Bracket bracket_theta(const Incumbent& incumbent, Candidate& candidate, double information,
+                      EstimateOptions rough);
 
-// Any number of thetas, from exact slopes.
+// Any number of thetas, from exact gradients.
 
 /// The rows' gradients, planned for one structure.
 class Gradients {
  public:
   /// Nothing if one evaluation would take over `seconds`.
-  static std::optional<Gradients> plan(const Truth& truth, const Candidate& candidate, double seconds);
+  static std::optional<Gradients> plan(const Incumbent& incumbent, const Candidate& candidate,
+                                       double seconds);
 
   /// Of one evaluation.
   double seconds() const { return total_cost(costs_).seconds + overhead_; }
-  /// The slopes in the thetas, and then in any noise.
-  std::vector<Slope> of_rows(const Model& model) const;
-  Slope total(const Model& model) const;
+  /// The gradients in the thetas, and then in any noise.
+  std::vector<Evaluation> of_rows(const Model& model) const;
+  Evaluation total(const Model& model) const;
 
  private:
-  explicit Gradients(const Truth& truth) : truth_(&truth), queries_(truth.rows().size()) {}
+  explicit Gradients(const Incumbent& incumbent)
+      : incumbent_(&incumbent), queries_(incumbent.rows().size()) {}
 
-  const Truth* truth_;
+  const Incumbent* incumbent_;
   std::vector<std::optional<Prepared<Gradient>>> queries_;
   std::vector<Cost> costs_;
   double overhead_ = 0;
 };
 
 /// Puts the best model's large thetas on their bound, where that loses nothing.
-void settle_on_bounds(Truth& truth, double seconds);
+void settle_on_bounds(Incumbent& incumbent, double seconds);
 
 /// Of the best model's parameters, which are not independent under partial orders.
-std::pair<Variances, ErrorSource> variances_of(const Truth& truth, bool fits_noise, double seconds);
+std::pair<Variances, ErrorSource> variances_of(const Incumbent& incumbent, bool fits_noise, double seconds);
 
 // The structure.
 
-/// As Judge::surprises, from the exact posteriors. It is all zeros if they would take over `seconds`.
-Matrix exact_surprises(const Truth& truth, const Candidate& candidate, double& seconds);
+/// As StructureLikelihood::residuals, from the exact posteriors. It is all zeros if they would take over
+/// `seconds`.
+Matrix exact_residuals(const Incumbent& incumbent, const Candidate& candidate, double& seconds);
 
 /// Moves items along the order, and rotates a tree's nodes, while that gains and `seconds` last. It takes off
 /// what it spends. Returns the gain.
-double polish(Truth& truth, bool moves_items, double& seconds);
+double polish(Incumbent& incumbent, bool moves_items, double& seconds);
 
 }  // namespace mallownet

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "learn/mixture/em.hpp"
-#include "learn/search/steer.hpp"
+#include "learn/search/surrogate_search.hpp"
 #include "mallownet/error.hpp"
 #include "support/text.hpp"
 #include "work/costs.hpp"
@@ -27,12 +27,12 @@ class MixtureFit {
       : rows_(rows), options_(options) {
     if (options.method != FitMethod::search) method_ = graded_method(rows, budget);
     if (method_) return;
-    stand_in_.emplace(rows, rows.data->names.size(), budget, options.fits_noise);
-    method_ = stand_in_method(*stand_in_);
+    surrogate_.emplace(rows, rows.data->names.size(), budget, options.fits_noise);
+    method_ = surrogate_method(*surrogate_);
   }
 
   // `start` is a Mallows model, unless the options have one.
-  void steer(const Candidate& start) {
+  void search_surrogate(const Candidate& start) {
     keep({{start, 1}});
     if (options_.start && options_.start->is_mixture()) {
       best_.clear();
@@ -40,37 +40,37 @@ class MixtureFit {
         best_.push_back(
             {candidate_for(*rows_.data, cluster.model.with_noise(first_noise(options_))), cluster.weight});
     }
-    if (stand_in_ && !options_.start) steer_centre(*stand_in_, best_[0].candidate, false, options_.seed);
-    Blend blend(*method_, rows_.voters, best_, options_.fits_noise);
-    if (!stand_in_) blend.step();
+    if (surrogate_ && !options_.start) search_centre(*surrogate_, best_[0].candidate, false, options_.seed);
+    MixtureState state(*method_, rows_.voters, best_, options_.fits_noise);
+    if (!surrogate_) state.step();
     try {
-      if (blend.size() < options_.clusters || family() == options_.family)
+      if (state.size() < options_.clusters || family() == options_.family)
         has_converged_ =
-            search_clusters(blend, options_.clusters, share(costs::clusters_share),
-                            share(stand_in_ ? costs::steering_share : costs::peaks_share), options_.seed);
+            search_clusters(state, options_.clusters, share(costs::clusters_share),
+                            share(surrogate_ ? costs::surrogate_share : costs::peaks_share), options_.seed);
     } catch (const OutOfTime&) {
-      keep(blend.components());
+      keep(state.components());
       throw;
     }
-    keep(blend.components());
+    keep(state.components());
     while (family() < options_.family) widen();
   }
 
-  // Also after the clock stopped `steer`.
+  // Also after the clock stopped `search_surrogate`.
   Estimated finish(const Resources& resources, bool has_time) {
     while (std::ssize(best_) < options_.clusters) {
       best_[0].weight /= 2;
       best_.push_back(best_[0]);
     }
     Estimated result{joined(*rows_.data, best_), FitOutcome::out_of_time};
-    if (stand_in_) result.search = {.has_stand_in_thetas = true};
+    if (surrogate_) result.search = {.has_stand_in_thetas = true};
     std::optional<double> seconds;
-    if (stand_in_) seconds = score(result, resources);
+    if (surrogate_) seconds = score(result, resources);
     try {
       if (has_time) tune(result, seconds);
     } catch (const OutOfTime&) {  // The outcome tells how far it got.
     }
-    if (!stand_in_ || !result.search->has_stand_in_thetas) score(result, resources);
+    if (!surrogate_ || !result.search->has_stand_in_thetas) score(result, resources);
     result.variances.of_thetas.resize(result.best.model.thetas().size(), NAN);
     result.variances.of_weights.resize(best_.size(), NAN);
     return result;
@@ -93,11 +93,11 @@ class MixtureFit {
     const Family wider = family() == Family::mallows ? Family::generalized_mallows : Family::tree;
     for (Component& component : components)
       component.candidate.model = as_family(component.candidate.model, wider);
-    Blend blend(*method_, rows_.voters, std::move(components), options_.fits_noise);
+    MixtureState state(*method_, rows_.voters, std::move(components), options_.fits_noise);
     double seconds = share(costs::finishing_share) + 1e-9;
     has_converged_ =
-        blend.climb({(stand_in_ ? 0.2 : 0.02) * unit() - 1e-7 * blend.log_likelihood()}, seconds);
-    keep(blend.components());
+        state.climb({(surrogate_ ? 0.2 : 0.02) * unit() - 1e-7 * state.log_likelihood()}, seconds);
+    keep(state.components());
   }
 
   // The true likelihood of the best. Returns its work for one cluster, or infinity for an estimate.
@@ -121,20 +121,20 @@ class MixtureFit {
     constexpr double rows_for_a_theta = 10;
     double seconds = share(costs::finishing_share);
     const std::unique_ptr<ClusterMethod> exact =
-        seconds_each ? exact_method(rows_, *stand_in_, *seconds_each) : nullptr;
+        seconds_each ? exact_method(rows_, *surrogate_, *seconds_each) : nullptr;
     const bool is_exact =
         exact && fewest_steps * options_.clusters * exact->seconds(best_[0].candidate) < seconds;
     if (is_exact) {
       unless_refused([&] {
-        Blend blend(*exact, rows_.voters, best_, options_.fits_noise);
+        MixtureState state(*exact, rows_.voters, best_, options_.fits_noise);
         for (double gain = HUGE_VAL; gain > 0.01 * unit() && seconds > 0;) {  // A step in the orders is slow.
-          blend.climb({.tolerance = 3e-4 * unit(), .held = Blend::every_cluster}, seconds);
-          const double before = blend.log_likelihood();
-          blend.step();
-          seconds -= blend.step_seconds() * (1 + rows_.data->names.size() / 2.0);
-          gain = blend.log_likelihood() - before;
+          state.climb({.tolerance = 3e-4 * unit(), .held = MixtureState::every_cluster}, seconds);
+          const double before = state.log_likelihood();
+          state.step();
+          seconds -= state.step_seconds() * (1 + rows_.data->names.size() / 2.0);
+          gain = state.log_likelihood() - before;
         }
-        keep(blend.components());
+        keep(state.components());
         return result.search->has_stand_in_thetas = false;
       });
     }
@@ -143,13 +143,13 @@ class MixtureFit {
     const ClusterMethod& method = is_exact && !result.search->has_stand_in_thetas ? *exact : *method_;
     const double work = thetas * (is_exact ? 2 * *seconds_each : method.seconds(best_[0].candidate) / 10);
     if (rows_.data->voters() < rows_for_a_theta * thetas || work > share(costs::errors_share)) return;
-    result.variances = variances_of(Blend(method, rows_.voters, best_, options_.fits_noise));
-    if (stand_in_ && &method == method_.get()) result.search->errors = ErrorSource::stand_in;
+    result.variances = variances_of(MixtureState(method, rows_.voters, best_, options_.fits_noise));
+    if (surrogate_ && &method == method_.get()) result.search->errors = ErrorSource::stand_in;
   }
 
   const DistinctRows& rows_;
   const FitOptions& options_;
-  std::optional<StandIn> stand_in_;
+  std::optional<Surrogate> surrogate_;
   std::unique_ptr<ClusterMethod> method_;
   std::vector<Component> best_;
   bool has_converged_ = true;
@@ -171,17 +171,17 @@ Estimated fit_mixture(const DistinctRows& rows, const Candidate& start, const Fi
                     rows.data->source + ": holding each row's share in each cluster");
   MixtureFit mixture(rows, options, budget);
   try {
-    mixture.steer(start);
+    mixture.search_surrogate(start);
   } catch (const OutOfTime&) {
     return mixture.finish(resources, false);
   }
   return mixture.finish(resources, true);
 }
 
-Candidate steer_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
-                        const Budget& budget) {
+Candidate search_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
+                         const Budget& budget) {
   MixtureFit mixture(rows, options, budget);
-  mixture.steer(start);
+  mixture.search_surrogate(start);
   return mixture.best();
 }
 

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "learn/search/stand_in.hpp"
+#include "learn/search/surrogate.hpp"
 
 namespace mallownet {
 
 /// How much more often one item beats another, given the rows, than under the model alone.
 ///
-/// The stand-in sees a row only through each item's time. If a comes early, it beats every b more often: that
-/// is the part `of_times`. But where a row compares the two, their order is known outright, and what the
-/// times do not account for is the part `of_pairs`. The exact likelihood pays theta for it and the stand-in
+/// The surrogate sees a row only through each item's time. If a comes early, it beats every b more often:
+/// that is the part `of_times`. But where a row compares the two, their order is known outright, and what the
+/// times do not account for is the part `of_pairs`. The exact likelihood pays theta for it and the surrogate
 /// does not. Both matrices are over the data's items, and antisymmetric.
-class Surprises {
+class PairResiduals {
  public:
-  explicit Surprises(const Matrix& densities);
+  explicit PairResiduals(const Matrix& densities);
 
-  /// As a StandIn::Visit.
-  void add(const Web& web, double voters, const Beliefs& beliefs);
+  /// As a Surrogate::Visit.
+  void add(const RowGraph& graph, double voters, const Beliefs& beliefs);
 
   const Matrix& of_pairs() const { return of_pairs_; }
   /// Adds the two parts. `times` is of the pass that visited.

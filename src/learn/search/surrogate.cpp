@@ -1,4 +1,4 @@
-#include "learn/search/stand_in.hpp"
+#include "learn/search/surrogate.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,25 +25,25 @@ class Messages {
 
   const Beliefs& beliefs() const { return beliefs_; }
 
-  double settle(const Web& web, const Matrix& densities) {
-    const int links = static_cast<int>(web.links.size());
-    if (beliefs_.times.rows() < std::ssize(web.items)) beliefs_.times = Matrix(web.items.size(), cells_);
-    if (messages_.rows() < 2 * links) messages_ = Matrix(2 * web.links.size(), cells_);
-    for (std::size_t i = 0; i < web.items.size(); ++i)
-      std::ranges::copy(densities[web.items[i]], beliefs_.times[i].begin());
-    std::fill_n(messages_.cells().begin(), 2 * web.links.size() * cells_, 1.0);
+  double settle(const RowGraph& graph, const Matrix& densities) {
+    const int links = static_cast<int>(graph.links.size());
+    if (beliefs_.times.rows() < std::ssize(graph.items)) beliefs_.times = Matrix(graph.items.size(), cells_);
+    if (messages_.rows() < 2 * links) messages_ = Matrix(2 * graph.links.size(), cells_);
+    for (std::size_t i = 0; i < graph.items.size(); ++i)
+      std::ranges::copy(densities[graph.items[i]], beliefs_.times[i].begin());
+    std::fill_n(messages_.cells().begin(), 2 * graph.links.size() * cells_, 1.0);
     scales_.assign(links, 1);
     beliefs_.holds.resize(links);
     double sum = 0;
-    for (int trip = 0; trip < web.round_trips; ++trip) {
-      for (int l = links - 1 - (trip > 0); l >= 0; --l) sum += visit(web.links[l], l);
-      for (int l = 1; l < links; ++l) sum += visit(web.links[l], l);
+    for (int trip = 0; trip < graph.round_trips; ++trip) {
+      for (int l = links - 1 - (trip > 0); l >= 0; --l) sum += visit(graph.links[l], l);
+      for (int l = 1; l < links; ++l) sum += visit(graph.links[l], l);
     }
     return sum;
   }
 
  private:
-  double visit(const Web::Link& link, std::size_t l) {
+  double visit(const RowGraph::Link& link, std::size_t l) {
     const std::span<double> winner = beliefs_.times[link.winner];
     const std::span<double> loser = beliefs_.times[link.loser];
     const std::span<double> to_winner = messages_[2 * l];
@@ -86,48 +86,48 @@ class Messages {
 
 }  // namespace
 
-StandIn::StandIn(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise)
+Surrogate::Surrogate(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise)
     : budget_(&budget), mentions_(items), fits_noise_(fits_noise) {
-  std::vector<Web> webs(rows.size(), Web(PartialOrder()));
-  parallel_for(rows.size(), [&](std::size_t i) { webs[i] = Web(rows.rows[i]->order); });
-  for (const Web& web : webs) {
-    link_visits_ += 2.0 * web.round_trips * static_cast<double>(web.links.size());
-    depth_ = std::max(depth_, web.depth);
+  std::vector<RowGraph> graphs(rows.size(), RowGraph(PartialOrder()));
+  parallel_for(rows.size(), [&](std::size_t i) { graphs[i] = RowGraph(rows.rows[i]->order); });
+  for (const RowGraph& graph : graphs) {
+    link_visits_ += 2.0 * graph.round_trips * static_cast<double>(graph.links.size());
+    depth_ = std::max(depth_, graph.depth);
   }
-  webs_ = std::make_shared<const std::vector<Web>>(std::move(webs));
+  graphs_ = std::make_shared<const std::vector<RowGraph>>(std::move(graphs));
   weigh(rows.voters);
   unit_ = std::min(std::reduce(voters_.begin(), voters_.end()) / static_cast<double>(rows.size()), 1.0);
 }
 
-StandIn StandIn::with_voters(std::vector<double> voters) const {
-  StandIn other = *this;
+Surrogate Surrogate::with_voters(std::vector<double> voters) const {
+  Surrogate other = *this;
   other.weigh(std::move(voters));
   return other;
 }
 
-StandIn StandIn::with_cells(int cells) const {
-  StandIn other = *this;
+Surrogate Surrogate::with_cells(int cells) const {
+  Surrogate other = *this;
   other.fixed_cells_ = cells;
   return other;
 }
 
-StandIn StandIn::with_fixed_noise() const {
-  StandIn other = *this;
+Surrogate Surrogate::with_fixed_noise() const {
+  Surrogate other = *this;
   other.fits_noise_ = false;
   return other;
 }
 
-void StandIn::weigh(std::vector<double> voters) {
+void Surrogate::weigh(std::vector<double> voters) {
   voters_ = std::move(voters);
   std::ranges::fill(mentions_, 0);
   reports_ = 0;
   for (std::size_t i = 0; i < voters_.size(); ++i) {
-    for (const Item item : webs()[i].items) mentions_[item] += voters_[i];
-    reports_ += voters_[i] * webs()[i].settled.all;
+    for (const Item item : graphs()[i].items) mentions_[item] += voters_[i];
+    reports_ += voters_[i] * graphs()[i].settled.all;
   }
 }
 
-int StandIn::cells_for(const Model& model) const {
+int Surrogate::cells_for(const Model& model) const {
   if (fixed_cells_ > 0) return fixed_cells_;
   double steepness = 0;  // About how many widths of a density the ranking is long.
   for (const Model::Node& node : model.nodes()) steepness += std::min(node.theta, 1.0);
@@ -135,11 +135,11 @@ int StandIn::cells_for(const Model& model) const {
   return 4 * static_cast<int>(std::ceil(std::min(cells, 2048.0) / 4));
 }
 
-double StandIn::pass_seconds(int cells) const {
+double Surrogate::pass_seconds(int cells) const {
   return cells * (costs::link_cell * link_visits_ + costs::density_cell * items());
 }
 
-Pass StandIn::pass(const Matrix& densities, double noise, const Visit& visit) const {
+Pass Surrogate::pass(const Matrix& densities, double noise, const Visit& visit) const {
   const int cells = densities.columns();
   const double worth = costs::link_cell * link_visits_ * cells / costs::worth_threads;
   const auto shares = static_cast<std::size_t>(visit ? 1 : std::clamp(worth, 1.0, 8.0));
@@ -152,17 +152,17 @@ Pass StandIn::pass(const Matrix& densities, double noise, const Visit& visit) co
     Messages messages(cells, noise);
     for (std::size_t i = share; i < voters_.size(); i += parts.size()) {
       if (voters_[i] == 0) continue;
-      const Web& web = webs()[i];
+      const RowGraph& graph = graphs()[i];
       vectorised([&] {
-        rows[i] = messages.settle(web, densities) + web.settled.log_probability(noise);
-        for (std::size_t j = 0; j < web.items.size(); ++j)
-          add_scaled(part.times[web.items[j]], voters_[i], messages.beliefs().times[j]);
+        rows[i] = messages.settle(graph, densities) + graph.settled.log_probability(noise);
+        for (std::size_t j = 0; j < graph.items.size(); ++j)
+          add_scaled(part.times[graph.items[j]], voters_[i], messages.beliefs().times[j]);
       });
       part.log_likelihood += voters_[i] * rows[i];
-      part.reports.wrong += voters_[i] * web.settled.wrong;
-      for (std::size_t l = 0; web.settled.all > 0 && l < web.links.size(); ++l)
-        part.reports.wrong += voters_[i] * web.links[l].reports * (1 - messages.beliefs().holds[l]);
-      if (visit) visit(web, voters_[i], messages.beliefs());
+      part.reports.wrong += voters_[i] * graph.settled.wrong;
+      for (std::size_t l = 0; graph.settled.all > 0 && l < graph.links.size(); ++l)
+        part.reports.wrong += voters_[i] * graph.links[l].reports * (1 - messages.beliefs().holds[l]);
+      if (visit) visit(graph, voters_[i], messages.beliefs());
     }
   });
   for (std::size_t share = 1; share < parts.size(); ++share) {

@@ -1,4 +1,4 @@
-#include "learn/search/surprises.hpp"
+#include "learn/search/residuals.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -14,7 +14,7 @@ int coarse_cells(int cells, int stride) { return 4 * ((cells + 4 * stride - 1) /
 
 }  // namespace
 
-Surprises::Surprises(const Matrix& densities)
+PairResiduals::PairResiduals(const Matrix& densities)
     : stride_((densities.columns() + most_cells - 1) / most_cells),
       densities_(densities.rows(), coarse_cells(densities.columns(), stride_)),
       later_(densities_),
@@ -27,38 +27,38 @@ Surprises::Surprises(const Matrix& densities)
   }
 }
 
-void Surprises::coarsen(std::span<const double> fine, std::span<double> coarse) const {
+void PairResiduals::coarsen(std::span<const double> fine, std::span<double> coarse) const {
   std::ranges::fill(coarse, 0);
   for (std::size_t g = 0, c = 0; g < fine.size(); ++c)
     for (const std::size_t end = std::min(g + stride_, fine.size()); g < end; ++g) coarse[c] += fine[g];
 }
 
 // Both items are measured against the mean of their two curves, which a swap of the two leaves as it is.
-void Surprises::add(const Web& web, double voters, const Beliefs& beliefs) {
-  if (beliefs_.rows() < std::ssize(web.items)) beliefs_ = Matrix(web.items.size(), later_.columns());
-  leads_.resize(web.items.size());
+void PairResiduals::add(const RowGraph& graph, double voters, const Beliefs& beliefs) {
+  if (beliefs_.rows() < std::ssize(graph.items)) beliefs_ = Matrix(graph.items.size(), later_.columns());
+  leads_.resize(graph.items.size());
   vectorised([&] {
-    for (std::size_t i = 0; i < web.items.size(); ++i) {
+    for (std::size_t i = 0; i < graph.items.size(); ++i) {
       coarsen(beliefs.times[i], beliefs_[i]);
-      leads_[i] = dot(beliefs_[i], later_[web.items[i]]);
+      leads_[i] = dot(beliefs_[i], later_[graph.items[i]]);
     }
     const auto add_pair = [&](int i, int j, double in_order) {
-      const Item a = web.items[i];
-      const Item b = web.items[j];
+      const Item a = graph.items[i];
+      const Item b = graph.items[j];
       const double by_times =
           leads_[i] + dot(beliefs_[i], later_[b]) - leads_[j] - dot(beliefs_[j], later_[a]);
       const double rest = in_order - (1 + by_times) / 2;
       of_pairs_[a][b] += voters * rest;
       of_pairs_[b][a] -= voters * rest;
     };
-    for (int i = 0; i < std::ssize(web.losers); ++i)
-      for_each_bit(web.losers[i], [&](int j) { add_pair(i, j, 1); });
-    for (std::size_t l = 0; l < web.links.size(); ++l)
-      if (web.links[l].reports > 0) add_pair(web.links[l].winner, web.links[l].loser, beliefs.holds[l]);
+    for (int i = 0; i < std::ssize(graph.losers); ++i)
+      for_each_bit(graph.losers[i], [&](int j) { add_pair(i, j, 1); });
+    for (std::size_t l = 0; l < graph.links.size(); ++l)
+      if (graph.links[l].reports > 0) add_pair(graph.links[l].winner, graph.links[l].loser, beliefs.holds[l]);
   });
 }
 
-Matrix Surprises::in_all(const Matrix& times) const {
+Matrix PairResiduals::in_all(const Matrix& times) const {
   Matrix sum = of_pairs_;
   std::vector<double> shift(later_.columns());
   for (Item a = 0; a < sum.rows(); ++a) {

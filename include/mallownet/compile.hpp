@@ -10,9 +10,11 @@
 
 namespace mallownet {
 
+/// Each has a row in the table of src/compile/encodings.cpp.
 enum class Encoding { automatic, insertion, selection, paper };
-inline constexpr Encoding all_encodings[] = {Encoding::automatic, Encoding::insertion, Encoding::selection,
-                                             Encoding::paper};
+
+/// The encodings in the order of that table, with `automatic` first.
+extern const std::span<const Encoding> all_encodings;
 
 std::string_view name_of(Encoding encoding);
 

@@ -3,183 +3,147 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "compile/encodings.hpp"
-#include "mallownet/error.hpp"
-#include "mallownet/treewidth.hpp"
-#include "plan/pieces.hpp"
-#include "ranking/groups.hpp"
-#include "support/text.hpp"
+#include "compile/join_pieces.hpp"
+#include "network/tables.hpp"
+#include "ranking/clusters.hpp"
 
+// A model's network is that of its pieces. A mixture has one such network for each cluster, under a root.
+//
+// The root picks a cluster, and a flag for each says whether it is that one. A cluster's observed variables
+// hold for certain unless its flag is set, so the networks of the others sum to 1, and P(observations) is the
+// weighted sum. The flags, rather than the root, join the cliques, which then only double.
+//
+// A query takes the value of the picked cluster's own. In a full network the hidden variables of the other
+// clusters are fixed too, so that an assignment stands for one cluster and one ranking.
 namespace mallownet {
 namespace {
 
-QueriedPiece with_queries(Piece piece, CompileOptions options, const Budget& budget) {
-  const auto renumber = [&](Item& item) {
-    item = static_cast<Item>(std::ranges::lower_bound(piece.items, item) - piece.items.begin());
+constexpr int root = 0;
+
+// Keeps the table where the flag is set. Elsewhere the variable takes its first state. The flag comes just
+// before its cluster's variables, so it is -1 in their numbers.
+void switch_by_flag(Factor& factor, int size) {
+  factor.scope.insert(factor.scope.begin(), -1);
+  factor.fill = [size, fill = std::move(factor.fill)](std::span<double> table) {
+    const std::size_t half = table.size() / 2;
+    for (std::size_t row = 0; row < half; row += size) table[row] = 1;
+    fill(table.subspan(half));
   };
-  for (Item& item : options.ranks) renumber(item);
-  for (auto& [item, rival] : options.pairs) renumber(item), renumber(rival);
-
-  return {std::move(piece), std::move(options), budget};
 }
 
-// The published construction stops at the last item that matters, if one q allows that.
-Group items_of_unsplit(const Problem& problem, const CompileOptions& options) {
-  Item last = problem.model.size() - 1;
-  if (!options.full && options.ranks.empty() && problem.model.has_one_theta()) {
-    std::vector<bool> named = named_items(problem.evidence);
-    for (const Item item : queried_items(options)) named[item] = true;
-    while (last > 0 && !named[last]) --last;
-  }
-  return items_between(0, last);
+// The table of a copy of the second parent, or of the third where the first is set.
+auto either(std::size_t size) {
+  return [size](std::span<double> table) {
+    for (std::size_t row = 0; row < 2 * size * size; ++row)
+      table[row * size + (row < size * size ? row / size : row % size)] = 1;
+  };
 }
 
-// The queries go into one piece, so that their joint distribution is right too. A rank depends on every item.
-std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& options, const Budget& budget,
-                                LayoutRoom& room) {
-  const auto hold = [&](std::size_t items) { room = room.holding(items * layout_bytes::piece_item); };
-  std::vector<QueriedPiece> pieces;
-  if (options.full || options.encoding == Encoding::paper) {
-    const Group items = items_of_unsplit(problem, options);
-    hold(items.size());
-    const PartialOrder evidence(static_cast<int>(items.size()), problem.evidence.chains(),
-                                problem.evidence.reports());
-    pieces.push_back(
-        with_queries({problem.model.restricted_to(items), evidence, {}, items}, options, budget));
-    return pieces;
-  }
-  const int size = problem.model.size();
-  PartialOrder rest = problem.evidence;
-  if (Group queried = queried_items(options); !queried.empty()) {
-    if (!options.ranks.empty()) queried.insert(queried.end(), {0, size - 1});
-    const auto sets = independent_items(problem.model, rest, Nesting::allowed, queried);
-    const PieceItems& own = *std::ranges::find_if(
-        sets, [&](const PieceItems& set) { return std::ranges::binary_search(set.named, queried[0]); });
-    std::vector<int> is_other(size, 1);
-    for (const Item item : own.named) is_other[item] = 0;
-    auto chains = chains_by_part(rest, is_other, 2);
-    auto reports = reports_by_part(rest, is_other, 2);
-    const Group items = options.ranks.empty() ? own.items : all_items(size);
-    hold(items.size());
-    pieces.push_back(with_queries({problem.model.restricted_to(items),
-                                   order_over(items, std::move(chains[0]), std::move(reports[0])),
-                                   {},
-                                   items},
-                                  options, budget));
-    rest = PartialOrder(size, std::move(chains[1]), std::move(reports[1]));
-  }
-  const CompileOptions plain{
-      .encoding = options.encoding, .max_entries = options.max_entries, .names_states = options.names_states};
-  for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed, hold, Settled::kept)) {
-    if (piece.evidence.says_nothing()) continue;
-    if (piece.parent < 0) hold(size);
-    pieces.push_back(with_queries(std::move(piece), plain, budget));
-  }
-  return pieces;
-}
-
-std::pair<NetworkBuilder, Encoding> compile_piece(const QueriedPiece& piece) {
-  const CompileOptions& options = piece.options;
-  if (options.encoding == Encoding::paper) return {compile_as_published(piece), Encoding::paper};
-  double entries = 0;
-  if (options.encoding == Encoding::selection) {
-    if (auto builder = compile_selection(piece, options.max_entries, entries))
-      return {std::move(*builder), Encoding::selection};
-    throw LimitError(fmt::format("the selection network would have {} table entries; the limit is {}",
-                                 entries == HUGE_VAL ? "too many" : "at least " + show_count(entries),
-                                 show_count(options.max_entries)),
-                     Setting::max_entries, entries, options.max_entries);
-  }
-  PricedNetwork best;
-  try {
-    best = compile_insertion(piece);
-  } catch (const LimitError&) {  // Dense evidence can be too wide to lay out, and yet have few ideals.
-    auto chain = options.encoding == Encoding::automatic
-                     ? compile_selection(piece, options.max_entries, entries)
-                     : std::nullopt;
-    if (!chain) throw;
-    return {std::move(*chain), Encoding::selection};
-  }
-  // A partial ranking gives isolated variables, and a chain cannot be narrower than that.
-  const bool has_arcs =
-      std::ranges::any_of(best.builder.compiled.widths, [](SweepPoint point) { return point.width > 0; });
-  if (options.encoding == Encoding::automatic && (has_arcs || !piece.model.has_one_theta())) {
-    auto chain = compile_selection(piece, std::min(options.max_entries, best.cost), entries);
-    if (chain && best.improve(std::move(*chain), options.max_entries))
-      return {std::move(best.builder), Encoding::selection};
-  }
-  return {std::move(best.builder), Encoding::insertion};
-}
-
-int widest(const std::vector<SweepPoint>& widths) {
-  return widths.empty() ? 0 : std::ranges::max(widths, {}, &SweepPoint::width).width;
-}
-
-// Placements come only with `full`, which makes a single piece, so they need no renumbering.
-void append(Compiled& whole, Compiled piece, const Group& items) {
-  Network& network = whole.network;
-  const int first = static_cast<int>(network.variables.size());
-  std::ranges::move(piece.network.variables, std::back_inserter(network.variables));
-  for (Factor& factor : piece.network.factors) {
-    for (int& variable : factor.scope) variable += first;
-    network.factors.push_back(std::move(factor));
-  }
-  for (const Observation& seen : piece.network.observations)
-    network.observations.push_back({first + seen.variable, seen.state});
-  for (const Query& query : piece.queries)
-    whole.queries.push_back(
-        {first + query.variable, items[query.item], query.rival < 0 ? -1 : items[query.rival]});
-  std::ranges::move(piece.placements, std::back_inserter(whole.placements));
-  for (const SweepPoint& point : piece.widths) whole.widths.push_back({items[point.item], point.width});
-}
-
-// An item's order among its neighbours is decided by the smallest piece that holds it.
-class Glossary {
+class MixtureCompiler {
  public:
-  Glossary(const ItemNames& names, std::span<const QueriedPiece> pieces)
-      : names_(names),
-        words_(names.is_numbered() ? std::vector<std::string>() : item_words(names)),
-        smallest_(names.size(), names.size()) {
-    for (const Piece& piece : pieces)
-      for (const Item item : piece.items) smallest_[item] = std::min(smallest_[item], piece.model.size());
+  MixtureCompiler(const Model& model, bool is_full) : model_(model), is_full_(is_full) {
+    Variable variable{"cluster", static_cast<int>(model.clusters().size()), {}, "the voter's cluster"};
+    std::vector<double> weights;
+    for (const Cluster& cluster : model.clusters()) {
+      weights.push_back(cluster.weight);
+      variable.states.push_back(fmt::format("c{}", weights.size()));
+    }
+    add(std::move(variable), {},
+        [weights](std::span<double> table) { std::ranges::copy(weights, table.begin()); });
   }
 
-  Vocabulary of(const QueriedPiece& piece) const {
-    Vocabulary vocabulary{{},
-                          piece.items,
-                          {},
-                          piece.model.is_tied(),
-                          piece.options.encoding == Encoding::paper,
-                          piece.options.names_states};
-    for (const Item item : piece.items) {
-      if (smallest_[item] < piece.model.size())
-        vocabulary.stand_ins.push_back(static_cast<Item>(vocabulary.items.size()));
-      vocabulary.items.push_back({words_.empty() ? names_[item] : words_[item], names_[item]});
-    }
-    return vocabulary;
+  void add_cluster(int k, Compiled part) {
+    const int flag = add({fmt::format("in_c{}", k + 1),
+                          2,
+                          {"no", "yes"},
+                          fmt::format("whether the voter is in cluster {}", k + 1)},
+                         {root}, [k](std::span<double> table) {
+                           for (int other = 0; 2 * other < std::ssize(table); ++other)
+                             table[2 * other + (other == k)] = 1;
+                         });
+    const Ranking reference = reference_of(model_.clusters()[k]);
+    std::vector<Variable> asked;
+    for (const Query& query : part.queries) asked.push_back(part.network.variables[query.variable]);
+    place_under_cluster(k, part);
+    if (is_full_) whole_.placements.push_back({Placement::Kind::cluster, -1, {{root, -k}}, {reference}});
+    const std::vector<Query> earlier = std::exchange(whole_.queries, {});
+    joiner_.add(std::move(part), reference);
+    for (std::size_t q = 0; k > 0 && q < asked.size(); ++q)
+      join_query(k, flag, whole_.queries[q], earlier, std::move(asked[q]));
+  }
+
+  Compiled finish(Encoding encoding) && {
+    whole_.queries.push_back({root});
+    return std::move(joiner_).finish(encoding);
   }
 
  private:
-  const ItemNames& names_;
-  std::vector<std::string> words_;  // None for numbers, which are words already.
-  std::vector<int> smallest_;
+  int add(Variable variable, std::vector<int> scope, std::function<void(std::span<double>)> fill) {
+    const int added = static_cast<int>(whole_.network.variables.size());
+    scope.push_back(added);
+    whole_.network.variables.push_back(std::move(variable));
+    whole_.network.factors.push_back({std::move(scope), std::move(fill)});
+    return added;
+  }
+
+  void place_under_cluster(int k, Compiled& part) const {
+    Network& network = part.network;
+    std::vector<bool> is_switched(network.variables.size(), is_full_);
+    for (const Observation& observation : network.observations) is_switched[observation.variable] = true;
+    for (std::size_t v = 0; v < is_switched.size(); ++v) {
+      Variable& variable = network.variables[v];
+      variable.name = fmt::format("c{}_{}", k + 1, variable.name);
+      variable.meaning = fmt::format("under cluster {}, {}", k + 1, variable.meaning);
+      variable.symbol.clear();
+      if (is_switched[v]) switch_by_flag(network.factors[v], variable.size);
+    }
+    for (PieceSummary& piece : part.pieces) piece.cluster = k;
+  }
+
+  // Gives the query a variable that covers the earlier clusters too. They answer their queries in other
+  // orders.
+  void join_query(int k, int flag, Query& query, std::span<const Query> earlier, Variable variable) {
+    const Query& so_far = *std::ranges::find_if(
+        earlier, [&](const Query& other) { return other.item == query.item && other.rival == query.rival; });
+    if (k + 1 < std::ssize(model_.clusters())) {
+      variable.name = fmt::format("c1_to_c{}_{}", k + 1, variable.name);
+      variable.meaning =
+          fmt::format("if the voter is in one of the first {} clusters, {}", k + 1, variable.meaning);
+    }
+    const int size = variable.size;
+    query.variable = add(std::move(variable), {flag, so_far.variable, query.variable}, either(size));
+  }
+
+  const Model& model_;
+  bool is_full_;
+  NetworkJoiner joiner_;
+  Compiled& whole_ = joiner_.whole;
 };
 
+Compiled compile_mixture(const Problem& problem, const CompileOptions& options, const Resources& resources) {
+  const std::span<const Cluster> clusters = problem.model.clusters();
+  const Budget budget(resources, static_cast<double>(clusters.size()));
+  MixtureCompiler compiler(problem.model, options.full);
+  LayoutRoom room{resources.memory_bytes};
+  double entries = 0;
+  for (int k = 0; k < std::ssize(clusters); ++k) {
+    CompileOptions own = relabelled(options, clusters[k].places);
+    if (options.encoding == Encoding::automatic)
+      own.max_entries = std::max(options.max_entries - entries, 0.0);
+    Compiled part = compile_pieces({clusters[k].model, in_cluster(problem.evidence, clusters[k])}, own,
+                                   budget.share(1, {HUGE_VAL, room.limit - room.held}));
+    room = room.holding(layout_bytes::of(part.network));
+    entries += table_entries(part.network);
+    compiler.add_cluster(k, std::move(part));
+  }
+  return std::move(compiler).finish(options.encoding);
+}
+
 }  // namespace
-
-std::string_view name_of(Encoding encoding) {
-  constexpr std::array names{"auto", "insertion", "selection", "paper"};
-  return names.at(static_cast<std::size_t>(encoding));
-}
-
-Group queried_items(const CompileOptions& options) {
-  Group items = options.ranks;
-  for (const auto& [item, rival] : options.pairs) items.insert(items.end(), {item, rival});
-  return items;
-}
 
 Compiled compile(const Problem& problem, const CompileOptions& options, const Resources& resources) {
   if (problem.evidence.size() != problem.model.size())
@@ -191,39 +155,8 @@ Compiled compile(const Problem& problem, const CompileOptions& options, const Re
   if (problem.model.noise() == 0 && !problem.evidence.reports().empty())
     return compile({problem.model, problem.evidence.made_certain()}, options, resources);
   if (problem.model.clusters().size() == 1)
-    return compile({problem.model.clusters()[0].model, problem.evidence}, options, resources);
-  if (problem.model.is_mixture()) return compile_mixture(problem, options, resources);
-
-  Compiled whole;
-  int peak_width = 0;
-  double entries = 0;
-  const Budget budget(resources);
-  LayoutRoom room =
-      LayoutRoom{resources.memory_bytes}.holding(problem.model.size() * layout_bytes::model_item);
-  std::vector<QueriedPiece> pieces = split({problem.model.tied(), problem.evidence}, options, budget, room);
-  const Glossary glossary(problem.names(), pieces);
-  for (QueriedPiece& piece : pieces) {
-    if (options.encoding == Encoding::automatic)
-      piece.options.max_entries = std::max(options.max_entries - entries, 0.0);
-    piece.room = room;
-    auto [builder, encoding] = compile_piece(piece);
-    room = room.holding(builder.bytes(options.names_states));
-    entries += builder.entries();
-    if (const int width = widest(builder.compiled.widths); width > peak_width) {
-      peak_width = width;
-      whole.peak_comparisons.clear();
-      for (const auto& [winner, loser] : builder.compiled.peak_comparisons)
-        whole.peak_comparisons.emplace_back(piece.items[winner], piece.items[loser]);
-    }
-    append(whole, std::move(builder).finish(glossary.of(piece)), piece.items);
-    whole.pieces.push_back({piece.items.front(), piece.items.back(), encoding, piece.items,
-                            std::move(piece.evidence), static_cast<int>(whole.network.variables.size())});
-    budget.advance(1.0 / pieces.size());
-  }
-  tell_apart(whole.network.variables);
-  whole.encoding = options.encoding;
-  whole.sweep_order = order_of_last_use(whole.network);
-  return whole;
+    return compile_pieces({problem.model.clusters()[0].model, problem.evidence}, options, resources);
+  return (problem.model.is_mixture() ? compile_mixture : compile_pieces)(problem, options, resources);
 }
 
 }  // namespace mallownet

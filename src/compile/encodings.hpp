@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <string_view>
 
 #include "compile/network_builder.hpp"
 #include "plan/pieces.hpp"
 
+// An encoding turns one independent piece into a network. A new one is a file that defines a LayOut function,
+// a value of Encoding, and a row of the table in encodings.cpp.
 namespace mallownet {
 
 /// What one network is laid out for: an independent piece, and the queries on it in its own item numbers.
@@ -14,30 +18,51 @@ struct QueriedPiece : Piece {
   LayoutRoom room{};
 };
 
-/// A network, and what it would cost an outside solver: its entries and the cells of its junction tree.
-struct PricedNetwork {
-  NetworkBuilder builder;
-  double cost = HUGE_VAL;
+/// No solver works through more cells than this, so past it only a network's size counts.
+constexpr double hopeless_cells = 1e11;
 
-  /// Takes `other` if that is better: within `max_entries` first, and then the cheaper. Returns whether it
-  /// did.
-  bool improve(NetworkBuilder other, double max_entries);
+/// One piece's network, before any table is filled or any variable named.
+struct PieceNetwork {
+  NetworkBuilder builder;
+  Encoding encoding;
+  std::optional<double> known_cost{};
+
+  /// What it would cost an outside solver: its entries and the cells of its junction tree. Finding that is
+  /// slow, so it waits until there is a rival.
+  double cost();
+
+  /// Becomes `other` if that is better: within `max_entries` first, and then the cheaper.
+  void improve(PieceNetwork other, double max_entries);
 };
 
-/// The cheapest of the layouts that the insertion compiler tries.
-PricedNetwork compile_insertion(const QueriedPiece& piece);
+/// Lays a piece out, or throws LimitError. It may also throw as soon as it knows that its network would cost
+/// more than `cost_to_beat`.
+using LayOut = PieceNetwork(const QueriedPiece& piece, double cost_to_beat);
 
-NetworkBuilder compile_as_published(const QueriedPiece& piece);
+LayOut lay_out_insertion;
+LayOut lay_out_selection;
+LayOut lay_out_as_published;
 
-/// Nothing if it would have more than `max_entries`; `entries` is then an estimate of how many, or a lower
-/// bound.
-std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, double max_entries,
-                                                double& entries);
+struct EncodingRow {
+  Encoding encoding;
+  std::string_view name;
+  LayOut* lay_out;
+  bool competes = false;     ///< Encoding::automatic tries it.
+  bool splits = true;        ///< It gets the problem's independent pieces, and not the whole.
+  bool has_symbols = false;  ///< Its variables also go by the paper's symbols, such as X_1^3.
+};
 
-/// One network for each of two or more clusters, under a root that picks one.
-Compiled compile_mixture(const Problem& problem, const CompileOptions& options, const Resources& resources);
+const EncodingRow& row_of(Encoding encoding);
+
+/// The most positions that a sweep tracks at once.
+inline int widest(std::span<const SweepPoint> widths) {
+  return widths.empty() ? 0 : std::ranges::max(widths, {}, &SweepPoint::width).width;
+}
 
 /// The items that the queries name.
 Group queried_items(const CompileOptions& options);
+
+/// The same queries, with item i as new_item[i].
+CompileOptions relabelled(CompileOptions options, std::span<const Item> new_item);
 
 }  // namespace mallownet

@@ -1,6 +1,8 @@
 
+#include <cassert>
+
+#include "compile/odds.hpp"
 #include "compile/steps.hpp"
-#include "plan/odds.hpp"
 
 namespace mallownet {
 namespace {
@@ -91,6 +93,7 @@ std::vector<Quantity> compile_folded(const StepContext& context, const Step& run
                   {context.theta(insert), insert.side, insert.size, {insert.lowest, insert.highest}},
                   outcome_of(insert, Landing::before),
                   outcome_of(insert, Landing::after)};
+  assert(can_fold(run, insert, list));
   const Quantity start = list.positions[run.bounds[0].sources[0]];
   std::vector<Quantity> positions;
   for (const Bound& bound : insert.bounds)

@@ -1,15 +1,28 @@
 #include <array>
 #include <bit>
+#include <cassert>
 #include <optional>
 
+#include "compile/odds.hpp"
 #include "compile/steps.hpp"
-#include "plan/odds.hpp"
 
 // An insertion asks one question at a time. Does the item land where the evidence allows? Does it land at or
 // above this tracked position, and that one? Which slot does it take? Each answer narrows the slots for the
 // next. Asking for the slot last keeps it out of the cliques that shift the positions, or does without it.
 // Asking for it first keeps every table quadratic, however many positions are tracked. A report is an
 // observed child of one such answer.
+//
+// EXAMPLE. Item d joins the list {a, b, c} with q = 1/2, so its slots 0..3 have the probabilities 1/15, 2/15,
+// 4/15 and 8/15. The evidence says a > d, and c waits for a later item. So the position A of a is a limit,
+// and the position C of c is undecided: it shifts if d lands above it. Take the row where A = 0 and C = 2.
+//
+//   question                      variable and parents        slots left    row
+//   Does d land below a?          check_d | A                 1..3          holds with 14/15
+//   Does d then land above c?     d_above_c | A, C            1..2 or 3     yes with 6/14, no with 8/14
+//   Where is c now?               pos_c | C, d_above_c                      3 or 2, for certain
+//
+// Nothing tracks d, so its slot needs no variable. Asked for first, the slot is drawn given A, from 1..3 with
+// 2/14, 4/14 and 8/14, and d_above_c is computed from the slot and C. That is the same distribution.
 namespace mallownet {
 namespace {
 
@@ -98,7 +111,8 @@ class InsertCompiler {
   }
 
   std::vector<Quantity> run() {
-    if (context_.style.published || largest_table_with_slot_last() > context_.style.largest_table) {
+    assert(step_.landing.size() == moved_.size() && !insertion_.open.empty());
+    if (largest_table_with_slot_last() > context_.style.largest_table) {
       ask_slot_first();
     } else {
       ask_slot_last();
@@ -120,7 +134,7 @@ class InsertCompiler {
  private:
   void add_limit(int bound, int flag) {
     const Quantity position = list_.positions[bound];
-    if (position.is_constant() && !context_.style.published) {
+    if (position.is_constant() && context_.style.folds_limits) {
       insertion_.open =
           flag == 0 ? insertion_.open.from(position.low + 1) : insertion_.open.up_to(position.low);
     } else {
@@ -197,12 +211,12 @@ class InsertCompiler {
 
   void shift_by_flag(int b, Quantity flag) {
     moved_[b] = builder_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, {moved_[b], flag},
-                                 [](Values values) { return values[0] + values[1]; });
+                                 sum_of_parents);
   }
 
   void ask_slot_first() {
     const std::vector folded(limits_.begin(),
-                             limits_.begin() + (context_.style.published || limits_.empty() ? 0 : 1));
+                             limits_.begin() + (context_.style.folds_limits && !limits_.empty()));
     draw_slot(folded);
     require_open_slot(folded, slot_.is_constant());
     for (auto limit = limits_.begin() + folded.size(); limit != limits_.end(); ++limit) {
@@ -214,7 +228,7 @@ class InsertCompiler {
     for (const int b : undecided_) {
       const Parents parents{moved_[b], slot_};
       const bool shifts_by_slot =
-          context_.style.published || (!is_rival_[b] && (moved_[b].size <= 2 || slot_.size <= 2));
+          !context_.style.shifts_by_flags || (!is_rival_[b] && (moved_[b].size <= 2 || slot_.size <= 2));
       if (is_rival_[b] || !shifts_by_slot)
         flags_[b] = builder_.compute(flag_label(b), 0, 1, parents,
                                      [](Values values) { return values[1] <= values[0]; });
@@ -237,7 +251,9 @@ class InsertCompiler {
     for (const int b : undecided_) {
       const Given given(insertion_, bearing_on(b, facts));
       const Parents parents = given.parents({moved_[b]});
-      // The last answer needs no flag, and is the cheaper without if its table is small beside its clique.
+      // No later question depends on the last answer, so the shifted position can be drawn without a flag.
+      // That saves a variable but widens the table, so it is done only where the table is small beside its
+      // clique.
       if (!asks_more && b == undecided_.back() && !is_rival_[b] &&
           joint_states(parents) <= std::max(2.0 * moved_[b].size, joint_states(moved_) / 2)) {
         moved_[b] =

@@ -6,15 +6,12 @@
 #include "compile/encodings.hpp"
 #include "compile/steps.hpp"
 #include "mallownet/error.hpp"
-#include "network/elimination.hpp"
 #include "plan/independence.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
 
-// No solver works through more cells than this, so past it only a network's size counts.
-constexpr double hopeless_cells = 1e11;
 // Terabytes of text, in millions of tables.
 constexpr double most_entries_laid_out = 1e12;
 
@@ -54,7 +51,7 @@ class PlanCompiler {
     for (auto step = branch.begin(); step != branch.end(); ++step) {
       piece_.budget.check();
 
-      if (!style.published && step + 1 != branch.end() && can_fold(step[0], step[1], list)) {
+      if (style.folds_steps && step + 1 != branch.end() && can_fold(step[0], step[1], list)) {
         list.positions = compile_folded(context_, step[0], step[1], list);
         ++step;
 
@@ -166,23 +163,8 @@ std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const
 
 }  // namespace
 
-bool PricedNetwork::improve(NetworkBuilder other, double max_entries) {
-  const bool is_first = cost == HUGE_VAL;
-  const bool fits = other.entries() <= max_entries;
-  const bool fitted = !is_first && builder.entries() <= max_entries;
-  if (!fits && !is_first && other.entries() >= builder.entries()) return false;
-  const double to_beat = fits && fitted ? cost : HUGE_VAL;
-  if (other.entries() >= to_beat) return false;
-  const double cells =
-      min_fill_cells(other.compiled.network, std::min(to_beat - other.entries(), hopeless_cells));
-  const double total = other.entries() + std::min(cells, hopeless_cells);
-  if (total >= to_beat) return false;
-  builder = std::move(other);
-  cost = total;
-  return true;
-}
-
-PricedNetwork compile_insertion(const QueriedPiece& piece) {
+// Tries each way of tracking under several styles, and keeps the cheapest network.
+PieceNetwork lay_out_insertion(const QueriedPiece& piece, double /*cost_to_beat*/) {
   const Model& model = piece.model;
   const Relations relations(piece.evidence, queried_items(piece.options), piece.evidence.series());
   const PlanOptions options = plan_options(piece.options, true);
@@ -193,16 +175,19 @@ PricedNetwork compile_insertion(const QueriedPiece& piece) {
         fmt::format("the insertion network would have over {} table entries, and none past {} is laid out",
                     show_count(entries), show_count(most_entries_laid_out)));
 
-  PricedNetwork best;
+  std::optional<PieceNetwork> best;
   for (const Plan& plan : plans_for(steps.plan, relations, options, piece.budget, room)) {
     std::set<double> seen;
     const auto try_style = [&](double largest_table, bool counts_runs) {
-      NetworkBuilder builder =
-          PlanCompiler(piece, relations, plan, {false, piece.options.full, largest_table, counts_runs},
-                       room.holding(best.builder.bytes(false)))
-              .run();
-      const double largest = builder.largest_table();
-      if (seen.insert(builder.entries()).second) best.improve(std::move(builder), piece.options.max_entries);
+      const Style style{piece.options.full, largest_table, counts_runs};
+      const LayoutRoom beside_best = room.holding(best ? best->builder.bytes(false) : 0);
+      PieceNetwork found{PlanCompiler(piece, relations, plan, style, beside_best).run(), Encoding::insertion};
+      const double largest = found.builder.largest_table();
+      if (!seen.insert(found.builder.entries()).second) return largest;
+      if (best)
+        best->improve(std::move(found), piece.options.max_entries);
+      else
+        best = std::move(found);
       return largest;
     };
     if (!relations.linked.empty() && steps.cost < 1e3 * hopeless_cells)
@@ -211,10 +196,11 @@ PricedNetwork compile_insertion(const QueriedPiece& piece) {
           limit = next_table_limit(limit, try_style(limit, counts_runs));
     try_style(0, false);
   }
-  return best;
+  return *std::move(best);
 }
 
-NetworkBuilder compile_as_published(const QueriedPiece& piece) {
+// The construction of Kenig and Kimelfeld is the same compiler with every reduction off.
+PieceNetwork lay_out_as_published(const QueriedPiece& piece, double /*cost_to_beat*/) {
   const Relations relations(piece.evidence, queried_items(piece.options));
   const PlanOptions options = plan_options(piece.options, false);
   LayoutRoom room = beside_steps(piece, relations, options);
@@ -222,8 +208,12 @@ NetworkBuilder compile_as_published(const QueriedPiece& piece) {
   // Each position is a variable, but for the very first.
   NetworkBuilder(room).require_room(least_item_bounds(steps, relations) - 1);
   const Plan plan = bounded(std::move(steps), relations, options, Tracking::each_item, piece.budget, room);
-  const Style style{.published = true, .keeps_slots = piece.options.full};
-  return PlanCompiler(piece, relations, plan, style, room).run();
+  const Style style{.keeps_slots = piece.options.full,
+                    .largest_table = -HUGE_VAL,
+                    .shifts_by_flags = false,
+                    .folds_limits = false,
+                    .folds_steps = false};
+  return {PlanCompiler(piece, relations, plan, style, room).run(), Encoding::paper};
 }
 
 }  // namespace mallownet

@@ -60,7 +60,22 @@ Phrase phrase(const Vocabulary& words, Interval list) {
                       has_stand_in(words, list) ? " and stand-ins" : "", first.text, last.text)};
 }
 
-Phrase all_of(const Vocabulary& words) {
+// These stand for the whole piece, for an item as itself and never as a stand-in, and for a number.
+struct WholePiece {};
+struct OwnName {
+  Item item;
+};
+struct Number {
+  int value;
+};
+
+Phrase phrase(const Vocabulary& words, OwnName name) { return words.items[name.item]; }
+Phrase phrase(const Vocabulary&, const char* text) { return {text, text}; }
+Phrase phrase(const Vocabulary&, Number number) {
+  return {std::to_string(number.value), std::to_string(number.value)};
+}
+
+Phrase phrase(const Vocabulary& words, WholePiece) {
   return phrase(words, Interval{0, static_cast<Item>(words.items.size()) - 1});
 }
 
@@ -82,20 +97,59 @@ Phrase phrase(const Vocabulary& words, const Subject& subject) {
 
 // X_i^k is the position of the i-th item among the first k.
 std::string symbol(const Vocabulary& words, Item item, Interval list) {
-  return words.published && item >= 0 && list.first == 0 ? fmt::format("X_{}^{}", item + 1, size_of(list))
-                                                         : "";
+  return words.has_symbols && item >= 0 && list.first == 0 ? fmt::format("X_{}^{}", item + 1, size_of(list))
+                                                           : "";
 }
 
-void name(Variable& variable, const std::string& word, std::string meaning) {
-  variable.name = is_digit(word[0]) ? "item_" + word : word;
-  variable.meaning = std::move(meaning);
+// A variable's states are called by two words, or by a letter and their values. People count ranks and
+// positions from 1, so those are shifted.
+struct States {
+  std::vector<std::string> words{};
+  char letter = 0;
+  int shift = 0;
+
+  void name(Variable& variable, int low, const Vocabulary& vocabulary) const {
+    if (!words.empty()) variable.states = words;
+    if (letter == 0 || !vocabulary.names_states) return;
+    variable.states.reserve(variable.size);
+    for (int state = 0; state < variable.size; ++state)
+      variable.states.push_back(letter + std::to_string(low + shift + state));
+  }
+};
+
+const States named_elsewhere;
+const States positions{.letter = 'p', .shift = 1};
+const States ranks{.letter = 'r', .shift = 1};
+const States counts{.letter = 'n'};
+const States no_yes{{"no", "yes"}};
+const States yes_no{{"yes", "no"}};
+const States right_left{{"right", "left"}};
+
+// In both patterns {0}, {1}, ... stand for the parts: for their words in the name, and for their prose in the
+// meaning.
+auto describe(const States& states, const char* name, const char* meaning, auto... parts) {
+  return [=, &states](Variable& variable, int low, const Vocabulary& words) {
+    const auto fill_in = [&](const auto&... phrases) {
+      variable.name = fmt::format(fmt::runtime(name), phrases.word...);
+      variable.meaning = fmt::format(fmt::runtime(meaning), phrases.text...);
+    };
+    fill_in(phrase(words, parts)...);
+    if (is_digit(variable.name[0])) variable.name.insert(0, "item_");
+    states.name(variable, low, words);
+  };
 }
 
-void number_states(Variable& variable, const Vocabulary& words, char letter, int first) {
-  if (!words.names_states) return;
-  variable.states.reserve(variable.size);
-  for (int state = 0; state < variable.size; ++state)
-    variable.states.push_back(letter + std::to_string(first + state));
+// The label, followed by amend(variable, words).
+Label amended(auto label, auto amend) {
+  return [label = std::move(label), amend = std::move(amend)](Variable& variable, int low,
+                                                              const Vocabulary& words) {
+    label(variable, low, words);
+    amend(variable, words);
+  };
+}
+
+auto set_symbol(Item item, Interval list) {
+  return [=](Variable& variable, const Vocabulary& words) { variable.symbol = symbol(words, item, list); };
 }
 
 // A text that is there already gets the first number that sets it apart.
@@ -133,134 +187,83 @@ void tell_apart(std::vector<Variable>& variables) {
 namespace label {
 
 Label slot(const Step& step) {
-  return [newcomer = Newcomer(step)](Variable& variable, int low, const Vocabulary& words) {
-    const Phrase item = phrase(words, newcomer);
-    name(variable, "slot_" + item.word,
-         fmt::format("where {} lands among {}", item.text, phrase(words, newcomer.list).text));
-    variable.symbol = symbol(words, newcomer.item, newcomer.list);
-    number_states(variable, words, 'p', low + 1);
-  };
+  return amended(describe(positions, "slot_{0}", "where {0} lands among {1}", Newcomer(step), step.list()),
+                 set_symbol(step.first, step.list()));
 }
 
 Label position(const Bound& bound, const Step& step) {
-  return
-      [subject = Subject(bound), list = step.list()](Variable& variable, int low, const Vocabulary& words) {
-        const Phrase who = phrase(words, subject);
-        name(variable, fmt::format("pos_{}_among_{}", who.word, size_of(list)),
-             fmt::format("the position of {} among {}", who.text, phrase(words, list).text));
-        variable.symbol = symbol(words, subject.item, list);
-        number_states(variable, words, 'p', low + 1);
-      };
+  return amended(describe(positions, "pos_{0}_among_{2}", "the position of {0} among {1}", Subject(bound),
+                          step.list(), Number{step.size + step.count}),
+                 set_symbol(bound.item, step.list()));
 }
 
 Label partial_position(const Bound& bound, const Step& step, int parts) {
-  return [whole = position(bound, step), parts](Variable& variable, int low, const Vocabulary& words) {
-    whole(variable, low, words);
+  return amended(position(bound, step), [parts](Variable& variable, const Vocabulary&) {
     variable.name += fmt::format("_part_{}", parts);
     variable.meaning += fmt::format(", over the first {} of the positions that make it up", parts);
-  };
+  });
 }
 
 Label lands_above(const Step& step, const Bound& bound) {
-  return [newcomer = Newcomer(step), subject = Subject(bound)](Variable& variable, int,
-                                                               const Vocabulary& words) {
-    const Phrase item = phrase(words, newcomer);
-    const Phrase who = phrase(words, subject);
-    name(variable, item.word + "_above_" + who.word,
-         fmt::format("whether {} lands above {}", item.text, who.text));
-    variable.states = {"no", "yes"};
-  };
+  return describe(no_yes, "{0}_above_{1}", "whether {0} lands above {1}", Newcomer(step), Subject(bound));
 }
 
 Label count_above(const Step& run, const Bound& bound) {
-  return
-      [items = run.items(), subject = Subject(bound)](Variable& variable, int low, const Vocabulary& words) {
-        const Phrase free = phrase(words, items);
-        const Phrase who = phrase(words, subject);
-        name(variable, fmt::format("count_{}_above_{}", free.word, who.word),
-             fmt::format("how many of {} land above {}", free.text, who.text));
-        number_states(variable, words, 'n', low);
-      };
+  return describe(counts, "count_{0}_above_{1}", "how many of {0} land above {1}", run.items(),
+                  Subject(bound));
 }
 
 Label allowed(const Step& step) {
-  return [newcomer = Newcomer(step)](Variable& variable, int, const Vocabulary& words) {
-    const Phrase item = phrase(words, newcomer);
-    name(variable, "check_" + item.word,
-         fmt::format("{} lands where the evidence allows among {}", item.text,
-                     phrase(words, newcomer.list).text));
-  };
+  return describe(named_elsewhere, "check_{0}", "{0} lands where the evidence allows among {1}",
+                  Newcomer(step), step.list());
 }
 
 Label allowed(const Step& step, const Bound& limit, Landing landing) {
-  const Interval before{step.list().first + (step.side == Side::left),
-                        step.list().last - (step.side == Side::right)};
-  return [newcomer = Newcomer(step), subject = Subject(limit), before, below = landing == Landing::after](
-             Variable& variable, int, const Vocabulary& words) {
-    const Phrase item = phrase(words, newcomer);
-    const Phrase who = phrase(words, subject);
-    const char* side = below ? "below" : "above";
-    name(variable, fmt::format("check_{}_{}_{}", item.word, side, who.word),
-         fmt::format("{} lands {} {}", item.text, side, who.text));
-    if (const std::string slot = symbol(words, newcomer.item, newcomer.list);
-        !slot.empty() && before.first == 0)
-      variable.symbol =
-          fmt::format("{} {} {}", slot, below ? ">" : "<=", symbol(words, subject.item, before));
+  const bool below = landing == Landing::after;
+  const Interval after = step.list();
+  const Interval before{after.first + (step.side == Side::left), after.last - (step.side == Side::right)};
+  const auto set_inequality = [=, item = step.first, rival = limit.item](Variable& variable,
+                                                                         const Vocabulary& words) {
+    if (const std::string slot = symbol(words, item, after); !slot.empty() && before.first == 0)
+      variable.symbol = fmt::format("{} {} {}", slot, below ? ">" : "<=", symbol(words, rival, before));
   };
+  return amended(describe(named_elsewhere, "check_{0}_{1}_{2}", "{0} lands {1} {2}", Newcomer(step),
+                          below ? "below" : "above", Subject(limit)),
+                 set_inequality);
 }
 
 Label side(const Step& merge, int rank) {
-  return [list = merge.list(), rank](Variable& variable, int, const Vocabulary& words) {
-    const Phrase all = phrase(words, list);
-    name(variable, fmt::format("side_{}_of_{}", rank + 1, all.word),
-         fmt::format("which subtree gives rank {} among {}", rank + 1, all.text));
-    variable.states = {"right", "left"};
-  };
+  return describe(right_left, "side_{0}_of_{1}", "which subtree gives rank {0} among {1}", Number{rank + 1},
+                  merge.list());
 }
 
 Label taken(const Step& merge, int rank) {
-  return [list = merge.list(), rank](Variable& variable, int low, const Vocabulary& words) {
-    const Phrase all = phrase(words, list);
-    name(variable, fmt::format("left_in_top_{}_of_{}", rank + 1, all.word),
-         fmt::format("how many of the top {} of {} come from the left subtree", rank + 1, all.text));
-    number_states(variable, words, 'n', low);
-  };
+  return describe(counts, "left_in_top_{0}_of_{1}",
+                  "how many of the top {0} of {1} come from the left subtree", Number{rank + 1},
+                  merge.list());
 }
 
 Label merging_position(const Bound& bound, const Step& merge, int rank) {
-  return [whole = position(bound, merge), rank](Variable& variable, int low, const Vocabulary& words) {
-    whole(variable, low, words);
-    variable.name += fmt::format("_at_{}", rank + 1);
-    variable.meaning +=
-        fmt::format(", counting only those of the other subtree that are in the top {}", rank + 1);
-    variable.symbol.clear();
-  };
+  return describe(
+      positions, "pos_{0}_among_{2}_at_{3}",
+      "the position of {0} among {1}, counting only those of the other subtree that are in the top {3}",
+      Subject(bound), merge.list(), Number{merge.size + merge.count}, Number{rank + 1});
 }
 
 Label allowed_side(const Step& merge, int rank) {
-  return [list = merge.list(), rank](Variable& variable, int, const Vocabulary& words) {
-    const Phrase all = phrase(words, list);
-    name(variable, fmt::format("check_side_{}_of_{}", rank + 1, all.word),
-         fmt::format("the evidence allows the subtree that gives rank {} among {}", rank + 1, all.text));
-  };
+  return describe(named_elsewhere, "check_side_{0}_of_{1}",
+                  "the evidence allows the subtree that gives rank {0} among {1}", Number{rank + 1},
+                  merge.list());
 }
 
 Label allowed_order(const Bound& early, const Bound& late) {
-  return [winner = Subject(early), loser = Subject(late)](Variable& variable, int, const Vocabulary& words) {
-    const Phrase above = phrase(words, winner);
-    const Phrase below = phrase(words, loser);
-    name(variable, fmt::format("check_{}_above_{}", above.word, below.word),
-         fmt::format("{} ends up above {}", above.text, below.text));
-  };
+  return describe(named_elsewhere, "check_{0}_above_{1}", "{0} ends up above {1}", Subject(early),
+                  Subject(late));
 }
 
 Label top(int picked, std::function<std::vector<Share>(int)> sets) {
-  return [picked, sets = std::move(sets)](Variable& variable, int, const Vocabulary& words) {
-    const Phrase all = all_of(words);
-    const bool is_whole = std::cmp_less_equal(picked, most_members_named);
-    name(variable, fmt::format("top_{}_of_{}", picked, all.word),
-         fmt::format("the set that makes the top {} of {}{}", picked, all.text,
-                     is_whole ? "" : ", by the items that can come last in it"));
+  const bool is_whole = std::cmp_less_equal(picked, most_members_named);
+  const auto name_sets = [is_whole, sets = std::move(sets)](Variable& variable, const Vocabulary& words) {
     if (!words.names_states) return;
     std::string text;
     for (int state = 0; state < variable.size; ++state) {
@@ -275,76 +278,49 @@ Label top(int picked, std::function<std::vector<Share>(int)> sets) {
     }
     number_repeats(variable.states, std::identity(), "{}_{}");
   };
+  return amended(
+      describe(named_elsewhere, "top_{0}_of_{1}", "the set that makes the top {0} of {1}{2}", Number{picked},
+               WholePiece{}, is_whole ? "" : ", by the items that can come last in it"),
+      name_sets);
 }
 
 Label allowed_pick(int picked, bool has_reports) {
-  return [=](Variable& variable, int, const Vocabulary& words) {
-    const Phrase all = all_of(words);
-    name(variable, fmt::format("check_rank_{}_of_{}", picked + 1, all.word),
-         fmt::format("the evidence allows the item of rank {} among {}{}", picked + 1, all.text,
-                     has_reports ? ", and the reports on it and those below it are made" : ""));
-  };
+  return describe(named_elsewhere, "check_rank_{0}_of_{1}",
+                  "the evidence allows the item of rank {0} among {1}{2}", Number{picked + 1}, WholePiece{},
+                  has_reports ? ", and the reports on it and those below it are made" : "");
 }
 
 Label count_above_within(Item item, int picked) {
-  return [=](Variable& variable, int low, const Vocabulary& words) {
-    const Phrase who = phrase(words, item);
-    name(variable, fmt::format("count_above_{}_in_top_{}", who.word, picked),
-         fmt::format("how many of the top {} beat {}", picked, who.text));
-    number_states(variable, words, 'n', low);
-  };
+  return describe(counts, "count_above_{0}_in_top_{1}", "how many of the top {1} beat {0}", item,
+                  Number{picked});
 }
 
 Label beats_within(Item item, Item rival, int picked) {
-  return [=](Variable& variable, int, const Vocabulary& words) {
-    const Phrase winner = phrase(words, item);
-    const Phrase loser = phrase(words, rival);
-    name(variable, fmt::format("{}_above_{}_in_top_{}", winner.word, loser.word, picked),
-         fmt::format("whether {} is in the top {} of {}, and above {}", winner.text, picked,
-                     all_of(words).text, loser.text));
-    variable.states = {"no", "yes"};
-  };
+  return describe(no_yes, "{0}_above_{1}_in_top_{2}", "whether {0} is in the top {2} of {3}, and above {1}",
+                  item, rival, Number{picked}, WholePiece{});
 }
 
 Label ends_above(Item item, Item rival) {
-  return [=](Variable& variable, int, const Vocabulary& words) {
-    const Phrase above = phrase(words, item);
-    const Phrase below = phrase(words, rival);
-    name(variable, above.word + "_above_" + below.word,
-         fmt::format("whether {} ends up above {}", above.text, below.text));
-    variable.states = {"no", "yes"};
-  };
+  return describe(no_yes, "{0}_above_{1}", "whether {0} ends up above {1}", item, rival);
 }
 
 Label report(Item winner, Item loser) {
-  return [=](Variable& variable, int, const Vocabulary& words) {
-    name(
-        variable, fmt::format("report_{}_beats_{}", words.items[winner].word, words.items[loser].word),
-        fmt::format("the voter reports that {} beats {}", words.items[winner].text, words.items[loser].text));
-  };
+  return describe(named_elsewhere, "report_{0}_beats_{1}", "the voter reports that {0} beats {1}",
+                  OwnName{winner}, OwnName{loser});
 }
 
-Label rank(Item item) {
-  return [item](Variable& variable, int, const Vocabulary& words) {
-    name(variable, "rank_" + words.items[item].word, "the final rank of " + words.items[item].text);
-    number_states(variable, words, 'r', 1);
-  };
-}
+Label rank(Item item) { return describe(ranks, "rank_{0}", "the final rank of {0}", OwnName{item}); }
 
 Label beats(Item item, Item rival) {
-  return [=](Variable& variable, int, const Vocabulary& words) {
-    name(variable, words.items[item].word + "_beats_" + words.items[rival].word,
-         fmt::format("whether {} beats {}", words.items[item].text, words.items[rival].text));
-    variable.states = {"yes", "no"};
-  };
+  return describe(yes_no, "{0}_beats_{1}", "whether {0} beats {1}", OwnName{item}, OwnName{rival});
 }
 
 Label flag_of(Label allowed) {
-  return [allowed = std::move(allowed)](Variable& variable, int low, const Vocabulary& words) {
-    allowed(variable, low, words);
-    name(variable, "fits" + variable.name.substr(variable.name.find('_')), "whether " + variable.meaning);
-    variable.states = {"yes", "no"};
-  };
+  return amended(std::move(allowed), [](Variable& variable, const Vocabulary&) {
+    variable.name.replace(0, variable.name.find('_'), "fits");
+    variable.meaning.insert(0, "whether ");
+    variable.states = yes_no.words;
+  });
 }
 
 }  // namespace label

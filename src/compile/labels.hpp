@@ -23,7 +23,7 @@ struct Vocabulary {
   /// In order. A smaller piece decides their order, and here each only holds a place for one of its items.
   Group stand_ins;
   bool one_theta;     ///< Otherwise the items of a run are stand-ins too.
-  bool published;     ///< Variables get the paper's symbols.
+  bool has_symbols;   ///< Variables get the paper's symbols.
   bool names_states;  ///< Otherwise positions, counts and sets go without names.
 };
 

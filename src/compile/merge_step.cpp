@@ -4,9 +4,9 @@
 #include <numeric>
 #include <utility>
 
+#include "compile/odds.hpp"
 #include "compile/steps.hpp"
 #include "numeric/q_numbers.hpp"
-#include "plan/odds.hpp"
 
 // Two lists are merged rank by rank. With l and r items left, the next comes from the left with probability
 // [l] / [l + r]. A tracked position starts as the rank in its own list, and gains one whenever the other list
@@ -57,7 +57,7 @@ class MergeCompiler {
 
   std::vector<Quantity> run() {
     const bool just_compares = step_.checks.size() == 1 && !context_.style.keeps_slots &&
-                               !context_.style.published && std::ranges::count(is_needed_, true) == 0 &&
+                               context_.style.folds_steps && std::ranges::count(is_needed_, true) == 0 &&
                                corridor_is_open();
     if (just_compares && !all_.positions[step_.checks[0].first].is_constant()) {
       compare(step_.checks[0].first, step_.checks[0].second);
@@ -92,8 +92,7 @@ class MergeCompiler {
       if (is_new)
         entry->second =
             context_.builder.compute(label::ends_above(all_.bounds[own].item, all_.bounds[other].item), 0, 1,
-                                     {all_.positions[own], all_.positions[other]},
-                                     [](Values values) { return values[0] < values[1]; });
+                                     {all_.positions[own], all_.positions[other]}, is_ascending);
       context_.builder.add_report({all_.bounds[winner].item, all_.bounds[loser].item, count},
                                   context_.model.noise(), entry->second, winner == own);
     }
@@ -154,8 +153,7 @@ class MergeCompiler {
       Quantity next;
       if (tracks) {
         const Quantity side = builder.draw(label::side(step_, rank), 0, 1, {left_used}, side_table(false));
-        next = builder.compute(used_label, fewest, most, {left_used, side},
-                               [](Values values) { return values[0] + values[1]; });
+        next = builder.compute(used_label, fewest, most, {left_used, side}, sum_of_parents);
         shift_positions(side, rank);
       } else {
         next = builder.draw(used_label, fewest, most, {left_used}, side_table(true));

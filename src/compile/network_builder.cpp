@@ -1,5 +1,6 @@
 #include "compile/network_builder.hpp"
 
+#include <cassert>
 #include <numeric>
 
 #include "mallownet/error.hpp"
@@ -54,6 +55,8 @@ Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Pare
                                       std::function<void(std::span<double>)> fill) {
   Network& network = compiled.network;
   const int variable = static_cast<int>(network.variables.size());
+  assert(size > 0 &&
+         std::ranges::all_of(parents, [&](Quantity parent) { return parent.variable < variable; }));
   require_room(1);
   states_ += size;
   const double entries = joint_states(parents) * size;
@@ -73,7 +76,7 @@ void NetworkBuilder::observe(Quantity check) {
 }
 
 void NetworkBuilder::require_order(const Label& allowed, Quantity early, Quantity late) {
-  require(allowed, {early, late}, [] { return [](Values values) { return values[0] < values[1]; }; });
+  require(allowed, {early, late}, [] { return is_ascending; });
 }
 
 void NetworkBuilder::add_report(const Report& report, double noise, Quantity flag, int if_right) {
@@ -90,8 +93,7 @@ void NetworkBuilder::add_report(const Report& report, double noise, Quantity fla
 }
 
 void NetworkBuilder::add_rank_query(Item item, Quantity rank, int items) {
-  const Quantity query =
-      add_table(label::rank(item), 0, items - 1, {rank}, certainly([](Values values) { return values[0]; }));
+  const Quantity query = add_table(label::rank(item), 0, items - 1, {rank}, certainly(copy_of_parent));
 
   compiled.queries.push_back({query.variable, item});
 }

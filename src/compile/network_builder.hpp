@@ -9,6 +9,7 @@
 #include "compile/layout_room.hpp"
 #include "mallownet/compile.hpp"
 #include "numeric/wide.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
@@ -26,6 +27,11 @@ struct Quantity {
 
 using Parents = std::vector<Quantity>;
 using Values = std::span<const int>;
+
+// Functions of the parents' values that several kinds of step need.
+inline constexpr auto copy_of_parent = [](Values values) { return values[0]; };
+inline constexpr auto sum_of_parents = [](Values values) { return values[0] + values[1]; };
+inline constexpr auto is_ascending = [](Values values) { return values[0] < values[1]; };
 
 /// The distribution of a quantity, given the values of its parents. A value outside the range arises only
 /// where the evidence is broken, which an observed variable rules out, so it may go anywhere.
@@ -83,7 +89,7 @@ class NetworkBuilder {
     if (!with_flag) return observe(add_table(allowed, 0, 1, parents, rows));
     const Quantity flag = add_table(label::flag_of(allowed), 0, 1, parents, rows);
 
-    observe(compute(allowed, 0, 1, {flag}, [](Values values) { return values[0]; }));
+    observe(compute(allowed, 0, 1, {flag}, copy_of_parent));
   }
 
   void require_order(const Label& allowed, Quantity early, Quantity late);

@@ -1,8 +1,8 @@
 
 #include <bit>
 
+#include "compile/odds.hpp"
 #include "compile/steps.hpp"
-#include "plan/odds.hpp"
 
 // A run moves each tracked position down by the number of its items that land above it. Given that number for
 // one position, the parts of the list on either side are interleaved independently.
@@ -117,10 +117,10 @@ std::vector<Quantity> compile_run(const StepContext& context, const Step& step, 
                                row.add_in_proportion(by_position ? values[0] : 0, odds.above(values[0]));
                              };
                            });
-  moved[chain[0]] = by_position ? link
-                                : context.builder.compute(
-                                      position_label(chain[0]), first.low, first.high() + step.count,
-                                      {first, link}, [](Values values) { return values[0] + values[1]; });
+  moved[chain[0]] = by_position
+                        ? link
+                        : context.builder.compute(position_label(chain[0]), first.low,
+                                                  first.high() + step.count, {first, link}, sum_of_parents);
   for (std::size_t next = 1; next < chain.size(); ++next) {
     Quantity& position = moved[chain[next]];
     link = position = context.builder.draw(

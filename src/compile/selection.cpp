@@ -1,11 +1,15 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <memory>
 #include <utility>
 
 #include "compile/encodings.hpp"
+#include "mallownet/error.hpp"
 #include "numeric/q_numbers.hpp"
 #include "numeric/q_table.hpp"
 #include "plan/census.hpp"
+#include "support/text.hpp"
 
 // A chain with one variable for each rank, whose states are the sets of items that can fill the ranks so far.
 namespace mallownet {
@@ -187,28 +191,32 @@ void add_placements(NetworkBuilder& builder, const Levels& levels, const std::ve
 
 }  // namespace
 
-std::optional<NetworkBuilder> compile_selection(const QueriedPiece& piece, double max_entries,
-                                                double& entries) {
+PieceNetwork lay_out_selection(const QueriedPiece& piece, double cost_to_beat) {
   const Model& model = piece.model;
-  entries = HUGE_VAL;
-  if (model.size() > Lattice::max_items) return std::nullopt;
+  const double max_entries = std::min(piece.options.max_entries, cost_to_beat);
+  const auto refusal = [&](double entries) {
+    return LimitError(fmt::format("the selection network would have {} table entries; the limit is {}",
+                                  entries == HUGE_VAL ? "too many" : "at least " + show_count(entries),
+                                  show_count(max_entries)),
+                      Setting::max_entries, entries, max_entries);
+  };
+  if (model.size() > Lattice::max_items) throw refusal(HUGE_VAL);
   const bool names_items = piece.options.full || !queried_items(piece.options).empty();
   Lattice lattice(model, Relations(piece.evidence),
                   names_items ? Lattice::Twins::apart : Lattice::Twins::chained);
   // Levels of equal size would give the fewest entries. The margin is for the error of the count.
   constexpr double margin = 4;
   const double ideals = take_census(lattice, std::sqrt(margin * max_entries * model.size())).ideals;
-  entries = ideals * ideals / model.size();
-  if (entries > margin * max_entries) return std::nullopt;
+  if (const double entries = ideals * ideals / model.size(); entries > margin * max_entries)
+    throw refusal(entries);
 
   const auto levels = std::make_shared<const Levels>(model, std::move(lattice), piece.evidence.reports());
   NetworkBuilder builder(piece.room);
   const std::vector<Quantity> chain = add_chain(builder, levels, model.size());
   add_queries(builder, piece, levels, chain);
-  entries = builder.entries();
-  if (entries > max_entries) return std::nullopt;
+  if (builder.entries() > max_entries) throw refusal(builder.entries());
   if (piece.options.full) add_placements(builder, *levels, chain);
-  return builder;
+  return {std::move(builder), Encoding::selection};
 }
 
 }  // namespace mallownet

@@ -11,13 +11,16 @@ namespace mallownet {
 
 /// The compiler's choices for one plan.
 struct Style {
-  /// As published: a slot variable for every item, cubic shift tables, and nothing folded.
-  bool published = false;
   bool keeps_slots = false;  ///< Even for items that nothing tracks.
   /// Flags and counts can replace a slot variable, which narrows the network. Their tables grow with the
   /// number of tracked positions, so they are used only up to this many entries.
   double largest_table = 0;
   bool counts_runs = false;  ///< Whether a run may be summed when two or more positions are tracked.
+  /// A position shifts by a flag that says whether the item lands above it, which keeps its table quadratic.
+  /// Otherwise it shifts by the slot, in a cubic table.
+  bool shifts_by_flags = true;
+  bool folds_limits = true;  ///< The slot's own table obeys the constant limits, and one that is tracked.
+  bool folds_steps = true;   ///< One table may serve a run and the next insertion, or a whole merge.
 };
 
 /// A list between two steps.
@@ -38,9 +41,36 @@ struct StepContext {
   double theta(const Step& step) const { return model.node(step.node).theta; }
 
   /// The step's new bounds, from the positions of its old ones, and then its item's, in the longer list.
-  std::vector<Quantity> combine(const Step& step, const std::vector<Quantity>& moved) const;
+  std::vector<Quantity> combine(const Step& step, const std::vector<Quantity>& moved) const {
+    std::vector<Quantity> positions;
+    for (const Bound& bound : step.bounds) {
+      Parents members;
+      for (const int source : bound.sources) members.push_back(moved[source]);
+      if (bound.takes_item) members.push_back(moved.back());
+      Quantity position = bound.low == bound.high ? Quantity::constant(bound.low) : members[0];
+      for (std::size_t m = 1; m < members.size() && bound.low < bound.high; ++m) {
+        const auto pick = [worst = bound.worst](int a, int b) {
+          return worst ? std::max(a, b) : std::min(a, b);
+        };
+        const bool is_last = m + 1 == members.size();
+        position = builder.compute(is_last ? label::position(bound, step)
+                                           : label::partial_position(bound, step, static_cast<int>(m) + 1),
+                                   is_last ? bound.low : pick(position.low, members[m].low),
+                                   is_last ? bound.high : pick(position.high(), members[m].high()),
+                                   {position, members[m]},
+                                   [pick](Values values) { return pick(values[0], values[1]); });
+      }
+      positions.push_back(position);
+    }
+    return positions;
+  }
+
   /// A report on an insertion's item and its rival. `flag` is whether the item lands above that.
-  void add_report(const Step& insert, const SettledReport& report, Item rival, Quantity flag) const;
+  void add_report(const Step& insert, const SettledReport& report, Item rival, Quantity flag) const {
+    const bool wins = report.winner == SettledReport::new_item;
+    builder.add_report({wins ? insert.first : rival, wins ? rival : insert.first, report.count},
+                       model.noise(), flag, wins);
+  }
 };
 
 /// Each returns the positions of the step's bounds.

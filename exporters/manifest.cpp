@@ -15,6 +15,7 @@
 #include "mallownet/formats.hpp"
 #include "mallownet/names.hpp"
 #include "support/input_file.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -122,7 +123,7 @@ class ManifestReader {
       const Variable& observed = outline.variables[v];
       if (!json.contains(observed.name)) continue;
       const std::string name = json.at(observed.name);
-      std::int64_t state = std::ranges::find(observed.states, name) - observed.states.begin();
+      std::int64_t state = index_in(observed.states, name);
       if (observed.states.empty())
         state = name.starts_with('s') ? to_integer(name.substr(1)).value_or(-1) : -1;
       if (state < 0 || state >= observed.size)
@@ -133,9 +134,8 @@ class ManifestReader {
   }
 
   void read_query(const Json& json) {
-    const Query query{variable(json.at("variable")), json.contains("item") ? item(json.at("item")) : -1,
-                      json.contains("rival") ? item(json.at("rival")) : -1};
-    manifest_.queries.push_back(query);
+    const auto item_at = [&](const char* key) { return json.contains(key) ? item(json.at(key)) : -1; };
+    manifest_.queries.push_back({variable(json.at("variable")), item_at("item"), item_at("rival")});
   }
 
   void read_placement(const Json& json) {

@@ -2,14 +2,20 @@
 
 #include <algorithm>
 #include <cfenv>
+#include <cmath>
+#include <numbers>
 #include <optional>
 
 #include "estimate/sampling.hpp"
+#include "exporters/exporter.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/export.hpp"
+#include "mallownet/solve.hpp"
 #include "network/arcs.hpp"
+#include "network/elimination.hpp"
 #include "network/tables.hpp"
 #include "numeric/semiring.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 // An entry that underflows takes under 1e-308 from its piece's probability, since every other entry is at
@@ -35,6 +41,25 @@ std::optional<double> quick_log_probability(const Model& model, const PartialOrd
 // By Markov's inequality, an unbiased estimate is e^70 times too high with probability under 1e-30.
 double log_lower_bound(const Model& model, const PartialOrder& evidence) {
   return unchecked_log_probability(model, evidence, 1, {}) - 70;
+}
+
+constexpr double quick_cells = 1e7;
+constexpr double most_bits = 1000;  // For one table, leaving room for a solver's sums.
+
+/// Scales some tables evenly, and returns the bits that it moved: as near to `wanted_bits` as they can hold.
+double spread(Network& network, std::span<const int> tables, double wanted_bits) {
+  double moved_bits = 0;
+  double tables_left = tables.size();
+  for (int table : tables) {
+    const double bits = std::clamp(std::round((wanted_bits - moved_bits) / tables_left--), 0.0, most_bits);
+    moved_bits += bits;
+    auto& fill = network.factors[table].fill;
+    fill = [plain = std::move(fill), scale = std::exp2(bits)](std::span<double> entries) {
+      plain(entries);
+      for (double& entry : entries) entry *= scale;
+    };
+  }
+  return moved_bits;
 }
 
 }  // namespace
@@ -65,6 +90,35 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
         "its probability, and a file would hold them as 0. The probability itself can be computed directly",
         tree.names()[piece.first], tree.names()[piece.last]));
   }
+}
+
+double rescale(Network& network, bool is_mixture, const std::function<double()>& log_probability) {
+  const std::vector<int> states = fixed_states(network);
+  double wanted_bits = 0;
+  double moved_bits = 0;
+  std::vector<int> hard_tables;
+  for (const std::vector<int>& variables : components_of(network)) {
+    std::vector<int> tables;
+    for (int v : variables)
+      if (states[v] != hidden && network.variables[v].size > 1) tables.push_back(v);
+    if (tables.empty()) continue;
+    if (const Network component = subnetwork(network, variables, states);
+        min_fill_cells(component, quick_cells) <= quick_cells) {
+      wanted_bits -= solve(component).log_probability / std::numbers::ln2;
+      moved_bits += spread(network, tables, wanted_bits - moved_bits);
+    } else {
+      append(hard_tables, tables);
+    }
+  }
+  if (!hard_tables.empty())
+    moved_bits += spread(network, hard_tables, -log_probability() / std::numbers::ln2 - moved_bits);
+  // A cluster that is not picked keeps all its factors, with nothing small to offset them.
+  if (is_mixture && moved_bits > most_bits)
+    throw LimitError(
+        "a mixture's network can be rescaled only if P(evidence) is above 1e-301, since a solver's sums "
+        "would overflow");
+  network.bayesian = false;
+  return 0 - moved_bits * std::numbers::ln2;
 }
 
 }  // namespace mallownet

@@ -7,7 +7,10 @@ target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(test_main PUBLIC $<$<CONFIG:Release>:-O1>)  # Tests take longer to build than to run.
 
 # One test program for each folder of *_test.cpp files. Cases in the suite "long" take minutes under sanitizers.
-foreach(area api ranking inference compile network io learn verify cli)
+file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM areas REPLACE "/.*" "")
+list(REMOVE_DUPLICATES areas)
+foreach(area ${areas})
   file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
   join_by_folder(sources)
   add_executable(${area}_test ${sources})

@@ -9,13 +9,14 @@
 #include "exporters/formats/tokens.hpp"
 #include "exporters/formats/xmlbif_property.hpp"
 #include "mallownet/formats.hpp"
+#include "network/tables.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 // The Bayesian Interchange Format, version 0.15, in the dialect that bnlearn and pyAgrum both read.
 namespace mallownet {
 namespace {
 
-using Fill = std::function<void(std::span<double>)>;
 using StateIndex = tsl::robin_map<std::string, std::size_t>;
 
 class BifReader {
@@ -90,16 +91,15 @@ class BifReader {
     NamedNetwork::Table table{line, tokens_.name("a variable's name")};
     for (tokens_.take("|"); !tokens_.take(")");) table.parents.push_back(tokens_.name("a parent's name"));
     const auto size = static_cast<std::size_t>(network_.variable(table.child, line).size);
-    table.entries = static_cast<double>(size);
+    table.entries = size;
     for (const std::string& parent : table.parents) table.entries *= network_.variable(parent, line).size;
     if (table.entries > 0x1p53)
       throw LimitError(fmt::format("{}: the table of {} has {} entries", tokens_.place().text(),
                                    excerpt(table.child), show_count(table.entries)));
     const auto rows = static_cast<std::size_t>(table.entries) / size;
 
-    std::vector<const StateIndex*> indexes(table.parents.size());
-    std::ranges::transform(table.parents, indexes.begin(),
-                           [&](const std::string& parent) { return &state_index_.at(parent); });
+    const auto indexes = transformed(
+        table.parents, [&](const std::string& parent) { return &std::as_const(state_index_).at(parent); });
     std::vector<std::size_t> listed;  // In file order. `rows` stands for the default.
     bool is_whole = false;
     for (tokens_.expect("{"); !tokens_.take("}");) {
@@ -162,7 +162,7 @@ class BifReader {
   static Fill placed(Fill in_file, std::vector<std::size_t> listed, std::size_t size) {
     return [in_file = std::move(in_file), listed = std::move(listed), size](std::span<double> table) {
       const std::size_t rows = table.size() / size;
-      const auto fallback = std::ranges::find(listed, rows) - listed.begin();
+      const int fallback = index_in(listed, rows);
       if (fallback == std::ssize(listed) && std::ranges::is_sorted(listed)) return in_file(table);
       Matrix stated(listed.size(), size);
       in_file(stated.cells());
@@ -194,9 +194,9 @@ void write_bif(std::ostream& out, const Network& network, const Resources& resou
     out << "}\n";
   }
 
-  TableWriter tables(network, resources, [&](std::string_view text) { out << text; });
+  TableWriter tables(network, resources, out);
   for (const Factor& factor : network.factors) {
-    const auto parents = std::span(factor.scope).first(factor.scope.size() - 1);
+    const auto parents = parents_of(factor);
     out << "probability ( " << network.variables[factor.scope.back()].name;
     for (const int& parent : parents)
       out << (&parent == parents.data() ? " | " : ", ") << network.variables[parent].name;

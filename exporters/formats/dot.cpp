@@ -58,7 +58,7 @@ void write_network_dot(std::ostream& out, const Network& network) {
   }
   if (network.bayesian) {
     for (const Factor& factor : network.factors)
-      for (int parent : std::span(factor.scope).first(factor.scope.size() - 1))
+      for (int parent : parents_of(factor))
         out << fmt::format("  v{} -> v{};\n", parent, factor.scope.back());
   } else {
     const MoralGraph graph = moral_graph({false, network.variables, network.factors, {}});

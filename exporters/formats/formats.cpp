@@ -8,6 +8,7 @@
 #include "mallownet/error.hpp"
 #include "support/graphviz.hpp"
 #include "support/input_file.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -55,7 +56,7 @@ std::span<const Format> formats() {
 
 const Format* format_of(const std::filesystem::path& path) {
   for (const Format& format : formats())
-    if (std::ranges::count(format.extensions, lower_case(path.extension().string())) > 0) return &format;
+    if (contains(format.extensions, lower_case(path.extension().string()))) return &format;
   return nullptr;
 }
 

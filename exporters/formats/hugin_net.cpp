@@ -6,6 +6,7 @@
 #include "exporters/formats/named_network.hpp"
 #include "exporters/formats/tokens.hpp"
 #include "mallownet/formats.hpp"
+#include "network/tables.hpp"
 #include "support/text.hpp"
 
 // Hugin's NET language, for discrete chance nodes. Its tables are in our order.
@@ -78,7 +79,7 @@ class NetReader {
           line,
           fmt::format("the potential of {} has no data; a table that only an expression gives cannot be read",
                       excerpt(table.child)));
-    table.entries = static_cast<double>(entries_.size());
+    table.entries = entries_.size();
     table.fill = entries_.finish();
     network_.add_table(std::move(table));
   }
@@ -102,9 +103,9 @@ void write_net(std::ostream& out, const Network& network, const Resources& resou
     ++v;
   }
 
-  TableWriter tables(network, resources, [&](std::string_view text) { out << text; });
+  TableWriter tables(network, resources, out);
   for (const Factor& factor : network.factors) {
-    const auto parents = std::span(factor.scope).first(factor.scope.size() - 1);
+    const auto parents = parents_of(factor);
     out << "potential ( " << network.variables[factor.scope.back()].name << (parents.empty() ? "" : " |");
     for (const int parent : parents) out << ' ' << network.variables[parent].name;
     out << " )\n{\n  data = ";

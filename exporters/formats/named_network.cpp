@@ -6,23 +6,23 @@
 
 #include "network/arcs.hpp"
 #include "network/tables.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 
 void NamedNetwork::add_variable(Variable variable, const std::string& observed, int line) {
-  variable.size = static_cast<int>(variable.states.size());
+  variable.size = int_size(variable.states);
   if (variable.name.empty()) fail(line, "a variable has no name");
   if (variable.size == 0) fail(line, fmt::format("{} has no states", excerpt(variable.name)));
   if (!index_.emplace(variable.name, index_.size()).second)
     fail(line, fmt::format("two variables are named {}", excerpt(variable.name)));
   if (!observed.empty()) {
-    const auto state =
-        static_cast<int>(std::ranges::find(variable.states, observed) - variable.states.begin());
+    const auto state = index_in(variable.states, observed);
     if (state == variable.size)
       fail(line, fmt::format("{} is observed as {}, which is not one of its states", excerpt(variable.name),
                              excerpt(observed)));
-    network_.observations.push_back({static_cast<int>(network_.variables.size()), state});
+    network_.observations.push_back({int_size(network_.variables), state});
   }
   network_.variables.push_back(std::move(variable));
   lines_.push_back(line);

@@ -5,6 +5,7 @@
 
 #include "mallownet/error.hpp"
 #include "mallownet/network.hpp"
+#include "network/tables.hpp"
 
 namespace mallownet {
 
@@ -16,7 +17,7 @@ class NamedNetwork {
     std::string child{};
     std::vector<std::string> parents{};
     double entries = 0;
-    std::function<void(std::span<double>)> fill{};
+    Fill fill{};
   };
 
   explicit NamedNetwork(std::string_view source) : source_(source) {}

@@ -9,6 +9,7 @@
 #include "mallownet/formats.hpp"
 #include "network/moral_graph.hpp"
 #include "network/tables.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -34,7 +35,7 @@ Network read_pace_graph(std::istream& in, std::string_view source, const Resourc
   const auto vertices = words.integer("a number of vertices", 0, INT64_MAX);
   if (vertices > most_vertices)
     throw LimitError(fmt::format("{}: the graph has {} vertices, and the limit is {}", words.place().text(),
-                                 show_count(static_cast<double>(vertices)), show_count(most_vertices)));
+                                 show_count(vertices), show_count(most_vertices)));
 
   Network network;
   network.bayesian = false;
@@ -59,9 +60,7 @@ void write_pace_decomposition(std::ostream& out, const Network& network, const T
 
   out << fmt::format("s td {} {} {}\n", tree.bags.size(), largest, vertices);
   for (std::size_t b = 0; b < tree.bags.size(); ++b) {
-    std::vector<int> bag = tree.bags[b];
-    for (int& member : bag) member = vertex_of[member];
-    out << fmt::format("b {} {}\n", b + 1, fmt::join(bag, " "));
+    out << fmt::format("b {} {}\n", b + 1, fmt::join(looked_up(vertex_of, tree.bags[b]), " "));
   }
   for (const auto& [a, b] : tree.edges) out << fmt::format("{} {}\n", a + 1, b + 1);
 }
@@ -72,7 +71,7 @@ void write_elimination_order(std::ostream& out, const Network& network, std::spa
   std::vector<int> all;
   for (int v = 0; v < std::ssize(listed); ++v)
     if (!listed[v]) all.push_back(v);
-  all.insert(all.end(), order.begin(), order.end());
+  append(all, order);
   out << fmt::format("{}\n", fmt::join(all, " "));
 }
 

@@ -15,11 +15,8 @@
 
 namespace mallownet {
 
-TableWriter::TableWriter(const Network& network, const Resources& resources, Sink sink)
-    : network_(network),
-      budget_(resources, table_entries(network)),
-      sink_(std::move(sink)),
-      text_(1 << 16, ' ') {
+TableWriter::TableWriter(const Network& network, const Resources& resources, std::ostream& out)
+    : network_(network), budget_(resources, table_entries(network)), out_(out), text_(1 << 16, ' ') {
   table_.reserve(
       static_cast<std::size_t>(std::min(largest_table(network), resources.memory_bytes / sizeof(double))));
 }
@@ -30,7 +27,7 @@ void TableWriter::write(const Factor& factor, const RowStyle& style) {
   char* const start = text_.data();
   const char* const nearly_full = start + text_.size() - 64;
   char* out = start;
-  const auto flush = [&] { sink_({start, std::exchange(out, start)}); };
+  const auto flush = [&] { out_.write(start, std::exchange(out, start) - start); };
   const char separator = style.has_commas ? ',' : ' ';
   const std::array<char, 8> zeros{'0', separator, '0', separator, '0', separator, '0', separator};
   const auto is_zero = [](double entry) { return entry == 0; };
@@ -61,7 +58,7 @@ void TableWriter::write(const Factor& factor, const RowStyle& style) {
     for (const char c : style.end) *out++ = c;
   }
   flush();
-  budget_.advance(static_cast<double>(table_.size()));
+  budget_.advance(table_.size());
 }
 
 std::size_t TableReader::read(std::string_view text, std::size_t entries) {
@@ -112,7 +109,7 @@ void TableReader::keep(double value) {
     resources_.require({.memory_bytes = bytes_}, "holding the network's tables");
 }
 
-std::function<void(std::span<double>)> TableReader::finish() {
+Fill TableReader::finish() {
   // Copies are exactly as large as they need to be, and the buffers serve the next table.
   const auto stored =
       std::make_shared<const std::pair<std::vector<Run>, std::vector<double>>>(runs_, values_);

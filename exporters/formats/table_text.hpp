@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <ostream>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "mallownet/network.hpp"
 #include "mallownet/resources.hpp"
+#include "network/tables.hpp"
 
 // A table's entries as text, which every format spells alike.
 namespace mallownet {
@@ -16,9 +18,7 @@ namespace mallownet {
 /// Writes a row a line, in the fewest digits that read back as the same double.
 class TableWriter {
  public:
-  using Sink = std::function<void(std::string_view)>;
-
-  TableWriter(const Network& network, const Resources& resources, Sink sink);
+  TableWriter(const Network& network, const Resources& resources, std::ostream& out);
   /// What stands around a row's entries.
   struct RowStyle {
     std::function<void(std::string& text)> open{};  ///< Appends what comes before each.
@@ -32,7 +32,7 @@ class TableWriter {
  private:
   const Network& network_;
   Budget budget_;
-  Sink sink_;
+  std::ostream& out_;
   std::vector<double> table_;
   std::string opening_;
   std::string text_;
@@ -50,7 +50,7 @@ class TableReader {
   std::string take_fault() { return std::exchange(fault_, {}); }
   std::size_t size() const { return size_; }
   /// Ends the table, and returns it as a factor's `fill`.
-  std::function<void(std::span<double>)> finish();
+  Fill finish();
 
  private:
   struct Run {

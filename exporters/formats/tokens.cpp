@@ -23,20 +23,6 @@ bool separates(int c) { return c == ',' || is_blank(static_cast<char>(c)); }
 
 }  // namespace
 
-Tokens::Tokens(std::istream& in, std::string_view source, Comments comments)
-    : in_(*in.rdbuf()), source_(source), comments_(comments) {
-  for (const unsigned char byte : std::string_view("\uFEFF"))
-    if (in_.sgetc() == byte) get();
-  advance();
-}
-
-int Tokens::get() {
-  const int c = in_.sbumpc();
-  if (c == 0) fail("this is not plain text; unpack it, or save it as UTF-8");
-  line_ += c == '\n' && line_ < INT_MAX;
-  return c;
-}
-
 // If one starts with `first`, which is taken already.
 bool Tokens::skip_comment(int first) {
   if (comments_ == Comments::percent ? first == '%' : first == '/' && in_.sgetc() == '/') {
@@ -83,13 +69,6 @@ void Tokens::fail_expecting(std::string_view what) const {
 
 void Tokens::expect(std::string_view token) {
   if (!take(token)) fail_expecting(excerpt(token));
-}
-
-std::string Tokens::name(std::string_view what) {
-  if (kind_ != Kind::word && kind_ != Kind::string) fail_expecting(what);
-  std::string text = text_;
-  advance();
-  return text;
 }
 
 std::string Tokens::rest_of_statement() {

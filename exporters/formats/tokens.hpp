@@ -14,7 +14,12 @@ class Tokens {
  public:
   enum class Comments { of_c, percent };
 
-  Tokens(std::istream& in, std::string_view source, Comments comments);
+  Tokens(std::istream& in, std::string_view source, Comments comments)
+      : in_(*in.rdbuf()), source_(source), comments_(comments) {
+    for (const unsigned char byte : std::string_view("\uFEFF"))
+      if (in_.sgetc() == byte) get();
+    advance();
+  }
 
   bool at_end() const { return kind_ == Kind::end; }
   /// Of the next token.
@@ -25,7 +30,13 @@ class Tokens {
   bool take(std::string_view token) { return is(token) && (advance(), true); }
   void expect(std::string_view token);
   /// A word or a string. `what` names it in the message.
-  std::string name(std::string_view what);
+  std::string name(std::string_view what) {
+    if (kind_ != Kind::word && kind_ != Kind::string) fail_expecting(what);
+    std::string text = text_;
+    advance();
+    return text;
+  }
+
   /// The tokens up to the next semicolon, with a space between each two. It takes the semicolon too.
   std::string rest_of_statement();
   /// Numbers up to the next semicolon, which it takes too. It passes over parentheses.
@@ -38,7 +49,13 @@ class Tokens {
  private:
   enum class Kind { word, string, mark, end };
 
-  int get();
+  int get() {
+    const int c = in_.sbumpc();
+    if (c == 0) fail("this is not plain text; unpack it, or save it as UTF-8");
+    line_ += c == '\n' && line_ < INT_MAX;
+    return c;
+  }
+
   void advance();
   bool skip_comment(int first);
 

@@ -12,6 +12,7 @@
 #include "mallownet/formats.hpp"
 #include "network/arcs.hpp"
 #include "network/tables.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -62,7 +63,7 @@ void read_tables(Words& words, Network& network, const Resources& resources) {
     const std::string_view length = words.next();
     if (length.empty()) words.fail(fmt::format("the file ends before table {}", f));
     const auto entries = to_integer(length);
-    if (!entries || static_cast<double>(*entries) != expected)
+    if (!entries || *entries != expected)
       words.fail(fmt::format("table {} should have {} entries, but its length is given as {}{}", f,
                              show_count(expected), excerpt(length),
                              f > 0 ? "; or the table before it is too long or too short" : ""));
@@ -86,14 +87,12 @@ void read_tables(Words& words, Network& network, const Resources& resources) {
 
 void write_uai(std::ostream& out, const Network& network, const Resources& resources) {
   out << fmt::format("{}\n{}\n", network.bayesian ? "BAYES" : "MARKOV", network.variables.size());
-  std::vector<int> sizes;
-  sizes.reserve(network.variables.size());
-  for (const Variable& variable : network.variables) sizes.push_back(variable.size);
+  const std::vector<int> sizes = transformed(network.variables, &Variable::size);
   out << fmt::format("{}\n{}\n", fmt::join(sizes, " "), network.factors.size());
   for (const Factor& factor : network.factors)
     out << fmt::format("{} {}\n", factor.scope.size(), fmt::join(factor.scope, " "));
 
-  TableWriter writer(network, resources, [&](std::string_view text) { out << text; });
+  TableWriter writer(network, resources, out);
   for (const Factor& factor : network.factors) {
     out << fmt::format("\n{}\n", static_cast<std::size_t>(cell_count(network, factor.scope)));
     writer.write(factor);

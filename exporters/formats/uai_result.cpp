@@ -12,6 +12,7 @@
 #include "exporters/formats/words.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -78,8 +79,7 @@ std::map<Task, std::vector<double>> read_parts(Words& words) {
 std::span<const double> body_of(std::span<const double> numbers, std::size_t expected, const Network& network,
                                 const Place& source) {
   if (numbers.size() == expected + 2 && numbers[0] == 1) numbers = numbers.subspan(1);
-  if (numbers.size() == expected + 1 && numbers[0] == static_cast<double>(network.variables.size()))
-    numbers = numbers.subspan(1);
+  if (numbers.size() == expected + 1 && numbers[0] == network.variables.size()) numbers = numbers.subspan(1);
   if (numbers.size() != expected)
     source.fail(fmt::format("a result for this network of {} variables has {} numbers, but this has {}",
                             network.variables.size(), expected + 1, numbers.size()));
@@ -105,7 +105,7 @@ std::vector<std::vector<double>> marginals_of(std::span<const double> numbers, c
   std::vector<std::vector<double>> marginals;
   for (const Variable& variable : network.variables) {
     const std::span<const double> row = numbers.subspan(1, variable.size);
-    const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+    const double sum = sum_of(row);
     if (numbers[0] != variable.size || !(std::abs(sum - 1) < 0.05) || std::ranges::min(row) < 0)
       source.fail(fmt::format("the marginal of variable {} is not a distribution over its {} states",
                               marginals.size(), variable.size));
@@ -166,7 +166,7 @@ Result read_result(std::istream& in, std::string_view name, const Network& netwo
   if (task == Task::marginals) {
     // Where the count is that of the queries, the others are left empty.
     Network asked;
-    for (const int variable : options.queries) asked.variables.push_back(network.variables[variable]);
+    asked.variables = looked_up(network.variables, options.queries);
     const bool is_partial = !numbers.empty() && !asked.variables.empty() &&
                             numbers[0] == std::ssize(asked.variables) &&
                             numbers.size() == 1 + marginal_numbers(asked);

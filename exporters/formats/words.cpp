@@ -19,12 +19,6 @@ std::int64_t count_lines(std::string_view text) {
   return lines;
 }
 
-Words::Words(std::istream& in, std::string_view source) : in_(in), source_(source) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text().starts_with(byte_order_mark)) skip(byte_order_mark.size());
-  if (block_.find('\0') != std::string::npos) fail("this is not plain text; unpack it, or save it as UTF-8");
-}
-
 bool Words::refill() {
   constexpr std::size_t block_bytes = 1 << 16;
   if (!in_) return false;
@@ -42,32 +36,6 @@ bool Words::refill() {
   return true;
 }
 
-std::string_view Words::text() {
-  do {
-    while (at_ < end_ && is_blank(block_[at_])) ++at_;
-  } while (at_ == end_ && refill());
-  return {block_.data() + at_, end_ - at_};
-}
-
-void Words::skip_line() {
-  do {
-    while (at_ < end_ && block_[at_] != '\n' && block_[at_] != '\r') ++at_;
-  } while (at_ == end_ && refill());
-}
-
-bool Words::skip_comments() {
-  const bool found = text().starts_with('c');
-  while (text().starts_with('c')) skip_line();
-  return found;
-}
-
-std::string_view Words::next() {
-  const std::string_view rest = text();
-  const std::string_view word = rest.substr(0, std::ranges::find_if(rest, is_blank) - rest.begin());
-  skip(word.size());
-  return word;
-}
-
 std::int64_t Words::integer(std::string_view what, std::int64_t least, std::int64_t most) {
   skip_comments();
   const std::string_view word = next();
@@ -76,13 +44,6 @@ std::int64_t Words::integer(std::string_view what, std::int64_t least, std::int6
   if (!value || *value < least || *value > most)
     fail(fmt::format("expected {} from {} to {}, but found {}", what, least, most, excerpt(word)));
   return *value;
-}
-
-Place Words::place() const {
-  std::size_t last = at_;
-  if (at_ == block_.size())
-    while (last > 0 && is_blank(block_[last - 1])) --last;
-  return {source_, static_cast<int>(1 + earlier_lines_ + count_lines({block_.data(), last}))};
 }
 
 }  // namespace mallownet

@@ -55,7 +55,7 @@ class Builder {
   void close(int line) {
     if (is("definition", "table")) {
       read_entries(text_.size());
-      definition_.entries = static_cast<double>(tables_.size());
+      definition_.entries = tables_.size();
       definition_.fill = tables_.finish();
     }
     const std::string text(trimmed(text_));

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
 #include "compile/encodings.hpp"
 #include "compile/join_pieces.hpp"
 #include "network/tables.hpp"
 #include "ranking/clusters.hpp"
+#include "support/contract.hpp"
+#include "support/sequences.hpp"
 
 // A model's network is that of its pieces. A mixture has one such network for each cluster, under a root.
 //
@@ -46,7 +47,7 @@ auto either(std::size_t size) {
 class MixtureCompiler {
  public:
   MixtureCompiler(const Model& model, bool is_full) : model_(model), is_full_(is_full) {
-    Variable variable{"cluster", static_cast<int>(model.clusters().size()), {}, "the voter's cluster"};
+    Variable variable{"cluster", int_size(model.clusters()), {}, "the voter's cluster"};
     std::vector<double> weights;
     for (const Cluster& cluster : model.clusters()) {
       weights.push_back(cluster.weight);
@@ -82,8 +83,8 @@ class MixtureCompiler {
   }
 
  private:
-  int add(Variable variable, std::vector<int> scope, std::function<void(std::span<double>)> fill) {
-    const int added = static_cast<int>(whole_.network.variables.size());
+  int add(Variable variable, std::vector<int> scope, Fill fill) {
+    const int added = int_size(whole_.network.variables);
     scope.push_back(added);
     whole_.network.variables.push_back(std::move(variable));
     whole_.network.factors.push_back({std::move(scope), std::move(fill)});
@@ -126,7 +127,7 @@ class MixtureCompiler {
 
 Compiled compile_mixture(const Problem& problem, const CompileOptions& options, const Resources& resources) {
   const std::span<const Cluster> clusters = problem.model.clusters();
-  const Budget budget(resources, static_cast<double>(clusters.size()));
+  const Budget budget(resources, clusters.size());
   MixtureCompiler compiler(problem.model, options.full);
   LayoutRoom room{resources.memory_bytes};
   double entries = 0;
@@ -146,12 +147,10 @@ Compiled compile_mixture(const Problem& problem, const CompileOptions& options, 
 }  // namespace
 
 Compiled compile(const Problem& problem, const CompileOptions& options, const Resources& resources) {
-  if (problem.evidence.size() != problem.model.size())
-    throw std::invalid_argument("model and evidence differ in their items");
+  misuse_if(problem.evidence.size() != problem.model.size(), "model and evidence differ in their items");
   for (const Item item : queried_items(options))
-    if (item < 0 || item >= problem.model.size()) throw std::invalid_argument("a query names no item");
-  for (const auto& [item, rival] : options.pairs)
-    if (item == rival) throw std::invalid_argument("a pair query needs two items");
+    misuse_if(item < 0 || item >= problem.model.size(), "a query names no item");
+  for (const auto& [item, rival] : options.pairs) misuse_if(item == rival, "a pair query needs two items");
   if (problem.model.noise() == 0 && !problem.evidence.reports().empty())
     return compile({problem.model, problem.evidence.made_certain()}, options, resources);
   if (problem.model.clusters().size() == 1)

@@ -6,6 +6,7 @@
 
 #include "mallownet/error.hpp"
 #include "network/elimination.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {

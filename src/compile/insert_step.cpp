@@ -5,6 +5,7 @@
 
 #include "compile/odds.hpp"
 #include "compile/steps.hpp"
+#include "support/sequences.hpp"
 
 // An insertion asks one question at a time. Does the item land where the evidence allows? Does it land at or
 // above this tracked position, and that one? Which slot does it take? Each answer narrows the slots for the
@@ -46,7 +47,7 @@ class Given {
 
   Parents parents(const Parents& more = {}) const {
     Parents all = parents_;
-    all.insert(all.end(), more.begin(), more.end());
+    append(all, more);
     return all;
   }
 
@@ -174,7 +175,7 @@ class InsertCompiler {
       return 0;  // Quadratic anyway.
     std::vector<Fact> facts = limits_;
     // A dry run of ask_slot_last, in which each answer adds a flag and a shifted position.
-    int next_variable = static_cast<int>(builder_.compiled.network.variables.size());
+    int next_variable = int_size(builder_.compiled.network.variables);
     double largest = 2 * joint_states(Given(insertion_, facts).parents());
     for (const int b : undecided_) {
       largest = std::max(
@@ -206,7 +207,10 @@ class InsertCompiler {
                           }));
   }
 
-  Label flag_label(int bound) const { return label::lands_above(step_, list_.bounds[bound]); }
+  Label flag_label(int bound) const {
+    return describe(states::no_yes, "{0}_above_{1}", "whether {0} lands above {1}", Newcomer(step_),
+                    Subject(list_.bounds[bound]));
+  }
   Label shifted_label(int bound) const { return label::position(list_.bounds[bound], step_); }
 
   void shift_by_flag(int b, Quantity flag) {

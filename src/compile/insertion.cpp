@@ -6,7 +6,7 @@
 #include "compile/encodings.hpp"
 #include "compile/steps.hpp"
 #include "mallownet/error.hpp"
-#include "plan/independence.hpp"
+#include "plan/pieces.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {

@@ -6,6 +6,7 @@
 #include "compile/encodings.hpp"
 #include "mallownet/treewidth.hpp"
 #include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -85,8 +86,7 @@ class Glossary {
                           row_of(piece.options.encoding).has_symbols,
                           piece.options.names_states};
     for (const Item item : piece.items) {
-      if (smallest_[item] < piece.model.size())
-        vocabulary.stand_ins.push_back(static_cast<Item>(vocabulary.items.size()));
+      if (smallest_[item] < piece.model.size()) vocabulary.stand_ins.push_back(int_size(vocabulary.items));
       vocabulary.items.push_back({words_.empty() ? names_[item] : words_[item], names_[item]});
     }
     return vocabulary;

@@ -7,6 +7,7 @@
 #include "compile/odds.hpp"
 #include "compile/steps.hpp"
 #include "numeric/q_numbers.hpp"
+#include "support/sequences.hpp"
 
 // Two lists are merged rank by rank. With l and r items left, the next comes from the left with probability
 // [l] / [l + r]. A tracked position starts as the rank in its own list, and gains one whenever the other list
@@ -40,13 +41,9 @@ struct RankDraw {
 class MergeCompiler {
  public:
   MergeCompiler(const StepContext& context, const Step& step, const ListState& list, const ListState& other)
-      : context_(context),
-        step_(step),
-        own_(static_cast<int>(list.positions.size())),
-        all_(list),
-        corridor_(step.corridor) {
-    all_.positions.insert(all_.positions.end(), other.positions.begin(), other.positions.end());
-    all_.bounds.insert(all_.bounds.end(), other.bounds.begin(), other.bounds.end());
+      : context_(context), step_(step), own_(int_size(list.positions)), all_(list), corridor_(step.corridor) {
+    append(all_.positions, other.positions);
+    append(all_.bounds, other.bounds);
     is_needed_.resize(all_.positions.size());
     for (const Bound& bound : step.bounds)
       for (const int source : bound.sources)
@@ -57,7 +54,7 @@ class MergeCompiler {
 
   std::vector<Quantity> run() {
     const bool just_compares = step_.checks.size() == 1 && !context_.style.keeps_slots &&
-                               context_.style.folds_steps && std::ranges::count(is_needed_, true) == 0 &&
+                               context_.style.folds_steps && !contains(is_needed_, true) &&
                                corridor_is_open();
     if (just_compares && !all_.positions[step_.checks[0].first].is_constant()) {
       compare(step_.checks[0].first, step_.checks[0].second);
@@ -74,8 +71,7 @@ class MergeCompiler {
     }
     draw_ranks();
     for (const auto& [early, late] : checks)
-      context_.builder.require_order(label::allowed_order(all_.bounds[early], all_.bounds[late]),
-                                     all_.positions[early], all_.positions[late]);
+      context_.builder.require_order(order_label(early, late), all_.positions[early], all_.positions[late]);
     add_reports();
     return context_.combine(step_, all_.positions);
   }
@@ -84,15 +80,21 @@ class MergeCompiler {
   bool is_left(int bound) const { return (bound < own_) == (step_.side == Side::right); }
   int size_of(bool left) const { return left == (step_.side == Side::right) ? step_.size : step_.count; }
 
+  Label order_label(int early, int late) const {
+    return describe(states::named_elsewhere, "check_{0}_above_{1}", "{0} ends up above {1}",
+                    Subject(all_.bounds[early]), Subject(all_.bounds[late]));
+  }
+
   void add_reports() {
     std::map<std::pair<int, int>, Quantity> flags;  // Whether the first bound ends up above the second.
     for (const auto& [winner, loser, count] : step_.reports) {
       const auto [own, other] = std::minmax(winner, loser);
       const auto [entry, is_new] = flags.try_emplace({own, other});
       if (is_new)
-        entry->second =
-            context_.builder.compute(label::ends_above(all_.bounds[own].item, all_.bounds[other].item), 0, 1,
-                                     {all_.positions[own], all_.positions[other]}, is_ascending);
+        entry->second = context_.builder.compute(
+            describe(states::no_yes, "{0}_above_{1}", "whether {0} ends up above {1}", all_.bounds[own].item,
+                     all_.bounds[other].item),
+            0, 1, {all_.positions[own], all_.positions[other]}, is_ascending);
       context_.builder.add_report({all_.bounds[winner].item, all_.bounds[loser].item, count},
                                   context_.model.noise(), entry->second, winner == own);
     }
@@ -111,17 +113,17 @@ class MergeCompiler {
     const bool left = is_left(early);
     const Interleaving lists{context_.theta(step_), left ? Side::right : Side::left, size_of(left),
                              size_of(!left)};
-    context_.builder.require(label::allowed_order(all_.bounds[early], all_.bounds[late]),
-                             {all_.positions[early], all_.positions[late]}, [lists] {
-                               return [odds = CountOdds(lists), at_most = std::vector<Wide>(),
-                                       position = -1](Values values) mutable {
-                                 if (std::exchange(position, values[0]) != values[0]) {
-                                   at_most = odds.above(position);
-                                   std::partial_sum(at_most.begin(), at_most.end(), at_most.begin());
-                                 }
-                                 return at_most[values[1]] / at_most.back();
-                               };
-                             });
+    context_.builder.require(
+        order_label(early, late), {all_.positions[early], all_.positions[late]}, [lists] {
+          return
+              [odds = CountOdds(lists), at_most = std::vector<Wide>(), position = -1](Values values) mutable {
+                if (std::exchange(position, values[0]) != values[0]) {
+                  at_most = odds.above(position);
+                  std::partial_sum(at_most.begin(), at_most.end(), at_most.begin());
+                }
+                return at_most[values[1]] / at_most.back();
+              };
+        });
   }
 
   void narrow_corridor(int early, int late) {
@@ -136,7 +138,7 @@ class MergeCompiler {
   void draw_ranks() {
     NetworkBuilder& builder = context_.builder;
     const int total = step_.size + step_.count;
-    const bool tracks = std::ranges::count(is_needed_, true) > 0;
+    const bool tracks = contains(is_needed_, true);
     Placement placement{Placement::Kind::interleave};
     Quantity left_used = Quantity::constant(0);
     for (int rank = 0; rank < total; ++rank) {
@@ -148,11 +150,16 @@ class MergeCompiler {
           };
         };
       };
-      const Label used_label = label::taken(step_, rank);
+      const Label used_label = describe(states::counts, "left_in_top_{0}_of_{1}",
+                                        "how many of the top {0} of {1} come from the left subtree",
+                                        Number{rank + 1}, step_.list());
       const auto [fewest, most] = corridor_[rank];
       Quantity next;
       if (tracks) {
-        const Quantity side = builder.draw(label::side(step_, rank), 0, 1, {left_used}, side_table(false));
+        const Quantity side =
+            builder.draw(describe(states::right_left, "side_{0}_of_{1}",
+                                  "which subtree gives rank {0} among {1}", Number{rank + 1}, step_.list()),
+                         0, 1, {left_used}, side_table(false));
         next = builder.compute(used_label, fewest, most, {left_used, side}, sum_of_parents);
         shift_positions(side, rank);
       } else {
@@ -160,7 +167,10 @@ class MergeCompiler {
       }
       if (draw.can_leave_corridor(left_used))
         builder.require(
-            label::allowed_side(step_, rank), {left_used},
+            describe(states::named_elsewhere, "check_side_{0}_of_{1}",
+                     "the evidence allows the subtree that gives rank {0} among {1}", Number{rank + 1},
+                     step_.list()),
+            {left_used},
             [draw] {
               return [draw](Values values) { return draw.sides(values[0])[0] + draw.sides(values[0])[1]; };
             },
@@ -178,7 +188,11 @@ class MergeCompiler {
       const int other_side = is_left(b) ? 0 : 1;
       const int furthest = std::min(position.high() + 1, all_.bounds[b].high + size_of(!is_left(b)));
       position = context_.builder.compute(
-          label::merging_position(all_.bounds[b], step_, rank), position.low, furthest, {position, side},
+          describe(states::positions, "pos_{0}_among_{2}_at_{3}",
+                   "the position of {0} among {1}, counting only those of the other subtree that are in the "
+                   "top {3}",
+                   Subject(all_.bounds[b]), step_.list(), Number{step_.size + step_.count}, Number{rank + 1}),
+          position.low, furthest, {position, side},
           [=](Values values) { return values[0] + (values[1] == other_side && values[0] >= rank); });
     }
   }

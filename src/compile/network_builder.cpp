@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "mallownet/error.hpp"
+#include "network/tables.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
@@ -13,8 +15,7 @@ namespace {
 std::vector<int> scope_of(const Parents& parents) {
   std::vector<int> scope;
   for (const Quantity& parent : parents)
-    if (!parent.is_constant() && std::ranges::count(scope, parent.variable) == 0)
-      scope.push_back(parent.variable);
+    if (!parent.is_constant() && !contains(scope, parent.variable)) scope.push_back(parent.variable);
   return scope;
 }
 
@@ -44,17 +45,9 @@ NetworkBuilder::RowCounter::RowCounter(const Parents& parents) : fastest_(parent
   digits_.pop_back();
 }
 
-void NetworkBuilder::require_room(double variables) const {
-  constexpr double most_variables = 2'000'000;
-  if (labels_.size() + variables > most_variables)
-    throw LimitError("one piece of the network would have over 2,000,000 variables");
-  room_.require(bytes(false) + variables * layout_bytes::variable);
-}
-
-Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Parents& parents,
-                                      std::function<void(std::span<double>)> fill) {
+Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Parents& parents, Fill fill) {
   Network& network = compiled.network;
-  const int variable = static_cast<int>(network.variables.size());
+  const int variable = int_size(network.variables);
   assert(size > 0 &&
          std::ranges::all_of(parents, [&](Quantity parent) { return parent.variable < variable; }));
   require_room(1);
@@ -70,15 +63,6 @@ Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Pare
   return {variable, low, size};
 }
 
-void NetworkBuilder::observe(Quantity check) {
-  compiled.network.variables[check.variable].states = {"holds", "fails"};
-  compiled.network.observations.push_back({check.variable, 0});
-}
-
-void NetworkBuilder::require_order(const Label& allowed, Quantity early, Quantity late) {
-  require(allowed, {early, late}, [] { return is_ascending; });
-}
-
 void NetworkBuilder::add_report(const Report& report, double noise, Quantity flag, int if_right) {
   const auto rows = [=] {
     return [=](Values values, TableRow row) {
@@ -89,26 +73,10 @@ void NetworkBuilder::add_report(const Report& report, double noise, Quantity fla
   };
   require_room(report.count);
   for (int time = 0; time < report.count; ++time)
-    observe(add_table(label::report(report.winner, report.loser), 0, 1, {flag}, rows));
-}
-
-void NetworkBuilder::add_rank_query(Item item, Quantity rank, int items) {
-  const Quantity query = add_table(label::rank(item), 0, items - 1, {rank}, certainly(copy_of_parent));
-
-  compiled.queries.push_back({query.variable, item});
-}
-
-void NetworkBuilder::add_pair_query(Item item, Item rival, Quantity first, Quantity second) {
-  const Quantity query = compute(label::beats(item, rival), 0, 1, {first, second},
-                                 [](Values values) { return values[0] < values[1] ? 0 : 1; });
-
-  compiled.queries.push_back({query.variable, item, rival});
-}
-
-Compiled NetworkBuilder::finish(const Vocabulary& words) && {
-  for (std::size_t v = 0; v < labels_.size(); ++v)
-    labels_[v].first(compiled.network.variables[v], labels_[v].second, words);
-  return std::move(compiled);
+    observe(add_table(
+        describe(states::named_elsewhere, "report_{0}_beats_{1}", "the voter reports that {0} beats {1}",
+                 OwnName{report.winner}, OwnName{report.loser}),
+        0, 1, {flag}, rows));
 }
 
 double joint_states(const Parents& quantities) {

@@ -8,6 +8,7 @@
 #include "compile/labels.hpp"
 #include "compile/layout_room.hpp"
 #include "mallownet/compile.hpp"
+#include "network/tables.hpp"
 #include "numeric/wide.hpp"
 #include "support/sequences.hpp"
 
@@ -40,7 +41,7 @@ class TableRow {
   TableRow(std::span<double> entries, int low) : entries_(entries), low_(low) {}
 
   void add(int value, double probability) const {
-    entries_[std::clamp(value - low_, 0, static_cast<int>(entries_.size()) - 1)] += probability;
+    entries_[std::clamp(value - low_, 0, int_size(entries_) - 1)] += probability;
   }
   /// Gives first, first + 1, ... probabilities in proportion to `weights`.
   void add_in_proportion(int first, std::span<const Wide> weights) const;
@@ -49,6 +50,14 @@ class TableRow {
   std::span<double> entries_;
   int low_;
 };
+
+/// The table in which function(values) has probability 1.
+template <class Function>
+auto certainly(Function function) {
+  return [function = std::move(function)] {
+    return [&function](Values values, TableRow row) { row.add(function(values), 1); };
+  };
+}
 
 /// The network of one independent piece, as it is being laid out.
 ///
@@ -60,7 +69,12 @@ class NetworkBuilder {
   explicit NetworkBuilder(const LayoutRoom& room = {}) : room_(room) {}
 
   /// Throws LimitError unless so many more variables can follow.
-  void require_room(double variables) const;
+  void require_room(double variables) const {
+    constexpr double most_variables = 2'000'000;
+    if (labels_.size() + variables > most_variables)
+      throw LimitError("one piece of the network would have over 2,000,000 variables");
+    room_.require(bytes(false) + variables * layout_bytes::variable);
+  }
 
   /// A hidden quantity in low..high. The rows' function takes (Values, TableRow).
   template <class Prepare>
@@ -92,17 +106,36 @@ class NetworkBuilder {
     observe(compute(allowed, 0, 1, {flag}, copy_of_parent));
   }
 
-  void require_order(const Label& allowed, Quantity early, Quantity late);
+  void require_order(const Label& allowed, Quantity early, Quantity late) {
+    require(allowed, {early, late}, [] { return is_ascending; });
+  }
 
   /// An observed child of `flag` for each time that it was made. The report is right if the flag is
   /// `if_right`.
   void add_report(const Report& report, double noise, Quantity flag, int if_right);
 
-  void add_rank_query(Item item, Quantity rank, int items);
-  void add_pair_query(Item item, Item rival, Quantity first, Quantity second);
+  void add_rank_query(Item item, Quantity rank, int items) {
+    const Quantity query =
+        add_table(describe(states::ranks, "rank_{0}", "the final rank of {0}", OwnName{item}), 0, items - 1,
+                  {rank}, certainly(copy_of_parent));
+
+    compiled.queries.push_back({query.variable, item});
+  }
+
+  void add_pair_query(Item item, Item rival, Quantity first, Quantity second) {
+    const Quantity query = compute(
+        describe(states::yes_no, "{0}_beats_{1}", "whether {0} beats {1}", OwnName{item}, OwnName{rival}), 0,
+        1, {first, second}, [](Values values) { return values[0] < values[1] ? 0 : 1; });
+
+    compiled.queries.push_back({query.variable, item, rival});
+  }
 
   /// The network, with its variables named.
-  Compiled finish(const Vocabulary& words) &&;
+  Compiled finish(const Vocabulary& words) && {
+    for (std::size_t v = 0; v < labels_.size(); ++v)
+      labels_[v].first(compiled.network.variables[v], labels_[v].second, words);
+    return std::move(compiled);
+  }
 
   /// The memory that it takes, once it is finished with or without names for its states.
   double bytes(bool names_states) const {
@@ -152,13 +185,6 @@ class NetworkBuilder {
     int fastest_size_ = 1;
   };
 
-  template <class Function>
-  static auto certainly(Function function) {
-    return [function = std::move(function)] {
-      return [&function](Values values, TableRow row) { row.add(function(values), 1); };
-    };
-  }
-
   template <class Prepare>
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the label is moved.
   Quantity add_table(Label label, int low, int high, const Parents& parents, Prepare prepare) {
@@ -172,9 +198,11 @@ class NetworkBuilder {
     });
   }
 
-  Quantity add_variable(Label label, int low, int size, const Parents& parents,
-                        std::function<void(std::span<double>)> fill);
-  void observe(Quantity check);
+  Quantity add_variable(Label label, int low, int size, const Parents& parents, Fill fill);
+  void observe(Quantity check) {
+    compiled.network.variables[check.variable].states = {"holds", "fails"};
+    compiled.network.observations.push_back({check.variable, 0});
+  }
 
   std::vector<std::pair<Label, int>> labels_;  // With each variable's lowest value.
   LayoutRoom room_;

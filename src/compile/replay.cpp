@@ -2,6 +2,7 @@
 
 #include "mallownet/compile.hpp"
 #include "mallownet/error.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -30,7 +31,7 @@ Ranking interleaved(const Ranking& a, const Ranking& b, const std::vector<int>& 
 
 void select(Ranking& list, std::vector<Item> set) {
   expect(set.size() == list.size() + 1);
-  std::erase_if(set, [&](Item item) { return std::ranges::count(list, item) > 0; });
+  std::erase_if(set, [&](Item item) { return contains(list, item); });
   expect(set.size() == 1);
   list.push_back(set[0]);
 }

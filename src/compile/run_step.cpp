@@ -109,7 +109,8 @@ std::vector<Quantity> compile_run(const StepContext& context, const Step& step, 
   std::vector<Quantity> moved = list.positions;
   const auto position_label = [&](int b) { return label::position(list.bounds[b], step); };
   const Quantity first = moved[chain[0]];
-  const Label count_label = label::count_above(step, list.bounds[chain[0]]);
+  const Label count_label = describe(states::counts, "count_{0}_above_{1}", "how many of {0} land above {1}",
+                                     step.items(), Subject(list.bounds[chain[0]]));
   Quantity link =
       context.builder.draw(by_position ? position_label(chain[0]) : count_label, by_position ? first.low : 0,
                            (by_position ? first.high() : 0) + step.count, {first}, [=] {

@@ -9,11 +9,18 @@
 #include "numeric/q_numbers.hpp"
 #include "numeric/q_table.hpp"
 #include "plan/census.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 // A chain with one variable for each rank, whose states are the sets of items that can fill the ranks so far.
 namespace mallownet {
 namespace {
+
+// Part of a set: so many of some interchangeable items.
+struct Share {
+  Interval items;
+  int count;
+};
 
 class Levels {
  public:
@@ -35,14 +42,14 @@ class Levels {
   }
 
   bool has_reports() const { return !reports_.empty(); }
-  int states(int level) const { return static_cast<int>(levels_[level].size()); }
+  int states(int level) const { return int_size(levels_[level]); }
   bool has(int level, int state, Item item) const {
     return SetOps::has(levels_[level].picked(state), lattice_.bit(item));
   }
 
   /// The picked items, or only those that can have come last. A chain of twins stands for as many of them.
-  std::vector<label::Share> members(int level, int state, bool all) const {
-    std::vector<label::Share> shares;
+  std::vector<Share> members(int level, int state, bool all) const {
+    std::vector<Share> shares;
     shares.reserve(most_members_named);
     const std::vector<Interval>& chains = lattice_.chained_twins();
     const auto name = [&](int bit) {
@@ -56,7 +63,7 @@ class Levels {
       sets_.for_each(levels_[level].picked(state), name);
     else
       for (const Pick& pick : levels_[level].arrivals.at(state)) name(pick.bit);
-    std::ranges::sort(shares, {}, [](const label::Share& share) { return share.items.first; });
+    std::ranges::sort(shares, {}, [](const Share& share) { return share.items.first; });
     return shares;
   }
 
@@ -125,29 +132,52 @@ Wide total_of(const std::vector<std::pair<int, Wide>>& successors) {
   return total;
 }
 
+// A state is named by its whole set, or past most_members_named by the items that can come last in it.
+Label top_label(const std::shared_ptr<const Levels>& levels, int picked) {
+  const bool is_whole = std::cmp_less_equal(picked, most_members_named);
+  const auto name_sets = [=](Variable& variable, const Vocabulary& words) {
+    if (!words.names_states) return;
+    std::string text;
+    for (int state = 0; state < variable.size; ++state) {
+      text = is_whole ? "set" : "down_to";
+      for (std::string_view separator = "_";
+           const auto& [items, count] : levels->members(picked, state, is_whole)) {
+        text += std::exchange(separator, "_and_");
+        if (count < size_of(items)) text += std::to_string(count) + "_of_";
+        text += size_of(items) > 1 || has_stand_in(words, items) ? phrase(words, items).word
+                                                                 : words.items[items.first].word;
+      }
+      variable.states.push_back(text);
+    }
+    tell_apart(variable.states);
+  };
+  return amended(
+      describe(states::named_elsewhere, "top_{0}_of_{1}", "the set that makes the top {0} of {1}{2}",
+               Number{picked}, WholePiece{}, is_whole ? "" : ", by the items that can come last in it"),
+      name_sets);
+}
+
 // chain[t] is the state once t items are picked.
 std::vector<Quantity> add_chain(NetworkBuilder& builder, const std::shared_ptr<const Levels>& levels,
                                 int items) {
   std::vector<Quantity> chain{Quantity::constant(0)};
   for (int level = 0; level < items; ++level) {
     const Quantity state = chain.back();
-    chain.push_back(builder.draw(label::top(level + 1,
-                                            [=](int set) {
-                                              return levels->members(
-                                                  level + 1, set, std::cmp_less(level, most_members_named));
-                                            }),
-                                 0, levels->states(level + 1) - 1, {state}, [=] {
-                                   return [=](Values values, TableRow row) {
-                                     const auto successors = levels->successors(level, values[0]);
-                                     const Wide total = total_of(successors);
-                                     if (total == Wide{}) return row.add(0, 1);
-                                     for (const auto& [next, chance] : successors)
-                                       row.add(next, static_cast<double>(chance / total));
-                                   };
-                                 }));
+    chain.push_back(
+        builder.draw(top_label(levels, level + 1), 0, levels->states(level + 1) - 1, {state}, [=] {
+          return [=](Values values, TableRow row) {
+            const auto successors = levels->successors(level, values[0]);
+            const Wide total = total_of(successors);
+            if (total == Wide{}) return row.add(0, 1);
+            for (const auto& [next, chance] : successors) row.add(next, static_cast<double>(chance / total));
+          };
+        }));
     if (level + 1 == items) break;
     builder.require(
-        label::allowed_pick(level, levels->has_reports()), {state},
+        describe(states::named_elsewhere, "check_rank_{0}_of_{1}",
+                 "the evidence allows the item of rank {0} among {1}{2}", Number{level + 1}, WholePiece{},
+                 levels->has_reports() ? ", and the reports on it and those below it are made" : ""),
+        {state},
         [=] { return [=](Values values) { return total_of(levels->successors(level, values[0])); }; },
         chain.back().is_constant());
   }
@@ -160,15 +190,19 @@ void add_queries(NetworkBuilder& builder, const QueriedPiece& piece,
   for (const Item item : piece.options.ranks) {
     Quantity rank = Quantity::constant(0);
     for (int level = 1; level < items; ++level)
-      rank = builder.compute(label::count_above_within(item, level), 0, level, {rank, chain[level]},
+      rank = builder.compute(describe(states::counts, "count_above_{0}_in_top_{1}",
+                                      "how many of the top {1} beat {0}", item, Number{level}),
+                             0, level, {rank, chain[level]},
                              [=](Values values) { return values[0] + !levels->has(level, values[1], item); });
     builder.add_rank_query(item, rank, items);
   }
   for (const std::pair<Item, Item>& pair : piece.options.pairs) {
     Quantity lost = Quantity::constant(0);
     for (int level = 1; level < items; ++level)
-      lost = builder.compute(label::beats_within(pair.second, pair.first, level), 0, 1, {lost, chain[level]},
-                             [=](Values values) {
+      lost = builder.compute(describe(states::no_yes, "{0}_above_{1}_in_top_{2}",
+                                      "whether {0} is in the top {2} of {3}, and above {1}", pair.second,
+                                      pair.first, Number{level}, WholePiece{}),
+                             0, 1, {lost, chain[level]}, [=](Values values) {
                                return values[0] == 1 || (levels->has(level, values[1], pair.second) &&
                                                          !levels->has(level, values[1], pair.first));
                              });
@@ -177,7 +211,7 @@ void add_queries(NetworkBuilder& builder, const QueriedPiece& piece,
 }
 
 void add_placements(NetworkBuilder& builder, const Levels& levels, const std::vector<Quantity>& chain) {
-  const int items = static_cast<int>(chain.size()) - 1;
+  const int items = int_size(chain) - 1;
   builder.compiled.placements.push_back({Placement::Kind::open});
   for (int level = 1; level <= items; ++level) {
     Placement placement{

@@ -7,6 +7,7 @@
 #include "numeric/quick_math.hpp"
 #include "numeric/vectorised.hpp"
 #include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
@@ -50,7 +51,7 @@ class TailIntegrator {
 
   // `beyond` is the integral past the last time, over the value there.
   void operator()(const float* __restrict curve, float beyond, float* __restrict tail) {
-    const int last = static_cast<int>(peak_.size()) - 1;
+    const int last = int_size(peak_) - 1;
     float* __restrict peak = peak_.data();  // The highest value from each time on, which is the unit there.
     float* __restrict cell = cell_.data();
     float* __restrict decay = decay_.data();
@@ -98,7 +99,7 @@ Guide::Guide(const PairCosts& costs, const Relations& relations)
     losers.push_back(loser);
     rivals.push_back(winner);
     if (std::min(losers.size(), rivals.size()) > links_kept) continue;
-    for (const Item item : {winner, loser}) links_of_[item].push_back(static_cast<int>(links_.size()));
+    for (const Item item : {winner, loser}) links_of_[item].push_back(int_size(links_));
     links_.push_back({{winner, loser}, {Curve(size() + 1), Curve(size() + 1)}});
   }
 }
@@ -122,8 +123,7 @@ void Guide::learn(std::span<const Ranking> draws, double cap) {
 }
 
 void Guide::set_penalties(std::span<const Ranking> draws, double cap) {
-  std::vector<std::vector<int>> ranks(draws.size());
-  std::ranges::transform(draws, ranks.begin(), places_in);
+  const std::vector<std::vector<int>> ranks = transformed(draws, places_in);
   for (Course& course : courses_) course.opening_penalties.assign(course.penalty.columns(), 0);
   log_scale_ = costs_.log_weight();
 

@@ -13,6 +13,7 @@
 #include "numeric/quick_math.hpp"
 #include "numeric/vectorised.hpp"
 #include "numeric/wide.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 // Each state's weight is an unbiased estimate of the exact sweep's, since whatever is kept by chance has its
@@ -76,8 +77,7 @@ class Particles {
   Wide run(const Budget& budget) {
     const double seconds_per_level = particles_ * particle_cost(size_).seconds / size_;
     vectorised([&] {
-      expand({0, 1, 0, 0, 0}, 0, 0,
-             static_cast<double>(strands_) <= particles_ ? std::exp(boundless) : particles_);
+      expand({0, 1, 0, 0, 0}, 0, 0, strands_ <= particles_ ? std::exp(boundless) : particles_);
     });
     for (int level = 1; level < size_; ++level) {
       vectorised([&] { advance(level); });
@@ -106,7 +106,7 @@ class Particles {
     std::swap(rows_, old_rows_);
     set_shares();
     move_cut();
-    const bool all_fit = static_cast<double>(states_.size() * strands_) <= particles_;
+    const bool all_fit = states_.size() * strands_ <= particles_;
 
     int row = 0;
     double credit = random_.uniform();
@@ -181,7 +181,7 @@ class Particles {
     const double total_lookahead =
         set_rates(penalties.data(), row_of(rows_.blocks, row).data(), lookahead.data());
     constexpr double never_none = 1.001;
-    const double scale = never_none * wanted / std::reduce(lane_rates_.begin(), lane_rates_.end(), 0.0);
+    const double scale = never_none * wanted / sum_of(lane_rates_);
     double credit = random_.uniform();
     for (int lane = 0; lane < lanes; ++lane) {
       if (const double after = credit + scale * lane_rates_[lane]; after < 1) {
@@ -229,7 +229,7 @@ class Particles {
         sums[lane] += rate;
       }
     lane_rates_ = sums;
-    return std::reduce(total_lookahead.begin(), total_lookahead.end(), 0.0);
+    return sum_of(total_lookahead);
   }
 
   void add(const State& found, int from) {
@@ -239,7 +239,7 @@ class Particles {
 
     ways_.push_back({found.item, from, state.last_way,
                      static_cast<float>(static_cast<double>(found.weight / state.weight))});
-    state.last_way = static_cast<int>(ways_.size()) - 1;
+    state.last_way = int_size(ways_) - 1;
   }
 
   template <class Number>

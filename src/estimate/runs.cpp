@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "numeric/spans.hpp"
-
 namespace mallownet {
 namespace {
 
@@ -13,11 +11,6 @@ namespace {
 double student(double freedom) { return 1 + (1.22 + 1.9 / freedom) / freedom; }
 
 }  // namespace
-
-RunWeights::RunWeights(const ByRun& logs) : shares_(logs) {
-  to_shares(shares_);
-  for (const double share : shares_) squares_ += share * share;
-}
 
 Mean RunWeights::mean(const ByRun& values) const {
   const double mean = std::inner_product(values.begin(), values.end(), shares_.begin(), 0.0);

@@ -4,6 +4,7 @@
 
 #include "estimate/guide.hpp"
 #include "mallownet/estimate.hpp"
+#include "numeric/spans.hpp"
 
 namespace mallownet {
 
@@ -22,7 +23,10 @@ struct Mean {
 class RunWeights {
  public:
   /// Each run counts as its estimate of the probability.
-  explicit RunWeights(const ByRun& logs = {});
+  explicit RunWeights(const ByRun& logs = {}) : shares_(logs) {
+    to_shares(shares_);
+    for (const double share : shares_) squares_ += share * share;
+  }
 
   const ByRun& shares() const { return shares_; }
   /// How many runs of equal weight these are worth.

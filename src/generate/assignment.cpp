@@ -3,6 +3,7 @@
 
 #include "generate/draft.hpp"
 #include "network/tables.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -18,7 +19,7 @@ std::vector<int> placed_states(const Compiled& compiled, Ranking list) {
       Group set = list;
       std::ranges::sort(set);
       item = list.end() - 1;
-      value = std::ranges::find(placement->sets, set) - placement->sets.begin();
+      value = index_in(placement->sets, set);
     }
     if (const auto [variable, offset] = placement->readings[0]; variable >= 0)
       states[variable] = static_cast<int>(value - offset);

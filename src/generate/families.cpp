@@ -11,6 +11,7 @@
 #include "mallownet/names.hpp"
 #include "numeric/random.hpp"
 #include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -36,9 +37,7 @@ std::vector<Item> pick_sorted(Random& random, int items, int count) {
 }
 
 Chain in_order(const std::vector<Item>& items) {
-  Chain chain;
-  for (const Item item : items) chain.push_back({item});
-  return chain;
+  return transformed(items, [](Item item) { return Group{item}; });
 }
 
 Chain split_after(const std::vector<Item>& items, int first) {
@@ -113,13 +112,17 @@ Chains topk(Random& random, int m, int n) {
 
 Chains ratings(Random& random, int m, int n) { return {deal(random, m, n)}; }
 
+// A random pair, in the order of the ranking.
+std::pair<Item, Item> pair_under(const Ranking& ranking, Random& random) {
+  const int m = int_size(ranking);
+  const int a = random.below(m);
+  const int b = (a + 1 + random.below(m - 1)) % m;
+  return {ranking[std::min(a, b)], ranking[std::max(a, b)]};
+}
+
 Chains survey(Random& random, int m, int n) {
   const Ranking hidden = pick(random, m, m);
-  return distinct_pairs(n, [&] {
-    const int a = random.below(m);
-    const int b = (a + 1 + random.below(m - 1)) % m;
-    return std::pair(hidden[std::min(a, b)], hidden[std::max(a, b)]);
-  });
+  return distinct_pairs(n, [&] { return pair_under(hidden, random); });
 }
 
 // Pairs may come up again, and each answer is wrong by chance.
@@ -127,19 +130,14 @@ Chains noisy(Random& random, int m, int n) {
   const Ranking hidden = pick(random, m, m);
   Chains reports;
   while (std::ssize(reports) < n) {
-    const int a = random.below(m);
-    const int b = (a + 1 + random.below(m - 1)) % m;
-    reports.push_back(in_order({hidden[std::min(a, b)], hidden[std::max(a, b)]}));
-    if (random.uniform() < noise_of_reports) std::ranges::reverse(reports.back());
+    auto [winner, loser] = pair_under(hidden, random);
+    if (random.uniform() < noise_of_reports) std::swap(winner, loser);
+    reports.push_back(in_order({winner, loser}));
   }
   return reports;
 }
 
-Chains chains(Random& random, int m, int n) {
-  Chains result;
-  for (const Group& hand : deal(random, m, n)) result.push_back(in_order(hand));
-  return result;
-}
+Chains chains(Random& random, int m, int n) { return transformed(deal(random, m, n), in_order); }
 
 double all(double m) { return m; }
 double all_but_one(double m) { return m - 1; }
@@ -185,20 +183,20 @@ std::vector<std::string> evidence_families() {
 
 Problem generate_problem(std::string_view family, int items, int size, std::uint64_t seed,
                          std::uint64_t index) {
-  const EvidenceFamily* found = &family_named(family);
+  const EvidenceFamily& found = family_named(family);
   if (items < 2) throw InputError(fmt::format("{} needs 2 items or more", family));
   require_item_count(items, family);
-  if (size < 1 || size > found->largest_size(items))
+  if (size < 1 || size > found.largest_size(items))
     throw InputError(fmt::format("{} on {} items needs a size from 1 to {:.0f}", family, items,
-                                 found->largest_size(items)));
+                                 found.largest_size(items)));
   require_mention_count(2.0 * size, family);
 
   Random random(seed, index);
   constexpr double phis[] = {0.5, 0.7, 0.8, 0.9, 0.95};
   const double theta = -std::log(phis[random.below(std::size(phis))]);
-  const Model model = Model::mallows(items, theta).with_noise(found->noise);
-  Chains drawn = found->draw(random, items, size);
-  if (found->noise == 0) return {model, PartialOrder(items, std::move(drawn))};
+  const Model model = Model::mallows(items, theta).with_noise(found.noise);
+  Chains drawn = found.draw(random, items, size);
+  if (found.noise == 0) return {model, PartialOrder(items, std::move(drawn))};
   std::vector<Report> reports;
   for (const Chain& pair : drawn) reports.push_back({pair[0][0], pair[1][0]});
   return {model, PartialOrder(items, {}, std::move(reports))};

@@ -30,9 +30,7 @@ class ByteCounter : public std::streambuf {
   double bytes = 0;
 
  private:
-  std::streamsize xsputn(const char*, std::streamsize count) override {
-    return bytes += static_cast<double>(count), count;
-  }
+  std::streamsize xsputn(const char*, std::streamsize count) override { return bytes += count, count; }
   int overflow(int c) override { return ++bytes, c; }
 };
 

@@ -7,6 +7,8 @@
 
 #include "io/scanner.hpp"
 #include "ranking/groups.hpp"
+#include "support/contract.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -16,8 +18,7 @@ struct ItemNames::Table {
   tsl::robin_map<std::string_view, Item> items;
 };
 
-ItemNames::ItemNames(std::vector<std::string> names, const Place& place)
-    : size_(static_cast<int>(names.size())) {
+ItemNames::ItemNames(std::vector<std::string> names, const Place& place) : size_(int_size(names)) {
   require_item_count(size_, place.text());
   const auto table = std::make_shared<Table>(Table{std::move(names), {}});
   table->items.reserve(size_);
@@ -29,24 +30,20 @@ ItemNames::ItemNames(std::vector<std::string> names, const Place& place)
     if (std::ranges::any_of(name, is_control))
       place.fail(
           fmt::format("the name {} holds a line break, a tab or another control character", excerpt(name)));
-    if (!table->items.emplace(name, static_cast<Item>(table->items.size())).second)
+    if (!table->items.emplace(name, int_size(table->items)).second)
       place.fail(fmt::format("duplicate item {}; give each item a name of its own", excerpt(name)));
   }
   table_ = table;
 }
 
 std::string ItemNames::operator[](Item item) const {
-  if (item < 0 || item >= size_) throw std::invalid_argument("no such item");
+  misuse_if(item < 0 || item >= size_, "no such item");
   return table_ ? table_->names[item] : std::to_string(item + 1);
 }
 
 std::vector<std::string> ItemNames::all() const { return table_ ? table_->names : of(all_items(size_)); }
 
-std::vector<std::string> ItemNames::of(std::span<const Item> items) const {
-  std::vector<std::string> names(items.size());
-  std::ranges::transform(items, names.begin(), [&](Item item) { return (*this)[item]; });
-  return names;
-}
+std::vector<std::string> ItemNames::of(std::span<const Item> items) const { return looked_up(*this, items); }
 
 std::optional<Item> ItemNames::find(std::string_view name) const {
   if (!table_) {
@@ -96,9 +93,7 @@ std::string format_name(std::string_view name) {
 }
 
 std::string format_ranking(std::span<const Item> items, const ItemNames& names) {
-  std::vector<std::string> terms = names.of(items);
-  std::ranges::transform(terms, terms.begin(), format_name);
-  return joined(terms, " > ");
+  return joined(transformed(names.of(items), format_name), " > ");
 }
 
 }  // namespace mallownet

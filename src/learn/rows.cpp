@@ -1,17 +1,20 @@
 #include "learn/rows.hpp"
 
 #include <fmt/format.h>
+#include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
 #include "mallownet/error.hpp"
 #include "numeric/q_numbers.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
@@ -28,10 +31,8 @@ std::string describe(const Dataset& data, const Row& row, const Cost& cost) {
 }
 
 bool is_one_pair(const PartialOrder& order) {
-  const auto is_single = [](const Group& group) { return group.size() == 1; };
   if (order.chains().empty()) return order.reports().size() == 1 && order.reports()[0].count == 1;
-  return order.reports().empty() && order.chains().size() == 1 && order.chains()[0].size() == 2 &&
-         std::ranges::all_of(order.chains()[0], is_single);
+  return order.reports().empty() && order.chains().size() == 1 && mentions_in(order.chains()[0]) == 2;
 }
 
 // An item beats the one d places before it with probability q^d (d - the mean of [d]) / [d + 1] (Mallows
@@ -48,19 +49,16 @@ double log_pair_probability(const Model& model, const PartialOrder& pair) {
   return noise == 0 ? log_holds : std::log(noise + (1 - 2 * noise) * std::exp(log_holds));
 }
 
-}  // namespace
+struct OrderHash {
+  std::size_t operator()(const PartialOrder& order) const {
+    std::size_t hash = boost::hash_value(order.chains());
+    for (const auto& [winner, loser, count] : order.reports())
+      boost::hash_combine(hash, std::tie(winner, loser, count));
+    return hash;
+  }
+};
 
-std::size_t OrderHash::operator()(const PartialOrder& order) const {
-  std::size_t hash = 0;
-  for (const Chain& chain : order.chains())
-    for (const Group& group : chain) {
-      for (const Item item : group) hash = (hash + item + 1) * 0x9E3779B97F4A7C15U;
-      hash ^= hash >> 29;
-    }
-  for (const auto& [winner, loser, count] : order.reports())
-    for (const int part : {winner, loser, count}) hash = (hash + part + 1) * 0x9E3779B97F4A7C15U ^ hash >> 29;
-  return hash;
-}
+}  // namespace
 
 DistinctRows::DistinctRows(const Dataset& whole) : data(&whole) {
   std::unordered_map<std::reference_wrapper<const PartialOrder>, std::size_t, OrderHash,
@@ -80,18 +78,9 @@ DistinctRows::DistinctRows(const Dataset& whole) : data(&whole) {
 DistinctRows DistinctRows::only(std::span<const std::size_t> kept) const {
   DistinctRows some;
   some.data = data;
-  for (const std::size_t i : kept) some.rows.push_back(rows[i]), some.voters.push_back(voters[i]);
+  some.rows = looked_up(rows, kept);
+  some.voters = looked_up(voters, kept);
   return some;
-}
-
-Group items_named_by(const PartialOrder& order) {
-  Group items;
-  for (const Chain& chain : order.chains())
-    for (const Group& group : chain) items.insert(items.end(), group.begin(), group.end());
-  for (const Report& report : order.reports()) items.insert(items.end(), {report.winner, report.loser});
-  std::ranges::sort(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-  return items;
 }
 
 std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(std::size_t)>& price,
@@ -99,7 +88,7 @@ std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(
   constexpr int most_named = 10;
   constexpr std::size_t most_in_batch = 2048;
   std::vector<Cost> costs(rows.size());
-  const Budget budget(resources, static_cast<double>(rows.size()));
+  const Budget budget(resources, rows.size());
 
   std::string named;
   int count = 0;
@@ -111,7 +100,7 @@ std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(
     for (const std::size_t end = priced + batch; priced < end; ++priced)
       if (!costs[priced].fits(resources.limit()) && count++ < most_named)
         named += describe(*rows.data, *rows.rows[priced], costs[priced]);
-    budget.advance(static_cast<double>(batch));
+    budget.advance(batch);
   }
   if (count > most_named || priced < rows.size()) named += "\n  Later rows are not listed.";
   try {
@@ -131,17 +120,10 @@ bool is_quick(const Cost& cost, const Resources& resources) {
       {std::min(resources.seconds, costs::worth_threads), resources.memory_bytes / most_at_once});
 }
 
-Cost total_cost(std::span<const Cost> costs) {
-  Cost total;
-  for (const Cost& cost : costs) total = total.then(cost);
-  return total;
-}
-
 double planning_seconds(const PartialOrder& order) {
   if (order.is_one_chain()) return 0;
-  double named = 2.0 * static_cast<double>(order.reports().size());
-  for (const Chain& chain : order.chains())
-    for (const Group& group : chain) named += static_cast<double>(group.size());
+  double named = 2.0 * order.reports().size();
+  for (const Chain& chain : order.chains()) named += mentions_in(chain);
   named = std::min<double>(named, order.size());
   return costs::row_plan + costs::row_plan_item * order.size() + costs::row_plan_pair * named * named;
 }
@@ -171,7 +153,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
       open_[i] = [=](const Resources& share) { return estimate_log_probability(*tied, order, own, share); };
       estimates = true;
       return each.limit();  // An estimate is parallel in itself, so it runs alone.
-    } else if (query.plan_bytes() * static_cast<double>(rows.size()) < share_for_plans * each.memory_bytes) {
+    } else if (query.plan_bytes() * rows.size() < share_for_plans * each.memory_bytes) {
       open_[i] = [=](const Resources& share) { return Estimate{query.run(share), 0}; };
     } else {
       open_[i] = [=](const Resources& share) { return Estimate{log_probability(*tied, order, share), 0}; };
@@ -196,9 +178,9 @@ std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores) {
 
 RowScores RowPlan::solve(const Resources& resources) && {
   std::vector<std::size_t> open;
-  std::vector<Cost> costs;
   for (std::size_t i = 0; i < open_.size(); ++i)
-    if (open_[i]) open.push_back(i), costs.push_back(costs_[i]);
+    if (open_[i]) open.push_back(i);
+  const std::vector<Cost> costs = looked_up(costs_, open);
   const Budget budget(resources, total_cost(costs).seconds);
   run_within_memory(costs, resources.memory_bytes, [&](std::size_t j, int) {
     values_[open[j]] = std::exchange(open_[open[j]], {})(budget.share(costs[j].seconds));

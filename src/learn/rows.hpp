@@ -8,13 +8,11 @@
 
 #include "mallownet/dataset.hpp"
 #include "mallownet/estimate.hpp"
+#include "ranking/groups.hpp"
+#include "work/parallel.hpp"
 
 // Running inference over the rows of a data set.
 namespace mallownet {
-
-struct OrderHash {
-  std::size_t operator()(const PartialOrder& order) const;
-};
 
 /// A data set's rows with the equal ones merged. The data set must outlive it.
 struct DistinctRows {
@@ -33,9 +31,6 @@ struct DistinctRows {
   DistinctRows() = default;
 };
 
-/// Ascending.
-Group items_named_by(const PartialOrder& order);
-
 /// Throws LimitError, which names the rows, if any row or their sum is past `resources`.
 /// price(i) gives the cost of row i, on any thread.
 std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(std::size_t)>& price,
@@ -43,9 +38,6 @@ std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(
 
 /// Whether a row is about as quick to solve as to plan, so that it is best solved as it is priced.
 bool is_quick(const Cost& cost, const Resources& resources);
-
-/// The seconds of all, and the memory of the largest.
-Cost total_cost(std::span<const Cost> costs);
 
 /// Roughly what it takes to plan a query, which its Cost leaves out.
 double planning_seconds(const PartialOrder& order);

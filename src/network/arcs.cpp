@@ -7,6 +7,7 @@
 
 #include "mallownet/error.hpp"
 #include "network/tables.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
@@ -57,12 +58,10 @@ std::vector<std::vector<int>> components_of(const Network& network) {
 Network subnetwork(const Network& network, std::span<const int> variables, std::span<const int> states) {
   Network component;
   for (int v : variables) {
-    if (states[v] != hidden)
-      component.observations.push_back({static_cast<int>(component.variables.size()), states[v]});
+    if (states[v] != hidden) component.observations.push_back({int_size(component.variables), states[v]});
     component.variables.push_back({"", network.variables[v].size});
     component.factors.push_back(network.factors[v]);
-    for (int& member : component.factors.back().scope)
-      member = static_cast<int>(std::ranges::lower_bound(variables, member) - variables.begin());
+    for (int& member : component.factors.back().scope) member = count_less(variables, member);
   }
   return component;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mallownet/resources.hpp"
+#include "support/sequences.hpp"
 
 // The one operation of a junction tree: multiply some tables, and sum or maximise variables out.
 namespace mallownet {
@@ -42,7 +43,7 @@ struct Table {
         largest[lane] = std::max(largest[lane], values[i + lane]);
       }
     peak = std::ranges::max(largest);
-    density = static_cast<double>(positive) / static_cast<double>(values.size());
+    density = static_cast<double>(positive) / values.size();
   }
 };
 
@@ -99,7 +100,7 @@ class Contraction {
   static double extend(std::vector<int>& variables, const Table<Scalar>& table) {
     double growth = 1;
     for (const Axis& axis : table.axes)
-      if (std::ranges::find(variables, axis.variable) == variables.end()) {
+      if (!contains(variables, axis.variable)) {
         variables.push_back(axis.variable);
         growth *= axis.size;
       }
@@ -138,7 +139,7 @@ class Contraction {
   std::size_t order_axes() {
     const auto rank =
         [](const Table<Scalar>* table) {  // Sparse ones by size, then the others from the largest.
-          const auto size = static_cast<double>(table->values.size());
+          const double size = table->values.size();
           return is_sparse(*table) ? std::pair(0, size) : std::pair(1, -size);
         };
     std::ranges::stable_sort(operands_, {}, rank);
@@ -158,7 +159,7 @@ class Contraction {
 
   void lay_out_result(std::span<const int> kept) {
     for (const Axis& axis : axes_)
-      if (std::ranges::find(kept, axis.variable) != kept.end()) result_.axes.push_back(axis);
+      if (contains(kept, axis.variable)) result_.axes.push_back(axis);
     std::size_t cells = 1;
     for (auto axis = result_.axes.rbegin(); axis != result_.axes.rend(); ++axis) {
       axis->stride = cells;
@@ -236,8 +237,7 @@ class Contraction {
     } else {
       for (std::size_t i = 0; i < block; ++i) result[scatter_[i]] = Add()(result[scatter_[i]], products[i]);
     }
-    if ((unreported_cells_ += static_cast<double>(block)) > 1e6)
-      budget_.advance(std::exchange(unreported_cells_, 0));
+    if ((unreported_cells_ += block) > 1e6) budget_.advance(std::exchange(unreported_cells_, 0));
   }
 
   Operands operands_;

@@ -2,17 +2,214 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
+#include <memory_resource>
+#include <optional>
 #include <tuple>
 
 #include "mallownet/error.hpp"
-#include "network/greedy_elimination.hpp"
 #include "network/junction_tree.hpp"
+#include "network/moral_graph.hpp"
+#include "numeric/random.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
+
+/// The least of n keys, any of which may change: each node of a binary tree holds its subtree's winner.
+class Tournament {
+ public:
+  using Key = std::tuple<double, double, int>;  // Score, tie-break, vertex.
+  static constexpr Key out{HUGE_VAL, HUGE_VAL, -1};
+
+  explicit Tournament(int size) : size_(size), nodes_(2 * size, out) {}
+
+  int winner() const { return std::get<2>(nodes_[1]); }
+
+  void set(int vertex, const Key& key) {
+    int node = size_ + vertex;
+    nodes_[node] = key;
+    for (; node > 1; node /= 2) {
+      const Key& least = std::min(nodes_[node], nodes_[node ^ 1]);
+      if (least == nodes_[node / 2]) break;
+      nodes_[node / 2] = least;
+    }
+  }
+
+ private:
+  int size_;
+  std::vector<Key> nodes_;
+};
+
+/// The graph that is left, with each vertex's fill kept up to date edge by edge: the sum of
+/// weight(a) * weight(b) over the pairs of its neighbours that are not joined.
+class ShrinkingGraph {
+ public:
+  struct Vertex {
+    std::pmr::vector<int> near;
+    double size;
+    std::int64_t weight;
+    std::int64_t near_weight = 0;
+    std::int64_t fill = 0;
+    double cells = 0;  // Of the clique that eliminating it would form.
+  };
+
+  ShrinkingGraph(const MoralGraph& graph, bool weighted)
+      : mark_(num_vertices(graph), -1), is_changed_(num_vertices(graph)) {
+    constexpr int heaviest = 4096;  // Keeps every sum of products within 64 bits.
+    vertices_.reserve(num_vertices(graph));
+    for (int v = 0; v < num_vertices(graph); ++v) {
+      vertices_.push_back({std::pmr::vector<int>(&arena_), static_cast<double>(graph[v].size),
+                           weighted ? std::min(graph[v].size, heaviest) : 1});
+      vertices_[v].near.reserve(2 * out_degree(v, graph));
+    }
+    // From the vertex of higher degree, since join() walks the other one's neighbours.
+    const auto rank = [&](int v) { return std::pair(out_degree(v, graph), v); };
+    for (int a = 0; a < num_vertices(graph); ++a) {
+      mark_neighbours(a);
+      for (int b : boost::make_iterator_range(adjacent_vertices(a, graph)))
+        if (rank(b) < rank(a)) join(a, b);
+    }
+    for (int v = 0; v < num_vertices(graph); ++v) {
+      count_cells(vertices_[v]);
+      note_change(v);
+    }
+  }
+
+  const Vertex& operator[](int v) const { return vertices_[v]; }
+  std::int64_t take_steps() { return std::exchange(steps_, 0); }
+
+  void eliminate(int v) {
+    const Vertex& gone = vertices_[v];
+    for (auto a = gone.near.begin(); a != gone.near.end() && gone.fill > 0; ++a) {
+      mark_neighbours(*a);
+      for (auto b = a + 1; b != gone.near.end(); ++b)
+        if (mark_[*b] != *a) join(*a, *b);
+    }
+    for (int u : gone.near) {
+      Vertex& left = vertices_[u];
+      left.near_weight -= gone.weight;
+      left.fill -= gone.weight * (left.near_weight - (gone.near_weight - left.weight));
+      *std::ranges::find(left.near, v) = left.near.back();
+      left.near.pop_back();
+      count_cells(left);
+      note_change(u);
+    }
+  }
+
+  template <class Visit>
+  void take_changes(Visit visit) {
+    constexpr int steps_to_rescore = 50;
+    for (int v : changed_) {
+      is_changed_[v] = 0;
+      visit(v);
+    }
+    steps_ += steps_to_rescore * std::ssize(changed_);
+    changed_.clear();
+  }
+
+ private:
+  // Edges only come, and vertices only go, so an old mark that equals `a` is still true.
+  void mark_neighbours(int a) {
+    for (int u : vertices_[a].near) mark_[u] = a;
+    steps_ += std::ssize(vertices_[a].near);
+  }
+
+  // Needs a's neighbours marked.
+  void join(int a, int b) {
+    const std::int64_t pair_weight = vertices_[a].weight * vertices_[b].weight;
+    std::int64_t common_weight = 0;
+    for (int u : vertices_[b].near)
+      if (mark_[u] == a) {
+        common_weight += vertices_[u].weight;
+        vertices_[u].fill -= pair_weight;
+        note_change(u);
+      }
+    steps_ += 10 + 2 * std::ssize(vertices_[b].near);
+    for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
+      Vertex& end = vertices_[from];
+      end.fill += vertices_[to].weight * (end.near_weight - common_weight);
+      end.near_weight += vertices_[to].weight;
+      end.near.push_back(to);
+    }
+    mark_[b] = a;
+  }
+
+  void count_cells(Vertex& vertex) {
+    double cells = vertex.size;
+    for (int u : vertex.near)
+      if ((cells *= vertices_[u].size) == HUGE_VAL) break;
+    vertex.cells = cells;
+    steps_ += std::ssize(vertex.near) / (cells == HUGE_VAL ? 4 : 1);
+  }
+
+  void note_change(int v) {
+    if (std::exchange(is_changed_[v], 1) == 0) changed_.push_back(v);
+  }
+
+  std::pmr::monotonic_buffer_resource arena_;
+  std::vector<Vertex> vertices_;
+  std::vector<int> mark_;
+  std::vector<char> is_changed_;
+  std::vector<int> changed_;
+  std::int64_t steps_ = 0;
+};
+
+/// A factor near 1 for each vertex's score. Its spread varies from run to run, down to mere tie-breaking.
+std::vector<double> draw_biases(int vertices, Random* noise) {
+  std::vector<double> biases(vertices, 1);
+  if (noise == nullptr) return biases;
+  const double spread = noise->uniform() * noise->uniform();
+  for (double& bias : biases) bias += spread * noise->uniform();
+  return biases;
+}
+
+/// A run is abandoned once it has passed both `width` and `cells`, or has used up `steps`.
+struct Cutoff {
+  int width = -1;
+  double cells = HUGE_VAL;
+  double steps = HUGE_VAL;  ///< Counted down.
+};
+
+/// Always eliminates the vertex that the heuristic scores lowest. With `noise`, scores are perturbed.
+std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic heuristic, Cutoff& cutoff,
+                                              Random* noise = nullptr) {
+  const int vertices = num_vertices(graph);
+  const std::vector<double> biases = draw_biases(vertices, noise);
+  // Fill counts for less at a vertex of high degree, where it buys the removal of many edges.
+  const double degree_discount = noise == nullptr ? 0 : std::max(0.0, 2 * noise->uniform() - 0.5);
+  ShrinkingGraph left(graph, heuristic == Heuristic::weighted_min_fill);
+  Tournament queue(vertices);
+  const auto rescore = [&](int v) {
+    const double fill = left[v].fill;
+    const double degree = left[v].near.size();
+    if (heuristic == Heuristic::min_degree) {
+      queue.set(v, {biases[v] * degree, fill, v});
+    } else {
+      queue.set(v, {biases[v] * fill / (1 + degree_discount * degree), left[v].cells, v});
+    }
+  };
+
+  Elimination result{heuristic};
+  result.order.reserve(vertices);
+  left.take_changes(rescore);
+  while (std::ssize(result.order) < vertices) {
+    const int v = queue.winner();
+    result.order.push_back(graph[v].variable);
+    result.width = std::max(result.width, int_size(left[v].near));
+    result.cells += left[v].cells;
+    result.largest_clique = std::max(result.largest_clique, left[v].cells);
+    cutoff.steps -= left.take_steps();
+    if (cutoff.steps < 0 || (result.width > cutoff.width && result.cells > cutoff.cells)) return std::nullopt;
+    left.eliminate(v);
+    left.take_changes(rescore);
+    queue.set(v, Tournament::out);
+  }
+  return result;
+}
 
 constexpr double most_cells = std::numeric_limits<double>::max();
 
@@ -21,7 +218,7 @@ Elimination follow_order(const Network& network, std::span<const int> order) {
   for (const Bucket& bucket : junction_tree(network, order)) {
     const double cells = clique_cells(network, bucket);
     result.order.push_back(bucket.variable);
-    result.width = std::max(result.width, static_cast<int>(bucket.separator.size()));
+    result.width = std::max(result.width, int_size(bucket.separator));
     result.cells += cells;
     result.largest_clique = std::max(result.largest_clique, cells);
   }

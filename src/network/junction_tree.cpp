@@ -2,25 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
 #include "network/tables.hpp"
+#include "support/contract.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
 std::vector<Bucket> junction_tree(const Network& network, std::span<const int> order) {
   const std::vector<int> states = fixed_states(network);
-  const int nowhere = static_cast<int>(order.size());
+  const int nowhere = int_size(order);
   std::vector<int> place(states.size(), nowhere);
   std::vector<Bucket> tree;
   for (int variable : order)
     if (states.at(variable) == hidden && place[variable] == nowhere) {
-      place[variable] = static_cast<int>(tree.size());
+      place[variable] = int_size(tree);
       tree.push_back({variable});
     }
-  if (std::ssize(tree) != std::ranges::count(states, hidden))
-    throw std::invalid_argument("an elimination order must hold every hidden variable");
+  misuse_if(std::ssize(tree) != std::ranges::count(states, hidden),
+            "an elimination order must hold every hidden variable");
 
   const auto first_place = [&](std::span<const int> scope) {
     int first = nowhere;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "mallownet/error.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -31,9 +32,8 @@ double largest_table(const Network& network) {
 }
 
 std::vector<int> fixed_states(const Network& network) {
-  std::vector<int> states;
-  states.reserve(network.variables.size());
-  for (const Variable& variable : network.variables) states.push_back(variable.size == 1 ? 0 : hidden);
+  std::vector<int> states = transformed(
+      network.variables, [](const Variable& variable) { return variable.size == 1 ? 0 : hidden; });
   for (const auto& [variable, state] : network.observations) states[variable] = state;
   return states;
 }
@@ -62,18 +62,18 @@ RowSums row_sums(const Network& network, double tolerance, bool may_be_scaled, c
   for_each_table(network, resources, [&](const Factor& factor, std::span<const double> table) {
     if (factor.scope.empty()) return;
     const Variable& variable = network.variables[factor.scope.back()];
-    const auto sum_of = [&](std::size_t row) {
-      return std::reduce(&table[row * variable.size], &table[row * variable.size] + variable.size);
+    const auto row_sum = [&](std::size_t row) {
+      return sum_of(table.subspan(row * variable.size, variable.size));
     };
-    const double bits = may_be_scaled ? std::round(std::log2(sum_of(0))) : 0;
+    const double bits = may_be_scaled ? std::round(std::log2(row_sum(0))) : 0;
     const double expected = std::exp2(bits);
     sums.log_scale -= bits * std::numbers::ln2;
     const std::size_t rows = table.size() / variable.size;
     const auto is_one = [&](double sum) { return std::abs(sum / expected - 1) < tolerance; };
     for (std::size_t row = 0; row < rows && sums.fault.empty(); ++row) {
-      if (is_one(sum_of(row))) continue;
-      const bool total_is_right = is_one(std::reduce(table.begin(), table.end()) / static_cast<double>(rows));
-      sums.fault = fmt::format("row {} of {} sums to {:.12g}{}", row + 1, variable.name, sum_of(row),
+      if (is_one(row_sum(row))) continue;
+      const bool total_is_right = is_one(sum_of(table) / rows);
+      sums.fault = fmt::format("row {} of {} sums to {:.12g}{}", row + 1, variable.name, row_sum(row),
                                total_is_right ? " (as if the table had been written transposed)" : "");
     }
   });

@@ -8,11 +8,19 @@
 // Small facts about a network's variables and tables.
 namespace mallownet {
 
+/// Writes a table's entries into zeros.
+using Fill = decltype(Factor::fill);
+
 /// The product of the variables' sizes. A double, since a network may be laid out far past any memory.
 double cell_count(const Network& network, std::span<const int> scope);
 
 double table_entries(const Network& network);
 double largest_table(const Network& network);
+
+/// In a Bayesian network, a table's own variable is last in its scope.
+inline std::span<const int> parents_of(const Factor& factor) {
+  return std::span(factor.scope).first(factor.scope.size() - 1);
+}
 
 constexpr int hidden = -1;
 

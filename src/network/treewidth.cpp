@@ -8,6 +8,7 @@
 #include "network/junction_tree.hpp"
 #include "network/moral_graph.hpp"
 #include "network/tables.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
@@ -17,13 +18,13 @@ void count_tables(const Network& network, WidthReport& report) {
   constexpr double shortest_entry = 2;  // "0 "
   constexpr double longest_entry = 24;  // "1.2345678901234567e-100 "
   constexpr double header_bytes = 32;
-  const double number_bytes = std::log10(1.0 + static_cast<double>(network.variables.size())) + 1;
+  const double number_bytes = std::log10(1.0 + network.variables.size()) + 1;
   double numbers = 0;
   for (const Factor& factor : network.factors) {
-    numbers += 3 + static_cast<double>(factor.scope.size());
+    numbers += 3 + factor.scope.size();
     if (network.bayesian) report.arcs += factor.scope.size() - 1;
   }
-  report.variables = static_cast<int>(network.variables.size());
+  report.variables = int_size(network.variables);
   report.table_entries = table_entries(network);
   report.largest_table = largest_table(network);
   report.least_file_bytes = shortest_entry * (numbers + report.table_entries);
@@ -79,7 +80,7 @@ TreeDecomposition decompose(const Network& network, std::span<const int> elimina
     if (cover != bucket.children.end()) {
       bag_of[b] = bag_of[*cover];
     } else {
-      bag_of[b] = static_cast<int>(result.bags.size());
+      bag_of[b] = int_size(result.bags);
       std::vector<int>& bag = result.bags.emplace_back(bucket.separator);
       bag.push_back(bucket.variable);
       std::ranges::sort(bag);

@@ -2,6 +2,7 @@
 
 #ifdef __x86_64__
 #include <pmmintrin.h>
+#include <boost/core/noncopyable.hpp>
 #endif
 
 namespace mallownet {
@@ -9,12 +10,10 @@ namespace mallownet {
 #ifdef __x86_64__
 
 /// While one lives, this thread rounds subnormal numbers to 0. Some processors take 100 cycles on each.
-class FlushToZero {
+class FlushToZero : boost::noncopyable {
  public:
   FlushToZero() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON); }
   ~FlushToZero() { _mm_setcsr(saved_); }
-  FlushToZero(const FlushToZero&) = delete;
-  FlushToZero& operator=(const FlushToZero&) = delete;
 
  private:
   unsigned saved_ = _mm_getcsr();

@@ -1,13 +1,123 @@
 #include <algorithm>
+#include <map>
+#include <vector>
 
 #include "mallownet/error.hpp"
 #include "plan/plan.hpp"
-#include "plan/tracked.hpp"
+#include "support/sequences.hpp"
 
 // Every step enforces the whole closure among the items of its list. So later steps may rely on it, and a
 // position lies between the items known to be above it and those known to be below.
 namespace mallownet {
 namespace {
+
+/// A bound, with the sets of linked items that the planner needs to know about it.
+struct Tracked {
+  Bound bound;
+  int grade = 0;
+  Bits members;
+  Bits above;    ///< Known to lie before the position.
+  Bits below;    ///< Known to lie after it.
+  Bits losers;   ///< Still to come, and must land after it.
+  Bits winners;  ///< Still to come, and must land before it.
+
+  /// The position of one item, with no claim on it yet.
+  static Tracked of_item(Item item, const Relations& relations) {
+    const int index = relations.index[item];
+    const Bits none(relations.linked.size());
+    return {{.item = item},
+            relations.grade[item],
+            Bits(none).set(index),
+            relations.winners[index].all,
+            relations.losers[index].all,
+            none,
+            none};
+  }
+
+  /// Makes this the worst, or the best, of itself and `other`.
+  void absorb(const Tracked& other, bool worst) {
+    bound.item = -1;
+    bound.worst = worst;
+    members |= other.members;
+    (worst ? above : below) |= worst ? other.above : other.below;
+    (worst ? below : above) &= worst ? other.below : other.above;
+  }
+
+  bool precedes(const Tracked& other) const {
+    if (grade != other.grade) return grade < other.grade;
+    return (bound.worst ? members.is_subset_of(other.above) : members.intersects(other.above)) ||
+           (other.bound.worst ? other.members.intersects(below) : other.members.is_subset_of(below));
+  }
+
+  Landing landing_of(Item item, const Relations& relations) const {
+    if (relations.grade[item] != grade)
+      return relations.grade[item] < grade ? Landing::before : Landing::after;
+    const int index = relations.index[item];
+    if (index >= 0 && above[index]) return Landing::before;
+    return index >= 0 && below[index] ? Landing::after : Landing::unknown;
+  }
+};
+
+// Items to come that wait for the worst, or the best, of some claimants.
+struct Claim {
+  std::vector<int> origins;
+  Bits targets;
+};
+
+std::vector<Claim> claims_of(const std::vector<Tracked>& claimants, Bits Tracked::*targets, bool has_item,
+                             Tracking tracking) {
+  std::vector<Claim> claims;
+  for (int c = 0; c < std::ssize(claimants); ++c)
+    if ((claimants[c].*targets).any()) claims.push_back({{c}, claimants[c].*targets});
+
+  if (tracking == Tracking::by_past) {
+    std::map<Bits, std::vector<int>> origins;
+    for (Claim& claim : claims) origins[std::move(claim.targets)].push_back(claim.origins[0]);
+    claims.clear();
+    for (auto& [shared, group] : origins) claims.push_back({std::move(group), shared});
+  }
+
+  const int item = int_size(claimants) - 1;
+  if (tracking == Tracking::by_future && has_item && (claimants[item].*targets).any()) {
+    const std::size_t own = claims.size() - 1;  // The earlier claims have no target in common.
+    for (std::size_t c = 0; c < own; ++c) {
+      if (!claims[c].targets.intersects(claims[own].targets)) continue;
+      claims.push_back({{claims[c].origins[0], item}, claims[c].targets & claims[own].targets});
+      claims[c].targets -= claims.back().targets;
+      claims[own].targets -= claims.back().targets;
+    }
+    std::erase_if(claims, [](const Claim& claim) { return claim.targets.none(); });
+  }
+  return claims;
+}
+
+/// The bounds that serve `claimants` after a step, for `tracking`. The claimants are the bounds that the step
+/// starts from, and last its own item if `has_item`. Those that are `watched` are kept as they are.
+std::vector<Tracked> regroup(const std::vector<Tracked>& claimants, bool has_item,
+                             const std::vector<bool>& watched, Tracking tracking) {
+  std::vector<Tracked> result;
+  std::vector<int> kept_as(claimants.size(), -1);  // One position serves all the claims on it alone.
+  const auto bound_for = [&](const std::vector<int>& origins, bool worst) -> Tracked& {
+    if (origins.size() == 1) {
+      if (kept_as[origins[0]] >= 0) return result[kept_as[origins[0]]];
+      kept_as[origins[0]] = int_size(result);
+    }
+    Tracked& tracked = result.emplace_back(claimants[origins[0]]);
+    tracked.losers.reset();
+    tracked.winners.reset();
+    for (std::size_t o = 1; o < origins.size(); ++o) tracked.absorb(claimants[origins[o]], worst);
+    tracked.bound.sources = origins;
+    tracked.bound.takes_item = has_item && origins.back() + 1 == std::ssize(claimants);
+    if (tracked.bound.takes_item) tracked.bound.sources.pop_back();
+    return tracked;
+  };
+  for (Bits Tracked::*targets : {&Tracked::losers, &Tracked::winners})
+    for (Claim& claim : claims_of(claimants, targets, has_item, tracking))
+      bound_for(claim.origins, targets == &Tracked::losers).*targets = std::move(claim.targets);
+  for (int c = 0; c < std::ssize(claimants); ++c)
+    if (watched[c]) bound_for({c}, true);
+  return result;
+}
 
 constexpr std::size_t max_bounds = 3'000'000;  // Over all steps. No sweep or solver could use so many.
 constexpr std::size_t most_ordered_bounds = 16;
@@ -23,9 +133,7 @@ struct List {
   std::vector<int> grades{};  // Ascending; empty unless the evidence has grades.
   std::vector<Tracked> tracked{};
 
-  int before_grade(int grade) const {
-    return static_cast<int>(std::ranges::lower_bound(grades, grade) - grades.begin());
-  }
+  int before_grade(int grade) const { return count_less(grades, grade); }
   int after_grade(int grade) const {
     return static_cast<int>(grades.end() - std::ranges::upper_bound(grades, grade));
   }
@@ -58,7 +166,7 @@ class Tracker {
       std::vector<bool> watched;
       watch(list, watched);
       const bool has_item = step.kind == Step::Kind::insert && relations_.index[step.first] >= 0;
-      const int old_bounds = static_cast<int>(list.tracked.size());
+      const int old_bounds = int_size(list.tracked);
       if (step.kind == Step::Kind::insert) insert(step, list);
       if (step.kind == Step::Kind::merge) {
         List other = std::move(done_[step.branch]);
@@ -77,8 +185,7 @@ class Tracker {
 
  private:
   bool is_watched(Item item, const Bits& present) const {
-    return std::ranges::count(options_.ranks, item) > 0 ||
-           std::ranges::any_of(options_.pairs, [&](const auto& pair) {
+    return contains(options_.ranks, item) || std::ranges::any_of(options_.pairs, [&](const auto& pair) {
              return (pair.first == item && !present[relations_.index[pair.second]]) ||
                     (pair.second == item && !present[relations_.index[pair.first]]);
            });
@@ -157,7 +264,7 @@ class Tracker {
 
   static void merge(Step& step, List& list, List other) {
     step.corridor = step.side == Side::right ? corridor_of(list, other) : corridor_of(other, list);
-    const int own = static_cast<int>(list.tracked.size());
+    const int own = int_size(list.tracked);
     std::ranges::move(other.tracked, std::back_inserter(list.tracked));
     for (int a = 0; a < own; ++a)
       for (int b = own; b < std::ssize(list.tracked); ++b)
@@ -211,7 +318,7 @@ double least_item_bounds(const Plan& plan, const Relations& relations) {
   std::vector<int> later_step(relations.linked.size(), -1);
   for (const Branch& branch : plan) {
     std::vector<int> seen;
-    for (int s = static_cast<int>(branch.size()); s-- > 0;) {
+    for (int s = int_size(branch); s-- > 0;) {
       const int index = branch[s].kind == Step::Kind::insert ? relations.index[branch[s].first] : -1;
       if (index < 0) continue;
       int last = s;

@@ -11,6 +11,7 @@
 
 #include "numeric/random.hpp"
 #include "numeric/vectorised.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
@@ -66,7 +67,7 @@ class Counter {
 
   int record(const History& history) {
     histories_.push_back(history);
-    return static_cast<int>(histories_.size()) - 1;
+    return int_size(histories_) - 1;
   }
 
   void draw(std::vector<Word>& samples) {

@@ -6,6 +6,7 @@
 
 #include "mallownet/error.hpp"
 #include "numeric/vectorised.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -82,7 +83,7 @@ Lattice Lattice::restricted_to(const std::vector<bool>& kept) const {
   Lattice part;
   std::ranges::copy_if(item_, std::back_inserter(part.item_), [&](Item item) { return kept[item]; });
   part.arcs_ = arcs_;
-  part.link(static_cast<int>(kept.size()));
+  part.link(int_size(kept));
   return part;
 }
 
@@ -112,13 +113,6 @@ void Lattice::link(int model_size) {
         SetOps::flip(covered.data(), child);
       }
   }
-}
-
-void Lattice::count_extensions(Level& level) const {
-  level.first_extension.resize(level.size() + 1);
-  for (std::size_t i = 0; i < level.size(); ++i)
-    level.first_extension[i + 1] =
-        level.first_extension[i] + SetOps::count_below(level.addable(i), sets_.lowest(level.picked(i)));
 }
 
 Level Lattice::first_level() const {
@@ -169,13 +163,6 @@ Level Lattice::level_after(const Level& last, const Level& before) const {
     count_extensions(next);
   });
   return next;
-}
-
-std::vector<Level> Lattice::all_levels() const {
-  std::vector<Level> levels{first_level()};
-  for (int level = 0; level < size(); ++level)
-    levels.push_back(level_after(levels[level], levels[std::max(level - 1, 0)]));
-  return levels;
 }
 
 }  // namespace mallownet

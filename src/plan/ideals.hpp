@@ -6,8 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "plan/independence.hpp"
+#include "plan/pieces.hpp"
 #include "ranking/relations.hpp"
+#include "support/sequences.hpp"
 
 // The selection sweep builds a ranking from the top. Its state is the set of items picked so far, an ideal of
 // the evidence.
@@ -119,7 +120,7 @@ class Lattice {
   /// The order among the items that are kept, with all that it implies through the others.
   Lattice restricted_to(const std::vector<bool>& kept) const;
 
-  int size() const { return static_cast<int>(item_.size()); }
+  int size() const { return int_size(item_); }
   SetOps sets() const { return sets_; }
   Item item(int bit) const { return item_[bit]; }
   /// -1 for an item that was not kept.
@@ -134,14 +135,24 @@ class Lattice {
   Level first_level() const;
   /// `before` is the level before `last`, if there is one.
   Level level_after(const Level& last, const Level& before) const;
-  std::vector<Level> all_levels() const;
+  std::vector<Level> all_levels() const {
+    std::vector<Level> levels{first_level()};
+    for (int level = 0; level < size(); ++level)
+      levels.push_back(level_after(levels[level], levels[std::max(level - 1, 0)]));
+    return levels;
+  }
 
  private:
   using Arcs = std::vector<std::pair<Item, Item>>;  // (winner, loser). An item wins only after its last loss.
 
   Lattice() = default;
   void link(int model_size);
-  void count_extensions(Level& level) const;
+  void count_extensions(Level& level) const {
+    level.first_extension.resize(level.size() + 1);
+    for (std::size_t i = 0; i < level.size(); ++i)
+      level.first_extension[i + 1] =
+          level.first_extension[i] + SetOps::count_below(level.addable(i), sets_.lowest(level.picked(i)));
+  }
 
   SetOps sets_{};
   std::vector<Item> item_;

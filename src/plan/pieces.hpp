@@ -3,10 +3,35 @@
 #include <functional>
 #include <vector>
 
-#include "plan/independence.hpp"
+#include "mallownet/model.hpp"
+#include "mallownet/partial_order.hpp"
 #include "ranking/reports.hpp"
 
 namespace mallownet {
+
+// Adjacent nodes that are tied may be regrouped at will. A closed interval is one that some regrouping
+// makes a subtree; under Mallows, that is every interval. The order within a closed interval follows the
+// model restricted to it, and is independent of all else, which sees its items as interchangeable.
+
+struct Interval {
+  Item first;
+  Item last;
+};
+
+/// The smallest closed interval around `inner`.
+Interval closed_around(const Model& model, Interval inner);
+
+/// Named items whose evidence is independent of the rest.
+struct PieceItems {
+  Group named;
+  Group items;  ///< With the free items that matter. A piece nested inside counts as free.
+};
+
+enum class Nesting { allowed, forbidden };
+
+/// Each piece comes before those nested in it. The items `together` count as named, and share a piece.
+std::vector<PieceItems> independent_items(const Model& model, const PartialOrder& order, Nesting nesting,
+                                          const Group& together = {});
 
 /// A subset of the items, numbered from 0, whose order is independent of that of the other pieces.
 /// P(evidence) is the product over the pieces. A posterior ranking is the first piece's, with the items of

@@ -8,7 +8,7 @@
 
 #include "mallownet/model.hpp"
 #include "mallownet/resources.hpp"
-#include "plan/independence.hpp"
+#include "plan/pieces.hpp"
 #include "ranking/relations.hpp"
 
 // The insertion sweep builds a ranking by adding items to a list, and tracks only the positions that items

@@ -1,13 +1,149 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
 
-#include "plan/frontier.hpp"
+#include "numeric/random.hpp"
 #include "plan/plan.hpp"
+#include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 
 // Adjacent nodes that are tied form a region, whose children are its units. Interleaving them gives the
 // same distribution however they are grouped, so the list may start at any unit and grow at either end.
 namespace mallownet {
 namespace {
+
+constexpr int widest_ordered = 24;  // Wider frontiers are hopeless, whatever their order.
+
+std::uint64_t hash_of(int item) { return Random(item).bits(); }
+
+/// Estimates the frontier of every interval between two cuts, without planning it. Sets of items are
+/// compared by hash, which can cost time but never change an answer.
+class FrontierEstimator {
+ public:
+  /// Stretch p holds the items from cuts[p] up to cuts[p + 1].
+  FrontierEstimator(const Relations& relations, const PlanOptions& options, std::span<const Item> cuts)
+      : relations_(relations), options_(options), prefixes_((cuts.size() + 1) * relations.linked.size()) {
+    const int linked = int_size(relations.linked);
+    for (const Item cut : cuts) linked_before_.push_back(count_less(relations.linked, cut));
+    linked_before_.push_back(linked);  // One more cut, for the totals.
+
+    for (int cut = 0, other = 0; cut < std::ssize(linked_before_); ++cut) {
+      Prefix* row = prefixes_.data() + cut * linked;
+      if (cut > 0) std::copy(row - linked, row, row);
+      for (; other < linked_before_[cut]; ++other) {
+        for (const int item : relations.rivals[other]) ++row[item].rivals;
+        for (const int way : {0, 1}) {
+          const Reach& reach = way == 0 ? relations.losers[other] : relations.winners[other];
+          for_each_bit(reach.direct, [&, hash = hash_of(other)](int item) { row[item].direct[way] += hash; });
+          for_each_bit(reach.all, [&](int item) { ++row[item].comparable; });
+        }
+      }
+    }
+  }
+
+  /// Over stretches first..last, in a list of `size` items.
+  Frontier at(int first, int last, int size) {
+    const auto [entry, is_new] = shapes_.try_emplace({linked_before_[first], linked_before_[last + 1]});
+    auto& [by_past, by_future] = entry->second;
+    if (is_new) {
+      by_past = shape_of(first, last, Tracking::by_past);
+      by_future = shape_of(first, last, Tracking::by_future);
+    }
+    const Shape& shape = by_future.fixed.size() < by_past.fixed.size() ? by_future : by_past;
+    Frontier frontier{int_size(shape.fixed), 1, shape.orderings};
+    for (const int fixed : shape.fixed)
+      frontier.tuples = std::min(frontier.tuples * std::max(size - fixed, 1), 1e200);
+    return frontier;
+  }
+
+ private:
+  struct Prefix {  // Of one item's relations, those with the stretches before a cut.
+    std::uint64_t direct[2];
+    int comparable;
+    int rivals;
+  };
+  struct Shape {
+    std::vector<int> fixed;  // For each position, how many items it is known not to pass.
+    double orderings = 1;
+  };
+  struct Claim {
+    std::uint64_t group;  // Claims of one group share a position.
+    std::uint64_t members;
+    int item;
+  };
+
+  const Prefix& prefix(int item, int cut) const { return prefixes_[cut * relations_.linked.size() + item]; }
+  Shape shape_of(int first, int last, Tracking tracking) {
+    const int total = int_size(linked_before_) - 1;
+    const int begin = linked_before_[first];
+    const int end = linked_before_[last + 1];
+    const auto inside = [&](int item, int way) {
+      return prefix(item, last + 1).direct[way] - prefix(item, first).direct[way];
+    };
+    claims_.clear();
+    for (const int way : {0, 1}) {
+      const auto claim_limits = [&](int from, int to) {
+        for (int item = from; item < to; ++item)
+          if (const auto members = inside(item, way)) claims_.push_back({members, members, item});
+      };
+      if (tracking == Tracking::by_future) {
+        claim_limits(0, begin);
+        claim_limits(end, linked_before_.back());
+        continue;
+      }
+      for (int item = begin; item < end; ++item)
+        if (const auto outside = prefix(item, total).direct[way] - inside(item, way))
+          claims_.push_back({outside + way, hash_of(item), item});
+    }
+
+    const auto is_inside = [&](Item item) {
+      return relations_.index[item] >= begin && relations_.index[item] < end;
+    };
+    const auto watch = [&](Item item) {
+      const int index = relations_.index[item];
+      if (is_inside(item)) claims_.push_back({hash_of(index), hash_of(index), index});
+    };
+    for (int item = begin; item < end; ++item)
+      if (prefix(item, last + 1).rivals - prefix(item, first).rivals < prefix(item, total).rivals)
+        watch(relations_.linked[item]);
+    for (const Item item : options_.ranks) watch(item);
+    for (const auto& [a, b] : options_.pairs)
+      if (is_inside(a) != is_inside(b)) watch(a), watch(b);
+
+    if (tracking == Tracking::by_past) {
+      std::ranges::sort(claims_, {}, &Claim::group);
+      for (std::size_t c = claims_.size(); c-- > 1;)
+        if (claims_[c].group == claims_[c - 1].group && claims_[c].item != claims_[c - 1].item)
+          claims_[c - 1].members += std::exchange(claims_[c].members, 0);
+      std::erase_if(claims_, [](const Claim& claim) { return claim.members == 0; });
+    }
+    std::ranges::sort(claims_, {}, [](const Claim& claim) { return std::pair(claim.members, claim.item); });
+    const auto same_members = [](const Claim& a, const Claim& b) { return a.members == b.members; };
+    claims_.erase(std::unique(claims_.begin(), claims_.end(), same_members), claims_.end());
+
+    Shape shape;
+    shape.fixed.reserve(claims_.size());
+    for (auto claim = claims_.begin(); claim != claims_.end(); ++claim) {
+      const int comparable = prefix(claim->item, last + 1).comparable - prefix(claim->item, first).comparable;
+      shape.fixed.push_back(tracking == Tracking::by_past ? comparable : 0);
+      if (claims_.size() > widest_ordered) continue;
+      shape.orderings *= 1 + std::count_if(claims_.begin(), claim, [&](const Claim& earlier) {
+                           return relations_.comparable(earlier.item, claim->item);
+                         });
+    }
+    return shape;
+  }
+
+  const Relations& relations_;
+  const PlanOptions& options_;
+  std::vector<int> linked_before_;  // By cut.
+  std::vector<Prefix> prefixes_;
+  std::vector<Claim> claims_;
+  std::map<std::pair<int, int>, std::pair<Shape, Shape>> shapes_;
+};
 
 // Consecutive items that one step adds.
 struct Unit {
@@ -38,13 +174,11 @@ class Scheduler {
     if (branches_.empty()) return {Plan{Branch{step_for(unit_of_leaf(0), Side::right, Model::leaf)}}};
 
     // A branch grows after those that it merges are complete, so the longest-lived comes last.
-    std::vector<int> order(branches_.size());
-    for (int b = 0; b < std::ssize(order); ++b) order[b] = b;
+    std::vector<int> order = all_items(int_size(branches_));
     std::ranges::sort(order, {}, [&](int b) { return finished_at_[b]; });
-    std::vector<int> place(order.size());
+    const std::vector<int> place = places_in(order);
     Plan plan;
     for (const int b : order) {
-      place[b] = static_cast<int>(plan.size());
       for (Step& step : plan.emplace_back(std::move(branches_[b])))
         if (step.branch >= 0) step.branch = place[step.branch];
     }
@@ -93,7 +227,7 @@ class Scheduler {
     const Unit& start = units[order[0]];
     int branch = start.branch;
     if (branch < 0) {
-      branch = static_cast<int>(branches_.size());
+      branch = int_size(branches_);
       branches_.push_back({step_for(start, Side::right, region)});
       finished_at_.emplace_back();
     }
@@ -105,18 +239,17 @@ class Scheduler {
   }
 
   std::vector<int> order_of(const std::vector<Unit>& units) {
-    const int count = static_cast<int>(units.size());
+    const int count = int_size(units);
     if (count > 2 && options_.reduced && !relations_.linked.empty()) return cheapest_order(units);
     // A merge costs least when the list that it brings tracks least, and a run when it comes first.
     const auto claim_to_start = [&](const Unit& unit) {
-      const auto linked = std::ranges::lower_bound(relations_.linked, unit.first + unit.count) -
-                          std::ranges::lower_bound(relations_.linked, unit.first);
+      const int linked =
+          count_less(relations_.linked, unit.first + unit.count) - count_less(relations_.linked, unit.first);
       return std::tuple(unit.kind == Step::Kind::merge, options_.reduced && unit.kind == Step::Kind::run,
                         unit.kind == Step::Kind::merge ? linked : 0, options_.reduced ? unit.count : 0);
     };
     const int start = static_cast<int>(std::ranges::max_element(units, {}, claim_to_start) - units.begin());
-    std::vector<int> order;
-    for (int u = start; u < count; ++u) order.push_back(u);
+    std::vector<int> order = items_between(start, count - 1);
     for (int u = start - 1; u >= 0; --u) order.push_back(u);
     return order;
   }
@@ -125,7 +258,7 @@ class Scheduler {
   // planning quick.
   std::vector<int> cheapest_order(const std::vector<Unit>& units) {
     const int affordable = std::clamp(static_cast<int>(std::sqrt(4e5 / relations_.linked.size())), 16, 300);
-    const int stretches = std::min(static_cast<int>(units.size()), affordable);
+    const int stretches = std::min(int_size(units), affordable);
     const auto first_unit = [&](int stretch) { return static_cast<int>(units.size() * stretch / stretches); };
     std::vector<Item> cuts(stretches + 1, units.back().first + units.back().count);
     for (int stretch = 0; stretch < stretches; ++stretch) cuts[stretch] = units[first_unit(stretch)].first;

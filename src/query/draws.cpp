@@ -7,6 +7,7 @@
 #include "query/piecewise.hpp"
 #include "ranking/assembly.hpp"
 #include "ranking/graded.hpp"
+#include "support/contract.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
 #include "work/parallel.hpp"
@@ -27,7 +28,7 @@ Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Co
                 budget.advance(costs::graded_item * draws * now.size());
               };
               return request.likeliest
-                         ? Rankings{graded_mode(piece.grades)}
+                         ? Rankings{flattened(piece.grades)}
                          : graded_sample(now, piece.grades, request.count, request.seed, advance);
             }};
   const Relations relations(piece.evidence);
@@ -40,8 +41,7 @@ Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Co
 
 Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidence, const DrawRequest& request,
                                  const Resources& resources) {
-  const auto work = std::make_shared<Piecewise<Rankings>>(
-      Piecewise<Rankings>{split_into_pieces(model, evidence, Nesting::allowed)});
+  const auto work = std::make_shared<Piecewise<Rankings>>(model, evidence);
   // Beside the result lie a piece's own rankings, the ranks of both, and slots.
   const double copies = work->pieces.size() == 1 && !work->pieces[0].needs_sweep() ? 1 : 5;
   const double bytes = copies * request.count * (model.size() * sizeof(Item) + 2 * sizeof(Ranking));
@@ -91,7 +91,7 @@ void sample_into(std::span<Item> cells, const Model& model, const PartialOrder& 
                  const Resources& resources) {
   const std::size_t items = model.size();
   const std::size_t count = cells.size() / items;
-  if (count * items != cells.size()) throw std::invalid_argument("the cells must hold whole rankings");
+  misuse_if(count * items != cells.size(), "the cells must hold whole rankings");
   const auto room_for = [&](std::size_t draw) { return &cells[draw * items]; };
   const bool is_plain = !model.is_mixture() && evidence.size() == model.size();
   if (const std::optional<Chain> grades = is_plain ? evidence.grades() : std::nullopt) {

@@ -6,6 +6,7 @@
 #include "query/piecewise.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
+#include "support/sequences.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
 
@@ -75,8 +76,7 @@ RigidModel with_rigid_pieces(const Model& model, const std::vector<Group>& piece
 
 Marginals order_statistics(const Model& model, const std::vector<Group>& pieces, const MarginalQuery& query) {
   const RigidModel rigid = with_rigid_pieces(model, pieces);
-  Group places;
-  for (const Item item : query.items) places.push_back(rigid.place[item]);
+  const Group places = looked_up(rigid.place, query.items);
   Group ascending = places;
   std::ranges::sort(ascending);
   Marginals result = selected(
@@ -97,7 +97,7 @@ class MarginalsPlan : public Piecewise<Marginals> {
  public:
   MarginalsPlan(const Model& model, const PartialOrder& evidence, const MarginalQuery& query,
                 const Resources& resources)
-      : Piecewise{split_into_pieces(model, evidence, Nesting::forbidden)}, demands_(pieces.size()) {
+      : Piecewise(model, evidence, Nesting::forbidden), demands_(pieces.size()) {
     demands_[0].asked = demands_[0].computed = with_items_listed(query, model.size());
     for (std::size_t p = 1; p < pieces.size(); ++p) hand_down(p);
     double bytes = 0;
@@ -140,9 +140,7 @@ class MarginalsPlan : public Piecewise<Marginals> {
     asked.pairwise = parent.asked.pairwise;
     demands_[p].computed = asked;
     parent.children.push_back(p);
-    if (!is_grade)
-      parent.computed.items.insert(parent.computed.items.end(), piece.in_parent.begin(),
-                                   piece.in_parent.end());
+    if (!is_grade) append(parent.computed.items, piece.in_parent);
   }
 
   // It uses up the children's answers.
@@ -159,9 +157,8 @@ class MarginalsPlan : public Piecewise<Marginals> {
       }
       return result;
     }
-    std::vector<Group> children;
-    children.reserve(demand.children.size());
-    for (const std::size_t child : demand.children) children.push_back(pieces[child].in_parent);
+    const auto children =
+        transformed(demand.children, [&](std::size_t child) { return pieces[child].in_parent; });
     Marginals result = order_statistics(model, children, demand.computed);
     for (const std::size_t child : demand.children)
       spread(result, pieces[child].in_parent, std::exchange(answers[child], {}));

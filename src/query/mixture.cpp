@@ -6,6 +6,8 @@
 
 #include "ranking/clusters.hpp"
 #include "ranking/marginal_tables.hpp"
+#include "support/contract.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet::mixed {
 namespace {
@@ -39,7 +41,7 @@ class PerCluster {
   double plan_bytes = 0;
 
   std::span<const double> thetas(std::size_t k, const Call& call) const {
-    if (call.thetas.size() != starts_.back()) throw std::invalid_argument("each parameter needs one theta");
+    misuse_if(call.thetas.size() != starts_.back(), "each parameter needs one theta");
     return call.thetas.subspan(starts_[k], starts_[k + 1] - starts_[k]);
   }
   Resources share(std::size_t k, const Call& call) const {
@@ -119,9 +121,7 @@ Prepared<double> probability(const Model& model, const PartialOrder& evidence, c
 Prepared<Gradient> gradient(const Model& model, const PartialOrder& evidence, const Resources& resources) {
   const auto answer = [model](const PerCluster<Gradient>& parts, const Call& call) {
     const std::vector<Gradient> each = parts.run_all(call);
-    std::vector<double> logs(each.size());
-    std::ranges::transform(each, logs.begin(), &Gradient::log_probability);
-    const Memberships shares = memberships_from(model, logs);
+    const Memberships shares = memberships_from(model, transformed(each, &Gradient::log_probability));
     Gradient sum{shares.log_probability, {}, 0, shares.clusters};
     for (std::size_t k = 0; k < each.size(); ++k) {
       for (const double slope : each[k].slopes) sum.slopes.push_back(shares.clusters[k] * slope);
@@ -186,8 +186,7 @@ Prepared<Mode> mode(const Model& model, const PartialOrder& evidence, const Reso
       if (own.log_probability + log_share > best.log_probability)
         best = {std::move(own.ranking), own.log_probability + log_share, k};
     }
-    const Ranking reference = reference_of(model.clusters()[best.cluster]);
-    for (Item& item : best.ranking) item = reference[item];
+    best.ranking = looked_up(reference_of(model.clusters()[best.cluster]), best.ranking);
     best.clusters = std::move(shares.clusters);
     return best;
   };

@@ -53,9 +53,12 @@ Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>
 /// A problem's pieces with a job for each. They run one after another.
 template <class Answer>
 struct Piecewise {
+  Piecewise(const Model& model, const PartialOrder& evidence, Nesting nesting = Nesting::allowed)
+      : pieces(split_into_pieces(model, evidence, nesting)) {}
+
   std::vector<Piece> pieces;
-  std::vector<Job<Answer>> jobs{};
-  Cost cost{};
+  std::vector<Job<Answer>> jobs;
+  Cost cost;
   double plan_bytes = 0;
 
   /// Asks make(index, limit) for each job until one is past `resources`. The caller itself keeps

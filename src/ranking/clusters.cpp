@@ -7,11 +7,12 @@
 #include "numeric/spans.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
 MarginalQuery in_cluster(MarginalQuery query, const Cluster& cluster) {
-  for (Item& item : query.items) item = cluster.places[item];
+  query.items = looked_up(cluster.places, query.items);
   std::ranges::sort(query.items);
   return query;
 }
@@ -27,9 +28,7 @@ Memberships memberships_from(const Model& mixture, std::span<const double> log_p
 }
 
 void add_marginals(Marginals& sum, double weight, const Marginals& part, const Cluster& cluster) {
-  Group own;
-  for (const Item item : sum.items) own.push_back(cluster.places[item]);
-  const std::vector<int> rows = rows_of(part, own);
+  const std::vector<int> rows = rows_of(part, looked_up(cluster.places, sum.items));
   const auto add = [weight](double& cell, double value) { cell = std::min(cell + weight * value, 1.0); };
   for (int i = 0; i < sum.rank.rows(); ++i)
     for (int rank = 0; rank < sum.rank.columns(); ++rank) add(sum.rank[i][rank], part.rank[rows[i]][rank]);

@@ -8,6 +8,7 @@
 #include "mallownet/matrix.hpp"
 #include "mallownet/model.hpp"
 #include "mallownet/partial_order.hpp"
+#include "ranking/groups.hpp"
 
 // Closed forms for a partial ranking under any tree. `grades` holds every item, best grade first, and each
 // grade ascends. A single grade gives the prior.
@@ -35,8 +36,6 @@ void draw_graded(const Model& model, const Chain& grades, std::size_t count, std
 
 std::vector<Ranking> graded_sample(const Model& model, const Chain& grades, std::size_t count,
                                    std::uint64_t seed, const std::function<void(std::size_t)>& drawn = {});
-
-Ranking graded_mode(const Chain& grades);
 
 /// ln P(ranking).
 double ranking_log_probability(const Model& model, const Ranking& ranking);

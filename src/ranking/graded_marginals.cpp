@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "numeric/spans.hpp"
 #include "ranking/graded.hpp"
+#include "support/sequences.hpp"
 
 // FillQ. Given the grades, each grade is ranked by the tree restricted to its items. One pass up that tree
 // carries, for each item asked for, the distribution of its rank within the subtree. A node costs
@@ -82,19 +84,16 @@ struct Asked {
   std::vector<Item> places;  // In the grade, ascending.
   std::vector<int> rows;     // In the answer.
 
-  int before(Item place) const {
-    return static_cast<int>(std::ranges::lower_bound(places, place) - places.begin());
-  }
+  int before(Item place) const { return count_less(places, place); }
 };
 
 std::vector<Asked> asked_by_grade(const Chain& grades, std::span<const Item> items) {
   std::vector<Asked> asked(grades.size());
   for (std::size_t g = 0; g < grades.size(); ++g)
     for (int place = 0; place < std::ssize(grades[g]); ++place) {
-      const auto found = std::ranges::lower_bound(items, grades[g][place]);
-      if (found == items.end() || *found != grades[g][place]) continue;
+      if (!std::ranges::binary_search(items, grades[g][place])) continue;
       asked[g].places.push_back(place);
-      asked[g].rows.push_back(static_cast<int>(found - items.begin()));
+      asked[g].rows.push_back(count_less(items, grades[g][place]));
     }
   return asked;
 }
@@ -178,7 +177,7 @@ Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const 
     if (asked[g].rows.empty()) continue;
     for (const int winner : better)
       for (const int loser : asked[g].rows) beats[winner][loser] = 1;
-    better.insert(better.end(), asked[g].rows.begin(), asked[g].rows.end());
+    append(better, asked[g].rows);
     if (asked[g].rows.size() > 1) fill_grade(model.restricted_to(grades[g]), asked[g], beats);
   }
   return beats;
@@ -187,7 +186,7 @@ Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const 
 // From the root down, means[first + r] is the mean final rank of whichever item has rank r in the subtree.
 std::vector<double> prior_mean_ranks(const Model& model) {
   std::vector<double> means(model.size());
-  for (Item rank = 0; rank < model.size(); ++rank) means[rank] = rank;
+  std::iota(means.begin(), means.end(), 0);
   std::vector<int> nodes = model.bottom_up();
   std::ranges::reverse(nodes);
   for (const int k : nodes) {

@@ -3,6 +3,7 @@
 #include "numeric/q_numbers.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/node_counts.hpp"
+#include "support/sequences.hpp"
 
 // With l_k and r_k items of grade k under its children, a node contributes q^v prod_k C(l_k, r_k) / C(l, r),
 // where v counts the inversions that the grades force (Meila and Meek, Theorem 1).
@@ -22,7 +23,7 @@ class LogProduct {
     } else {
       add_ties(find_ties(model_, grades));
     }
-    return sum_ - penalty(graded_mode(grades));
+    return sum_ - penalty(flattened(grades));
   }
 
   double of_ranking(const Ranking& ranking) && {
@@ -86,9 +87,9 @@ class LogProduct {
   void add_telescoped(const Chain& grades) {
     const int m = model_.size();
     const Group& largest = *std::ranges::max_element(grades, {}, &Group::size);
-    sum_ += falling(model_.node(0), m, m - static_cast<int>(largest.size()), -1);
+    sum_ += falling(model_.node(0), m, m - int_size(largest), -1);
     for (const Group& grade : grades)
-      if (const int n = static_cast<int>(grade.size()); n > 1 && &grade != &largest)
+      if (const int n = int_size(grade); n > 1 && &grade != &largest)
         sum_ += falling(model_.node(0), n, n, 1);
   }
 
@@ -98,16 +99,6 @@ class LogProduct {
 };
 
 }  // namespace
-
-Ranking graded_mode(const Chain& grades) {
-  std::size_t items = 0;
-  for (const Group& grade : grades) items += grade.size();
-  Ranking ranking;
-  ranking.reserve(items);
-  for (const Group& grade : grades)
-    for (const Item item : grade) ranking.push_back(item);
-  return ranking;
-}
 
 double graded_log_probability(const Model& model, const Chain& grades) {
   return LogProduct(model).of_grades(grades);

@@ -8,6 +8,7 @@
 #include "numeric/random.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/node_counts.hpp"
+#include "support/sequences.hpp"
 #include "work/parallel.hpp"
 
 // A node hands its ranks down to its children. If each left item in turn takes the j-th free rank with
@@ -47,7 +48,7 @@ void decode_few(std::span<int> picks) {
 // By descent through a Fenwick tree of the free numbers.
 void decode_many(std::span<int> picks) {
   std::vector<int> free(std::bit_ceil(picks.size()));
-  const int size = static_cast<int>(free.size());
+  const int size = int_size(free);
   for (int i = 0; i < size; ++i) free[i] = i & -i;
   for (int& pick : picks) {
     int number = 0;
@@ -64,7 +65,7 @@ void decode_many(std::span<int> picks) {
 // Places count along the mode: grade by grade, in reference order within each.
 class Sampler {
  public:
-  Sampler(const Model& model, const Chain& grades) : mode_(graded_mode(grades)) {
+  Sampler(const Model& model, const Chain& grades) : mode_(flattened(grades)) {
     const std::vector<Tie> ties = find_ties(model, grades);
     auto tie = ties.begin();
     int offset = 0;

@@ -4,7 +4,17 @@
 #include <numeric>
 #include <utility>
 
+#include "support/sequences.hpp"
+
 namespace mallownet {
+
+Group items_named_by(const PartialOrder& order) {
+  Group items;
+  for (const Chain& chain : order.chains()) append(items, flattened(chain));
+  for (const Report& report : order.reports()) items.insert(items.end(), {report.winner, report.loser});
+  sort_unique(items);
+  return items;
+}
 
 std::vector<bool> named_items(const PartialOrder& order) {
   std::vector<bool> named(order.size());
@@ -48,13 +58,11 @@ std::vector<std::vector<Chain>> chains_by_part(const PartialOrder& order, const 
 }
 
 PartialOrder order_over(const Group& items, std::vector<Chain> chains, std::vector<Report> reports) {
-  const auto renumber = [&](Item& item) {
-    item = static_cast<Item>(std::ranges::lower_bound(items, item) - items.begin());
-  };
+  const auto renumber = [&](Item& item) { item = count_less(items, item); };
   for (Chain& chain : chains)
     for (Group& group : chain) std::ranges::for_each(group, renumber);
   for (Report& report : reports) renumber(report.winner), renumber(report.loser);
-  return PartialOrder(static_cast<int>(items.size()), std::move(chains), std::move(reports));
+  return PartialOrder(int_size(items), std::move(chains), std::move(reports));
 }
 
 std::vector<Item> places_in(std::span<const Item> order) {

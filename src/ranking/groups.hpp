@@ -7,6 +7,24 @@
 
 namespace mallownet {
 
+inline std::size_t mentions_in(const Chain& chain) {
+  std::size_t mentions = 0;
+  for (const Group& group : chain) mentions += group.size();
+  return mentions;
+}
+
+/// The items of all the groups, in turn. Of grades, that is the likeliest ranking.
+inline Group flattened(const Chain& chain) {
+  Group items;
+  items.reserve(mentions_in(chain));
+  for (const Group& group : chain)
+    for (const Item item : group) items.push_back(item);
+  return items;
+}
+
+/// The items that some chain or report names, ascending.
+Group items_named_by(const PartialOrder& order);
+
 /// Whether some chain or report names each item.
 std::vector<bool> named_items(const PartialOrder& order);
 

@@ -7,6 +7,7 @@
 #include "numeric/q_numbers.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/node_counts.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
@@ -30,7 +31,7 @@ class Descent {
     is_dragged_.assign(model_.size(), false);
     std::ranges::fill(pulls_, 0);
     is_dragged_[item] = true;
-    const int from = static_cast<int>(std::ranges::find(ranking_, item) - ranking_.begin());
+    const int from = index_in(ranking_, item);
     int best = from;
     double change = 0;
     double least = 0;
@@ -50,8 +51,7 @@ class Descent {
 
  private:
   void drag(Item item, const std::vector<Group>& ahead) {
-    for (const Item other : ahead[std::ranges::lower_bound(linked_, item) - linked_.begin()])
-      is_dragged_[other] = true;
+    for (const Item other : ahead[count_less(linked_, item)]) is_dragged_[other] = true;
     const auto pull = [&](double sign) {
       return [this, sign](Item first, Item last, double theta) {
         for (Item other = first; other <= last; ++other) pulls_[other] += sign * theta;
@@ -78,7 +78,7 @@ MagnitudeGuess::MagnitudeGuess(const Relations& relations)
     : linked_(relations.linked),
       winners_(linked_.size()),
       losers_(linked_.size()),
-      start_(all_items(static_cast<int>(relations.index.size()))),
+      start_(all_items(int_size(relations.index))),
       reports_(count_of(relations.reports)) {
   for (const auto& [winner, loser] : relations.hasse_diagram()) {
     winners_[relations.index[loser]].push_back(winner);

@@ -1,12 +1,13 @@
 #include "ranking/marginal_tables.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "numeric/spans.hpp"
 #include "numeric/vectorised.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
+#include "support/contract.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -22,12 +23,6 @@ Matrix mixed_rows(const Matrix& weights, const Matrix& table, const std::vector<
   return result;
 }
 
-std::vector<int> rows_of_inner(const Marginals& outer, const Group& members, const Marginals& inner) {
-  Group items;
-  for (const Item item : inner.items) items.push_back(members[item]);
-  return rows_of(outer, items);
-}
-
 void copy_pairs(Marginals& outer, const std::vector<int>& rows, const Marginals& inner) {
   for (int i = 0; i < inner.pairwise.rows(); ++i)
     for (int j = 0; j < inner.pairwise.rows(); ++j) outer.pairwise[rows[i]][rows[j]] = inner.pairwise[i][j];
@@ -37,9 +32,8 @@ void copy_pairs(Marginals& outer, const std::vector<int>& rows, const Marginals&
 
 MarginalQuery with_items_listed(MarginalQuery query, int items) {
   if (query.items.empty()) query.items = all_items(items);
-  std::ranges::sort(query.items);
-  query.items.erase(std::unique(query.items.begin(), query.items.end()), query.items.end());
-  if (query.items.front() < 0 || query.items.back() >= items) throw std::invalid_argument("no such item");
+  sort_unique(query.items);
+  misuse_if(query.items.front() < 0 || query.items.back() >= items, "no such item");
   return query;
 }
 
@@ -61,12 +55,7 @@ Marginals graded_marginals(const Model& model, const Chain& grades, const Margin
 }
 
 std::vector<int> rows_of(const Marginals& marginals, const Group& items) {
-  std::vector<int> rows;
-  rows.reserve(items.size());
-  for (const Item item : items)
-    rows.push_back(
-        static_cast<int>(std::ranges::lower_bound(marginals.items, item) - marginals.items.begin()));
-  return rows;
+  return transformed(items, [&](Item item) { return count_less(marginals.items, item); });
 }
 
 Marginals selected(Marginals marginals, const MarginalQuery& query) {
@@ -85,7 +74,7 @@ Marginals selected(Marginals marginals, const MarginalQuery& query) {
 
 void spread(Marginals& outer, const Group& members, const Marginals& inner) {
   const std::vector<int> places = rows_of(outer, members);
-  const std::vector<int> rows = rows_of_inner(outer, members, inner);
+  const std::vector<int> rows = rows_of(outer, looked_up(members, inner.items));
   if (outer.rank.rows() > 0) {
     const Matrix ranks = mixed_rows(inner.rank, outer.rank, places);
     for (int i = 0; i < ranks.rows(); ++i) std::ranges::copy(ranks[i], outer.rank[rows[i]].begin());
@@ -94,13 +83,12 @@ void spread(Marginals& outer, const Group& members, const Marginals& inner) {
 
   const int size = outer.pairwise.rows();
   Matrix columns(places.size(), size);
-  std::vector<int> in_order(places.size());
+
   for (int j = 0; j < columns.rows(); ++j) {
-    in_order[j] = j;
     for (int other = 0; other < size; ++other) columns[j][other] = outer.pairwise[other][places[j]];
   }
   const Matrix wins = mixed_rows(inner.rank, outer.pairwise, places);
-  const Matrix losses = mixed_rows(inner.rank, columns, in_order);
+  const Matrix losses = mixed_rows(inner.rank, columns, all_items(columns.rows()));
   for (int i = 0; i < wins.rows(); ++i)
     for (int other = 0; other < size; ++other) {
       outer.pairwise[rows[i]][other] = wins[i][other];
@@ -110,7 +98,7 @@ void spread(Marginals& outer, const Group& members, const Marginals& inner) {
 }
 
 void overwrite_grade(Marginals& outer, const Group& members, int first_rank, const Marginals& inner) {
-  const std::vector<int> rows = rows_of_inner(outer, members, inner);
+  const std::vector<int> rows = rows_of(outer, looked_up(members, inner.items));
   for (int i = 0; i < inner.rank.rows(); ++i)
     std::ranges::copy(inner.rank[i], outer.rank[rows[i]].begin() + first_rank);
   copy_pairs(outer, rows, inner);

@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <stdexcept>
 #include <utility>
 
 #include <tsl/robin_map.h>
+
+#include "support/contract.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
 
 std::vector<Model::Node> caterpillar(std::span<const double> thetas) {
-  const int last = static_cast<int>(thetas.size());
+  const int last = int_size(thetas);
   std::vector<Model::Node> nodes;
   nodes.reserve(last);
   for (int k = 0; k < last; ++k) nodes.push_back({k, last, thetas[k]});
@@ -25,7 +27,7 @@ std::vector<Model::Node> untied(std::vector<Model::Node> nodes) {
 }
 
 void require_theta(double theta) {
-  if (!std::isfinite(theta) || theta < 0) throw std::invalid_argument("theta must be finite and >= 0");
+  misuse_if(!std::isfinite(theta) || theta < 0, "theta must be finite and >= 0");
 }
 
 int span_of(const Model::Node& node) { return node.last - node.first; }
@@ -33,17 +35,16 @@ int span_of(const Model::Node& node) { return node.last - node.first; }
 // The same mixture, with change(model) for each cluster's.
 template <class Change>
 Model with_each_cluster(const Model& mixture, const Change& change) {
-  std::vector<Cluster> clusters;
-  for (const Cluster& cluster : mixture.clusters()) clusters.push_back({cluster.weight, change(cluster)});
-  return Model::mixture(std::move(clusters));
+  return Model::mixture(transformed(mixture.clusters(), [&](const Cluster& cluster) {
+    return Cluster{cluster.weight, change(cluster)};
+  }));
 }
 
 std::vector<Item> places_by_name(const ItemNames& cluster, const ItemNames& mixture) {
   std::vector<Item> places;
   for (Item item = 0; item < mixture.size(); ++item) {
     const std::optional<Item> place = cluster.find(mixture[item]);
-    if (!place || cluster.size() != mixture.size())
-      throw std::invalid_argument("clusters differ in their items");
+    misuse_if(!place || cluster.size() != mixture.size(), "clusters differ in their items");
     places.push_back(*place);
   }
   return places;
@@ -52,29 +53,28 @@ std::vector<Item> places_by_name(const ItemNames& cluster, const ItemNames& mixt
 }  // namespace
 
 Model Model::mallows(int items, double theta) {
-  if (items < 1) throw std::invalid_argument("a model needs an item");
+  misuse_if(items < 1, "a model needs an item");
   return {Family::mallows, caterpillar(std::vector(items - 1, theta)), 1};
 }
 
 Model Model::generalized_mallows(std::span<const double> thetas) {
-  return {Family::generalized_mallows, untied(caterpillar(thetas)), static_cast<int>(thetas.size())};
+  return {Family::generalized_mallows, untied(caterpillar(thetas)), int_size(thetas)};
 }
 
 Model Model::tree(std::vector<Node> nodes) {
-  const int count = static_cast<int>(nodes.size());
+  const int count = int_size(nodes);
   return {Family::tree, untied(std::move(nodes)), count};
 }
 
 Model Model::mixture(std::vector<Cluster> clusters) {
-  if (clusters.empty()) throw std::invalid_argument("a mixture needs a cluster");
+  misuse_if(clusters.empty(), "a mixture needs a cluster");
   Model model = clusters.front().model;
   double total = 0;
   model.parameters_ = 0;
   for (Cluster& cluster : clusters) {
-    if (cluster.model.is_mixture()) throw std::invalid_argument("a cluster cannot be a mixture");
-    if (cluster.model.noise_ != model.noise_) throw std::invalid_argument("clusters differ in their noise");
-    if (!(cluster.weight > 0) || std::isinf(cluster.weight))
-      throw std::invalid_argument("weights must be positive");
+    misuse_if(cluster.model.is_mixture(), "a cluster cannot be a mixture");
+    misuse_if(cluster.model.noise_ != model.noise_, "clusters differ in their noise");
+    misuse_if(!(cluster.weight > 0) || std::isinf(cluster.weight), "weights must be positive");
     cluster.places = places_by_name(cluster.model.names_, model.names_);
     total += cluster.weight;
     model.parameters_ += cluster.model.parameters_;
@@ -104,8 +104,8 @@ Model::Model(Family family, std::vector<Node> nodes, int parameters)
   for (int k = 0; k + 1 < size(); ++k) {
     const Node& n = nodes_[k];
     require_theta(n.theta);
-    if (!covers(n.left, n.first, k) || !covers(n.right, k + 1, n.last))
-      throw std::invalid_argument("the nodes' spans do not form a binary tree");
+    misuse_if(!covers(n.left, n.first, k) || !covers(n.right, k + 1, n.last),
+              "the nodes' spans do not form a binary tree");
   }
 }
 
@@ -141,7 +141,7 @@ std::vector<double> Model::thetas() const {
 }
 
 Model Model::with_names(ItemNames names) const {
-  if (names.size() != size()) throw std::invalid_argument("a model needs one name for each item");
+  misuse_if(names.size() != size(), "a model needs one name for each item");
   if (is_mixture())
     return with_each_cluster(*this, [&](const Cluster& cluster) {
       std::vector<std::string> own(size());
@@ -154,7 +154,7 @@ Model Model::with_names(ItemNames names) const {
 }
 
 Model Model::with_noise(double noise) const {
-  if (!(noise >= 0 && noise < 0.5)) throw std::invalid_argument("noise must be in [0, 0.5)");
+  misuse_if(!(noise >= 0 && noise < 0.5), "noise must be in [0, 0.5)");
   if (is_mixture())
     return with_each_cluster(*this, [&](const Cluster& cluster) { return cluster.model.with_noise(noise); });
   Model model = *this;
@@ -163,7 +163,7 @@ Model Model::with_noise(double noise) const {
 }
 
 Model Model::with_thetas(std::span<const double> thetas) const {
-  if (std::ssize(thetas) != parameters_) throw std::invalid_argument("each parameter needs one theta");
+  misuse_if(std::ssize(thetas) != parameters_, "each parameter needs one theta");
   if (is_mixture())
     return with_each_cluster(*this, [&](const Cluster& cluster) {
       const int own = cluster.model.parameters_;
@@ -183,25 +183,23 @@ Model Model::tied() const {
   for (Node& n : model.nodes_)
     n.parameter =
         n.theta == 0 ? fixed_at_zero : parameter_of.try_emplace(n.theta, parameter_of.size()).first->second;
-  model.parameters_ = static_cast<int>(parameter_of.size());
+  model.parameters_ = int_size(parameter_of);
   return model;
 }
 
 Model Model::restricted_to(std::span<const Item> items) const {
-  if (is_mixture()) throw std::invalid_argument("only one cluster of a mixture can be restricted");
-  if (items.empty() || items.front() < 0 || items.back() >= size() ||
-      std::ranges::adjacent_find(items, std::greater_equal()) != items.end())
-    throw std::invalid_argument("a restriction takes some of the model's items, ascending");
-  const auto kept_before = [&](Item item) {
-    return static_cast<Item>(std::ranges::lower_bound(items, item) - items.begin());
-  };
+  misuse_if(is_mixture(), "only one cluster of a mixture can be restricted");
+  misuse_if(items.empty() || items.front() < 0 || items.back() >= size() ||
+                std::ranges::adjacent_find(items, std::greater_equal()) != items.end(),
+            "a restriction takes some of the model's items, ascending");
+
   std::vector<Node> nodes;
   for (std::size_t i = 1; i < items.size(); ++i) {
     // The widest node between two leaves is their lowest common ancestor.
     const Node& top =
         *std::ranges::max_element(nodes_.begin() + items[i - 1], nodes_.begin() + items[i], {}, span_of);
-    nodes.push_back(
-        {kept_before(top.first), kept_before(top.last + 1) - 1, top.theta, leaf, leaf, top.parameter});
+    nodes.push_back({count_less(items, top.first), count_less(items, top.last + 1) - 1, top.theta, leaf, leaf,
+                     top.parameter});
   }
   Model model(family_, std::move(nodes), parameters_);
   model.noise_ = noise_;

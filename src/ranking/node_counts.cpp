@@ -5,6 +5,7 @@
 #include <span>
 
 #include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -98,7 +99,7 @@ std::vector<double> node_inversions(const Model& model, const Ranking& ranking) 
   std::vector<int> asked_before(m + 1, -1);  // For each item, the head of a list of questions.
   const auto ask = [&](Item item, int node, int sign) {
     questions.push_back({node, sign, asked_before[item]});
-    asked_before[item] = static_cast<int>(questions.size()) - 1;
+    asked_before[item] = int_size(questions) - 1;
   };
   for (int k = 0; k + 1 < m; ++k) {
     const Model::Node& node = model.node(k);
@@ -108,7 +109,7 @@ std::vector<double> node_inversions(const Model& model, const Ranking& ranking) 
     }
     ask(k + 1, k, -1);
     ask(left_is_smaller(k) ? node.last + 1 : node.first, k, +1);
-    if (!left_is_smaller(k)) inversions[k] = static_cast<double>(left_of(k).size() * right_of(k).size());
+    if (!left_is_smaller(k)) inversions[k] = left_of(k).size() * right_of(k).size();
   }
   if (questions.empty()) return inversions;
 
@@ -118,7 +119,7 @@ std::vector<double> node_inversions(const Model& model, const Ranking& ranking) 
       const int k = questions[q].node;
       std::int64_t beaten = 0;
       for (const int r : left_is_smaller(k) ? left_of(k) : right_of(k)) beaten += seen.below(r);
-      inversions[k] += static_cast<double>(questions[q].sign * beaten);
+      inversions[k] += questions[q].sign * beaten;
     }
     if (item < m) seen.add(rank[item]);
   }

@@ -2,19 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <stdexcept>
 #include <utility>
 
-#include "ranking/order_graph.hpp"
+#include "ranking/groups.hpp"
+#include "ranking/relations.hpp"
+#include "support/contract.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
-
-template <class T>
-void sort_and_merge(std::vector<T>& values) {
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 // For each vertex, the most items on a path that leads to it.
 std::vector<int> depths(const OrderGraph& graph) {
@@ -43,7 +39,7 @@ Layers layers_of(const PartialOrder& order) {
     kinds[{depth[item], {graph.after(item).begin(), graph.after(item).end()}}] = item;
   }
 
-  const int count = static_cast<int>(layers.items.size());
+  const int count = int_size(layers.items);
   std::vector<Item> beaten_by(order.size(), -1);
   std::vector<int> spoils_until(count);
   for (const auto& [kind, item] : kinds) {
@@ -79,7 +75,7 @@ std::vector<Item> find_cycle(int items, std::span<const Chain> chains) {
   const OrderGraph graph(items, chains);
   std::vector<bool> sorted(graph.size());
   for (const int vertex : graph.sorted()) sorted[vertex] = true;
-  int start = static_cast<int>(std::find(sorted.begin(), sorted.end(), false) - sorted.begin());
+  int start = index_in(sorted, false);
   if (start == graph.size()) return {};
 
   // Every unsorted vertex has an unsorted predecessor, so a long walk back ends on a cycle.
@@ -101,9 +97,9 @@ std::vector<Item> find_cycle(int items, std::span<const Chain> chains) {
 }
 
 std::vector<Chain> chains_of_both(const PartialOrder& a, const PartialOrder& b) {
-  if (a.size() != b.size()) throw std::invalid_argument("the two orders differ in their items");
+  misuse_if(a.size() != b.size(), "the two orders differ in their items");
   std::vector<Chain> chains = a.chains();
-  chains.insert(chains.end(), b.chains().begin(), b.chains().end());
+  append(chains, b.chains());
   return chains;
 }
 
@@ -111,10 +107,8 @@ std::vector<Report> added_up(std::vector<Report> reports, int items) {
   std::sort(reports.begin(), reports.end());
   std::vector<Report> sums;
   for (const auto& [winner, loser, count] : reports) {
-    if (std::min(winner, loser) < 0 || std::max(winner, loser) >= items)
-      throw std::invalid_argument("no such item");
-    if (winner == loser || count < 1)
-      throw std::invalid_argument("a report has two items and a positive count");
+    misuse_if(std::min(winner, loser) < 0 || std::max(winner, loser) >= items, "no such item");
+    misuse_if(winner == loser || count < 1, "a report has two items and a positive count");
     if (sums.empty() || sums.back().winner != winner || sums.back().loser != loser)
       sums.push_back({winner, loser, 0});
     sums.back().count += count;
@@ -129,12 +123,12 @@ PartialOrder::PartialOrder(int items, std::vector<Chain> chains, std::vector<Rep
   for (Chain& chain : chains_) {
     std::erase_if(chain, [](const Group& group) { return group.empty(); });
     for (Group& group : chain) {
-      sort_and_merge(group);
-      if (group.front() < 0 || group.back() >= items) throw std::invalid_argument("no such item");
+      sort_unique(group);
+      misuse_if(group.front() < 0 || group.back() >= items, "no such item");
     }
   }
   std::erase_if(chains_, [](const Chain& chain) { return chain.size() < 2; });
-  sort_and_merge(chains_);
+  sort_unique(chains_);
   if (auto cycle = find_cycle(items_, chains_); !cycle.empty()) throw CycleError(std::move(cycle));
 }
 
@@ -143,10 +137,7 @@ std::vector<Item> PartialOrder::cycle_with(const PartialOrder& other) const {
 }
 
 bool PartialOrder::is_one_chain() const {
-  if (chains_.size() != 1 || !reports_.empty()) return false;
-  std::size_t named = 0;
-  for (const Group& group : chains_[0]) named += group.size();
-  return std::cmp_equal(named, items_);
+  return chains_.size() == 1 && reports_.empty() && std::cmp_equal(mentions_in(chains_[0]), items_);
 }
 
 Chain PartialOrder::series() const {
@@ -154,7 +145,7 @@ Chain PartialOrder::series() const {
   Chain parts(1);
   for (std::size_t depth = 0; depth < layers.items.size(); ++depth) {
     if (depth > 0 && layers.cut_after[depth - 1]) parts.emplace_back();
-    parts.back().insert(parts.back().end(), layers.items[depth].begin(), layers.items[depth].end());
+    append(parts.back(), layers.items[depth]);
   }
   for (Group& part : parts) std::ranges::sort(part);
   return parts;
@@ -163,12 +154,12 @@ Chain PartialOrder::series() const {
 std::optional<Chain> PartialOrder::grades() const {
   if (!reports_.empty()) return std::nullopt;
   Layers layers = layers_of(*this);
-  if (std::ranges::count(layers.cut_after, false) > 0) return std::nullopt;
+  if (contains(layers.cut_after, false)) return std::nullopt;
   return std::move(layers.items);
 }
 
 PartialOrder PartialOrder::relabelled(std::span<const Item> new_item, int items) const {
-  if (std::ssize(new_item) != items_) throw std::invalid_argument("each item needs a new number");
+  misuse_if(std::ssize(new_item) != items_, "each item needs a new number");
   std::vector<Chain> chains = chains_;
   for (Chain& chain : chains)
     for (Group& group : chain) {
@@ -184,7 +175,7 @@ PartialOrder PartialOrder::relabelled(std::span<const Item> new_item, int items)
 
 PartialOrder PartialOrder::joined(const PartialOrder& other) const {
   std::vector<Report> reports = reports_;
-  reports.insert(reports.end(), other.reports_.begin(), other.reports_.end());
+  append(reports, other.reports_);
   return PartialOrder(items_, chains_of_both(*this, other), std::move(reports));
 }
 

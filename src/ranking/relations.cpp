@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "mallownet/error.hpp"
 #include "ranking/groups.hpp"
-#include "ranking/order_graph.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -53,6 +54,37 @@ std::vector<Reach> losers_of_each(const PartialOrder& order) {
 
 }  // namespace
 
+OrderGraph::OrderGraph(int items, std::span<const Chain> chains) : items_(items), arcs_(items_) {
+  std::vector<int> start(items_ + 1);
+  for (const Chain& chain : chains)
+    for (std::size_t g = 0; g + 1 < chain.size(); ++g)
+      for (const Item item : chain[g]) ++start[item + 1];
+  std::partial_sum(start.begin(), start.end(), start.begin());
+  gates_by_item_.resize(start.back());
+  for (Item item = 0; item < items_; ++item)
+    arcs_[item] = std::span(gates_by_item_).subspan(start[item], start[item + 1] - start[item]);
+
+  for (const Chain& chain : chains)
+    for (std::size_t g = 0; g + 1 < chain.size(); ++g) {
+      for (const Item item : chain[g]) gates_by_item_[start[item]++] = size();
+      arcs_.emplace_back(chain[g + 1]);
+    }
+}
+
+std::vector<int> OrderGraph::sorted() const {
+  std::vector<int> waiting(size());
+  for (const auto& arcs : arcs_)
+    for (const int to : arcs) ++waiting[to];
+  std::vector<int> order;
+  order.reserve(size());
+  for (int vertex = 0; vertex < size(); ++vertex)
+    if (waiting[vertex] == 0) order.push_back(vertex);
+  for (std::size_t next = 0; next < order.size(); ++next)
+    for (const int to : arcs_[order[next]])
+      if (--waiting[to] == 0) order.push_back(to);
+  return order;
+}
+
 Relations::Relations(const PartialOrder& order, const Group& also_linked, const Chain& grades)
     : graded(grades.size() > 1),
       grade(graded ? group_of_each(order.size(), grades) : std::vector(order.size(), 0)),
@@ -64,7 +96,7 @@ Relations::Relations(const PartialOrder& order, const Group& also_linked, const 
   std::vector<bool> named = named_items(PartialOrder(order.size(), within, reports));
   for (const Item item : also_linked) named[item] = true;
   for (Item item = 0; item < order.size(); ++item)
-    if (named[item]) index[item] = static_cast<int>(linked.size()), linked.push_back(item);
+    if (named[item]) index[item] = int_size(linked), linked.push_back(item);
   if (linked.size() > max_linked)
     throw LimitError(fmt::format("the evidence ties {} items into one piece, and the limit is {}",
                                  show_count(linked.size()), show_count(max_linked)));
@@ -78,13 +110,6 @@ Relations::Relations(const PartialOrder& order, const Group& also_linked, const 
     rivals[index[report.winner]].push_back(index[report.loser]);
     rivals[index[report.loser]].push_back(index[report.winner]);
   }
-}
-
-std::vector<std::pair<Item, Item>> Relations::hasse_diagram() const {
-  std::vector<std::pair<Item, Item>> arcs;
-  for (const Item winner : linked)
-    for_each_bit(losers[index[winner]].direct, [&](int loser) { arcs.emplace_back(winner, linked[loser]); });
-  return arcs;
 }
 
 }  // namespace mallownet

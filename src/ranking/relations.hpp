@@ -2,12 +2,33 @@
 
 #include <boost/dynamic_bitset.hpp>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "mallownet/partial_order.hpp"
 #include "ranking/reports.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
+
+/// An order's statements as a graph of linear size. Vertices below `items` are the items. The others are
+/// gates, one between each two adjacent groups: arcs lead from the better group in, and out to the worse.
+class OrderGraph {
+ public:
+  OrderGraph(int items, std::span<const Chain> chains);
+  explicit OrderGraph(const PartialOrder& order) : OrderGraph(order.size(), order.chains()) {}
+
+  int size() const { return int_size(arcs_); }
+  bool is_item(int vertex) const { return vertex < items_; }
+  std::span<const int> after(int vertex) const { return arcs_[vertex]; }
+  /// Each vertex before those that it points to. Vertices on or behind a cycle are missing.
+  std::vector<int> sorted() const;
+
+ private:
+  int items_;
+  std::vector<std::span<const int>> arcs_;  // A gate's arcs are the order's own group.
+  std::vector<int> gates_by_item_;
+};
 
 using Bits = boost::dynamic_bitset<std::uint64_t>;
 
@@ -38,7 +59,14 @@ struct Relations {
   std::vector<Group> rivals;    ///< By linked item: those that it shares a report with, as indices.
 
   /// (winner, loser), wherever no others imply it.
-  std::vector<std::pair<Item, Item>> hasse_diagram() const;
+  std::vector<std::pair<Item, Item>> hasse_diagram() const {
+    std::vector<std::pair<Item, Item>> arcs;
+    for (const Item winner : linked)
+      for_each_bit(losers[index[winner]].direct,
+                   [&](int loser) { arcs.emplace_back(winner, linked[loser]); });
+    return arcs;
+  }
+
   /// How often `winner` was reported to beat `loser`.
   int times_reported(Item winner, Item loser) const { return count_of(reports, winner, loser); }
   bool is_free(Item item) const { return !graded && index[item] < 0; }

@@ -40,7 +40,7 @@ std::string render_svg(std::string_view dot) {
   constexpr double most_elements = 5000;
   constexpr double most_seconds = 60;
   constexpr std::string_view mend = "write a .dot file instead";
-  if (const auto lines = static_cast<double>(std::ranges::count(dot, '\n')); lines > most_elements)
+  if (const double lines = std::ranges::count(dot, '\n'); lines > most_elements)
     throw LimitError(fmt::format("the drawing has about {} nodes and edges, and an SVG may have {}; {}",
                                  show_count(lines), show_count(most_elements), mend));
   ScratchFolder folder;

@@ -67,7 +67,7 @@ class Output : std::streambuf {
     writer(out);
     drain();
     if (syncs_) start_sync();
-    return static_cast<double>(bytes_);
+    return bytes_;
   }
 
   void await_sync() const { require(fdatasync(descriptor_) == 0 || errno == EINVAL); }

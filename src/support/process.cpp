@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <boost/core/noncopyable.hpp>
 
 #include <algorithm>
 #include <array>
@@ -24,13 +25,11 @@
 namespace mallownet {
 namespace {
 
-class Pipe {
+class Pipe : boost::noncopyable {
  public:
   Pipe() {
     if (pipe2(ends_.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
   }
-  Pipe(const Pipe&) = delete;
-  Pipe& operator=(const Pipe&) = delete;
   ~Pipe() {
     close_end(0);
     close_end(1);
@@ -72,7 +71,7 @@ void kill_children() {
 // A fork of this process that starts the program, and adopts whatever that leaves behind. It kills them all
 // once the program ends, once it is told to stop, or once this process dies, even by SIGKILL. A process group
 // would not do, since wrappers such as `timeout` leave theirs.
-class Keeper {
+class Keeper : boost::noncopyable {
  public:
   struct Report {
     int spawn_error;
@@ -95,7 +94,6 @@ class Keeper {
     while (waitpid(-1, nullptr, WNOHANG) >= 0) kill_children(), wait(nullptr);
     _exit(0);
   }
-  Keeper(const Keeper&) = delete;
   ~Keeper() {
     kill(pid_, SIGTERM);
     waitpid(pid_, nullptr, 0);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
+
 #include <csignal>
 #include <filesystem>
 #include <list>
@@ -9,11 +11,9 @@ namespace mallownet {
 
 /// A file or empty folder that is removed when this ends, or when a signal ends the program, unless it is
 /// kept. Declare it before creating the file, and a folder before its files.
-class TransientPath {
+class TransientPath : boost::noncopyable {
  public:
   explicit TransientPath(std::filesystem::path path);
-  TransientPath(const TransientPath&) = delete;
-  TransientPath& operator=(const TransientPath&) = delete;
   ~TransientPath();
 
   const std::filesystem::path& path() const { return *entry_; }
@@ -24,11 +24,9 @@ class TransientPath {
 };
 
 /// While one lives, remove_transient_paths waits.
-class Uninterrupted {
+class Uninterrupted : boost::noncopyable {
  public:
   Uninterrupted();
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
   ~Uninterrupted();
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -33,15 +35,31 @@ struct SweepPrice {
 /// `least_safe`.
 class RangeForecast {
  public:
-  RangeForecast(const Relations& relations, double least_safe, const SweepPrice& price, const Cost& limit);
+  RangeForecast(const Relations& relations, double least_safe, const SweepPrice& price, const Cost& limit)
+      : price_(price), least_safe_log_(least_safe) {
+    if (price.cost.seconds < costs::worth_forecasting || !price.cost.fits(limit)) return;
+
+    guess_.emplace(relations);
+  }
 
   struct Outlook {
     bool starts_wide;
     Cost cost;  ///< With the memory for Wide unless doubles are all but sure to do.
   };
 
-  Outlook under(const Model& model) const;
-  double wide_bytes() const;
+  Outlook under(const Model& model) const {
+    if (!guess_) return {std::isinf(least_safe_log_), price_.cost};
+    const Magnitude magnitude =
+        guess_->under(model, least_safe_log_, price_.cost.seconds * costs::forecast_share);
+    const bool starts_wide = magnitude.high < least_safe_log_;
+    return {starts_wide,
+            {price_.cost.seconds * (starts_wide ? costs::wide_pass : 1),
+             magnitude.low < least_safe_log_ ? wide_bytes() : price_.cost.memory_bytes}};
+  }
+
+  double wide_bytes() const {
+    return (price_.cost.memory_bytes - price_.plan_bytes) / sizeof(double) * sizeof(Wide) + price_.plan_bytes;
+  }
 
  private:
   SweepPrice price_;

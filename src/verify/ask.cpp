@@ -10,6 +10,7 @@
 #include "mallownet/manifest.hpp"
 #include "support/input_file.hpp"
 #include "support/process.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 #include "support/transient_path.hpp"
 
@@ -98,9 +99,8 @@ class EngineRun {
     answer_.finding.log_probability = number(after("ln P(evidence) "));
     for (const Query& query : manifest_.queries) {
       const std::string_view list = after(query_name(query, manifest_.items) + " [");
-      std::vector<double>& marginal = answer_.queries.emplace_back();
-      for (const std::string& entry : parse_names(list.substr(0, list.find(']')), "its output"))
-        marginal.push_back(number(entry));
+      answer_.queries.push_back(
+          transformed(parse_names(list.substr(0, list.find(']')), "its output"), number));
     }
   }
 

@@ -1,9 +1,10 @@
 #include "verify/enumerate.hpp"
 
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 #include <vector>
+
+#include "support/contract.hpp"
 
 namespace mallownet {
 namespace {
@@ -54,11 +55,12 @@ class Enumeration {
     for (Item item = 0; item < size_ && unranked != 0; ++item) {
       if ((unranked >> item & 1) == 0) continue;
       double more = 0;
-      for (Item beaten = 0; beaten < item; ++beaten)
-        if (unranked >> beaten & 1) more += cost_[item][beaten];
       double more_report_penalty = (must_follow_[item] & unranked) == 0 ? 0 : HUGE_VAL;
-      for (Item beaten = 0; beaten < size_; ++beaten)
-        if (unranked >> beaten & 1) more_report_penalty += report_penalty_[item][beaten];
+      for (Item beaten = 0; beaten < size_; ++beaten) {
+        if ((unranked >> beaten & 1) == 0) continue;
+        more += cost_[item][beaten];
+        more_report_penalty += report_penalty_[item][beaten];
+      }
       extend(unranked ^ (1U << item), penalty + more, report_penalty + more_report_penalty);
     }
   }
@@ -74,7 +76,7 @@ class Enumeration {
 }  // namespace
 
 double enumerated_log_probability(const Model& model, const PartialOrder& evidence) {
-  if (model.size() > 12) throw std::invalid_argument("too many items to enumerate");
+  misuse_if(model.size() > 12, "too many items to enumerate");
   if (!model.is_mixture()) return Enumeration(model, evidence).log_probability();
   WeightSum sum;
   for (const auto& [weight, tree, places] : model.clusters())

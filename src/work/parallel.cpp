@@ -19,11 +19,10 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
 }
 
 // Tasks run in waves of like memory. Each of a wave's lanes holds one task at a time, which a plain parallel
-// loop would not predicted gain: a thread that waits inside one task may start another.
+// loop would not promise: a thread that waits inside one task may start another.
 void run_within_memory(std::span<const Cost> costs, double memory_bytes,
                        const std::function<void(std::size_t, int)>& task) {
-  double seconds = 0;
-  for (const Cost& cost : costs) seconds += cost.seconds;
+  const double seconds = total_cost(costs).seconds;
   const int threads = seconds < costs::worth_threads ? 1 : thread_count();
   std::vector<std::vector<std::size_t>> by_lanes(threads + 1);
   for (std::size_t i = 0; i < costs.size(); ++i) {

@@ -12,6 +12,13 @@ namespace mallownet {
 /// Calls task(0), ..., task(count - 1) in any order, on any threads. It nests, and passes exceptions on.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
+/// The seconds of all, and the memory of the largest.
+inline Cost total_cost(std::span<const Cost> costs) {
+  Cost total;
+  for (const Cost& cost : costs) total = total.then(cost);
+  return total;
+}
+
 /// Calls task(i, lane) for each cost, as many at once as fit in `memory_bytes` together. No two that run at
 /// once have the same lane, which is below thread_count().
 void run_within_memory(std::span<const Cost> costs, double memory_bytes,

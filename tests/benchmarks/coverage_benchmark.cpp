@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "inference/coverage.hpp"
+#include "estimate/coverage.hpp"
 #include "mallownet/generate.hpp"
 #include "ranking/brute_force.hpp"
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <ctime>
 
-#include "inference/random_problems.hpp"
+#include "fixtures/random_problems.hpp"
 #include "mallownet/compile.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/score.hpp"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "inference/noisy_problems.hpp"
+#include "fixtures/noisy_problems.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/export.hpp"
 #include "mallownet/generate.hpp"

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "fixtures/odd_names.hpp"
-#include "inference/random_problems.hpp"
+#include "fixtures/random_problems.hpp"
 #include "mallownet/compile.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/inference.hpp"

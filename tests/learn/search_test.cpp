@@ -29,7 +29,7 @@ TEST_CASE("the surrogate is close to the exact likelihood of subsets, and its gr
                         : family == Family::mallows ? Model::mallows(m, 0.2)
                                                     : Model::generalized_mallows(tree.thetas());
     const Dataset data = ask(model, identity(m), 200, random, subsets(1, 4));
-    const Surrogate surrogate(DistinctRows(data), m, budget);
+    const Surrogate surrogate(DistinctRows(data), budget);
     const Evaluation evaluation = evaluate_surrogate(surrogate, {identity(m), model}, 48);
     CHECK(evaluation.value == Approx(score(model, data).log_likelihood).epsilon(0.01));
     for (std::size_t t = 0; t < evaluation.gradient.size(); t += 7) {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "random_network.hpp"
+#include "network/random_network.hpp"
 
 using namespace mallownet;
 using namespace mallownet::test;

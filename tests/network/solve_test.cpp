@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "mallownet/error.hpp"
-#include "random_network.hpp"
+#include "network/random_network.hpp"
 
 using namespace mallownet;
 using namespace mallownet::test;

@@ -8,7 +8,7 @@
 
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
-#include "random_network.hpp"
+#include "network/random_network.hpp"
 
 using namespace mallownet;
 using namespace mallownet::test;

@@ -59,8 +59,8 @@ TEST_CASE("the closed forms equal enumeration") {
     const PartialOrder order(m, {grades});
     const Posterior expected = posterior(model, order);
     REQUIRE(graded_log_probability(model, grades) == near(expected.log_probability));
-    REQUIRE(obeys(graded_mode(grades), order));
-    REQUIRE(penalty(model, graded_mode(grades)) == near(expected.least_penalty));
+    REQUIRE(obeys(flattened(grades), order));
+    REQUIRE(penalty(model, flattened(grades)) == near(expected.least_penalty));
 
     const Group items = random_grades(m, 1 + trial % 3, random).front();
     const Matrix pairwise = graded_pairwise(model, grades, items);

@@ -10,10 +10,10 @@
 #include "mallownet/generate.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/manifest.hpp"
-#include "problems.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "verify/ask.hpp"
+#include "verify/problems.hpp"
 
 using namespace mallownet;
 using namespace mallownet::testing;

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "io/problems/evidence.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -21,7 +22,7 @@ std::vector<ColumnUse> uses_of_columns(const Sheet& sheet, const Roles& roles) {
 }
 
 // Where names are typed in every row, "Ana" and "ana" are more likely a slip than two people.
-void warn_of_near_twins(std::span<const std::string_view> names, std::string_view kind, const Sheet& sheet) {
+void warn_of_near_twins(std::span<const std::string> names, std::string_view kind, const Sheet& sheet) {
   tsl::robin_map<std::string, std::string_view> seen;
   for (const std::string_view name : names)
     if (!cell_number(name))
@@ -71,31 +72,6 @@ Ballot& BallotBox::ballot_for(const Record& row) {
   return ballot;
 }
 
-Ballot& BallotBox::add(const Record& row, Chain chain) {
-  Ballot& ballot = ballot_for(row);
-  if (!ballot.chains.empty()) ballot.later_lines.push_back(row.line);
-  ballot.chains.push_back(std::move(chain));
-  return ballot;
-}
-
-void BallotBox::reject(const Record& row, std::string cause, Setting remedy, std::string_view cell) {
-  ballot_for(row).reject({row.line, std::move(cause), remedy, std::string(cell)});
-}
-
-bool BallotBox::is_filled(std::string_view cell) {
-  if (is_missing(cell)) return false;
-  const bool is_marker = sheet_.is_marker(cell);
-  reading().markers += is_marker;
-  return !is_marker;
-}
-
-Item BallotBox::item_named(std::string_view cell) {
-  require_mention_count(++mentions_, ballots_.source);
-  const auto [entry, is_new] = items_.try_emplace(cell, static_cast<Item>(items_.size()));
-  if (is_new) require_item_count(static_cast<double>(items_.size()), ballots_.source);
-  return entry->second;
-}
-
 // So that no result depends on the order of the rows. Numerals sort by value, and 2.0 is 2 unless some item
 // is a fraction.
 void BallotBox::sort_items() {
@@ -114,7 +90,7 @@ void BallotBox::sort_items() {
   std::vector<Item> new_item(sorted.size());
   for (auto& [number, name, item] : sorted) {
     if (ballots_.names.empty() || ballots_.names.back() != name) ballots_.names.push_back(std::move(name));
-    new_item[item] = static_cast<Item>(ballots_.names.size()) - 1;
+    new_item[item] = int_size(ballots_.names) - 1;
   }
   for (Ballot& ballot : ballots_.rows) ballot.relabel(new_item);
 }
@@ -122,14 +98,10 @@ void BallotBox::sort_items() {
 Ballots BallotBox::finish() {
   if (!items_.empty()) {
     sort_items();
-    warn_of_near_twins(std::vector<std::string_view>(ballots_.names.begin(), ballots_.names.end()), "items",
-                       sheet_);
+    warn_of_near_twins(ballots_.names, "items", sheet_);
   }
-  if (!ballot_of_voter_.empty()) {
-    std::vector<std::string_view> voters;
-    for (const Ballot& ballot : ballots_.rows) voters.emplace_back(ballot.voter);
-    warn_of_near_twins(voters, "voters", sheet_);
-  }
+  if (!ballot_of_voter_.empty())
+    warn_of_near_twins(transformed(ballots_.rows, &Ballot::voter), "voters", sheet_);
   return std::move(ballots_);
 }
 

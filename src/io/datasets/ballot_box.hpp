@@ -24,14 +24,33 @@ class BallotBox {
   /// valid until the next call.
   Ballot& ballot_for(const Record& row);
   /// Adds the row's statement to its ballot, and returns that.
-  Ballot& add(const Record& row, Chain chain);
+  Ballot& add(const Record& row, Chain chain) {
+    Ballot& ballot = ballot_for(row);
+    if (!ballot.chains.empty()) ballot.later_lines.push_back(row.line);
+    ballot.chains.push_back(std::move(chain));
+    return ballot;
+  }
+
   void reject(const Record& row, std::string cause, Setting remedy = Setting::none,
-              std::string_view cell = {});
+              std::string_view cell = {}) {
+    ballot_for(row).reject({row.line, std::move(cause), remedy, std::string(cell)});
+  }
 
   /// Whether the cell holds something. It counts a marker, so ask once for each cell.
-  bool is_filled(std::string_view cell);
+  bool is_filled(std::string_view cell) {
+    if (is_missing(cell)) return false;
+    const bool is_marker = sheet_.is_marker(cell);
+    reading().markers += is_marker;
+    return !is_marker;
+  }
+
   /// Numbers the items as they come up. The text must outlive the box.
-  Item item_named(std::string_view cell);
+  Item item_named(std::string_view cell) {
+    require_mention_count(++mentions_, ballots_.source);
+    const auto [entry, is_new] = items_.try_emplace(cell, int_size(items_));
+    if (is_new) require_item_count(items_.size(), ballots_.source);
+    return entry->second;
+  }
 
   Ballots finish();
 

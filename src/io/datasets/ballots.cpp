@@ -10,6 +10,7 @@
 #include "io/problems/evidence.hpp"
 #include "mallownet/names.hpp"
 #include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -89,7 +90,7 @@ class FaultList {
     if (std::ranges::any_of(cells_, is_slip) || remedies_.contains(Setting::cyclic_voter) ||
         remedies_.contains(Setting::none) || remedies_.contains(Setting::roles) || cells_.size() > screenful)
       return std::nullopt;
-    options.ignore.insert(options.ignore.end(), cells_.begin(), cells_.end());
+    append(options.ignore, cells_);
     if (remedies_.contains(Setting::repeats)) options.repeats = Repeats::first;
     if (remedies_.contains(Setting::no_voters)) options.roles[Role::voter] = no_column;
     return options;
@@ -220,12 +221,6 @@ class RowMaker {
 };
 
 }  // namespace
-
-void Ballot::relabel(std::span<const Item> new_item) {
-  for (Chain& chain : chains)
-    for (Group& group : chain)
-      for (Item& item : group) item = new_item[item];
-}
 
 Dataset to_dataset(Ballots ballots, const ItemNames* model, const DatasetOptions& options) {
   const Place place{ballots.source};

@@ -9,6 +9,7 @@
 
 #include "io/datasets/cells.hpp"
 #include "mallownet/dataset_file.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
@@ -29,7 +30,12 @@ struct Ballot {
   std::vector<int> later_lines{};  ///< Of each chain after the first.
   std::unique_ptr<Fault> fault{};
 
-  void relabel(std::span<const Item> new_item);
+  void relabel(std::span<const Item> new_item) {
+    for (Chain& chain : chains)
+      for (Group& group : chain)
+        for (Item& item : group) item = new_item[item];
+  }
+
   /// Only the first fault is kept.
   void reject(Fault found) {
     if (!fault) fault = std::make_unique<Fault>(std::move(found));
@@ -62,9 +68,8 @@ Dataset to_dataset(Ballots ballots, const ItemNames* model, const DatasetOptions
 
 /// Whether the names are 1 to m, in any order.
 inline bool are_numerals(std::span<const std::string> names) {
-  return std::ranges::all_of(names, [&](const std::string& name) {
-    return ItemNames(static_cast<int>(names.size())).find(name).has_value();
-  });
+  return std::ranges::all_of(
+      names, [&](const std::string& name) { return ItemNames(int_size(names)).find(name).has_value(); });
 }
 
 }  // namespace mallownet

@@ -5,6 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "io/problems/evidence.hpp"
+#include "support/text.hpp"
+
 namespace mallownet {
 
 /// One row of Cells, which must outlive it.
@@ -49,10 +52,35 @@ class Cells {
   Cells(Cells&&) = default;  // A copy's records would point into the original.
 
   /// A line break inside the cell, as in a wrapped heading, becomes a space. Throws LimitError.
-  void add(std::string_view cell);
-  void end_record(int line, bool has_quotes = false);
+  void add(std::string_view cell) {
+    cell = trimmed(cell);
+    for (std::size_t i = 0; i < cell.size(); ++i)
+      if (!is_control(cell[i]))
+        text_.push_back(cell[i]);
+      else if (i > 0 && !is_control(cell[i - 1]))
+        text_.push_back(' ');
+    require_mention_count(bounds_.size(), source_);
+    bounds_.push_back(static_cast<unsigned>(text_.size()));
+  }
+
+  void end_record(int line, bool has_quotes = false) {
+    if (bounds_[closed_] == text_.size()) return bounds_.resize(closed_ + 1);
+    Record& record = records_.emplace_back();
+    record.line = line;
+    record.has_quotes = has_quotes;
+    record.size_ = static_cast<int>(bounds_.size() - 1 - closed_);
+    closed_ = bounds_.size() - 1;
+  }
+
   /// Call it after the last record, and before records().
-  void finish();
+  void finish() {
+    const unsigned* bounds = bounds_.data();
+    for (Record& record : records_) {
+      record.text_ = text_.data();
+      record.bounds_ = bounds;
+      bounds += record.size_;
+    }
+  }
 
   const std::string& source() const { return source_; }
   Records records() const { return records_; }

@@ -7,8 +7,9 @@
 #include <set>
 #include <utility>
 
-#include "io/datasets/headings.hpp"
 #include "io/datasets/roles.hpp"
+#include "io/datasets/words.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 // Checks of a sheet's structure. Each can only refuse: none changes how a file is read.
@@ -89,9 +90,7 @@ void check_ranks(const Sheet& sheet, std::span<const int> columns) {
   const std::vector<int> strict = strict_ranks_among(sheet, columns);
   if (strict.size() == columns.size()) return;
   check_headings(sheet, columns);
-  const auto is_rank = [&](std::string_view cell) {
-    return cell_score(cell) <= static_cast<double>(columns.size());
-  };
+  const auto is_rank = [&](std::string_view cell) { return cell_score(cell) <= columns.size(); };
   for (const int column : columns)
     if (sheet.sample().size() > 1 && !sheet.first_value(column).empty() &&
         sheet.share(column, is_rank) < 0.5 &&
@@ -160,7 +159,7 @@ void check_scores(const Sheet& sheet, Layout layout, std::span<const int> column
 }
 
 std::vector<int> strict_ranks_among(const Sheet& sheet, std::span<const int> columns) {
-  const auto count = static_cast<int>(columns.size());
+  const auto count = int_size(columns);
   std::vector<int> earliest(count);  // Where a run that ends here can start.
   tsl::robin_map<double, int> last_holder;
   for (const Record& row : sheet.sample()) {

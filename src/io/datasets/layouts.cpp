@@ -6,6 +6,7 @@
 
 #include "io/datasets/ballot_box.hpp"
 #include "io/problems/evidence.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 // One function for each layout, from a sheet's rows to ballots.
@@ -147,7 +148,7 @@ void read_orders(BallotBox& box) {
 void read_matrix(BallotBox& box) {
   const Sheet& sheet = box.sheet();
   const std::vector<int>& columns = box.roles().items;
-  const auto items = static_cast<int>(columns.size());
+  const auto items = int_size(columns);
   Ballots& ballots = box.ballots();
   ballots.names = sheet.header_rows() > 0 ? sheet.names(columns) : ItemNames(items).all();
   // Headings that are the numbers 1..m in another order are a numbering themselves.

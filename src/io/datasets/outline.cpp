@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "io/datasets/headings.hpp"
 #include "io/datasets/words.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -114,7 +114,7 @@ class OutlineFinder {
         numbers.insert(heading_number(cell));
     }
     numbers.erase(-1);
-    return numbers.contains(1) && numbers.contains(2) ? static_cast<int>(numbers.size()) : 0;
+    return numbers.contains(1) && numbers.contains(2) ? int_size(numbers) : 0;
   }
 
   // Items may be called "left" too, but then they come up again. A side's heading may come up as a winner.
@@ -167,7 +167,7 @@ class OutlineFinder {
             return cell_score(row[c]).has_value();
           }))
         words.insert(record[c]);
-    return static_cast<int>(words.size());
+    return int_size(words);
   }
 
   // The first row of scores. A title may hold a number, such as a year, and a row a mistyped cell.
@@ -222,7 +222,9 @@ class OutlineFinder {
            record.count(is_missing) == 0 && record.count(needs_quotes) == 0;
   }
 
-  // One heading may stand over a whole order.
+  // The header, where the user says that there is one. It is the first row of several cells, unless that
+  // row's names come up again. Then it is a voter, and the header is the single cell above it, such as
+  // "ranking".
   const Record& declared_header() const {
     const Record& wide = first_wide();
     return lists_items() && &wide != records_.data() && wide.count(is_text) > 0 && recurs(wide, below(wide))

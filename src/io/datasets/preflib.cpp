@@ -13,6 +13,7 @@
 #include "io/datasets/words.hpp"
 #include "io/problems/evidence.hpp"
 #include "mallownet/names.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -23,13 +24,13 @@ constexpr std::string_view name_key = "alternative name";
 constexpr std::string_view category_key = "category name";
 
 void skip_separators(std::string_view& text) {
-  while (!text.empty() && std::ranges::count(separators, text.front()) > 0) text.remove_prefix(1);
+  while (!text.empty() && contains(separators, text.front())) text.remove_prefix(1);
 }
 
 double numbers_in(std::string_view text) {
   std::size_t count = 0;
   for (std::size_t at = 1; at < text.size(); ++at) count += is_digit(text[at]) && !is_digit(text[at - 1]);
-  return static_cast<double>(count);
+  return count;
 }
 
 bool has_old_header(std::string_view text) {
@@ -118,7 +119,7 @@ class PreflibParser {
   std::int64_t take_item_count(std::string_view text) const {
     const std::int64_t count = take_integer(text, "the number of items");
     if (count == 0) place_.fail("the header says that there are no items");
-    require_item_count(static_cast<double>(count), place_.text());
+    require_item_count(count, place_.text());
     return count;
   }
 
@@ -171,7 +172,7 @@ class PreflibParser {
       ids_.push_back(id);
       // The header declares its items, so only the user can make one a marker.
       const bool is_ignored = markers.has(name);
-      items_.push_back(is_ignored ? -1 : static_cast<Item>(ballots_.names.size()));
+      items_.push_back(is_ignored ? -1 : int_size(ballots_.names));
       if (is_ignored) continue;
       ballots_.names.push_back(uses[name] == 1 ? name : fmt::format("{} ({})", name, id));
       if (uses[name] > 1)
@@ -188,10 +189,10 @@ class PreflibParser {
     for (const auto& [id, category] : categories_) names.push_back(category.first);
     if (options_.worst_first) std::ranges::reverse(names);
     if (options_.worst_first || !means_dislike(names.front()) || means_dislike(names.back())) return;
-    std::vector<std::string> quoted(names.size());
-    std::ranges::transform(names, quoted.begin(), excerpt);
+
     ReadingError error(Place{place_.source, categories_.begin()->second.second}.error(
-        fmt::format("the categories are {}, so the first does not seem to be the best", joined(quoted, ", ")),
+        fmt::format("the categories are {}, so the first does not seem to be the best",
+                    joined(transformed(names, excerpt), ", ")),
         Setting::worst_first));
     error.likely.emplace(options_).worst_first = true;
     throw error;
@@ -200,8 +201,7 @@ class PreflibParser {
   void take_item(Ballot& ballot) {
     const std::int64_t id = take_integer(line_, "an item's number");
     std::int64_t item = id - ids_.front();
-    if (item < 0 || item >= std::ssize(ids_) || ids_[item] != id)
-      item = std::ranges::lower_bound(ids_, id) - ids_.begin();
+    if (item < 0 || item >= std::ssize(ids_) || ids_[item] != id) item = count_less(ids_, id);
     if (item == std::ssize(ids_) || ids_[item] != id)
       ballot.reject({place_.line, fmt::format("item {} is not declared in the header", id)});
     else if (items_[item] < 0)

@@ -7,9 +7,10 @@
 #include <tuple>
 
 #include "io/datasets/ballots.hpp"
-#include "io/datasets/headings.hpp"
 #include "io/datasets/outline.hpp"
 #include "io/datasets/roles.hpp"
+#include "io/datasets/words.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 // Guesses at the options for a table that was refused. A guess is tried, and then only shown to the user.
@@ -31,8 +32,7 @@ class Proposer {
         open_.push_back(c);
     }
     if (!given.columns.empty()) open_.clear(), is_told_ = true;
-    for (const std::string& columns : given.columns)
-      std::ranges::copy(sheet.find(columns, Setting::columns), std::back_inserter(open_));
+    for (const std::string& columns : given.columns) append(open_, sheet.find(columns, Setting::columns));
   }
 
   // Those that headings or the cells' form point to come before those that fit almost any table.
@@ -55,6 +55,12 @@ class Proposer {
     return sheet_.share(column, is_text) < 0.5 && !sheet_.first_value(column).empty();
   }
 
+  // Counts the headings that are names, and not numbered like V1 or "rank 2".
+  std::size_t count_named(const Columns& columns) const {
+    return std::ranges::count_if(
+        columns, [&](int c) { return is_text(sheet_.heading(c)) && heading_number(sheet_.heading(c)) < 0; });
+  }
+
   Columns open_where(const std::function<bool(int)>& test) const {
     Columns found;
     std::ranges::copy_if(open_, std::back_inserter(found), test);
@@ -70,12 +76,10 @@ class Proposer {
     std::vector<std::tuple<bool, bool, std::size_t, int>> found;
     for (const int c : open_)
       if (const bool is_known = HeadingMeaning(sheet_.heading(c)).may_be(role);
-          is_known || std::ranges::count(words_of(sheet_.heading(c)), name_of(role)) > 0)
+          is_known || contains(words_of(sheet_.heading(c)), name_of(role)))
         found.emplace_back(is_known, !holds_scores(c), sheet_.distinct_values(c), -c);
     std::ranges::sort(found, std::greater());
-    Columns columns;
-    for (const auto& entry : found) columns.push_back(-std::get<3>(entry));
-    return columns;
+    return transformed(found, [](const auto& entry) { return -std::get<3>(entry); });
   }
 
   Columns most_alike(const Columns& columns) const {
@@ -126,7 +130,7 @@ class Proposer {
 
   void matches() {
     Columns sides = headed(Role::first);
-    std::ranges::copy(headed(Role::second), std::back_inserter(sides));
+    append(sides, headed(Role::second));
     if (sides.size() != 2)
       sides = most_alike(open_where([&](int c) {
         return !holds_scores(c) && !HeadingMeaning(sheet_.heading(c)).may_be(Role::winner);
@@ -206,12 +210,9 @@ class Proposer {
   void ranks() {
     const Columns columns = strict_ranks_among(
         sheet_, open_where([&](int c) { return holds_scores(c) && sheet_.place(c) == 0; }));
-    const auto has_name = [&](int c) {
-      return is_text(sheet_.heading(c)) && heading_number(sheet_.heading(c)) < 0;
-    };
+
     const bool has_words = !columns.empty() && is_worded_score(sheet_.first_value(columns[0]));
-    if (!columns.empty() &&
-        (asked_for_ == Layout::ranks || has_words || std::ranges::any_of(columns, has_name)))
+    if (!columns.empty() && (asked_for_ == Layout::ranks || has_words || count_named(columns) > 0))
       propose(Layout::ranks, {}, columns);
   }
 
@@ -226,15 +227,13 @@ class Proposer {
 
   void scores() {
     const Columns columns = open_where([&](int c) { return holds_scores(c); });
-    const bool are_named = std::ranges::all_of(
-        columns, [&](int c) { return is_text(sheet_.heading(c)) && heading_number(sheet_.heading(c)) < 0; });
+    const bool are_named = count_named(columns) == columns.size();
     if (columns.size() < 2 || !(is_matrix(asked_for_) || are_named)) return;
     const auto may_be_ranks = [&](const Record& row) {
       std::vector<double> scores;
       for (const int column : columns)
         if (const auto score = cell_score(row[column]); score > 0) scores.push_back(*score);
-      return scores.empty() || (std::ranges::min(scores) == 1 &&
-                                std::ranges::max(scores) <= static_cast<double>(columns.size()));
+      return scores.empty() || (std::ranges::min(scores) == 1 && std::ranges::max(scores) <= columns.size());
     };
     const Layout layout = is_matrix(asked_for_)                                ? *asked_for_
                           : std::ranges::all_of(sheet_.sample(), may_be_ranks) ? Layout::ranks

@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "io/datasets/headings.hpp"
 #include "io/datasets/outline.hpp"
+#include "io/datasets/words.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -140,8 +141,7 @@ class RoleAssigner {
   void refuse_what_does_not_apply() const {
     const std::string_view layout = name_of(roles_.layout);
     for (const auto& [role, name] : options_.roles)
-      if (role != Role::voter && role != Role::count &&
-          std::ranges::count(own_roles(roles_.layout), role) == 0)
+      if (role != Role::voter && role != Role::count && !contains(own_roles(roles_.layout), role))
         sheet_.fail(fmt::format("the layout {} has no role {}", layout, name_of(role)), Setting::layout);
     if (!roles_.items.empty() && joins_rows(roles_.layout) && roles_.layout != Layout::best_worst)
       sheet_.fail(fmt::format("the layout {} takes a role for each column, and no list of columns", layout),
@@ -273,8 +273,7 @@ class RoleAssigner {
     for (const int column : columns)
       if (const int place = sheet_.place(column); place > 0) places.emplace_back(place, column);
     std::ranges::sort(places);
-    Columns sorted;
-    for (const auto& [place, column] : places) sorted.push_back(column);
+    const Columns sorted = transformed(places, &std::pair<int, int>::second);
     return sorted.size() > 1 || sorted == columns ? sorted : Columns();
   }
 

@@ -170,11 +170,6 @@ std::vector<int> Sheet::find(std::string_view columns, Setting setting) const {
        setting);
 }
 
-std::string_view Sheet::first_value(int column) const {
-  const auto found = std::ranges::find_if(rows_, [&](const Record& row) { return is_filled(row[column]); });
-  return found == rows_.end() ? "" : (*found)[column];
-}
-
 double Sheet::share(int column, const std::function<bool(std::string_view)>& test) const {
   double filled = 0, passed = 0;
   for (const Record& row : sample_)
@@ -182,13 +177,6 @@ double Sheet::share(int column, const std::function<bool(std::string_view)>& tes
   if (filled > 0) return passed / filled;
   const std::string_view rare = first_value(column);
   return !rare.empty() && test(rare) ? 1 : 0;
-}
-
-std::size_t Sheet::distinct_values(int column) const {
-  tsl::robin_set<std::string_view> values;
-  for (const Record& row : rows_)
-    if (is_filled(row[column])) values.insert(row[column]);
-  return values.size();
 }
 
 std::vector<std::vector<int>> Sheet::sharing_groups(std::span<const int> columns) const {
@@ -209,12 +197,6 @@ std::vector<std::vector<int>> Sheet::sharing_groups(std::span<const int> columns
   std::ranges::stable_sort(groups, std::greater(), &std::vector<int>::size);
   groups.resize(apart);
   return groups;
-}
-
-void Sheet::fail(std::string_view cause, Setting remedy) const {
-  ReadingError error(Place{source_, header_.empty() ? 0 : header_.front().line}.error(cause, remedy));
-  for (int c = 0; c < width(); ++c) error.columns.push_back({heading(c), std::string(first_value(c))});
-  throw error;
 }
 
 }  // namespace mallownet

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <tsl/robin_set.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -9,6 +12,7 @@
 #include "io/datasets/cells.hpp"
 #include "io/datasets/words.hpp"
 #include "mallownet/dataset_file.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
@@ -20,11 +24,11 @@ class Sheet {
 
   const std::string& source() const { return source_; }
   const DatasetOptions& options() const { return options_; }
-  int width() const { return static_cast<int>(headings_.size()); }
+  int width() const { return int_size(headings_); }
   Records rows() const { return rows_; }
   /// A few hundred rows, evenly spread.
   Records sample() const { return sample_; }
-  int header_rows() const { return static_cast<int>(header_.size()); }
+  int header_rows() const { return int_size(header_); }
   std::int64_t rows_left_out() const { return rows_left_out_; }
 
   /// Of a header with several rows, the lowest, without the question that its neighbours start with too.
@@ -41,16 +45,30 @@ class Sheet {
   bool is_marker(std::string_view cell) const { return markers_.has(cell); }
   bool is_filled(std::string_view cell) const { return !is_missing(cell) && !is_marker(cell); }
   /// The column's first filled cell, or nothing.
-  std::string_view first_value(int column) const;
+  std::string_view first_value(int column) const {
+    const auto found = std::ranges::find_if(rows_, [&](const Record& row) { return is_filled(row[column]); });
+    return found == rows_.end() ? "" : (*found)[column];
+  }
+
   /// Of the column's filled cells in the sample, the share that pass. 0 if there are none.
   double share(int column, const std::function<bool(std::string_view)>& test) const;
-  std::size_t distinct_values(int column) const;
+  std::size_t distinct_values(int column) const {
+    tsl::robin_set<std::string_view> values;
+    for (const Record& row : rows_)
+      if (is_filled(row[column])) values.insert(row[column]);
+    return values.size();
+  }
+
   bool is_distinct(int column) const { return distinct_values(column) == rows_.size(); }
   /// The columns in groups, the largest first, such that no two groups share a value.
   std::vector<std::vector<int>> sharing_groups(std::span<const int> columns) const;
 
   /// Throws ReadingError, which shows the columns.
-  [[noreturn]] void fail(std::string_view cause, Setting remedy) const;
+  [[noreturn]] void fail(std::string_view cause, Setting remedy) const {
+    ReadingError error(Place{source_, header_.empty() ? 0 : header_.front().line}.error(cause, remedy));
+    for (int c = 0; c < width(); ++c) error.columns.push_back({heading(c), std::string(first_value(c))});
+    throw error;
+  }
 
  private:
   void keep_data(Records body);

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <optional>
 
-#include "io/datasets/headings.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, text) != words.end();
+  return contains(words, text);
 }
 
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; }
@@ -51,6 +53,53 @@ bool is_only_a_place(std::string_view cell) {
 // Leading apostrophes count as part of a name, so that guarding can always be undone.
 std::string_view after_apostrophes(std::string_view name) {
   return name.substr(std::min(name.find_first_not_of('\''), name.size()));
+}
+
+// The headings are folded, with spaces between them. Those without a role are asides.
+struct Known {
+  std::optional<Role> role;
+  std::string_view sure;
+  std::string_view possible;
+};
+
+constexpr Known known_headings[] = {
+    {Role::voter,
+     "voter assessor respondent id voterid assessorid respondentid responseid userid judgeid raterid "
+     "subjectid participantid workerid annotatorid ballotid",
+     "user judge rater subject participant name username worker annotator panelist reviewer"},
+    {Role::count, "count", "weight weights wt freq frequency counts n votes voters multiplicity"},
+    {Role::winner, "winner topitem", "top better preferred chosen"},
+    {Role::loser, "loser bottomitem", "bottom worse notpreferred rejected"},
+    {Role::item, "item itemid movieid productid candidateid", "candidate alternative option product movie"},
+    {Role::rank, "rank ranking", "position place"},
+    {Role::rating, "rating", "score stars points"},
+    {Role::first, "modela",
+     "first left home hometeam playera player1 teama team1 itema item1 optiona option1"},
+    {Role::second, "modelb",
+     "second right away awayteam playerb player2 teamb team2 itemb item2 optionb option2"},
+    {Role::first_score, "firstscore", "leftscore homescore homegoals scorea score1"},
+    {Role::second_score, "secondscore", "rightscore awayscore awaygoals scoreb score2"},
+    {Role::best, "best bestitem", "most"},
+    {Role::worst, "worst worstitem", "least"},
+    {std::nullopt, "",
+     "timestamp date startdate enddate recordeddate starttime completiontime duration(inseconds) progress "
+     "finished collectorid ipaddress email emailaddress firstname lastname precinct age gender sex note "
+     "notes comment comments remarks"},
+};
+
+struct Sense {
+  std::size_t bit;
+  bool is_sure;
+};
+
+std::multimap<std::string_view, Sense> senses_by_heading() {
+  std::multimap<std::string_view, Sense> senses;
+  for (const auto& [role, sure, possible] : known_headings)
+    for (const bool is_sure : {true, false})
+      for (std::string_view rest = is_sure ? sure : possible; !rest.empty();)
+        senses.emplace(take_until(rest, ' '),
+                       Sense{role ? static_cast<std::size_t>(*role) : role_names.size(), is_sure});
+  return senses;
 }
 
 }  // namespace
@@ -166,12 +215,6 @@ Markers::Markers(std::span<const std::string> more, bool with_usual) {
       words_.push_back(lower_case(composed(trimmed(word)).value_or("")));
 }
 
-bool Markers::has(std::string_view cell) const {
-  for (const std::string& word : words_)
-    if (word.size() == cell.size() && word == lower_case(cell)) return true;
-  return !numbers_.empty() && std::ranges::count(numbers_, cell_number(cell).value_or(NAN)) > 0;
-}
-
 bool looks_like_formula(std::string_view name) { return after_apostrophes(name).find_first_of("=+-@") == 0; }
 
 bool is_mistakable_item(std::string_view name) {
@@ -192,6 +235,19 @@ std::string_view unguarded(std::string_view cell) {
   const bool is_guarded = cell.starts_with('\'') && (looks_like_formula(cell) || is_mistakable_item(cell) ||
                                                      is_mistakable_heading(cell));
   return cell.substr(is_guarded);
+}
+
+HeadingMeaning::HeadingMeaning(std::string_view heading) {
+  static const auto senses = senses_by_heading();
+  for (auto [sense, end] = senses.equal_range(folded(heading)); sense != end; ++sense) {
+    possible_[sense->second.bit] = true;
+    sure_[sense->second.bit] = sense->second.is_sure;
+  }
+}
+
+bool names_rows(std::string_view heading) {
+  const std::string text = lower_case(heading);
+  return text.empty() || text == "unnamed: 0" || text == "row.names" || text == "#";
 }
 
 }  // namespace mallownet

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "mallownet/dataset_file.hpp"
 
 // What the text of a cell can stand for.
 namespace mallownet {
@@ -53,7 +56,11 @@ int heading_number(std::string_view heading);
 class Markers {
  public:
   explicit Markers(std::span<const std::string> more = {}, bool with_usual = true);
-  bool has(std::string_view cell) const;
+  bool has(std::string_view cell) const {
+    for (const std::string& word : words_)
+      if (word.size() == cell.size() && word == lower_case(cell)) return true;
+    return !numbers_.empty() && contains(numbers_, cell_number(cell).value_or(NAN));
+  }
 
  private:
   std::vector<std::string> words_;
@@ -67,5 +74,25 @@ bool is_mistakable_item(std::string_view name);
 bool is_mistakable_heading(std::string_view name);
 /// Without that apostrophe.
 std::string_view unguarded(std::string_view cell);
+
+/// What the table of known headings says of one.
+class HeadingMeaning {
+ public:
+  explicit HeadingMeaning(std::string_view heading);
+
+  /// It can mean little else.
+  bool is(Role role) const { return sure_[static_cast<int>(role)]; }
+  /// Also where it could name an item, as "judge" or "weight" could.
+  bool may_be(Role role) const { return possible_[static_cast<int>(role)]; }
+  /// It tells of the voter or the occasion, as "timestamp" does.
+  bool is_aside() const { return possible_[role_names.size()]; }
+  bool is_known() const { return possible_.any(); }
+
+ private:
+  std::bitset<role_names.size() + 1> sure_, possible_;
+};
+
+/// What R and pandas write above their row names.
+bool names_rows(std::string_view heading);
 
 }  // namespace mallownet

@@ -1,8 +1,10 @@
 #include "mallownet/problem_keys.hpp"
 
 #include <fmt/format.h>
+#include <boost/math/tools/roots.hpp>
 
 #include <cmath>
+#include <functional>
 
 #include "numeric/q_numbers.hpp"
 
@@ -13,14 +15,14 @@ namespace {
 double theta_of_share(double share, int fewest, int most) {
   if (share == 1 || most < fewest) return 0;
   const double target = share * (fewest + most - 2) * (most - fewest + 1) / 4;
-  double low = 0;
-  double high = 750;
-  for (double middle = 1; low < middle && middle < high; middle = (low + high) / 2) {
+  // The mean falls as theta rises. Only the sign counts, so that bisection goes on to the last bit.
+  const auto excess = [&](double theta) {
     double mean = 0;
-    for (int slots = fewest; slots <= most; ++slots) mean += q_mean(slots, middle);
-    (mean > target ? low : high) = middle;
-  }
-  return high;
+    for (int slots = fewest; slots <= most; ++slots) mean += q_mean(slots, theta);
+    return theta == 0 || mean > target ? 1.0 : -1.0;
+  };
+  const auto [low, high] = excess(1) > 0 ? std::pair(1.0, 750.0) : std::pair(0.0, 1.0);
+  return boost::math::tools::bisect(excess, low, high, std::equal_to()).second;
 }
 
 double to_theta(const Dispersion& dispersion, double value, int fewest_slots, int most_slots) {

@@ -12,6 +12,7 @@
 #include "mallownet/names.hpp"
 #include "mallownet/problem_file.hpp"
 #include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -112,12 +113,6 @@ class EvidenceParser {
   std::optional<std::size_t> star_;
 };
 
-std::size_t mentions_in(const Chain& chain) {
-  std::size_t mentions = 0;
-  for (const Group& group : chain) mentions += group.size();
-  return mentions;
-}
-
 }  // namespace
 
 void require_mention_count(double mentions, std::string_view place) {
@@ -152,9 +147,7 @@ PartialOrder parse_reports(std::span<const Passage> passages, const ItemNames& n
 }
 
 std::vector<Passage> passages_of(std::span<const std::string> texts, const Place& place) {
-  std::vector<Passage> passages;
-  for (const std::string& text : texts) passages.push_back({text, place});
-  return passages;
+  return transformed(texts, [&](const std::string& text) { return Passage{text, place}; });
 }
 
 PartialOrder parse_statements(std::span<const Passage> passages, const Model& model) {
@@ -188,8 +181,7 @@ std::string format_statement(const Chain& chain, const ItemNames& names) {
   const bool names_all = std::cmp_equal(mentions_in(chain), names.size());
   std::vector<std::string> terms;
   for (const Group& group : chain) {
-    std::vector<std::string> members;
-    for (const Item item : group) members.push_back(format_name(names[item]));
+    const std::vector<std::string> members = transformed(names.of(group), format_name);
     if (group.size() == 1)
       terms.push_back(members.front());
     else if (names_all && &group == &*largest)

@@ -6,6 +6,7 @@
 #include "io/scanner.hpp"
 #include "mallownet/names.hpp"
 #include "mallownet/problem_file.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -47,7 +48,7 @@ class TreeParser {
 
   void open_nodes() {
     for (skip_blanks_and_comments(); scanner_.take('('); skip_blanks_and_comments()) {
-      open_.push_back({scanner_.position() - 1, static_cast<Item>(names_.size())});
+      open_.push_back({scanner_.position() - 1, int_size(names_)});
       require_item_count(static_cast<double>(nodes_.size() + open_.size()) / 2, "tree");
     }
   }
@@ -78,7 +79,7 @@ class TreeParser {
       if (node.index == Model::leaf)
         scanner_.fail("the tree is not binary: this node has one child; remove its parentheses",
                       node.position);
-      nodes_[node.index] = {node.first, static_cast<Item>(names_.size()) - 1, read_theta()};
+      nodes_[node.index] = {node.first, int_size(names_) - 1, read_theta()};
     }
   }
 
@@ -106,7 +107,7 @@ class TreeParser {
       scanner_.fail(
           "the tree is not binary: this node has more than two children; nest them, as in ((a,b)0.5,c)0.5",
           node.position);
-    node.index = static_cast<int>(nodes_.size());
+    node.index = int_size(nodes_);
     nodes_.emplace_back();
     return true;
   }

@@ -99,7 +99,7 @@ class KeyReader {
   }
 
   double number(const toml::node& node, std::string_view complaint) const {
-    if (node.is_integer()) return static_cast<double>(node.as_integer()->get());
+    if (node.is_integer()) return node.as_integer()->get();
     if (!node.is_floating_point()) place_of(node).fail(complaint);
     return node.as_floating_point()->get();
   }

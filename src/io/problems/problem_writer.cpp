@@ -6,6 +6,7 @@
 #include "io/problems/evidence.hpp"
 #include "mallownet/problem_file.hpp"
 #include "mallownet/problem_keys.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -41,21 +42,20 @@ std::string dispersion_line(const Model& model) {
 std::string model_lines(const Model& model) {
   if (model.family() == Family::tree) return fmt::format("tree = {}\n", string_literal(format_tree(model)));
   if (model.names().is_numbered()) return fmt::format("items = {}\n{}", model.size(), dispersion_line(model));
-  std::vector<std::string> names = model.names().all();
-  std::ranges::transform(names, names.begin(), string_literal);
+  const std::vector<std::string> names = transformed(model.names().all(), string_literal);
   return fmt::format("reference = {}\n{}", toml_list(names), dispersion_line(model));
 }
 
-std::string statement_lines(std::string_view key, std::vector<std::string> statements) {
+std::string statement_lines(std::string_view key, const std::vector<std::string>& statements) {
   if (statements.empty()) return {};
-  std::ranges::transform(statements, statements.begin(), string_literal);
-  return fmt::format("{} = {}\n", key, toml_list(statements));
+
+  return fmt::format("{} = {}\n", key, toml_list(transformed(statements, string_literal)));
 }
 
 std::string evidence_lines(const Problem& problem) {
   const PartialOrder& evidence = problem.evidence;
   std::vector<std::string> statements = format_statements(evidence, problem.names());
-  if (problem.model.noise() == 0) return statement_lines("evidence", std::move(statements));
+  if (problem.model.noise() == 0) return statement_lines("evidence", statements);
   const auto reports = statements.begin() + std::ssize(evidence.chains());
   return fmt::format("noise = {}\n{}{}", problem.model.noise(),
                      statement_lines("evidence", {reports, statements.end()}),

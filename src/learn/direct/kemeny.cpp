@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "learn/candidate.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
@@ -25,7 +26,7 @@ double tolerance_for(std::span<const double> margins) {
 class SubsetMargins {
  public:
   SubsetMargins(const Matrix& margins, std::span<const Item> segment)
-      : low_bits_(static_cast<int>(segment.size()) / 2),
+      : low_bits_(int_size(segment) / 2),
         low_(sums(margins, segment, segment.first(low_bits_))),
         high_(sums(margins, segment, segment.subspan(low_bits_))) {}
 
@@ -51,7 +52,7 @@ class SubsetMargins {
 // very front or the very end, which leaves most sets unreached.
 void solve_segment(const Matrix& margins, std::span<Item> segment, const Budget& budget) {
   const SubsetMargins margin(margins, segment);
-  const double tolerance = tolerance_for(margins[segment.front()]) * static_cast<double>(segment.size());
+  const double tolerance = tolerance_for(margins[segment.front()]) * segment.size();
   const unsigned all = (1U << segment.size()) - 1;
   std::vector<double> best(all + 1, -HUGE_VAL);
   best[0] = 0;
@@ -85,7 +86,7 @@ Matrix margins_of(const Matrix& beats) {
 }
 
 void descend_by_insertions(const Matrix& margins, Ranking& order, const Budget& budget) {
-  const int m = static_cast<int>(order.size());
+  const int m = int_size(order);
   const double tolerance = tolerance_for(margins.cells());
   for (bool moved = true; std::exchange(moved, false); budget.check())
     for (int from = 0; from < m; ++from) {
@@ -107,7 +108,7 @@ void descend_by_insertions(const Matrix& margins, Ranking& order, const Budget& 
 }
 
 bool solve_segments(const Matrix& margins, Ranking& order, const Cost& limit, const Budget& budget) {
-  const int m = static_cast<int>(order.size());
+  const int m = int_size(order);
   bool is_solved = true;
   double seconds = limit.seconds;
   for (int first = 0, end = 1; first < m; first = end++) {

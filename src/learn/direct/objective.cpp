@@ -2,12 +2,34 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "mallownet/fit.hpp"
 #include "numeric/spans.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
+
+// ln [n] is a term of every factorial from [n]! on, so its weight is a tail sum.
+
+struct Derivatives {
+  double first;
+  double second;
+};
+
+Derivatives derivatives_at(double theta, std::span<const double> weights, double inversions) {
+  Derivatives derivatives{-inversions, 0};
+  Geometric geometric(theta);
+  double weight = sum_of(weights);
+  for (std::size_t n = 2; n < weights.size(); weight -= weights[n++]) {
+    geometric.grow();
+    if (weight == 0) continue;
+    derivatives.first -= weight * geometric.mean();
+    derivatives.second += weight * geometric.variance();
+  }
+  return derivatives;
+}
 
 constexpr int grid_points = std::tuple_size_v<Profile>;
 
@@ -32,6 +54,35 @@ Profile ceilings(const Profile& grid, const ItemSet& whole, const Split& split) 
 }
 
 }  // namespace
+
+double value_at(double theta, std::span<const double> weights, double inversions) {
+  double value = -theta * inversions;
+  Geometric geometric(theta);
+  double weight = sum_of(weights);
+  double product = 1;
+  for (std::size_t n = 2; n < weights.size(); weight -= weights[n++]) {
+    geometric.grow();
+    product *= geometric.sum();
+    if (weights[n] == 0 && product < 1e290) continue;
+    value += weight * std::log(product);
+    product = 1;
+  }
+  return value;
+}
+
+NodeFit find_peak(std::span<const double> weights, double inversions, double low, double theta, double high) {
+  const double width = high - low;
+  Derivatives derivatives{};
+  for (double step = width; std::abs(step) > 1e-6 * width; theta += step) {
+    derivatives = derivatives_at(theta, weights, inversions);
+    (derivatives.first > 0 ? low : high) = theta;
+    step = -derivatives.first / derivatives.second;
+    if (!(derivatives.second < 0 && low <= theta + step && theta + step <= high))
+      step = (low + high) / 2 - theta;
+  }
+  if (theta < 1e-9 * width) theta = 0;  // An even vote, but for rounding.
+  return {theta, value_at(theta, weights, inversions), -derivatives.second};
+}
 
 // f'' >= -voters Var(inversions), and that variance falls as theta rises. So within a step h of the grid, f
 // exceeds its better end by at most voters Var h^2 / 8. The variance of a node is that of Mallows on S, less
@@ -74,7 +125,7 @@ void Objective::tabulate_step(double low, double high) {
 }
 
 SetPointer Objective::summarise(std::span<const double> histogram) const {
-  const int size = static_cast<int>(histogram.size()) - 1;
+  const int size = int_size(histogram) - 1;
   std::vector<ItemSet::Term> terms;
   for (int n = 2; n <= size; ++n) {
     if (histogram[n] == 0) continue;
@@ -82,13 +133,6 @@ SetPointer Objective::summarise(std::span<const double> histogram) const {
     terms.push_back({n, histogram[n]});
   }
   return terms.empty() ? untied_[size] : make_set(size, std::move(terms));
-}
-
-SetPointer Objective::make_set(int size, std::vector<ItemSet::Term> terms) const {
-  if (size > 1) terms.push_back({size, -statistics_.voters});
-  Profile ceiling = slack_[size];
-  for (const auto [n, weight] : terms) add_scaled(ceiling, weight, log_factorials_[n]);
-  return std::make_shared<const ItemSet>(ItemSet{size, std::move(terms), ceiling});
 }
 
 int Objective::best_grid_point(std::span<const double> weights, double inversions) const {
@@ -113,10 +157,6 @@ NodeFit Objective::fit_node(const ItemSet& whole, const ItemSet& left, const Ite
   const int g = best_grid_point(weights, inversions);
   return find_peak(weights, inversions, grid_[std::max(g - 1, 0)], grid_[g],
                    grid_[std::min(g + 1, grid_points - 1)]);
-}
-
-double Objective::slack(const ItemSet& whole, const Split& split, int g) const {
-  return slack_[whole.size][g] - slack_[split.left->size][g] - slack_[split.right->size][g];
 }
 
 // Looks closer at the steps of the grid where the split could pass `floor`. Lowers the split's ceiling, and

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <memory>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "learn/direct/statistics.hpp"
+#include "numeric/spans.hpp"
 
 namespace mallownet {
 
@@ -113,9 +115,18 @@ class Objective {
   using Detail = std::array<double, fine_steps + 1>;  // A function of theta, within one step of the grid.
 
   void tabulate_step(double low, double high);
-  SetPointer make_set(int size, std::vector<ItemSet::Term> terms) const;
+  SetPointer make_set(int size, std::vector<ItemSet::Term> terms) const {
+    if (size > 1) terms.push_back({size, -statistics_.voters});
+    Profile ceiling = slack_[size];
+    for (const auto [n, weight] : terms) add_scaled(ceiling, weight, log_factorials_[n]);
+    return std::make_shared<const ItemSet>(ItemSet{size, std::move(terms), ceiling});
+  }
+
   int best_grid_point(std::span<const double> weights, double inversions) const;
-  double slack(const ItemSet& whole, const Split& split, int g) const;
+  double slack(const ItemSet& whole, const Split& split, int g) const {
+    return slack_[whole.size][g] - slack_[split.left->size][g] - slack_[split.right->size][g];
+  }
+
   double tighten(const ItemSet& whole, Split& split, double floor) const;
 
   Statistics statistics_;

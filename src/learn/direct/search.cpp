@@ -5,11 +5,97 @@
 
 #include "learn/direct/steps.hpp"
 #include "learn/methods.hpp"
+#include "ranking/graded.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 namespace mallownet {
 namespace {
+
+constexpr int tree_passes = 6;
+constexpr int most_stage_passes = 3;
+
+/// The steps of SASearch for one family: from a model to an order, and from an order to a good model.
+/// Any thread may take them.
+class Proposals {
+ public:
+  /// `limit` is for one call of StructByDP, and narrows it if need be.
+  Proposals(const Objective& objective, Family family, const Cost& limit, const Budget& budget)
+      : objective_(objective),
+        family_(family),
+        budget_(budget),
+        margins_(margins_of(objective.beats())),
+        widest_(widest_within(objective, limit)) {}
+
+  const Matrix& margins() const { return margins_; }
+
+  /// A random order near the model's own.
+  // A draw from the model with its thetas scaled at random: down to escape, or up to refine a long order, of
+  // which a plain draw would keep too little.
+  Ranking draw(const Candidate& current, Random& random) const {
+    const int m = objective_.items();
+    const double scale = std::pow(m, random.uniform()) / 2;
+    std::vector<double> thetas = current.model.thetas();
+    for (double& theta : thetas) theta = std::min(theta, 2.0) * scale;
+    Ranking order =
+        graded_sample(current.model.with_thetas(thetas), {all_items(m)}, 1, random.bits()).front();
+    order = looked_up(current.order, order);
+    const int from = random.below(m);
+    move_item(order, from, random.below(m));
+    return order;
+  }
+
+  /// For a tree, an order over which the same tree can be built. Otherwise a draw.
+  // Swaps children at random, which gives subtrees new neighbours. A child that is too wide goes last.
+  Ranking rearrange(const Candidate& current, Random& random) const {
+    if (family_ != Family::tree) return draw(current, random);
+    const int m = objective_.items();
+    const auto branch = [&](int k) {  // Item i has the id m + i.
+      const Model::Node& node = current.model.node(k);
+      const int left = node.left == Model::leaf ? m + node.first : node.left;
+      const int right = node.right == Model::leaf ? m + node.last : node.right;
+      const int left_size = k + 1 - node.first;
+      const int right_size = node.last - k;
+      const bool swaps =
+          std::max(left_size, right_size) > widest_ ? left_size > right_size : random.below(2) == 0;
+      return swaps ? Branching{right, left, right_size, 0} : Branching{left, right, left_size, 0};
+    };
+    return unfold(m, current.model.root(), 0, branch, [&](int id) { return current.order[id - m]; }).order;
+  }
+
+  Candidate improve(Ranking order, Random& random) const {
+    if (family_ == Family::tree) {
+      const IntervalOptions with_swaps{.may_swap = true, .widest = widest_};
+      Candidate tree = struct_by_dp(objective_, order, with_swaps, budget_);
+      for (int pass = 1; pass < tree_passes; ++pass)  // Each pass can rebuild the last tree, so none loses.
+        tree = struct_by_dp(objective_, rearrange(tree, random), with_swaps, budget_);
+      return tree;
+    }
+    if (family_ == Family::mallows) {
+      descend_by_insertions(margins_, order, budget_);
+    } else {
+      for (int pass = 0; pass < most_stage_passes; ++pass)
+        if (!move_stages(objective_, order, budget_)) break;
+    }
+    return fit_parameters(objective_, std::move(order),
+                          as_family(Model::mallows(objective_.items(), 0), family_));
+  }
+
+  double improve_seconds() const {
+    if (family_ == Family::tree) return tree_passes * struct_by_dp_cost(objective_, widest_).seconds;
+    if (family_ == Family::mallows)
+      return costs::descent + costs::descent_pair * std::pow(objective_.items(), 2);
+    return most_stage_passes * move_stages_seconds(objective_);
+  }
+
+ private:
+  const Objective& objective_;
+  Family family_;
+  const Budget& budget_;
+  Matrix margins_;
+  int widest_;
+};
 
 constexpr int proposals_per_round = 4;
 

@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "ranking/groups.hpp"
-#include "ranking/order_graph.hpp"
+#include "ranking/relations.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
@@ -82,17 +83,10 @@ TieCounter::TieCounter(const Statistics& statistics)
     const bool is_large = 2 * std::ssize(items) > m;
     lacked.clear();
     if (is_large) std::ranges::set_difference(all, items, std::back_inserter(lacked));
-    for (const Item item : is_large ? lacked : items)
-      listings_of_[item].push_back(static_cast<int>(listings_.size()));
+    for (const Item item : is_large ? lacked : items) listings_of_[item].push_back(int_size(listings_));
     listings_.push_back({is_large ? m + 1 : 0, 0, voters});
   }
   clear();
-}
-
-void TieCounter::clear() {
-  size_ = 0;
-  std::ranges::fill(bins_, 0);
-  for (Listing& listing : listings_) bins_[listing.bin = listing.first_bin] += listing.voters;
 }
 
 void TieCounter::change(Item item, int sign) {
@@ -102,19 +96,6 @@ void TieCounter::change(Item item, int sign) {
     bins_[listing.bin] -= listing.voters;
     bins_[listing.bin += sign] += listing.voters;
   }
-}
-
-std::span<const double> TieCounter::histogram() {
-  histogram_.resize(size_ + 1);
-  for (int n = 0; n <= size_; ++n) histogram_[n] = bins_[n] + bins_[bins_.size() / 2 + size_ - n];
-  return histogram_;
-}
-
-double TieCounter::steps(const Statistics& statistics) {
-  double steps = 0;
-  for (const Statistics::Grade& grade : statistics.ties)
-    steps += 1 + std::min<double>(grade.items.size(), statistics.items() - grade.items.size());
-  return steps;
 }
 
 }  // namespace mallownet

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -40,15 +41,29 @@ class TieCounter {
  public:
   explicit TieCounter(const Statistics& statistics);
 
-  void clear();
+  void clear() {
+    size_ = 0;
+    std::ranges::fill(bins_, 0);
+    for (Listing& listing : listings_) bins_[listing.bin = listing.first_bin] += listing.voters;
+  }
+
   void add(Item item) { change(item, +1); }
   void remove(Item item) { change(item, -1); }
 
   /// Indexed by n = 0..size of the set. It lasts until the next call.
-  std::span<const double> histogram();
+  std::span<const double> histogram() {
+    histogram_.resize(size_ + 1);
+    for (int n = 0; n <= size_; ++n) histogram_[n] = bins_[n] + bins_[bins_.size() / 2 + size_ - n];
+    return histogram_;
+  }
 
   /// The steps that adding every item takes.
-  static double steps(const Statistics& statistics);
+  static double steps(const Statistics& statistics) {
+    double steps = 0;
+    for (const Statistics::Grade& grade : statistics.ties)
+      steps += 1 + std::min<double>(grade.items.size(), statistics.items() - grade.items.size());
+    return steps;
+  }
 
  private:
   struct Listing {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
@@ -64,9 +65,8 @@ class SubsetProgram {
       const BestSplit& best = subsets_[set].best;
       return Branching{best.id, set ^ best.id, std::popcount<Set>(best.id), best.theta};
     };
-    Candidate tree =
-        unfold(objective_.items(), static_cast<int>(subsets_.size()) - 1, subsets_.back().best.log_likelihood,
-               branch, [](Set set) { return std::countr_zero(set); });
+    Candidate tree = unfold(objective_.items(), int_size(subsets_) - 1, subsets_.back().best.log_likelihood,
+                            branch, [](Set set) { return std::countr_zero(set); });
     if (family_ != Family::tree) tree.model = Model::generalized_mallows(tree.model.thetas());
     return tree;
   }

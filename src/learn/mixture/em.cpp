@@ -8,6 +8,7 @@
 #include "numeric/quick_math.hpp"
 #include "numeric/vectorised.hpp"
 #include "ranking/reports.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
@@ -35,21 +36,15 @@ Component over_relaxed(const Component& from, Component to, double relaxation) {
 
 }  // namespace
 
-MixtureState::MixtureState(const ClusterMethod& method, std::span<const double> voters,
-                           std::vector<Component> components, bool fits_noise)
-    : method_(&method), voters_(voters), fits_noise_(fits_noise) {
-  adopt(std::move(components));
-}
-
 double MixtureState::step_seconds() const {
-  const double each = method_->seconds(components_[0].candidate) * (fits_noise_ ? 2 : 1);
-  return size() * (each + costs::membership * static_cast<double>(voters_.size()));
+  const double each = method_->seconds(cluster(0)) * (fits_noise_ ? 2 : 1);
+  return size() * (each + costs::membership * voters_.size());
 }
 
 void MixtureState::adopt(std::vector<Component> components) {
   components_ = std::move(components);
   values_.resize(size(), std::vector<float>(voters_.size()));
-  for (int k = 0; k < size(); ++k) method_->score(components_[k].candidate, values_[k]);
+  for (int k = 0; k < size(); ++k) method_->score(cluster(k), values_[k]);
   expect();
 }
 
@@ -60,7 +55,7 @@ void MixtureState::set(int k, Component component) {
   } else {
     components_[k] = std::move(component);
   }
-  method_->score(components_[k].candidate, values_[k]);
+  method_->score(cluster(k), values_[k]);
   relaxation_ = 1;
   expect();
 }
@@ -96,10 +91,10 @@ void MixtureState::expect() {
 // Where clusters overlap, EM creeps along one line. So its steps are lengthened for as long as that gains.
 void MixtureState::step(int held) {
   const double before = log_likelihood_;
-  const double voters = std::reduce(voters_.begin(), voters_.end());
+  const double voters = sum_of(voters_);
   std::vector<Component> next = components_;
   const auto improve = [&](std::size_t k) {
-    next[k].weight = std::reduce(members_[k].begin(), members_[k].end(), 0.0) / voters;
+    next[k].weight = sum_of(members_[k]) / voters;
     if (next[k].weight > least_weight)
       method_->improve(next[k].candidate, members_[k], held == every_cluster || std::cmp_equal(k, held));
   };
@@ -123,7 +118,7 @@ void MixtureState::step(int held) {
 // The clusters share it, so it takes a Newton step on the likelihood of the whole, in its log odds.
 void MixtureState::step_noise() {
   constexpr double reach = 0.1;
-  const double log_odds = log_wrong_odds(components_[0].candidate.model.noise());
+  const double log_odds = log_wrong_odds(cluster(0).model.noise());
   const auto shifted = [&](double by) {
     MixtureState other = *this;
     std::vector<Component> components = components_;
@@ -154,7 +149,7 @@ bool MixtureState::over_relax_orders(double least_gain) {
     if (members == 0) continue;
     Component moved = components_[k];
     moved.candidate.order = method_->over_relaxed_order(moved.candidate, members_[k], 1 - sure / members);
-    if (moved.candidate.order == components_[k].candidate.order) continue;
+    if (moved.candidate.order == cluster(k).order) continue;
     MixtureState other = *this;
     other.set(k, std::move(moved));
     if (other.log_likelihood_ > log_likelihood_) *this = std::move(other);

@@ -7,6 +7,7 @@
 
 #include "learn/methods.hpp"
 #include "learn/search/surrogate.hpp"
+#include "support/sequences.hpp"
 
 // EM over which cluster each voter is in. That is all that it fills in: a cluster's own step is a fit to what
 // the voters did say, under their shares in it. It runs in floats, and no value of it is reported.
@@ -48,11 +49,15 @@ struct Component {
 class MixtureState {
  public:
   MixtureState(const ClusterMethod& method, std::span<const double> voters, std::vector<Component> components,
-               bool fits_noise);
+               bool fits_noise)
+      : method_(&method), voters_(voters), fits_noise_(fits_noise) {
+    adopt(std::move(components));
+  }
 
   const ClusterMethod& method() const { return *method_; }
   const std::vector<Component>& components() const { return components_; }
-  int size() const { return static_cast<int>(components_.size()); }
+  const Candidate& cluster(int k) const { return components_[k].candidate; }
+  int size() const { return int_size(components_); }
   double log_likelihood() const { return log_likelihood_; }
   std::span<const double> voters() const { return voters_; }
   /// How many of each row's voters are in cluster k.

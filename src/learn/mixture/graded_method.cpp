@@ -9,6 +9,7 @@
 #include "learn/mixture/em.hpp"
 #include "numeric/q_numbers.hpp"
 #include "numeric/vectorised.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 // A partial ranking is a sign for each pair of items, and its sets of tied items. If a model has the same
@@ -37,7 +38,7 @@ class GradedMethod : public ClusterMethod {
  public:
   GradedMethod(int items, std::span<const Chain> rows, const Budget& budget)
       : m_(items), rows_(rows.size()), budget_(budget) {
-    budget.require_memory(pairs() * static_cast<double>(rows_));
+    budget.require_memory(pairs() * rows_);
     signs_.resize(static_cast<std::size_t>(pairs()) * rows_);
     std::map<Group, int> numbers;
     for (std::size_t i = 0; i < rows_; ++i) {
@@ -47,7 +48,7 @@ class GradedMethod : public ClusterMethod {
       });
       for (const Group& group : rows[i]) {
         if (group.size() == 1) continue;
-        const auto [entry, is_new] = numbers.try_emplace(group, static_cast<int>(ties_.size()));
+        const auto [entry, is_new] = numbers.try_emplace(group, int_size(ties_));
         if (is_new) ties_.push_back(group), tied_pairs_ += std::pow(group.size(), 2);
         holders_.push_back({static_cast<int>(i), entry->second});
       }
@@ -78,7 +79,7 @@ class GradedMethod : public ClusterMethod {
 
   void improve(Candidate& cluster, std::span<const float> voters, bool keeps_structure) const override {
     const Matrix margins = margins_under(voters);
-    const double all = std::reduce(voters.begin(), voters.end(), 0.0);
+    const double all = sum_of(voters);
     const std::vector<double> tied = voters_of_ties(voters);
     if (cluster.model.family() == Family::mallows) {
       if (!keeps_structure) descend_by_insertions(margins, cluster.order, budget_);
@@ -96,8 +97,7 @@ class GradedMethod : public ClusterMethod {
     Ranking order = cluster.order;
     if (cluster.model.family() != Family::mallows) return order;
     Matrix margins = margins_under(voters);
-    const Matrix beats =
-        statistics(margins, std::reduce(voters.begin(), voters.end(), 0.0), voters_of_ties(voters)).beats;
+    const Matrix beats = statistics(margins, sum_of(voters), voters_of_ties(voters)).beats;
     const double bonus = std::min(cluster.model.node(0).theta, 1.0) * doubt / 2;
     for (auto a = order.begin(); a != order.end(); ++a)
       for (auto b = a + 1; b != order.end(); ++b)
@@ -107,9 +107,8 @@ class GradedMethod : public ClusterMethod {
   }
 
   double seconds(const Candidate& cluster) const override {
-    const double shared = costs::cluster_step + costs::cluster_sign * pairs() * static_cast<double>(rows_) +
-                          costs::cluster_tie * static_cast<double>(holders_.size()) +
-                          costs::descent_pair * m_ * m_;
+    const double shared = costs::cluster_step + costs::cluster_sign * pairs() * rows_ +
+                          costs::cluster_tie * holders_.size() + costs::descent_pair * m_ * m_;
     if (cluster.model.family() == Family::mallows) return shared;
     const double to_search = cluster.model.family() == Family::tree
                                  ? 6 * costs::interval_split * std::min(m_, 32) * 16
@@ -152,8 +151,8 @@ class GradedMethod : public ClusterMethod {
       return totals;
     }
     const std::vector<Item> places = places_in(cluster.order);
-    for (Group tie : ties_) {
-      for (Item& item : tie) item = places[item];
+    for (const Group& items : ties_) {
+      Group tie = looked_up(places, items);
       std::ranges::sort(tie);
       totals.push_back(static_cast<float>(log_total(cluster.model.restricted_to(tie))));
     }
@@ -172,7 +171,7 @@ class GradedMethod : public ClusterMethod {
           for (std::size_t lane = 0; lane < lanes; ++lane)
             sums[lane] += voters[i + lane] * static_cast<float>(signs[i + lane]);
         for (; i < rows_; ++i) sums[0] += voters[i] * static_cast<float>(signs[i]);
-        margins[a][b] = std::reduce(sums.begin(), sums.end(), 0.0);
+        margins[a][b] = sum_of(sums);
         margins[b][a] = -margins[a][b];
       });
     });

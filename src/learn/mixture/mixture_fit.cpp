@@ -27,7 +27,7 @@ class MixtureFit {
       : rows_(rows), options_(options) {
     if (options.method != FitMethod::search) method_ = graded_method(rows, budget);
     if (method_) return;
-    surrogate_.emplace(rows, rows.data->names.size(), budget, options.fits_noise);
+    surrogate_.emplace(rows, budget, options.fits_noise);
     method_ = surrogate_method(*surrogate_);
   }
 
@@ -81,7 +81,7 @@ class MixtureFit {
  private:
   double share(double of_limit) const { return of_limit * options_.time_limit; }
   Family family() const { return best_[0].candidate.model.family(); }
-  double unit() const { return std::min(rows_.data->voters() / static_cast<double>(rows_.size()), 1.0); }
+  double unit() const { return std::min(rows_.data->voters() / rows_.size(), 1.0); }
 
   void keep(std::vector<Component> components) {
     best_ = std::move(components);
@@ -139,7 +139,7 @@ class MixtureFit {
       });
     }
     result.outcome = has_converged_ ? FitOutcome::converged : FitOutcome::out_of_work;
-    const auto thetas = static_cast<double>(best().model.thetas().size());
+    const double thetas = best().model.thetas().size();
     const ClusterMethod& method = is_exact && !result.search->has_stand_in_thetas ? *exact : *method_;
     const double work = thetas * (is_exact ? 2 * *seconds_each : method.seconds(best_[0].candidate) / 10);
     if (rows_.data->voters() < rows_for_a_theta * thetas || work > share(costs::errors_share)) return;
@@ -160,14 +160,13 @@ class MixtureFit {
 void require_rows_for(const DistinctRows& rows, int clusters) {
   if (std::cmp_greater(clusters, rows.size()))
     throw InputError(fmt::format("{}: {} clusters are more than its distinct rows, which are {}",
-                                 rows.data->source, show_count(clusters),
-                                 show_count(static_cast<double>(rows.size()))));
+                                 rows.data->source, show_count(clusters), show_count(rows.size())));
 }
 
 Estimated fit_mixture(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
                       const Resources& resources, const Budget& budget) {
   require_rows_for(rows, options.clusters);
-  resources.require({.memory_bytes = 100.0 * options.clusters * static_cast<double>(rows.size())},
+  resources.require({.memory_bytes = 100.0 * options.clusters * rows.size()},
                     rows.data->source + ": holding each row's share in each cluster");
   MixtureFit mixture(rows, options, budget);
   try {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "learn/mixture/em.hpp"
+#include "support/sequences.hpp"
 #include "work/parallel.hpp"
 
 // A mixture has many peaks, and fresh starts of all its clusters seldom find the highest. So clusters are
@@ -25,7 +26,7 @@ Component newcomer(const MixtureState& state, Random& random) {
     ++picked[std::ranges::lower_bound(sums, random.uniform() * sums.back()) - sums.begin()];
   const Model& model = parent.candidate.model;
   const std::vector<double> thetas = model.thetas();
-  const double mean = std::reduce(thetas.begin(), thetas.end()) / static_cast<double>(thetas.size());
+  const double mean = sum_of(thetas) / thetas.size();
   const Model usual = Model::mallows(model.size(), std::clamp(mean, 2.0 / model.size(), 1.0));
   Candidate candidate{parent.candidate.order, usual.with_noise(model.noise())};
   state.method().improve(candidate, picked, false);
@@ -79,8 +80,8 @@ MixtureState best_trial(const MixtureState& state, bool adds, int trials, Mixtur
 bool search_clusters(MixtureState& state, int clusters, double seconds, double spare, std::uint64_t seed) {
   constexpr double usual_steps = 25;
   Random random(seed);
-  const double voters = std::reduce(state.voters().begin(), state.voters().end());
-  const double unit = std::min(voters / static_cast<double>(state.voters().size()), 1.0);
+  const double voters = sum_of(state.voters());
+  const double unit = std::min(voters / state.voters().size(), 1.0);
   const double rough = 0.02 * unit + 2e-6 * voters;
   const double for_each = seconds / 2 / std::max(clusters - state.size(), 1);
   while (state.size() < clusters) {
@@ -92,10 +93,10 @@ bool search_clusters(MixtureState& state, int clusters, double seconds, double s
   }
   bool has_converged = state.climb({rough}, seconds);
 
-  const int stopping = 4 * clusters * std::min(state.components()[0].candidate.model.size(), 15);
+  const int most_failures = 4 * clusters * std::min(state.cluster(0).model.size(), 15);
   spare = std::min(spare, seconds / 2);
   seconds -= spare;
-  for (int failures = 0; failures < stopping && spare > trials_per_round * 10 * state.step_seconds();) {
+  for (int failures = 0; failures < most_failures && spare > trials_per_round * 10 * state.step_seconds();) {
     MixtureState best = best_trial(state, false, trials_per_round, {rough, state.log_likelihood()},
                                    std::min(spare / trials_per_round, 8 * usual_steps * state.step_seconds()),
                                    spare, random.bits());

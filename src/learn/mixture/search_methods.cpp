@@ -5,6 +5,7 @@
 #include "learn/search/incumbent.hpp"
 #include "learn/search/surrogate_search.hpp"
 #include "learn/search/times.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 // A cluster's step on any partial orders: a little of the search, under the cluster's weights.
@@ -13,8 +14,7 @@ namespace {
 
 // A row that hardly belongs is left out, which saves its work.
 std::vector<double> without_slivers(std::span<const float> members, std::span<const double> voters) {
-  const double share =
-      std::reduce(members.begin(), members.end(), 0.0) / std::reduce(voters.begin(), voters.end());
+  const double share = sum_of(members) / sum_of(voters);
   std::vector<double> kept(members.size());
   for (std::size_t i = 0; i < kept.size(); ++i)
     kept[i] = members[i] > 1e-4 * share * voters[i] ? members[i] : 0;
@@ -49,8 +49,8 @@ class SurrogateMethod : public ClusterMethod {
   }
 
   double coverage() const override {
-    const double mentions = std::reduce(all_.mentions().begin(), all_.mentions().end());
-    const double voters = std::reduce(all_.voters().begin(), all_.voters().end());
+    const double mentions = sum_of(all_.mentions());
+    const double voters = sum_of(all_.voters());
     return std::clamp(mentions / voters / all_.items(), 1.0 / all_.items(), 0.99);
   }
 

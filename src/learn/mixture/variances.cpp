@@ -3,6 +3,7 @@
 
 #include "learn/information.hpp"
 #include "learn/mixture/em.hpp"
+#include "support/sequences.hpp"
 
 // A row's derivative in anything of cluster k's is its share in k times its derivative under k alone. The
 // last weight is one less the others.
@@ -14,7 +15,7 @@ class RowGradients {
   explicit RowGradients(const MixtureState& state) : state_(state) {}
 
   void add_thetas(int k) {
-    const Model& model = state_.components()[k].candidate.model;
+    const Model& model = state_.cluster(k).model;
     const std::vector<double> thetas = model.thetas();
     for (std::size_t t = 0; t < thetas.size(); ++t) {
       if (!start_column(thetas[t] == 0 || thetas[t] >= max_fitted_theta)) continue;
@@ -27,11 +28,11 @@ class RowGradients {
   }
 
   void add_noise() {
-    const double noise = state_.components()[0].candidate.model.noise();
+    const double noise = state_.cluster(0).model.noise();
     if (!start_column(noise < 1e-6 || noise >= most_fitted_noise)) return;
     const double step = 0.02 * std::min(noise, 0.5 - noise);
     for (int k = 0; k < state_.size(); ++k) {
-      const Model& model = state_.components()[k].candidate.model;
+      const Model& model = state_.cluster(k).model;
       add_difference(k, model.with_noise(noise - step), model.with_noise(noise + step), 2 * step);
     }
   }
@@ -66,8 +67,8 @@ class RowGradients {
   void add_difference(int k, const Model& low, const Model& high, double width) {
     std::vector<float> below(state_.voters().size());
     std::vector<float> above(below.size());
-    state_.method().score({state_.components()[k].candidate.order, low}, below);
-    state_.method().score({state_.components()[k].candidate.order, high}, above);
+    state_.method().score({state_.cluster(k).order, low}, below);
+    state_.method().score({state_.cluster(k).order, high}, above);
     for (std::size_t i = 0; i < below.size(); ++i)
       columns_.back()[i] += share(k, i) * (above[i] - below[i]) / width;
   }
@@ -93,7 +94,7 @@ Variances variances_of(const MixtureState& state) {
     for (int other = 0; other + 1 < state.size(); ++other) of_last += covariance[k][other];
   }
   result.of_weights.push_back(of_last);
-  if (std::ranges::count(result.of_weights, 0) > 0) std::ranges::fill(result.of_weights, NAN);
+  if (contains(result.of_weights, 0)) std::ranges::fill(result.of_weights, NAN);
   for (int c = state.size() - 1; c < covariance.rows(); ++c) result.of_thetas.push_back(covariance[c][c]);
   if (state.fits_noise()) {
     result.of_noise = result.of_thetas.back();

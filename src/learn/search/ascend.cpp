@@ -9,6 +9,7 @@
 #include "mallownet/fit.hpp"
 #include "numeric/q_numbers.hpp"
 #include "numeric/spans.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -95,8 +96,7 @@ Vector guess_information(const Candidate& candidate, std::span<const double> men
 Ascent ascend(std::span<Coordinate> coordinates,
               const std::function<Evaluation(std::span<const double>)>& function, StoppingRule stopping) {
   constexpr std::size_t history_size = 12;
-  Vector point;
-  for (const Coordinate& coordinate : coordinates) point.push_back(coordinate.value);
+  Vector point = transformed(coordinates, &Coordinate::value);
   Evaluation here = function(point);
   Ascent ascent{here.value};
   std::deque<CurvaturePair> history;

@@ -7,6 +7,7 @@
 #include "learn/search/surrogate_search.hpp"
 #include "learn/search/times.hpp"
 #include "numeric/vectorised.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -143,26 +144,8 @@ double turned(const Matrix& residuals, const Ranking& before, const Ranking& aft
   return sum;
 }
 
-}  // namespace
-
-Candidate first_guess(const Matrix& beats, const FitOptions& options) {
-  const int m = beats.rows();
-  const Ranking& reference = options.reference;
-  Ranking order = reference.empty() ? borda_order(beats) : reference;
-  const double inverted = inversions_by_theta(Model::mallows(m, 0), order, beats).front();
-  const double share = (inverted + 1) / (std::reduce(beats.cells().begin(), beats.cells().end()) + 2);
-  const double theta = Objective({1, Matrix(m, m)}).fit_mallows(share * m * (m - 1) / 2).theta;
-  return {std::move(order),
-          Model::mallows(m, std::clamp(theta, 1.0 / m, steepest)).with_noise(first_noise(options))};
-}
-
-Ascent fit_surrogate_thetas(const Surrogate& surrogate, Candidate& current, StoppingRule stopping) {
-  const int cells = surrogate.cells_for(current.model);
-  return ascend_thetas(
-      current, [&](const Candidate& trial) { return evaluate_surrogate(surrogate, trial, cells); }, surrogate,
-      steepest, stopping);
-}
-
+// Gives each item a cost of its own, fits those, and sorts by them. The surrogate is concave in the costs, so
+// this forgets where it started.
 void sort_by_free_costs(const Surrogate& surrogate, Candidate& current) {
   const int m = surrogate.items();
   const double theta = current.model.node(0).theta;
@@ -174,15 +157,35 @@ void sort_by_free_costs(const Surrogate& surrogate, Candidate& current) {
     costs.push_back({cost, -HUGE_VAL, HUGE_VAL, surrogate.mentions()[costs.size()] / 4 + ridge});
   const auto likelihood = [&](std::span<const double> point) {
     const Pass pass = surrogate.pass(grid.densities(point), current.model.noise());
-    Evaluation slope{pass.log_likelihood, grid.gradient(point, pass.times)};
+    Evaluation evaluation{pass.log_likelihood, grid.gradient(point, pass.times)};
     for (Item item = 0; item < m; ++item) {
-      slope.value -= ridge * std::pow(point[item] - middle, 2) / 2;
-      slope.gradient[item] -= ridge * (point[item] - middle);
+      evaluation.value -= ridge * std::pow(point[item] - middle, 2) / 2;
+      evaluation.gradient[item] -= ridge * (point[item] - middle);
     }
-    return slope;
+    return evaluation;
   };
   ascend(costs, likelihood, {1e-3 * m * surrogate.unit(), 40});
   std::ranges::stable_sort(current.order, {}, [&](Item item) { return costs[item].value; });
+}
+
+}  // namespace
+
+Candidate first_guess(const Matrix& beats, const FitOptions& options) {
+  const int m = beats.rows();
+  const Ranking& reference = options.reference;
+  Ranking order = reference.empty() ? borda_order(beats) : reference;
+  const double inverted = inversions_by_theta(Model::mallows(m, 0), order, beats).front();
+  const double share = (inverted + 1) / (sum_of(beats.cells()) + 2);
+  const double theta = Objective({1, Matrix(m, m)}).fit_mallows(share * m * (m - 1) / 2).theta;
+  return {std::move(order),
+          Model::mallows(m, std::clamp(theta, 1.0 / m, steepest)).with_noise(first_noise(options))};
+}
+
+Ascent fit_surrogate_thetas(const Surrogate& surrogate, Candidate& current, StoppingRule stopping) {
+  const int cells = surrogate.cells_for(current.model);
+  return ascend_thetas(
+      current, [&](const Candidate& trial) { return evaluate_surrogate(surrogate, trial, cells); }, surrogate,
+      steepest, stopping);
 }
 
 // Items that move at once can spoil each other's gains. If they do, fewer may move.

@@ -7,6 +7,7 @@
 
 #include "mallownet/error.hpp"
 #include "numeric/spans.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
@@ -42,7 +43,7 @@ std::optional<Gradients> Gradients::plan(const Incumbent& incumbent, const Candi
   const std::vector<Item> places = places_in(candidate.order);
   const Resources resources = incumbent.budget().share(0, {seconds, HUGE_VAL});
   const double answer_bytes = sizeof(double) * static_cast<double>(candidate.model.thetas().size());
-  const double bytes_each = resources.memory_bytes / 2 / static_cast<double>(rows.size());
+  const double bytes_each = resources.memory_bytes / 2 / rows.size();
   Gradients result(incumbent);
   const auto price = [&](std::size_t i) {
     const Prepared<Gradient>& query = result.queries_[i].emplace(prepare_gradient(
@@ -50,7 +51,7 @@ std::optional<Gradients> Gradients::plan(const Incumbent& incumbent, const Candi
     return query.plan_bytes() + answer_bytes < bytes_each ? query.cost() : Cost{HUGE_VAL, HUGE_VAL};
   };
   result.costs_ = price_rows(rows, price, "the gradient", resources);
-  result.overhead_ = static_cast<double>(rows.size()) * costs::row_plan_item * candidate.model.size();
+  result.overhead_ = rows.size() * costs::row_plan_item * candidate.model.size();
   return result;
 } catch (const LimitError&) {
   return std::nullopt;
@@ -95,7 +96,7 @@ Matrix exact_residuals(const Incumbent& incumbent, const Candidate& candidate, d
       for (Item b = 0; b < m; ++b) sum[candidate.order[a]][candidate.order[b]] += voters * pairwise[a][b];
   };
   try {
-    add(PartialOrder(m), -std::reduce(rows.voters.begin(), rows.voters.end()));
+    add(PartialOrder(m), -sum_of(rows.voters));
     for (std::size_t i = 0; i < rows.size(); ++i)
       add(rows.rows[i]->order.relabelled(places, m), rows.voters[i]);
   } catch (const LimitError&) {

@@ -30,8 +30,8 @@ class Polisher {
   // What it takes to try every two neighbours.
   double sweep_seconds() const {
     double mentions = 0;
-    for (const std::vector<std::size_t>& rows : rows_naming_) mentions += static_cast<double>(rows.size());
-    const auto rows = static_cast<double>(incumbent_.rows().size());
+    for (const std::vector<std::size_t>& rows : rows_naming_) mentions += rows.size();
+    const double rows = incumbent_.rows().size();
     return incumbent_.scores().seconds *
            std::min(2 * mentions / rows, static_cast<double>(rows_naming_.size()));
   }
@@ -42,8 +42,8 @@ class Polisher {
       quiet = move(place) ? 0 : quiet + 1;
   }
 
-  // The item walks on until it has lost `stopping`. Returns whether it moved.
-  bool walk(int from, int step, double stopping) {
+  // The item walks on until it has lost `most_loss`. Returns whether it moved.
+  bool walk(int from, int step, double most_loss) {
     Candidate trial = incumbent_.best();
     RowScores scores = incumbent_.scores();
     bool moved = false;
@@ -51,7 +51,7 @@ class Polisher {
       if (!swap(trial, scores, to, to - step)) break;
       const double gain = scores.log_likelihood - incumbent_.best().log_likelihood;
       if (gain >= least_gain()) moved = incumbent_.offer(trial, scores) > 0;
-      if (gain < least_gain() - stopping) break;
+      if (gain < least_gain() - most_loss) break;
     }
     return moved;
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "numeric/vectorised.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -25,12 +26,6 @@ PairResiduals::PairResiduals(const Matrix& densities)
     for (int g = later_.columns() - 1; g >= 0; sum += densities_[a][g--])
       later_[a][g] = sum + densities_[a][g] / 2;
   }
-}
-
-void PairResiduals::coarsen(std::span<const double> fine, std::span<double> coarse) const {
-  std::ranges::fill(coarse, 0);
-  for (std::size_t g = 0, c = 0; g < fine.size(); ++c)
-    for (const std::size_t end = std::min(g + stride_, fine.size()); g < end; ++g) coarse[c] += fine[g];
 }
 
 // Both items are measured against the mean of their two curves, which a swap of the two leaves as it is.
@@ -63,7 +58,7 @@ Matrix PairResiduals::in_all(const Matrix& times) const {
   std::vector<double> shift(later_.columns());
   for (Item a = 0; a < sum.rows(); ++a) {
     coarsen(times[a], shift);
-    const double mentions = std::reduce(shift.begin(), shift.end());
+    const double mentions = sum_of(shift);
     for (int g = 0; g < later_.columns(); ++g) shift[g] -= mentions * densities_[a][g];
     for (Item b = 0; b < sum.rows(); ++b) {
       const double wins = dot(shift, later_[b]);

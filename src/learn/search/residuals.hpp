@@ -22,7 +22,11 @@ class PairResiduals {
   Matrix in_all(const Matrix& times) const;
 
  private:
-  void coarsen(std::span<const double> fine, std::span<double> coarse) const;
+  void coarsen(std::span<const double> fine, std::span<double> coarse) const {
+    std::ranges::fill(coarse, 0);
+    for (std::size_t g = 0, c = 0; g < fine.size(); ++c)
+      for (const std::size_t end = std::min(g + stride_, fine.size()); g < end; ++g) coarse[c] += fine[g];
+  }
 
   int stride_;  // These curves are smooth, so they take a coarser grid.
   Matrix densities_;

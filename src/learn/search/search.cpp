@@ -40,7 +40,7 @@ class Search {
          const Budget& budget)
       : options_(options),
         resources_(resources),
-        surrogate_(rows, rows.data->names.size(), budget, options.fits_noise),
+        surrogate_(rows, budget, options.fits_noise),
         incumbent_(rows, scoring_for(options, rows.size()).approximate, budget) {}
 
   Estimated run(Candidate start) {
@@ -152,7 +152,7 @@ class Search {
   // Whether it still could be scored once its thetas differ.
   bool is_in_reach(Candidate candidate, double seconds) const {
     std::vector<double> thetas = candidate.model.thetas();
-    for (std::size_t t = 0; t < thetas.size(); ++t) thetas[t] += 1e-9 * static_cast<double>(t + 1);
+    for (std::size_t t = 0; t < thetas.size(); ++t) thetas[t] += 1e-9 * (t + 1);
     const auto plan = unless_refused([&] {
       return RowPlan(candidate.model.with_thetas(thetas), places_in(candidate.order), incumbent_.rows(),
                      incumbent_.approximate(), incumbent_.budget().share(0, {seconds, HUGE_VAL}));

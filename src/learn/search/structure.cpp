@@ -8,6 +8,7 @@
 #include "learn/search/surrogate_search.hpp"
 #include "learn/search/times.hpp"
 #include "ranking/graded.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 // The direct search finds structures, given pairwise counts. The counts that the rows imply under the current
@@ -16,35 +17,29 @@
 namespace mallownet {
 namespace {
 
-class Completion {
- public:
-  Completion(const Surrogate& surrogate, const Candidate& current, Matrix residuals)
-      : voters_(std::reduce(surrogate.voters().begin(), surrogate.voters().end())),
-        missing_(voters_ * surrogate.items() /
-                 (std::reduce(surrogate.mentions().begin(), surrogate.mentions().end()) + 1e-300)),
-        prior_(residuals.rows(), residuals.rows()),
-        residuals_(std::move(residuals)) {
-    const Group all = all_items(surrogate.items());
-    const Matrix by_place = graded_pairwise(current.model, {all}, all);
-    for (const Item a : all)
-      for (const Item b : all) prior_[current.order[a]][current.order[b]] = by_place[a][b];
-  }
+// The pairwise counts of complete rankings under the model, moved by so many times the rows' residuals.
+Statistics completed_counts(const Surrogate& surrogate, const Matrix& prior, const Matrix& residuals,
+                            double amplification) {
+  const double voters = sum_of(surrogate.voters());
+  // This is the number of items over the number that a voter names.
+  const double missing = voters * surrogate.items() / (sum_of(surrogate.mentions()) + 1e-300);
+  Statistics result{voters, prior};
+  std::ranges::transform(
+      prior.cells(), residuals.cells(), result.beats.cells().begin(), [&](double share, double residual) {
+        return std::clamp(voters * share + amplification * missing * residual, 0.0, voters);
+      });
+  return result;
+}
 
-  Statistics amplified(double amplification) const {
-    Statistics result{voters_, prior_};
-    std::ranges::transform(
-        prior_.cells(), residuals_.cells(), result.beats.cells().begin(), [&](double prior, double residual) {
-          return std::clamp(voters_ * prior + amplification * missing_ * residual, 0.0, voters_);
-        });
-    return result;
-  }
-
- private:
-  double voters_;
-  double missing_;  // The items, over those that a voter names.
-  Matrix prior_;
-  Matrix residuals_;
-};
+// P(a beats b) under the model alone, over the data's items.
+Matrix prior_pairs(const Candidate& candidate) {
+  const Group all = all_items(candidate.model.size());
+  const Matrix by_place = graded_pairwise(candidate.model, {all}, all);
+  Matrix prior = by_place;
+  for (const Item a : all)
+    for (const Item b : all) prior[candidate.order[a]][candidate.order[b]] = by_place[a][b];
+  return prior;
+}
 
 // What the direct search takes even when it is given no time.
 double least_seconds(const Objective& objective, Family family) {
@@ -63,16 +58,17 @@ bool restructure(const Surrogate& surrogate, Candidate& current, const SearchOpt
   for (bool gained = true; std::exchange(gained, false);) {
     seconds -= costs::marginal_term * std::pow(surrogate.items(), 3);
     if (seconds < 0) return false;
-    const Completion completion(surrogate, current, likelihood.residuals(current, seconds));
+    const Matrix residuals = likelihood.residuals(current, seconds);
+    const Matrix prior = prior_pairs(current);
     for (const double amplification : {1.0, 2.5, 1.6, 0.4, 4.0, 0.15}) {
       if (seconds < 0) return false;
       direct.seed = random.bits();
-      const Objective objective(completion.amplified(amplification));
+      const Objective objective(completed_counts(surrogate, prior, residuals, amplification));
       Candidate trial = search_structure(objective, current, direct, surrogate.budget()).best;
       seconds -= direct.limit.seconds + least_seconds(objective, options.family);
       if (trial.order == current.order && has_same_shape(trial.model, current.model)) continue;
       std::vector<double> thetas = trial.model.thetas();
-      for (double& theta : thetas) theta = std::min(theta, 3.0);  // Where there is still a derivative.
+      for (double& theta : thetas) theta = std::min(theta, 3.0);  // Past this the likelihood is flat.
       trial = {trial.order, trial.model.with_thetas(thetas).with_noise(current.model.noise()), -HUGE_VAL};
       likelihood.refit(trial, seconds);
       const double gain = trial.log_likelihood - current.log_likelihood;

@@ -7,11 +7,69 @@
 
 #include "numeric/spans.hpp"
 #include "numeric/vectorised.hpp"
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 namespace mallownet {
 namespace {
+
+using Link = RowGraph::Link;
+
+// Between two large ties, an even sample of the links guides the search as well as all of them.
+std::vector<Link> thinned_diagram(const Relations& relations) {
+  constexpr std::size_t enough = 8;
+  const auto winners =
+      transformed(relations.winners, [](const Reach& reach) { return reach.direct.count(); });
+  std::vector<Link> links;
+  for (int winner = 0; winner < std::ssize(relations.losers); ++winner) {
+    const std::size_t losers = relations.losers[winner].direct.count();
+    std::size_t turn = winner;
+    for_each_bit(relations.losers[winner].direct, [&](int loser) {
+      const std::size_t stride = std::max<std::size_t>(std::min(losers, winners[loser]) / enough, 1);
+      if (turn++ % stride == 0) links.push_back({winner, loser});
+    });
+  }
+  return links;
+}
+
+// Sorts the links breadth first. Returns whether they form a forest.
+bool sort_outward(std::vector<Link>& links, std::size_t items) {
+  std::vector<std::vector<int>> links_of(items);
+  for (int l = 0; l < std::ssize(links); ++l)
+    for (const int end : {links[l].winner, links[l].loser}) links_of[end].push_back(l);
+  std::vector<Link> sorted;
+  std::vector<bool> is_taken(links.size());
+  std::vector<bool> is_reached(items);
+  bool is_forest = true;
+  for (int root = 0; root < std::ssize(links_of); ++root) {
+    if (is_reached[root]) continue;
+    is_reached[root] = true;
+    std::vector<int> queue{root};
+    for (std::size_t next = 0; next < queue.size(); ++next)
+      for (const int l : links_of[queue[next]]) {
+        if (is_taken[l]) continue;
+        is_taken[l] = true;
+        sorted.push_back(links[l]);
+        const int other = links[l].winner + links[l].loser - queue[next];
+        is_forest &= !is_reached[other];
+        if (!is_reached[other]) queue.push_back(other);
+        is_reached[other] = true;
+      }
+  }
+  links = std::move(sorted);
+  return is_forest;
+}
+
+int longest_chain(const Relations& relations) {
+  Group losers_first = all_items(int_size(relations.losers));
+  std::ranges::sort(losers_first, {}, [&](int item) { return relations.losers[item].all.count(); });
+  std::vector<int> depth(losers_first.size() + 1, 1);
+  for (const int item : losers_first)
+    for_each_bit(relations.losers[item].direct,
+                 [&](int loser) { depth[item] = std::max(depth[item], depth[loser] + 1); });
+  return std::ranges::max(depth);
+}
 
 // No message is smaller, so that a product of two stays in range and dividing by one undoes it.
 constexpr double faintest = 1e-140;
@@ -26,7 +84,7 @@ class Messages {
   const Beliefs& beliefs() const { return beliefs_; }
 
   double settle(const RowGraph& graph, const Matrix& densities) {
-    const int links = static_cast<int>(graph.links.size());
+    const int links = int_size(graph.links);
     if (beliefs_.times.rows() < std::ssize(graph.items)) beliefs_.times = Matrix(graph.items.size(), cells_);
     if (messages_.rows() < 2 * links) messages_ = Matrix(2 * graph.links.size(), cells_);
     for (std::size_t i = 0; i < graph.items.size(); ++i)
@@ -86,35 +144,32 @@ class Messages {
 
 }  // namespace
 
-Surrogate::Surrogate(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise)
-    : budget_(&budget), mentions_(items), fits_noise_(fits_noise) {
+RowGraph::RowGraph(const PartialOrder& order) : items(items_named_by(order)) {
+  if (items.empty()) return;
+  const PartialOrder certain = order_over(items, order.chains());
+  Relations relations(certain, all_items(certain.size()));
+  links = thinned_diagram(relations);
+
+  const std::vector<Report> open = net_reports(order);
+  for (const auto& [winner, loser, count] : open)
+    links.push_back({count_less(items, winner), count_less(items, loser), count});
+  settled = {count_of(order.reports()), (count_of(order.reports()) - count_of(open)) / 2};
+  if (!sort_outward(links, items.size())) round_trips = 2;
+  depth = longest_chain(relations);
+  for (Reach& reach : relations.losers) losers.push_back(std::move(reach.all));
+}
+
+Surrogate::Surrogate(const DistinctRows& rows, const Budget& budget, bool fits_noise)
+    : budget_(&budget), mentions_(rows.data->names.size()), fits_noise_(fits_noise) {
   std::vector<RowGraph> graphs(rows.size(), RowGraph(PartialOrder()));
   parallel_for(rows.size(), [&](std::size_t i) { graphs[i] = RowGraph(rows.rows[i]->order); });
   for (const RowGraph& graph : graphs) {
-    link_visits_ += 2.0 * graph.round_trips * static_cast<double>(graph.links.size());
+    link_visits_ += 2.0 * graph.round_trips * graph.links.size();
     depth_ = std::max(depth_, graph.depth);
   }
   graphs_ = std::make_shared<const std::vector<RowGraph>>(std::move(graphs));
   weigh(rows.voters);
-  unit_ = std::min(std::reduce(voters_.begin(), voters_.end()) / static_cast<double>(rows.size()), 1.0);
-}
-
-Surrogate Surrogate::with_voters(std::vector<double> voters) const {
-  Surrogate other = *this;
-  other.weigh(std::move(voters));
-  return other;
-}
-
-Surrogate Surrogate::with_cells(int cells) const {
-  Surrogate other = *this;
-  other.fixed_cells_ = cells;
-  return other;
-}
-
-Surrogate Surrogate::with_fixed_noise() const {
-  Surrogate other = *this;
-  other.fits_noise_ = false;
-  return other;
+  unit_ = std::min(sum_of(voters_) / rows.size(), 1.0);
 }
 
 void Surrogate::weigh(std::vector<double> voters) {
@@ -122,8 +177,8 @@ void Surrogate::weigh(std::vector<double> voters) {
   std::ranges::fill(mentions_, 0);
   reports_ = 0;
   for (std::size_t i = 0; i < voters_.size(); ++i) {
-    for (const Item item : graphs()[i].items) mentions_[item] += voters_[i];
-    reports_ += voters_[i] * graphs()[i].settled.all;
+    for (const Item item : (*graphs_)[i].items) mentions_[item] += voters_[i];
+    reports_ += voters_[i] * (*graphs_)[i].settled.all;
   }
 }
 
@@ -152,7 +207,7 @@ Pass Surrogate::pass(const Matrix& densities, double noise, const Visit& visit) 
     Messages messages(cells, noise);
     for (std::size_t i = share; i < voters_.size(); i += parts.size()) {
       if (voters_[i] == 0) continue;
-      const RowGraph& graph = graphs()[i];
+      const RowGraph& graph = (*graphs_)[i];
       vectorised([&] {
         rows[i] = messages.settle(graph, densities) + graph.settled.log_probability(noise);
         for (std::size_t j = 0; j < graph.items.size(); ++j)

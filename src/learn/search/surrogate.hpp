@@ -10,6 +10,7 @@
 #include "numeric/packet.hpp"
 #include "ranking/relations.hpp"
 #include "ranking/reports.hpp"
+#include "support/sequences.hpp"
 
 // A cheap surrogate for the likelihood of any partial orders. It only guides the search: no value of it is
 // reported.
@@ -62,18 +63,32 @@ class Surrogate {
   /// Is told a row and its voters.
   using Visit = std::function<void(const RowGraph&, double, const Beliefs&)>;
 
-  Surrogate(const DistinctRows& rows, int items, const Budget& budget, bool fits_noise = false);
+  Surrogate(const DistinctRows& rows, const Budget& budget, bool fits_noise = false);
   /// The same rows under other weights.
-  Surrogate with_voters(std::vector<double> voters) const;
+  Surrogate with_voters(std::vector<double> voters) const {
+    Surrogate other = *this;
+    other.weigh(std::move(voters));
+    return other;
+  }
+
   /// The same on one grid for all models, so that their values compare.
-  Surrogate with_cells(int cells) const;
-  Surrogate with_fixed_noise() const;
+  Surrogate with_cells(int cells) const {
+    Surrogate other = *this;
+    other.fixed_cells_ = cells;
+    return other;
+  }
+
+  Surrogate with_fixed_noise() const {
+    Surrogate other = *this;
+    other.fits_noise_ = false;
+    return other;
+  }
 
   /// Over all voters if the noise is to be fitted, and else 0.
   double free_reports() const { return fits_noise_ ? reports_ : 0; }
-  int items() const { return static_cast<int>(mentions_.size()); }
+  int items() const { return int_size(mentions_); }
   const Budget& budget() const { return *budget_; }
-  std::span<const RowGraph> graphs() const { return *graphs_; }
+
   std::span<const double> voters() const { return voters_; }
   /// For each item, the voters who name it.
   std::span<const double> mentions() const { return mentions_; }
@@ -102,7 +117,7 @@ class Surrogate {
   int fixed_cells_ = 0;
 };
 
-/// Of whole packets of cells.
+/// Both spans hold whole packets of cells.
 inline double dot(std::span<const double> a, std::span<const double> b) {
   return dot(a.data(), b.data(), a.size());
 }

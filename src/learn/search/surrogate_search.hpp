@@ -17,10 +17,6 @@ Candidate first_guess(const Matrix& beats, const FitOptions& options);
 
 Ascent fit_surrogate_thetas(const Surrogate& surrogate, Candidate& current, StoppingRule stopping);
 
-/// Under Mallows: gives each item a cost of its own, fits those, and sorts by them. The surrogate is concave
-/// in the costs, so this forgets where it started.
-void sort_by_free_costs(const Surrogate& surrogate, Candidate& current);
-
 /// Under Mallows: one round, which moves every item to where it gains most. Returns the gain.
 double move_items(const Surrogate& surrogate, Candidate& current, Random& random);
 

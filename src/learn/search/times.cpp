@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "support/sequences.hpp"
+
 namespace mallownet {
 namespace {
 
@@ -18,10 +20,10 @@ struct Stretch {
   explicit Stretch(const Model::Node& node) {
     const double grain = 1 + 1.0 / (node.last + 1 - node.first);
     theta = least_theta + grain * node.theta * (1 + node.theta / 5);
-    slope = grain * (1 + 2 * node.theta / 5);
+    derivative = grain * (1 + 2 * node.theta / 5);
   }
   double theta;
-  double slope;
+  double derivative;
 };
 
 // The flow through a tree, with what its reverse pass needs. Rows follow the model's places.
@@ -51,9 +53,9 @@ class Flow {
     Matrix of_leaf(left_.rows(), left_.columns());
     for (Item place = 0; place < model_.size(); ++place)
       for (int g = 0; g < times.columns(); ++g) {
-        const double slope = times[order[place]][g] / density(place, g);
-        of_leaf[place][g] += slope;
-        of_leaf[place][g + 1] -= slope;
+        const double derivative = times[order[place]][g] / density(place, g);
+        of_leaf[place][g] += derivative;
+        of_leaf[place][g + 1] -= derivative;
       }
     Matrix of_node(by_count_.rows(), by_count_.columns());
     std::vector<double> result(by_count_.rows());
@@ -65,7 +67,7 @@ class Flow {
         of_node[k][g] = right[g] + (left[g] - right[g]) * by_count_[k][g];
         result[k] += (left[g] - right[g]) * by_theta_[k][g];
       }
-      result[k] *= Stretch(node).slope;
+      result[k] *= Stretch(node).derivative;
     }
     return result;
   }
@@ -77,7 +79,7 @@ class Flow {
     const double on_left = k + 1 - node.first;
     const double all = node.last + 1 - node.first;
     const double log_ratio = log_expm1(theta * on_left) - log_expm1(theta * all);
-    const double ratio_slope = all / std::expm1(-theta * all) - on_left / std::expm1(-theta * on_left);
+    const double ratio_derivative = all / std::expm1(-theta * all) - on_left / std::expm1(-theta * on_left);
     for (std::size_t g = 0; g < counts.size(); ++g) {
       const double n = std::max(counts[g], 1e-15);
       const double filled = -std::expm1(-theta * n);
@@ -87,7 +89,7 @@ class Flow {
       left[g] = (std::max(x, 0.0) + std::log1p(small)) / theta;
       right[g] = n - left[g];
       by_count_[k][g] = rate / filled;
-      by_theta_[k][g] = (rate * (ratio_slope + n / filled) - left[g]) / theta;
+      by_theta_[k][g] = (rate * (ratio_derivative + n / filled) - left[g]) / theta;
     }
   }
 
@@ -105,7 +107,7 @@ Matrix densities_of(const Flow& flow, const Ranking& order, int cells) {
 }
 
 Matrix mallows_densities(const Ranking& order, double theta, int cells) {
-  return LogisticTimes(static_cast<int>(order.size()), theta, cells).densities(costs_of(order, theta));
+  return LogisticTimes(int_size(order), theta, cells).densities(costs_of(order, theta));
 }
 
 }  // namespace
@@ -161,14 +163,14 @@ Matrix densities_of(const Candidate& candidate, int cells) {
 
 Evaluation evaluate_surrogate(const Surrogate& surrogate, const Candidate& candidate, int cells) {
   const double noise = candidate.model.noise();
-  const auto slope_of = [&](const Pass& pass, std::vector<double> gradient) {
+  const auto evaluation_of = [&](const Pass& pass, std::vector<double> gradient) {
     if (noise > 0) gradient.push_back(noise_derivative(pass.reports, noise));
     return Evaluation{pass.log_likelihood, std::move(gradient)};
   };
   if (candidate.model.family() != Family::mallows) {
     const Flow flow(candidate.model, cells);
     const Pass pass = surrogate.pass(densities_of(flow, candidate.order, cells), noise);
-    return slope_of(pass, flow.gradient(pass.times, candidate.order));
+    return evaluation_of(pass, flow.gradient(pass.times, candidate.order));
   }
   const double step = 1e-5 / candidate.model.size();
   const Matrix densities = densities_of(candidate, cells);
@@ -177,7 +179,7 @@ Evaluation evaluate_surrogate(const Surrogate& surrogate, const Candidate& candi
   double rise = 0;
   for (std::size_t i = 0; i < moved.cells().size(); ++i)
     rise += pass.times.cells()[i] * (moved.cells()[i] / densities.cells()[i] - 1);
-  return slope_of(pass, {rise / step});
+  return evaluation_of(pass, {rise / step});
 }
 
 }  // namespace mallownet

@@ -47,7 +47,7 @@ std::pair<Variances, ErrorSource> variances_of(const Incumbent& incumbent, bool 
   if (!gradients) return {};
 
   Matrix information(is_on_bound.size(), is_on_bound.size());
-  const bool is_cheap = gradients->seconds() * static_cast<double>(inside + 1) < seconds;
+  const bool is_cheap = gradients->seconds() * (inside + 1) < seconds;
   if (is_cheap) {
     information = observed_information(*gradients, model, is_on_bound);
   } else {

@@ -80,8 +80,7 @@ class Traceback {
     std::vector<Ranking> lists(program_.branches.size());
     for (std::size_t b = 0; b < lists.size(); ++b) {
       const Step& opening = program_.plan[b].front();
-      if (opening.kind == Step::Kind::run)
-        lists[b] = items_between(opening.first, opening.first + opening.count - 1);
+      if (opening.kind == Step::Kind::run) lists[b] = items_between(opening.first, opening.items().last);
       lists[b].reserve(program_.plan[b].back().size + program_.plan[b].back().count);
       for (std::size_t s = 0; s < program_.branches[b].size(); ++s) {
         const Stage& stage = program_.branches[b][s];
@@ -124,7 +123,7 @@ std::vector<Ranking> with_runs_redrawn(std::vector<Ranking> rankings, const Mode
 
 Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& relations,
                                           const DrawRequest& request, const Cost& limit) {
-  const auto program = make_program(model, relations, {}, limit);
+  const auto program = make_program(model, relations, limit);
   const Tally& tally = program->tally;
 
   const Cost cost{

@@ -60,7 +60,11 @@ class Workspace {
   explicit Workspace(const Simplex& simplex) : simplex_(simplex) {}
 
   void aim_at(Slab<S> target) { target_ = target, fresh_ = true; }
-  void finish() { clear_target(); }
+  /// A block that no move has written to becomes zeros.
+  void finish() {
+    if (std::exchange(fresh_, false))
+      std::fill_n(target_.cells, simplex_.cells(target_.size, target_.width), S{});
+  }
 
   /// For a kernel that adds. Only a move's last kernel has the target's shape.
   Slab<S> output(int size, int width) {
@@ -86,7 +90,7 @@ class Workspace {
     for (int mark = from.width - 1; marks != 0 && mark >= 0; --mark) {
       if ((marks & Recipe::bit(mark)) == 0) continue;
       const Slab<S> to = output(from.size, from.width - 1);
-      vectorised([&] { kernels.drop(from, mark, to.cells); });
+      vectorised_in<S>([&] { kernels.drop(from, mark, to.cells); });
       from = {to.cells, to.size, to.width};
     }
     return from;
@@ -96,11 +100,6 @@ class Workspace {
   static S* reserve(Layer<S>& scratch, std::size_t cells) {
     if (scratch.size() < cells + 2 * LayerLayout::margin) scratch = Layer<S>(cells + 2 * LayerLayout::margin);
     return scratch.data() + LayerLayout::margin;
-  }
-
-  void clear_target() {
-    if (std::exchange(fresh_, false))
-      std::fill_n(target_.cells, simplex_.cells(target_.size, target_.width), S{});
   }
 
   const Simplex& simplex_;

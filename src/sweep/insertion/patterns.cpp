@@ -5,19 +5,9 @@
 #include <cassert>
 #include <numeric>
 
+#include "support/sequences.hpp"
+
 namespace mallownet {
-
-int Patterns::number_of(const Pattern& pattern) {
-  const auto [entry, is_new] = numbers_.try_emplace(pattern, size());
-  if (is_new) list_.push_back(pattern);
-  return entry->second;
-}
-
-std::vector<int> Patterns::widths() const {
-  std::vector<int> widths(list_.size());
-  std::ranges::transform(list_, widths.begin(), &Pattern::width);
-  return widths;
-}
 
 void place_bounds(const Step& step, const std::vector<int>& old_places, int item_place,
                   std::vector<int>& places) {

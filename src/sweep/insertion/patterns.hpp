@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/plan.hpp"
+#include "support/sequences.hpp"
 
 // The tracked bounds lie on a few distinct items, the marks. A pattern says which mark each bound is on. The
 // evidence restricts patterns only, so each pattern owns a dense block of every placement of its marks.
@@ -41,10 +42,15 @@ struct Pattern {
 /// Patterns, numbered as they first appear.
 class Patterns {
  public:
-  int size() const { return static_cast<int>(list_.size()); }
+  int size() const { return int_size(list_); }
   const Pattern& operator[](int block) const { return list_[block]; }
-  int number_of(const Pattern& pattern);
-  std::vector<int> widths() const;
+  int number_of(const Pattern& pattern) {
+    const auto [entry, is_new] = numbers_.try_emplace(pattern, size());
+    if (is_new) list_.push_back(pattern);
+    return entry->second;
+  }
+
+  std::vector<int> widths() const { return transformed(list_, &Pattern::width); }
 
  private:
   struct Hash {

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/sequences.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
 
-int bounds_of(const Patterns& patterns) { return static_cast<int>(patterns[0].marks.size()); }
+int bounds_of(const Patterns& patterns) { return int_size(patterns[0].marks); }
 int widest_of(const Patterns& patterns) { return std::ranges::max(patterns.widths()); }
 
 // The step over other numbers for the bounds that it starts from.
@@ -35,7 +36,7 @@ void extend_targets(std::vector<Stage>& stages, const Patterns& targets) {
   if (stages.empty() || std::ssize(stages.back().transition->target_widths) == targets.size()) return;
   auto transition = std::make_shared<Transition>(*stages.back().transition);
   transition->target_widths = targets.widths();
-  transition->first_move.resize(targets.size() + 1, static_cast<int>(transition->moves.size()));
+  transition->first_move.resize(targets.size() + 1, int_size(transition->moves));
   stages.back().transition = std::move(transition);
 }
 
@@ -73,10 +74,7 @@ class ProbeSpeller {
   };
 
   RowRange rows_in(Interval items) const {
-    const auto before = [&](Item item) {
-      return static_cast<int>(std::ranges::lower_bound(query_.items, item) - query_.items.begin());
-    };
-    return {before(items.first), before(items.last + 1)};
+    return {count_less(query_.items, items.first), count_less(query_.items, items.last + 1)};
   }
 
   bool add_branch(const Branch& branch) {

@@ -6,11 +6,130 @@
 #include <optional>
 
 #include "numeric/q_numbers.hpp"
-#include "sweep/insertion/merge_moves.hpp"
+#include "support/sequences.hpp"
+#include "sweep/insertion/patterns.hpp"
+#include "sweep/insertion/simplex.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
+
+const std::vector<int> no_mark_yet{};
+const std::vector<int> all_marks_in{-1};
+
+/// A merge as insertions: the other list's items go in best first, each after the one before, which a cursor
+/// marks. Any of them may be the other list's next mark. Once all its marks are in, they name a cell of its
+/// last layer, and the weight is multiplied by that.
+///
+/// Meanwhile a pattern holds the bounds of both lists and the cursor. Its tag is the other list's block and
+/// the positions of the marks that are in.
+class MergeMoves {
+ public:
+  MergeMoves(const Step& step, const Patterns& own, const Patterns& other)
+      : step_(step),
+        other_(other),
+        own_bounds_(int_size(own[0].marks)),
+        bounds_(own_bounds_ + int_size(other[0].marks)),
+        simplex_(step.count, std::ranges::max(other.widths())),
+        layout_(simplex_, other.widths(), step.count),
+        survives_(bounds_),
+        to_come_(bounds_) {
+    for (const Bound& bound : step.bounds)
+      for (const int source : bound.sources) survives_[source] = true;
+  }
+
+  /// Adds the moves of the other list's item at `position`.
+  void add(TransitionBuilder& builder, const Patterns& sources, int position) {
+    const int later = step_.count - 1 - position;
+    for (int source = 0; source < sources.size(); ++source) {
+      const Pattern& pattern = sources[source];
+      const auto go = [&](const std::vector<int>& tag, bool is_mark) {
+        insert(builder, pattern, source, position, tag, is_mark);
+      };
+      if (pattern.tag == all_marks_in) {
+        go(all_marks_in, false);
+      } else if (pattern.tag != no_mark_yet) {
+        go(pattern.tag, true);
+        if (other_[pattern.tag[0]].width < std::ssize(pattern.tag) + later) go(pattern.tag, false);
+      } else if (bounds_ == own_bounds_) {
+        go({0}, false);
+      } else {
+        for (int block = 0; block < other_.size(); ++block)
+          if (other_[block].width <= later + 1) go({block}, true);
+        if (later > 0) go(no_mark_yet, false);
+      }
+    }
+  }
+
+ private:
+  void insert(TransitionBuilder& builder, const Pattern& pattern, int source, int position,
+              std::vector<int> tag, bool is_mark) {
+    const int mark = int_size(tag) - 1;
+    const Pattern* block = tag == no_mark_yet || tag == all_marks_in ? nullptr : &other_[tag[0]];
+    std::vector<bool> arrives(bounds_);
+    for (int b = own_bounds_; b < bounds_; ++b) {
+      arrives[b] = is_mark && block->marks[b - own_bounds_] == mark;
+      to_come_[b] = block ? block->marks[b - own_bounds_] >= mark + is_mark : tag == no_mark_yet;
+    }
+
+    int first_gap = position == 0 ? 0 : pattern.marks.back() + 1;
+    int last_gap = pattern.width;
+    for (const auto& [early, late] : step_.checks) {
+      if (arrives[late]) first_gap = std::max(first_gap, pattern.marks[early] + 1);
+      if (late < own_bounds_ && (arrives[early] || to_come_[early]))
+        last_gap = std::min(last_gap, pattern.marks[late]);
+    }
+
+    std::size_t factor = 0;
+    if (is_mark) tag.push_back(position);
+    if (block && std::ssize(tag) == block->width + 1) {
+      Positions cell = Positions::first(step_.count, block->width);
+      std::copy(tag.begin() + 1, tag.end(), cell.at.begin());
+      factor = layout_.start(tag[0]) + simplex_.index(cell);
+      tag = all_marks_in;
+    }
+
+    const bool is_last = position + 1 == step_.count;
+    std::vector<int> final_places;
+    for (int gap = first_gap; gap <= last_gap; ++gap) {
+      places_.assign(bounds_ + 1, place_of_gap(gap));
+      for (int b = 0; b < bounds_; ++b)
+        if (!arrives[b]) places_[b] = b < std::ssize(pattern.marks) ? place_of_mark(pattern.marks[b]) : -1;
+      int wrong = 0;  // A bound that is forgotten has the place -1, and lies before the cursor.
+      for (const auto& [winner, loser, count] : step_.reports)
+        if (arrives[std::max(winner, loser)] && places_[loser] < places_[winner]) wrong += count;
+      forget_unneeded();
+      if (is_last) place_bounds(step_, places_, -1, final_places);
+      builder.add(source, gap, is_last ? final_places : places_, is_last ? no_mark_yet : tag, factor, wrong);
+    }
+  }
+
+  // A bound of the own list waits for its checks and reports, unless the cursor has passed it, which settles
+  // them.
+  void forget_unneeded() {
+    std::vector<bool> needed = survives_;
+    for (const auto& [early, late] : step_.checks) {
+      if (to_come_[early]) needed[late] = true;
+      if (to_come_[late] && places_[early] > places_.back()) needed[early] = true;
+    }
+    for (const SettledReport& report : step_.reports)
+      if (const auto [own, other] = std::minmax(report.winner, report.loser);
+          to_come_[other] && places_[own] > places_.back())
+        needed[own] = true;
+    for (int b = 0; b < bounds_; ++b)
+      if (!needed[b]) places_[b] = -1;
+  }
+
+  const Step& step_;
+  const Patterns& other_;
+  int own_bounds_;
+  int bounds_;
+  Simplex simplex_;
+  LayerLayout layout_;
+  std::vector<bool> survives_;  // By bound: whether a bound after the merge is made of it.
+  std::vector<bool> to_come_;
+  std::vector<int> places_;
+};
 
 constexpr double bytes_per_move = 100;
 constexpr double most_moves = 4e6;  // Keeps a refusal quick.
@@ -37,12 +156,6 @@ bool add_branch(Program& program, const Branch& branch) {
 }
 
 }  // namespace
-
-std::size_t Stage::target_cells(const Simplex& simplex) const {
-  std::size_t count = 2 * LayerLayout::margin;
-  for (const int width : transition->target_widths) count += simplex.cells(size() + 1, width);
-  return count;
-}
 
 std::size_t peak_cells(std::span<const Stage> stages, const Simplex& simplex) {
   std::size_t peak = 0;
@@ -119,10 +232,6 @@ bool Tally::can_go_on(const Patterns& sources) {
 
 double Tally::plan_bytes() const { return moves_ * bytes_per_move + stages_ * sizeof(Step); }
 
-double Tally::checkpoint_bytes() const {
-  return std::min(total_cells_, peak_cells_ * std::log2(stages_ + 1) / 2) * sizeof(double);
-}
-
 Cost Tally::cost() const {
   return {seconds_ + moves_ * costs::make_move,
           2 * (peak_cells_ + peak_scratch_) * sizeof(double) + plan_bytes()};
@@ -160,9 +269,9 @@ std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally) {
 }
 
 std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
-                                            const PlanOptions& options, const Cost& limit) {
+                                            const Cost& limit) {
   Tally tally(limit);
-  Plan plan = plan_sweep(model, relations, options, tally);
+  Plan plan = plan_sweep(model, relations, {}, tally);
   return make_program(std::move(plan), tally);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <span>
 #include <vector>
@@ -25,7 +27,11 @@ struct Stage {
     return {simplex, transition->target_widths, size() + 1};
   }
   /// targets(simplex).cells()
-  std::size_t target_cells(const Simplex& simplex) const;
+  std::size_t target_cells(const Simplex& simplex) const {
+    std::size_t count = 2 * LayerLayout::margin;
+    for (const int width : transition->target_widths) count += simplex.cells(size() + 1, width);
+    return count;
+  }
 };
 
 /// Of the largest layer that the stages make.
@@ -50,7 +56,10 @@ class Tally {
   double pass_seconds() const { return seconds_; }
   double plan_bytes() const;
   /// The least that retracing the pass keeps.
-  double checkpoint_bytes() const;
+  double checkpoint_bytes() const {
+    return std::min(total_cells_, peak_cells_ * std::log2(stages_ + 1) / 2) * sizeof(double);
+  }
+
   int widest() const { return widest_; }
 
  private:
@@ -84,7 +93,7 @@ Plan plan_sweep(const Model& model, const Relations& relations, const PlanOption
 
 std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally);
 std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
-                                            const PlanOptions& options, const Cost& limit);
+                                            const Cost& limit);
 
 /// The least logarithm of an answer that a pass in doubles gets right.
 double least_safe_log_for(const Plan& plan);

@@ -6,6 +6,7 @@
 #include "numeric/q_numbers.hpp"
 #include "numeric/q_table.hpp"
 #include "plan/plan.hpp"
+#include "support/sequences.hpp"
 #include "sweep/insertion/simplex.hpp"
 
 namespace mallownet {
@@ -69,7 +70,7 @@ class SlotWeights {
     capacity_ = capacity;
     q_ = QTable<S>(theta, capacity + lanes);
     rising_.assign(capacity, S{});
-    rising_.insert(rising_.end(), q_.power.begin(), q_.power.end());
+    append(rising_, q_.power);
     falling_.assign(q_.power.rbegin() + lanes, q_.power.rend());
     falling_.resize(capacity + 2 * lanes);
     numbers_falling_.assign(q_.number.rbegin() + lanes, q_.number.rend());

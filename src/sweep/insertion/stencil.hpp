@@ -21,6 +21,15 @@ inline bool splits_by_last_mark(const Simplex& simplex, int size, int width) {
   return width >= 3 && simplex.cells(size, width) * costs::kernel_cell >= costs::worth_splitting;
 }
 
+/// Calls fill(the first `count` terms). The usual counts get unrolled loops, with their terms in registers.
+template <class Term>
+void with_terms(const std::array<Term, max_marks>& terms, std::size_t count, const auto& fill) {
+  if (count == 0) fill(std::array<Term, 0>{});
+  if (count == 1) fill(std::array{terms[0]});
+  if (count == 2) fill(std::array{terms[0], terms[1]});
+  if (count > 2) fill(std::span(terms).first(count));
+}
+
 template <class S>
 struct Stencil {
   const Simplex& simplex;
@@ -42,12 +51,12 @@ struct Stencil {
       if (overwrite) std::fill_n(to.cells, lanes, S{});
       to.cells[0] += from[0] * weights.range(0, to.size) * factor;
     } else if (!splits_by_last_mark(simplex, to.size, to.width)) {
-      vectorised([&] { fill_planes(Positions::first(to.size, to.width), to.width); });
+      vectorised_in<S>([&] { fill_planes(Positions::first(to.size, to.width), to.width); });
     } else {
       parallel_for(to.size - top, [&](std::size_t task) {
         Positions p = Positions::first(to.size, to.width);
         p.at[top] = to.size - 1 - static_cast<int>(task);
-        vectorised([&] { fill_planes(p, top); });
+        vectorised_in<S>([&] { fill_planes(p, top); });
       });
     }
   }
@@ -74,14 +83,9 @@ struct Stencil {
         if (gap >= first_gap && p.gap_begin(gap) < p.at[gap])
           terms[count++] = {shifted + unshifted, weights.range(p.gap_begin(gap), p.at[gap]) * factor};
       }
-      // The usual counts get unrolled loops, with their terms in registers.
-      const auto fill = [&](const auto& some) {
+      with_terms(terms, count, [&](const auto& some) {
         fill_plane(plane, shifted, p.width == 1 ? to.size : 1, p.width == 1 ? to.size + 1 : p.at[2], some);
-      };
-      if (count == 0) fill(std::array<Term, 0>{});
-      if (count == 1) fill(std::array{terms[0]});
-      if (count == 2) fill(std::array{terms[0], terms[1]});
-      if (count > 2) fill(std::span(terms).first(count));
+      });
     } while (p.advance(2, moving));
   }
 

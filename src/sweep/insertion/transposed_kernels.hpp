@@ -119,14 +119,14 @@ struct TransposedKernels {
       if constexpr (measures)
         traffic = {way * forward[0], way * forward[0] * inversions.range(0, to.size + 1)};
     } else if (!splits_by_last_mark(simplex, to.size, to.width)) {
-      vectorised([&] { traffic = fill_planes(pass, Positions::first(to.size, to.width), to.width); });
+      vectorised_in<S>([&] { traffic = fill_planes(pass, Positions::first(to.size, to.width), to.width); });
     } else {
       const int top = to.width - 1;
       std::vector<Traffic<S>> parts(to.size - top);  // Added in order, whichever thread finds them.
       parallel_for(parts.size(), [&](std::size_t task) {
         Positions p = Positions::first(to.size, to.width);
         p.at[top] = to.size - 1 - static_cast<int>(task);
-        vectorised([&] { parts[task] = fill_planes(pass, p, top); });
+        vectorised_in<S>([&] { parts[task] = fill_planes(pass, p, top); });
       });
       for (const Traffic<S>& part : parts) traffic += part;
     }
@@ -212,11 +212,7 @@ struct TransposedKernels {
         const S weight = weights.range(begin, p.at[gap] + 1);
         terms[count++] = {plane, weight, measures ? weight * inversions.range(begin, p.at[gap] + 1) : S{}};
       }
-      const auto fill = [&](const auto& some) { fill_plane(pass, p, shifted, some, sums); };
-      if (count == 0) fill(std::array<Term, 0>{});
-      if (count == 1) fill(std::array{terms[0]});
-      if (count == 2) fill(std::array{terms[0], terms[1]});
-      if (count > 2) fill(std::span(terms).first(count));
+      with_terms(terms, count, [&](const auto& some) { fill_plane(pass, p, shifted, some, sums); });
     } while (p.advance(2, moving));
     return sums.total();
   }

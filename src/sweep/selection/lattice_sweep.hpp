@@ -38,7 +38,7 @@ class LatticeSweep {
     for (Values values;; std::swap(values, old_values)) {
       Layer next;
       budget_.require_memory(before.index_bytes() + 2 * layer.index_bytes() +
-                             static_cast<double>((layer.cell_count + before.cell_count) * sizeof(S)));
+                             (layer.cell_count + before.cell_count) * sizeof(S));
       make_room(values, layer.cell_count);
       take({true, layer, values.data(), layer.level.arrivals, before, old_values.data(), from_log<S>(0)},
            NoWatch(), [&] { next = Layer(tiling_, tiling_.outer.level_after(layer.level, before.level)); });
@@ -57,7 +57,7 @@ class LatticeSweep {
                      : tiling_.outer.level_after(layers_.back().level, layers_[std::max(level - 2, 0)].level);
       const Layer& layer = layers_.emplace_back(tiling_, std::move(ideals));
       offsets_.push_back(std::exchange(cells, cells + layer.cell_count));
-      budget_.require_memory((index_bytes += layer.index_bytes()) + static_cast<double>(cells * sizeof(S)));
+      budget_.require_memory((index_bytes += layer.index_bytes()) + cells * sizeof(S));
       budget_.check();
     }
     make_room(kept_, cells);
@@ -134,8 +134,7 @@ class LatticeSweep {
   template <class Watch, class Meanwhile>
   void take(const LayerStep<S>& step, const Watch& watch, const Meanwhile& meanwhile) {
     const std::size_t batches = step.layer.batches.size();
-    const double seconds =
-        static_cast<double>(step.layer.cell_count) * tiling_.seconds_per_cell * slowdown<S>;
+    const double seconds = step.layer.cell_count * tiling_.seconds_per_cell * slowdown<S>;
     const auto shares = std::min(batches, static_cast<std::size_t>(std::clamp<double>(
                                               2 * seconds / costs::worth_splitting, 1, tiling_.shares)));
     while (kernels_.size() < shares) kernels_.emplace_back(weights_);
@@ -146,7 +145,7 @@ class LatticeSweep {
           watch(static_cast<int>(share), batch, kernels_[share]);
         }
       });
-      budget_.advance(seconds / static_cast<double>(shares));
+      budget_.advance(seconds / shares);
     };
     if (shares == 1) return meanwhile(), sum(0);
     parallel_for(shares + 1, [&](std::size_t task) { task == 0 ? meanwhile() : sum(task - 1); });

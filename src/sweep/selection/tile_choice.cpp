@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "plan/census.hpp"
+#include "support/sequences.hpp"
 #include "sweep/selection/tiling.hpp"
 #include "work/costs.hpp"
 
@@ -33,7 +34,7 @@ class TileChooser {
       : whole_(whole),
         sets_(whole.sets()),
         ideals_(census.ideals),
-        count_(static_cast<int>(census.samples.size()) / sets_.words),
+        count_(int_size(census.samples) / sets_.words),
         samples_(census.samples) {
     for (int k = 0; k + 1 < model.size() && !model.is_tied(); ++k)
       nodes_passed_ += (model.node(k).last - k) / 2.0 / model.size();

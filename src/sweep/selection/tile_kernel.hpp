@@ -5,8 +5,8 @@
 
 #include "numeric/vectorised.hpp"
 #include "support/large_pages.hpp"
-#include "sweep/selection/layer.hpp"
 #include "sweep/selection/pick_weights.hpp"
+#include "sweep/selection/tiling.hpp"
 
 namespace mallownet {
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <memory>
 #include <vector>
 
 #include "mallownet/resources.hpp"
 #include "numeric/packet.hpp"
 #include "plan/ideals.hpp"
+#include "support/sequences.hpp"
 
 // Following the lattice pick by pick takes a mispredicted branch or two for each product. So the items are
 // split. An ideal is an ideal A of the outer items and an ideal B of the inner ones, and each A gets a dense
@@ -33,7 +35,7 @@ struct CellSpan {
 struct Tile {
   Tile(const Lattice& whole, const std::vector<bool>& is_inner);
 
-  int size() const { return static_cast<int>(level_of.size()); }
+  int size() const { return int_size(level_of); }
   /// With the padding to whole packets.
   int width() const { return padded(size()); }
   const Word* picked(int cell) const { return &sets[std::size_t{1} * cell * lattice.sets().words]; }
@@ -70,5 +72,36 @@ Tiling split_lattice(const Lattice& whole, const std::vector<bool>& is_inner);
 
 /// Null if the model is too large for a lattice.
 std::shared_ptr<const Tiling> plan_tiling(const Model& model, const Relations& relations, const Cost& limit);
+
+/// The outer ideals whose inner picks run together.
+constexpr int batch_size = 2 * lanes;
+
+/// A level of the outer lattice, and where each of its ideals keeps its row of cells.
+struct Layer {
+  struct Batch {
+    std::size_t offset;
+    CellSpan cells;  ///< Of each of its rows, which follow one another.
+  };
+
+  Layer() = default;
+  Layer(const Tiling& tiling, Level ideals);
+
+  std::size_t size() const { return level.size(); }
+  CellSpan cells(std::size_t ideal) const { return batches[ideal / batch_size].cells; }
+  /// Cell c of the row lies at this plus c.
+  std::ptrdiff_t origin(std::size_t ideal) const {
+    const Batch& batch = batches[ideal / batch_size];
+    return static_cast<std::ptrdiff_t>(batch.offset + ideal % batch_size * batch.cells.count()) -
+           batch.cells.first;
+  }
+  double index_bytes() const {
+    return static_cast<double>(level.sets.size() * sizeof(Word) + level.arrivals.all.size() * sizeof(Pick) +
+                               2 * size() * sizeof(std::uint32_t) + batches.size() * sizeof(Batch));
+  }
+
+  Level level;
+  std::vector<Batch> batches;
+  std::size_t cell_count = 0;
+};
 
 }  // namespace mallownet

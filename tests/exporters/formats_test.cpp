@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "mallownet/error.hpp"
-#include "network_text.hpp"
-#include "random_network.hpp"
+#include "network/network_text.hpp"
+#include "network/random_network.hpp"
 
 using namespace mallownet;
 using namespace mallownet::test;

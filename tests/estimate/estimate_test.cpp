@@ -2,11 +2,11 @@
 
 #include <string>
 
+#include "estimate/coverage.hpp"
 #include "estimate/particles.hpp"
 #include "estimate/rounds.hpp"
-#include "inference/coverage.hpp"
-#include "inference/noisy_problems.hpp"
-#include "inference/random_problems.hpp"
+#include "fixtures/noisy_problems.hpp"
+#include "fixtures/random_problems.hpp"
 #include "mallownet/estimate.hpp"
 #include "mallownet/generate.hpp"
 #include "verify/enumerate.hpp"

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "inference/coverage.hpp"
-#include "inference/noisy_problems.hpp"
+#include "estimate/coverage.hpp"
+#include "fixtures/noisy_problems.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/inference.hpp"

@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "inference/random_problems.hpp"
+#include "fixtures/random_problems.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/generate.hpp"
 

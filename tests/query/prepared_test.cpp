@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "inference/random_problems.hpp"
+#include "fixtures/random_problems.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/problem_file.hpp"

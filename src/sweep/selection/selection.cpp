@@ -2,14 +2,21 @@
 #include <vector>
 
 #include "numeric/q_numbers.hpp"
+#include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
+#include "sweep/selection/lattice_sweep.hpp"
 #include "sweep/selection/pick_tally.hpp"
 #include "sweep/selection/selection.hpp"
 
 // Answers that join a forward pass and a backward one.
 namespace mallownet {
 namespace {
+
+// The reference has weight 1.
+double log_total_weight(const Model& model) {
+  return -ranking_log_probability(model, all_items(model.size()));
+}
 
 struct Joined {
   double log_probability;
@@ -59,6 +66,23 @@ Job<Answer> joined_job(const Model& model, const Relations& relations, bool pair
 }
 
 }  // namespace
+
+double log_normaliser(const Model& model, const Tiling& tiling) {
+  double total = log_total_weight(model);
+  for (const Interval& twins : tiling.twins)
+    total -= log_total_weight(model.restricted_to(items_between(twins.first, twins.last)));
+  return total;
+}
+
+Job<double> selection_probability(const Model& model, const Relations& relations, const Cost& limit) {
+  const auto tiling = plan_tiling(model, relations, limit);
+  if (!tiling) return {};
+  return selection_job<double>(
+      model, relations, tiling, tiling->pass, limit, [](auto& sweep, const Model&, const Budget&) {
+        const auto total = sweep.total();
+        return sweep.is_safe(total) ? std::optional(sweep.log_probability(total)) : std::nullopt;
+      });
+}
 
 Job<Marginals> selection_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
                                    const Cost& limit) {

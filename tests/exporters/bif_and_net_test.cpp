@@ -4,8 +4,8 @@
 
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
-#include "network_text.hpp"
-#include "random_network.hpp"
+#include "network/network_text.hpp"
+#include "network/random_network.hpp"
 
 using namespace mallownet;
 using namespace mallownet::test;

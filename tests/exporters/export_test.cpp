@@ -10,7 +10,7 @@
 #include "mallownet/error.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/manifest.hpp"
-#include "problems.hpp"
+#include "verify/problems.hpp"
 
 using namespace mallownet;
 using namespace mallownet::testing;

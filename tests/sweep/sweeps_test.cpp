@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "inference/random_problems.hpp"
+#include "fixtures/random_problems.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/generate.hpp"
 #include "plan/census.hpp"
@@ -252,7 +252,10 @@ TEST_CASE("peeling agrees with enumeration, with the selection sweep, and with E
 TEST_CASE("peeling keeps to its memory, and its price is near what it needs") {
   const Problem problem = generate_problem("survey", 40, 60, 1);
   const Job<double> job = uniform_probability(Relations(problem.evidence));
-  CHECK(run(problem.model, job, job.cost.memory_bytes) < 0);
+  const Model uniform = Model::mallows(problem.model.size(), 0);
+  const double by_selection =
+      run(uniform, selection_probability(uniform, Relations(problem.evidence), unlimited));
+  CHECK(run(problem.model, job, job.cost.memory_bytes) == doctest::Approx(by_selection).epsilon(1e-12));
   CHECK_THROWS_AS(run(problem.model, job, job.cost.memory_bytes / 8), LimitError);
 }
 

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "inference/random_problems.hpp"
+#include "fixtures/random_problems.hpp"
 #include "mallownet/generate.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sweep/insertion/backward.hpp"
+#include "sweep/insertion/forward.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/range.hpp"
 #include "work/costs.hpp"
@@ -53,8 +54,19 @@ std::optional<Gradient> sweep_both_ways(const Model& model, const Program& progr
 
 }  // namespace
 
+Job<double> insertion_probability(const Model& model, const Relations& relations, const Cost& limit) {
+  const auto program = make_program(model, relations, limit);
+  const auto attempt = [program]<class S>(S, const Model& now, const Budget& budget) {
+    const Simplex simplex(now.size(), program->tally.widest());
+    const S total = Forward<S>(now, simplex, budget).ends_of(program->branches).back()[LayerLayout::margin];
+    return is_safe(program->plan, total) ? std::optional(log(total)) : std::nullopt;
+  };
+  return job_in_range<double>(model, relations, least_safe_log_for(program->plan),
+                              {program->tally.cost(), program->tally.plan_bytes()}, limit, attempt);
+}
+
 Job<Gradient> insertion_gradient(const Model& model, const Relations& relations, const Cost& limit) {
-  const auto program = make_program(model, relations, {}, limit);
+  const auto program = make_program(model, relations, limit);
   const Tally& tally = program->tally;
   const double working_bytes = 2 * tally.cost().memory_bytes - tally.plan_bytes();  // For both directions.
   const Cost cost{tally.cost().seconds + tally.pass_seconds() * costs::passes_to_measure,

@@ -64,21 +64,23 @@ target_link_libraries(mallownet_program PRIVATE mallownet mallownet_internals)
 
 set(common_headers <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <set>
                    <span> <sstream> <string> <vector> <fmt/format.h> <fmt/ranges.h>)
-if(MALLOWNET_INCREMENTAL)
-  target_precompile_headers(mallownet_program PRIVATE ${common_headers})
-endif()
+
+# optimise_folders(LEVEL PATTERN): the sources of the folders that match take that level, unless this is a debug build.
+function(optimise_folders level pattern)
+  set(sources ${library_sources} ${program_sources})
+  list(FILTER sources INCLUDE REGEX "/(${pattern})/[a-z_]+\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:${level}>)
+endfunction()
 
 if(MALLOWNET_SANITIZE)
   # Instrumented code is slow to optimise, so only the folders with the inner loops are.
-  set(hot_sources ${library_sources})
-  list(FILTER hot_sources INCLUDE REGEX "/src/(estimate|learn|network|plan|query|ranking|sweep)/")
-  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O1)
+  optimise_folders(-O1 "src/(estimate|learn|network|plan|query|ranking|sweep)(/[a-z]+)?")
 else()
   target_precompile_headers(mallownet PRIVATE ${common_headers} <boost/dynamic_bitset.hpp> <tsl/robin_map.h>)
-  # No inner loop is in these folders, and -O1 compiles them in half the time.
-  set(cold_sources ${library_sources} ${program_sources})
-  list(FILTER cold_sources INCLUDE REGEX "/(src/(cli(/[a-z]+)?|generate|results|verify)|exporters)/[a-z_]+\\.cpp$")
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  target_precompile_headers(mallownet_program PRIVATE ${common_headers})
+  # The folders at -O1 have no inner loop, and those at -O2 have none that vectorises. Both compile sooner.
+  optimise_folders(-O1 "src/(cli(/[a-z]+)?|generate|results|verify)")
+  optimise_folders(-O2 "exporters|src/(compile|io(/[a-z]+)?|learn|query|support|work)")
 endif()
 
 if(MALLOWNET_FUZZERS)

@@ -22,7 +22,7 @@ class Tokens {
   }
 
   bool at_end() const { return kind_ == Kind::end; }
-  /// Of the next token.
+  /// Returns the line of the next token.
   int line() const { return token_line_; }
   /// Whether the next token is this mark or bare word.
   bool is(std::string_view token) const { return kind_ != Kind::string && text_ == token; }

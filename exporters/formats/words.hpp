@@ -61,7 +61,7 @@ class Words {
   /// After any comments, a whole number from `least` to `most`. `what` names it in the message.
   std::int64_t integer(std::string_view what, std::int64_t least, std::int64_t most);
 
-  /// Of the last word that was read.
+  /// Returns the place of the last word that was read.
   Place place() const {
     std::size_t last = at_;
     if (at_ == block_.size())

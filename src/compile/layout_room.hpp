@@ -14,7 +14,8 @@ constexpr double model_item = 85;
 constexpr double piece_item = 150;
 constexpr double step = 650;
 constexpr double bound = 150;
-constexpr double variable = 1000;  // With its table's function, its name, and its vertex as it is eliminated.
+// This covers its table's function, its name, and its vertex in an elimination.
+constexpr double variable = 1000;
 constexpr double state_name = sizeof(std::string);
 
 inline double of(const Network& network) {

@@ -204,7 +204,7 @@ class NetworkBuilder {
     compiled.network.observations.push_back({check.variable, 0});
   }
 
-  std::vector<std::pair<Label, int>> labels_;  // With each variable's lowest value.
+  std::vector<std::pair<Label, int>> labels_;  // Each label comes with its variable's lowest value.
   LayoutRoom room_;
   double states_ = 0;
   double entries_ = 0;

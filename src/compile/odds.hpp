@@ -53,7 +53,7 @@ class SlotOdds {
 /// A list of `size` items and `count` more, interleaved in proportion to q^inversions.
 struct Interleaving {
   double theta;
-  Side side;  ///< Of the new items.
+  Side side;  ///< The new items lie on this side in the reference.
   int size;
   int count;
 };
@@ -91,7 +91,7 @@ class CountOdds {
  private:
   Interleaving interleaving_;
   std::vector<Wide> factorial_;
-  std::vector<Wide> reciprocal_;  // Of the factorials.
+  std::vector<Wide> reciprocal_;  // Entry n is 1 / [n]!.
   std::vector<Wide> weights_;
 };
 

@@ -40,7 +40,7 @@ void select(Ranking& list, std::vector<Item> set) {
 
 Ranking replay(std::span<const Placement> placements, std::span<const int> assignment) {
   std::vector<Ranking> lists;
-  const Ranking* reference = nullptr;  // Of the voter's cluster.
+  const Ranking* reference = nullptr;  // This is the reference order of the voter's cluster.
   bool skips = false;
   for (const Placement& placement : placements) {
     std::vector<int> values;

@@ -123,7 +123,7 @@ class Levels {
   // By item: each rival, and the probability of a report on the two if the item wins.
   std::vector<std::vector<std::pair<Item, Wide>>> reports_;
   std::vector<int> top_down_;
-  QTable<Wide> q_;  // Of the first node, and so of all under Mallows.
+  QTable<Wide> q_;  // It has the first node's theta, which under Mallows is every node's.
 };
 
 Wide total_of(const std::vector<std::pair<int, Wide>>& successors) {

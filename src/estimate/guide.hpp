@@ -39,7 +39,7 @@ class Guide {
 
   Guide(const PairCosts& costs, const Relations& relations);
 
-  /// Of one call of `learn`.
+  /// Returns the cost of one call of `learn`.
   static Cost cost(int items, std::size_t comparisons, std::size_t draws);
 
   /// Takes "usual" from draws of the posterior, if there are any. No pair costs more than `cap`.

@@ -30,7 +30,7 @@ class PairCosts {
   const Model& model() const { return model_; }
   /// The largest penalty of an inversion, or of the reports on one pair.
   double steepest() const { return steepest_; }
-  /// Of the reference ranking.
+  /// Returns ln P(the reference ranking), with a factor r for each report against it.
   double log_weight() const {
     double sum = ranking_log_probability(model_, all_items(model_.size()));
     for (Item item = 0; item < model_.size(); ++item)

@@ -24,7 +24,7 @@ namespace mallownet {
 namespace {
 
 constexpr int lanes = Guide::lanes;
-constexpr double picked = HUGE_VAL;   // As a centred penalty.
+constexpr double picked = HUGE_VAL;   // An item that is picked has this penalty.
 constexpr float blocker = -0x1p100F;  // Added to an item's log rate for each leader that is left.
 constexpr double light = -1.1;        // A state that is worth less than this, as a logarithm, may be dropped.
 constexpr double heavy = 0.7;         // One that is worth more makes several picks.
@@ -45,7 +45,7 @@ struct Way {
   Item item;
   int from;     // The last way of the state before.
   int earlier;  // The way to the same state that was found before this one.
-  float share;  // Of the weight of this and all earlier ones.
+  float share;  // This way has that share of its own weight and all earlier ones'.
 };
 
 // By item, for each state that is expanded.

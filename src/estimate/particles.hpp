@@ -8,7 +8,7 @@
 namespace mallownet {
 
 struct Run {
-  double log_probability;      ///< Of an unbiased estimate of P(evidence).
+  double log_probability;      ///< It is the logarithm of an unbiased estimate of P(evidence).
   std::vector<Ranking> draws;  ///< Weighted by that estimate, they are unbiased for the posterior.
 };
 

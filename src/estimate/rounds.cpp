@@ -113,12 +113,12 @@ class Islands {
 };
 
 constexpr double negligible = 7;   // In ln P, below the best find.
-constexpr double same_height = 3;  // As far as a restart can tell.
+constexpr double same_height = 3;  // A restart cannot tell apart peaks that are this close in ln P.
 
 // It obeys the evidence, and each chain moves at a pace of its own. A model's draws are far more alike than
 // these.
 Ranking random_start(const Guide& guide, Random& random) {
-  constexpr double wander = 0.25;  // Of the logarithm of the pace, from one item to the next.
+  constexpr double wander = 0.25;  // The logarithm of the pace varies by this from item to item.
   std::vector<double> log_pace(guide.size());
   std::vector<double> time(guide.size());
   for (double& pace : log_pace) pace = random.normal();
@@ -136,10 +136,10 @@ Ranking random_start(const Guide& guide, Random& random) {
 
 /// The peaks of the posterior that the islands have found.
 ///
-/// A guide is right near its training draws, and foresees any one chain moving away from them. It does not
-/// foresee two chains that gain only by moving together. So long chains give the posterior separate peaks,
-/// and every run of an island may keep to a minor one. Restarts look for the others: short rounds that start
-/// from random rankings.
+/// A guide is accurate near the draws that it learned from, and where a single chain moves away from them. It
+/// misses rankings that are likely only if two chains move at once. So with long chains the posterior has
+/// several local maxima, and all runs of an island can stay on a minor one. A restart looks for the others:
+/// it is a few short rounds from random rankings.
 class Peaks {
  public:
   explicit Peaks(Islands& islands) : islands_(islands) {}
@@ -249,7 +249,8 @@ class Peaks {
   std::vector<Find> finds_;  // The best first, and none that is negligible beside it.
 };
 
-constexpr double last_pilot_share = 0.08;  // Of the time. Each earlier one has half as many particles.
+// The last pilot takes this share of the time, and each has twice the particles of the one before.
+constexpr double last_pilot_share = 0.08;
 constexpr double restart_share = 0.3;
 constexpr int most_retries = 4;
 

@@ -26,7 +26,7 @@ struct SamplingRequest {
   bool insists = true;  ///< On a result that can be trusted, even at a few times the seconds.
 };
 
-/// With the fewest particles. It is known before the closure of the evidence is.
+/// Returns the cost with the fewest particles, without finding the closure of the evidence.
 Cost least_sampling_cost(const Model& model, const PartialOrder& evidence);
 
 /// Rounds of runs, of which each teaches the guides of the next, and only the last counts. The first rounds

@@ -1,16 +1,24 @@
 #include "estimate/runs.hpp"
 
+#include <boost/math/distributions/students_t.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "numeric/spans.hpp"
+
 namespace mallownet {
-namespace {
 
-// Student's t over the normal quantile at 97.5%, so that two standard errors cover 95%.
-double student(double freedom) { return 1 + (1.22 + 1.9 / freedom) / freedom; }
-
-}  // namespace
+// Student's t over the normal quantile at 97.5% widens an error, so that two standard errors cover 95%.
+RunWeights::RunWeights(const ByRun& logs) : shares_(logs) {
+  constexpr double normal_quantile = 1.959963984540054;
+  to_shares(shares_);
+  for (const double share : shares_) squares_ += share * share;
+  const double freedom = std::max(1.0, effective_runs() - 1);
+  widening_ =
+      quantile(boost::math::students_t(freedom), 0.975) / normal_quantile * std::sqrt(1 + 1 / freedom);
+}
 
 Mean RunWeights::mean(const ByRun& values) const {
   const double mean = std::inner_product(values.begin(), values.end(), shares_.begin(), 0.0);
@@ -21,8 +29,7 @@ Mean RunWeights::mean(const ByRun& values) const {
     variance += term * term;
     if (end_of_run(run) == from_top) excess_from_top += term;
   }
-  const double freedom = std::max(effective_runs() - 1, 1.0);
-  const double spread = student(freedom) * std::sqrt(variance * (1 + 1 / freedom));
+  const double spread = widening_ * std::sqrt(variance);
   // That is half the gap if the ends weigh alike, and less if one of them has found little.
   return {mean, std::max(spread, 2 * std::abs(excess_from_top))};
 }

@@ -4,7 +4,6 @@
 
 #include "estimate/guide.hpp"
 #include "mallownet/estimate.hpp"
-#include "numeric/spans.hpp"
 
 namespace mallownet {
 
@@ -23,10 +22,7 @@ struct Mean {
 class RunWeights {
  public:
   /// Each run counts as its estimate of the probability.
-  explicit RunWeights(const ByRun& logs = {}) : shares_(logs) {
-    to_shares(shares_);
-    for (const double share : shares_) squares_ += share * share;
-  }
+  explicit RunWeights(const ByRun& logs = {});
 
   const ByRun& shares() const { return shares_; }
   /// How many runs of equal weight these are worth.
@@ -37,6 +33,7 @@ class RunWeights {
   ByRun shares_;
 
   double squares_ = 0;
+  double widening_;
 };
 
 /// The logarithm of the runs' mean, from their logarithms. It is biased low by about half its variance.

@@ -152,7 +152,7 @@ class Grader {
     return std::nullopt;
   }
 
-  // With memory in hand for a rerun in the wide scalar.
+  // The answers must fit with memory to spare for a rerun in the wide scalar.
   bool has_answers(const Draft& draft, const Compiled& compiled) const {
     const auto fits = [&](const Cost& cost) {
       return cost.fits({answers_.seconds, answers_.memory_bytes / 4});

@@ -17,11 +17,11 @@ struct Estimated {
   Candidate best;
   FitOutcome outcome;
   Variances variances{};
-  double standard_error = 0;  ///< Of the log-likelihood.
+  double standard_error = 0;  ///< An estimate of the log-likelihood has this error.
   std::optional<SearchSummary> search{};
 };
 
-/// With the shape's leaves as the reference. Throws unless the options suit the data.
+/// Returns the options, with a shape's leaves as the reference. Throws unless they suit the data.
 FitOptions checked(const Dataset& data, FitOptions options, const Resources& resources);
 
 /// A model that has the data's names, over the data's items.
@@ -67,7 +67,7 @@ struct Holdout {
 /// keep the rows' lines. Throws InputError if either would be empty.
 Holdout hold_out(const Dataset& data, double share, std::uint64_t seed);
 
-/// As many voters as there are, drawn with replacement: the new count of each row.
+/// Draws as many voters as there are, with replacement, and returns the new count of each row.
 std::vector<double> resample(std::span<const double> counts, Random& random);
 
 }  // namespace mallownet

@@ -49,7 +49,7 @@ struct RowScores {
   double seconds = 0;  ///< The predicted work, with the planning.
 };
 
-/// Among the data's own.
+/// Counts the data set's own rows, repeats included, whose scores are estimates.
 std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores);
 
 /// The way to each row's ln P.

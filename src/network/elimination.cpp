@@ -54,7 +54,7 @@ class ShrinkingGraph {
     std::int64_t weight;
     std::int64_t near_weight = 0;
     std::int64_t fill = 0;
-    double cells = 0;  // Of the clique that eliminating it would form.
+    double cells = 0;  // Eliminating it would form a clique of so many cells.
   };
 
   ShrinkingGraph(const MoralGraph& graph, bool weighted)

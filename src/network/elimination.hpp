@@ -37,7 +37,7 @@ struct OrderSearch {
 struct BestOrders {
   Elimination narrowest;
   Elimination cheapest;
-  int lower_bound = -1;  ///< Of the treewidth, if it was asked for.
+  int lower_bound = -1;  ///< The treewidth is at least this, if a bound was asked for.
 };
 
 /// Tries the known order, each heuristic once, and then seeded restarts. Throws LimitError if the graph is

@@ -26,7 +26,7 @@ struct Best {
   auto operator<=>(const Best&) const = default;
 };
 
-/// As vectorised(), for a loop of arithmetic in S. Wide has no packets, so a second copy would gain it
+/// Runs a loop of arithmetic in S as vectorised() does. Wide has no packets, so a second copy would gain it
 /// nothing.
 template <class S>
 void vectorised_in(const auto& loop) {
@@ -55,7 +55,7 @@ auto in_doubles_or_wide(const Attempt& attempt) {
   return answer ? *std::move(answer) : attempt(Wide{}).value();
 }
 
-/// Given running totals of weights, the index of a draw; for Best, of the first maximum.
+/// Draws an index from running totals of weights. For Best it is the index of the first maximum.
 template <class S>
 std::size_t pick(std::span<const S> totals, Random& random) {
   if constexpr (!std::is_same_v<S, Best>) {

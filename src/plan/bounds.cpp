@@ -119,7 +119,7 @@ std::vector<Tracked> regroup(const std::vector<Tracked>& claimants, bool has_ite
   return result;
 }
 
-constexpr std::size_t max_bounds = 3'000'000;  // Over all steps. No sweep or solver could use so many.
+constexpr std::size_t max_bounds = 3'000'000;  // No sweep or solver could use so many over all its steps.
 constexpr std::size_t most_ordered_bounds = 16;
 
 void require_few(double bounds) {

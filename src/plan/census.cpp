@@ -169,7 +169,7 @@ class Counter {
 
 Census take_census(const Lattice& lattice, double enough) {
   constexpr double fewest_kinds = 32;
-  constexpr double most_words = 1e5;  // Over all the items, which bounds the time.
+  constexpr double most_words = 1e5;  // This is over all the items, and bounds the time.
   constexpr double first_growth = 1.15;
   const double most_kinds = std::max(most_words / lattice.size() / lattice.sets().words, fewest_kinds);
   Census rough = Counter(lattice, fewest_kinds, first_growth).run(enough);

@@ -24,7 +24,7 @@ Interval closed_around(const Model& model, Interval inner);
 /// Named items whose evidence is independent of the rest.
 struct PieceItems {
   Group named;
-  Group items;  ///< With the free items that matter. A piece nested inside counts as free.
+  Group items;  ///< These include the free items that matter. A piece nested inside counts as free.
 };
 
 enum class Nesting { allowed, forbidden };

@@ -24,7 +24,7 @@ enum class Landing : char { before, after, unknown };
 
 /// A tracked position, counted from 0: the worst or the best among some items of the list.
 struct Bound {
-  std::vector<int> sources{};  ///< Among the bounds that the step starts from.
+  std::vector<int> sources{};  ///< These index the bounds that the step starts from.
   bool takes_item = false;     ///< Whether the step's new item counts too.
   bool worst = true;
   Item item = -1;  ///< If it is the position of a single item.
@@ -66,7 +66,7 @@ struct Step {
   int count;
   int branch = -1;
 
-  int size = 0;  ///< Of the list before the step.
+  int size = 0;  ///< The list has so many items before the step.
   std::vector<Bound> bounds{};
   std::vector<SettledReport> reports{};  ///< Until then, each of their items has a bound of its own.
 
@@ -99,7 +99,7 @@ struct PlanOptions {
   bool reduced = true;  ///< Otherwise as published: left to right, every position possible, nothing implied.
   std::vector<Item> ranks{};                   ///< Tracked to the end.
   std::vector<std::pair<Item, Item>> pairs{};  ///< Tracked until both are in one list.
-  std::size_t members_listed = 0;              ///< Of each bound, for its name.
+  std::size_t members_listed = 0;              ///< Each bound lists so many members, for its name.
   Group singles{};                             ///< Ascending. No run takes these, even if they are free.
 };
 
@@ -114,8 +114,8 @@ struct Frontier {
 using StepCost = std::function<double(const Frontier&, int size, bool is_free)>;
 
 struct Schedule {
-  Plan plan;        ///< With empty bounds.
-  double cost = 0;  ///< Of the regions in which there was a choice.
+  Plan plan;        ///< Its bounds are still empty.
+  double cost = 0;  ///< It covers only the regions in which there was a choice.
 };
 
 /// Orders the steps, to the least total cost.

@@ -44,7 +44,7 @@ class FrontierEstimator {
     }
   }
 
-  /// Over stretches first..last, in a list of `size` items.
+  /// Estimates the frontier of the stretches first..last, in a list of `size` items.
   Frontier at(int first, int last, int size) {
     const auto [entry, is_new] = shapes_.try_emplace({linked_before_[first], linked_before_[last + 1]});
     auto& [by_past, by_future] = entry->second;
@@ -60,7 +60,7 @@ class FrontierEstimator {
   }
 
  private:
-  struct Prefix {  // Of one item's relations, those with the stretches before a cut.
+  struct Prefix {  // It sums one item's relations with the stretches before a cut.
     std::uint64_t direct[2];
     int comparable;
     int rivals;

@@ -89,7 +89,7 @@ Marginals order_statistics(const Model& model, const std::vector<Group>& pieces,
 // What is wanted of one piece.
 struct Demand {
   MarginalQuery asked;
-  MarginalQuery computed;  // With every item of the children that are asked about.
+  MarginalQuery computed;  // This adds every item of the children that are asked about.
   std::vector<std::size_t> children;
 };
 

@@ -58,7 +58,7 @@ class PerCluster {
 
  private:
   std::vector<Prepared<Answer>> parts_;
-  std::vector<std::size_t> starts_{0};  // Of each cluster's thetas.
+  std::vector<std::size_t> starts_{0};  // Each cluster's thetas start here.
 };
 
 template <class Answer>

@@ -83,7 +83,7 @@ struct Piecewise {
   }
 };
 
-/// As most rows of a data set are. Planning would then cost more than the closed form.
+/// Most rows of a data set are one whole chain, for which planning would cost more than the closed form.
 inline bool is_whole_chain(const Model& model, const PartialOrder& evidence) {
   return evidence.is_one_chain() && evidence.size() == model.size() && !model.is_mixture();
 }

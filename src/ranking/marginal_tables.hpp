@@ -27,7 +27,7 @@ Marginals selected(Marginals marginals, const MarginalQuery& query);
 /// are completed.
 void spread(Marginals& outer, const Group& members, const Marginals& inner);
 
-/// Likewise where `members` are a whole grade that starts at `first_rank`, and `outer` holds the inner items.
+/// Completes `outer` where `members` are a whole grade that starts at `first_rank`. It holds the inner items.
 void overwrite_grade(Marginals& outer, const Group& members, int first_rank, const Marginals& inner);
 
 }  // namespace mallownet

@@ -27,7 +27,7 @@ struct ReportCounts {
 };
 
 double count_of(std::span<const Report> reports);
-/// Of one pair, among the reports of an order.
+/// Counts the reports on one pair, among the sorted reports of an order.
 int count_of(std::span<const Report> reports, Item winner, Item loser);
 
 /// Those are wrong whose loser has the lower `level`.

@@ -44,7 +44,7 @@ class RangeForecast {
 
   struct Outlook {
     bool starts_wide;
-    Cost cost;  ///< With the memory for Wide unless doubles are all but sure to do.
+    Cost cost;  ///< It has the memory for Wide, unless doubles are all but sure to do.
   };
 
   Outlook under(const Model& model) const {

@@ -9,7 +9,7 @@ namespace mallownet {
 
 struct EngineTraits {
   std::string_view name;
-  std::vector<std::string_view> extensions;  ///< Of the formats that it reads correctly.
+  std::vector<std::string_view> extensions;  ///< It reads the formats of these correctly.
   const char* program;
   const char* program_variable;  ///< In the environment.
   bool rescalable;   ///< It works in plain doubles, and takes tables that are scaled to stay in range.

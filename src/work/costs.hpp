@@ -6,7 +6,7 @@
 namespace mallownet::costs {
 
 // Closed forms.
-constexpr double graded_item = 30e-9;     // Of a probability or a draw.
+constexpr double graded_item = 30e-9;     // A probability or a draw takes this for each item.
 constexpr double marginal_term = 0.3e-9;  // One product in a table of marginals.
 
 // Planning a sweep.
@@ -17,14 +17,14 @@ constexpr double plans_for_marginals = 6;  // Their probes, in plans of the prob
 
 // The insertion sweep.
 constexpr double stencil_term = 0.15e-9;  // For each cell.
-constexpr double kernel_cell = 1.2e-9;    // Of any other kernel.
+constexpr double kernel_cell = 1.2e-9;    // Any other kernel takes this for each cell.
 constexpr double run_move = 60e-9;
 constexpr double make_move = 400e-9;
 constexpr double passes_to_measure = 2;       // A backward pass that counts inversions, in forward passes.
 constexpr double wide_pass = 6;               // A pass in Wide, likewise.
 constexpr double descent_step = 5e-9;         // For each item, as the search for a likely ranking moves one.
 constexpr double worth_forecasting = 0.5e-3;  // The range of a sweep.
-constexpr double forecast_share = 1.0 / 20;   // Of the sweep's time, at most.
+constexpr double forecast_share = 1.0 / 20;   // A forecast takes at most this share of the sweep's time.
 constexpr double insertion_step_back = 100e-9;  // For each draw and item.
 constexpr double passes_to_draw = 3;            // Forward passes, with those from checkpoints.
 constexpr double passes_for_mode = 8;           // The same, in a scalar without vector instructions.
@@ -36,10 +36,12 @@ constexpr double outer_pick = 11e-9;
 constexpr double pick_weight = 1.2e-9;  // For each word, and each node that an item's weight passes.
 constexpr double tile_cell = 0.5e-9;
 constexpr double tile_pick = 0.22e-9;  // For each cell.
-constexpr double ideals_per_kind =
-    1500;  // With so many for each item, the census keeps one more kind of prefix.
-constexpr double ideals_per_sample = 500;  // Likewise, tiles are judged on one more ideal.
-constexpr double tile_trial = 2e-6;        // For each cell: the pass that makes it worth trying a tile.
+// The census and the choice of a tile take more care where the sweep will be long. For a lattice of N ideals
+// over m items, the census keeps N / m / ideals_per_kind kinds of prefix, and draws N / m / ideals_per_sample
+// ideals to try tiles on.
+constexpr double ideals_per_kind = 1500;
+constexpr double ideals_per_sample = 500;
+constexpr double tile_trial = 2e-6;  // For each cell: the pass that makes it worth trying a tile.
 constexpr double worth_tiling = 150e-6;
 constexpr double selection_step_back = 60e-9;
 constexpr double passes_to_keep = 1.3;
@@ -55,7 +57,7 @@ constexpr double particle_step = 150e-9;
 constexpr double particle_item = 1.3e-9;  // In each step.
 constexpr double particle_step_back = 30e-9;
 constexpr double gibbs_slot = 6e-9;
-constexpr double tally_share = 1.0 / 3;  // Of the effort, to make and use draws.
+constexpr double tally_share = 1.0 / 3;  // This share of the effort makes and uses draws.
 constexpr double guide_point = 14e-9;    // For each time, and each item or link.
 constexpr double guide_pair = 0.6e-9;    // For each draw.
 
@@ -66,7 +68,7 @@ constexpr double wide_clique_cell = 5e-9;
 constexpr double elimination_step = 1e-9;
 
 // Fitting.
-constexpr double interval = 1e-6;  // Of StructByDP.
+constexpr double interval = 1e-6;  // StructByDP takes this for each interval.
 constexpr double interval_split = 80e-9;
 constexpr double interval_pair = 100e-9;
 constexpr double tie_step = 2e-9;
@@ -77,14 +79,14 @@ constexpr double descent = 10e-6;  // By insertions, under Mallows.
 constexpr double descent_pair = 12e-9;
 constexpr double stage_fit = 1.5e-6;
 constexpr double stage_fit_item = 30e-9;
-constexpr double link_cell = 2e-9;  // Of the surrogate, for each visit.
+constexpr double link_cell = 2e-9;  // The surrogate takes this for each cell of a link that it visits.
 constexpr double density_cell = 50e-9;
-constexpr double cluster_step = 10e-6;  // Of EM on partial rankings.
+constexpr double cluster_step = 10e-6;  // A step of EM on partial rankings takes at least this.
 constexpr double cluster_sign = 0.15e-9;
 constexpr double cluster_tie = 3e-9;
 constexpr double cluster_tied_pair = 30e-9;  // In a wider family.
 constexpr double membership = 4e-9;
-constexpr double row_plan = 20e-6;  // Of a data set's row, most of which are small.
+constexpr double row_plan = 20e-6;  // This plans a data set's row, most of which are small.
 constexpr double row_plan_item = 0.1e-6;
 constexpr double row_plan_pair = 1e-6;
 constexpr double row_pair = 1e-6;  // A single comparison under Mallows.
@@ -101,13 +103,13 @@ constexpr double width_per_entry = 0.5e-9;
 
 // The shares of a fit's time limit that each part may plan on.
 constexpr double search_share = 1.0 / 2;      // The rest is kept in hand for a slow machine.
-constexpr double proposal_share = 1.0 / 600;  // Of the search's own share.
+constexpr double proposal_share = 1.0 / 600;  // This one is a share of the search's own.
 constexpr double polish_share = 1.0 / 100;    // Exact moves under Mallows.
 constexpr double surrogate_share = 1.0 / 10;  // The surrogate, for each wider family.
 constexpr double finishing_share = 1.0 / 5;   // The exact likelihood, likewise.
 constexpr double clusters_share = 1.0 / 3;
 constexpr double peaks_share = 1.0 / 60;  // Trials of other peaks of a mixture.
 constexpr double errors_share = 1.0 / 10;
-constexpr double direct_step_share = 1.0 / 100;  // Of either of those two, for one proposal.
+constexpr double direct_step_share = 1.0 / 100;  // One proposal takes this much of either of those two.
 
 }  // namespace mallownet::costs

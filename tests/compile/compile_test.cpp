@@ -124,7 +124,7 @@ TEST_CASE("query variables have the enumerated marginals") {
     const Problem problem = random_problem(items, random, 3);
     const Posterior expected = posterior(problem.model, problem.evidence);
     const Ranking picks = shuffled(items, random);
-    CompileOptions options{all_encodings[trial % 4]};
+    CompileOptions options{all_encodings[trial % all_encodings.size()]};
     if (trial % 3 != 0) options.ranks = {picks.back()};
     if (trial % 3 != 1) options.pairs = {{picks[0], picks[1]}};
     if (trial % 7 == 0) options.pairs.emplace_back(picks.back(), picks[0]);
@@ -147,7 +147,7 @@ TEST_CASE("the assignments of a full network are the rankings, one to one, each 
     CAPTURE(trial);
     const int items = 1 + random.below(5);
     const Problem problem = random_problem(items, random, 3);
-    const Compiled compiled = compile(problem, {.encoding = all_encodings[trial % 4], .full = true});
+    const Compiled compiled = compile(problem, {.encoding = all_encodings[trial % all_encodings.size()], .full = true});
     std::set<Ranking> allowed;
     double total = 0;
     Ranking ranking = identity(items);
@@ -173,7 +173,7 @@ TEST_CASE("noisy and mixed networks are proper, and have the enumerated probabil
     const Problem problem = noisy_or_mixed(trial, items, random, 5);
     const Joint joint(problem);
     const Ranking picks = shuffled(items, random);
-    CompileOptions options{all_encodings[trial % 4]};
+    CompileOptions options{all_encodings[trial % all_encodings.size()]};
     if (trial % 5 == 0) options.ranks = {picks.back()};
     if (trial % 7 < 2) options.pairs = {{picks[0], picks[1]}, {picks.back(), picks[0]}};
     if (trial % 11 == 0 && options.encoding == Encoding::automatic) options.max_entries = 0;
@@ -216,7 +216,7 @@ TEST_CASE("the assignments of a full noisy or mixed network are the pairs of a c
   for (int trial = 0; trial < 360; ++trial) {
     CAPTURE(trial);
     const Problem problem = noisy_or_mixed(trial, 1 + random.below(5), random, 3);
-    const Compiled compiled = compile(problem, {.encoding = all_encodings[trial % 4], .full = true});
+    const Compiled compiled = compile(problem, {.encoding = all_encodings[trial % all_encodings.size()], .full = true});
     Joint joint(problem);
     for (const auto& [assignment, probability] : assignments_of(compiled.network)) {
       const auto outcome = joint.probabilities.extract(

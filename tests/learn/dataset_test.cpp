@@ -14,7 +14,7 @@ using doctest::Approx;
 using Names = std::vector<std::string>;
 using testing::check_refusal;
 
-constexpr Family families[] = {Family::mallows, Family::generalized_mallows, Family::tree};
+constexpr Family all_families[] = {Family::mallows, Family::generalized_mallows, Family::tree};
 
 // The voters favour the reverse of the order in which the items are declared.
 Dataset diners(double scale, bool with_pairs) {
@@ -29,7 +29,7 @@ Dataset diners(double scale, bool with_pairs) {
 
 TEST_CASE("a data set scores under the model fitted to it as the fit says, however the fit renumbers") {
   for (const bool with_pairs : {false, true})
-    for (const Family family : families) {
+    for (const Family family : all_families) {
       const Dataset data = diners(1, with_pairs);
       const Fit result = fit(data, {.family = family});
       REQUIRE(result.model.names() != data.names);
@@ -59,7 +59,7 @@ TEST_CASE("a model meets a data set by name") {
 }
 
 TEST_CASE("weights that are not whole scale the likelihood, and leave the model as it was") {
-  for (const Family family : families) {
+  for (const Family family : all_families) {
     const Fit whole = fit(diners(1, false), {.family = family});
     const Fit tenths = fit(diners(0.1, false), {.family = family});
     CHECK(tenths.model.names() == whole.model.names());

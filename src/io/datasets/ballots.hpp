@@ -27,7 +27,7 @@ struct Ballot {
   double count = 1;
   std::string voter{};
   int line = 0;
-  std::vector<int> later_lines{};  ///< Of each chain after the first.
+  std::vector<int> later_lines{};  ///< These are the lines of the chains after the first.
   std::unique_ptr<Fault> fault{};
 
   void relabel(std::span<const Item> new_item) {
@@ -62,8 +62,8 @@ Ballots read_cells(const Cells& cells, const DatasetOptions& options);
 /// The options that most likely read cells which `given` did not.
 std::optional<DatasetOptions> likely_options(const Cells& cells, const DatasetOptions& given);
 
-/// Over a model's items, or over the file's own if `model` is null. Throws ReadingError, which lists the
-/// ballots that are needed and at fault.
+/// The data set is over a model's items, or the file's own if `model` is null. Throws ReadingError, which
+/// lists the ballots that are needed and at fault.
 Dataset to_dataset(Ballots ballots, const ItemNames* model, const DatasetOptions& options);
 
 /// Whether the names are 1 to m, in any order.

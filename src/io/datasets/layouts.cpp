@@ -27,7 +27,7 @@ Chain chain_of(Scores& scores) {
   return chain;
 }
 
-// Of a filled cell. Ranks go from 1 to `last_rank`. Without one it is a rating, and is negated.
+// Reads a filled cell. Ranks go from 1 to `last_rank`. Without that the cell is a rating, and is negated.
 double score_in(BallotBox& box, const Record& row, int column, std::optional<double> last_rank,
                 Ballot& ballot) {
   const std::string_view cell = row[column];

@@ -140,7 +140,7 @@ class OutlineFinder {
     return known > 1 || (is_apart && is_wide(record) && record.count(cell_number) == 0) ? known : 0;
   }
 
-  // As pandas and R leave the corner of a table empty.
+  // Both pandas and R leave the corner of a table empty, above the row numbers.
   bool is_over_row_numbers(const Record& record) const {
     if (!record[0].empty() || below(record).empty() || !has_row_names(record)) return false;
     return counts_up(record, 1) ||

@@ -247,7 +247,7 @@ class Proposer {
 
   const Sheet& sheet_;
   std::optional<Layout> asked_for_;
-  bool is_told_ = false;  // Of the columns.
+  bool is_told_ = false;  // The user has named the columns.
   Columns open_;          // Filled, and without a heading that keeps them from holding items or answers.
   int count_ = -1;
   std::vector<DatasetOptions> proposals_;

@@ -105,7 +105,7 @@ void Sheet::name_columns() {
   if (width <= 1)
     for (const Record& row : rows_) width = std::max(width, row.used_size());
 
-  std::vector<std::string_view> lowest(width + 2);  // With a blank at each end.
+  std::vector<std::string_view> lowest(width + 2);  // It has a blank at each end.
   for (const Record& row : header_)
     for (int c = 0; c < width; ++c)
       if (const std::string_view cell = header_cell(row, c); !cell.empty() && !is_import_id(cell))

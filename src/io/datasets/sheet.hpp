@@ -31,7 +31,7 @@ class Sheet {
   int header_rows() const { return int_size(header_); }
   std::int64_t rows_left_out() const { return rows_left_out_; }
 
-  /// Of a header with several rows, the lowest, without the question that its neighbours start with too.
+  /// Returns the lowest heading of the column, without a question that its neighbours start with too.
   const std::string& heading(int column) const { return headings_[column]; }
   /// The place that a row of the header names, or 0.
   int place(int column) const;
@@ -50,7 +50,7 @@ class Sheet {
     return found == rows_.end() ? "" : (*found)[column];
   }
 
-  /// Of the column's filled cells in the sample, the share that pass. 0 if there are none.
+  /// Returns the share of the column's filled cells in the sample that pass, or 0 if there are none.
   double share(int column, const std::function<bool(std::string_view)>& test) const;
   std::size_t distinct_values(int column) const {
     tsl::robin_set<std::string_view> values;

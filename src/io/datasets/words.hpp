@@ -17,7 +17,7 @@ inline constexpr std::string_view list_marks = ";>,";
 
 /// Empty, or R's NA and the like.
 bool is_missing(std::string_view cell);
-/// With a decimal point or a decimal comma.
+/// The number may have a decimal point or a decimal comma.
 std::optional<double> cell_number(std::string_view cell);
 /// Such as "1,200", which is 1.2 or 1200.
 bool may_have_thousands(std::string_view number);
@@ -82,7 +82,7 @@ class HeadingMeaning {
 
   /// It can mean little else.
   bool is(Role role) const { return sure_[static_cast<int>(role)]; }
-  /// Also where it could name an item, as "judge" or "weight" could.
+  /// This also holds where the heading could name an item, as "judge" or "weight" could.
   bool may_be(Role role) const { return possible_[static_cast<int>(role)]; }
   /// It tells of the voter or the occasion, as "timestamp" does.
   bool is_aside() const { return possible_[role_names.size()]; }

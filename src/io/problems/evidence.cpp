@@ -109,7 +109,7 @@ class EvidenceParser {
 
   Scanner scanner_;
   const ItemNames& names_;
-  std::size_t start_ = 0;  // Of the last statement.
+  std::size_t start_ = 0;  // The last statement starts here.
   std::optional<std::size_t> star_;
 };
 

@@ -25,7 +25,7 @@ bool has_short_phi(const Model::Node& node) {
   return -std::log(to_number(short_phi(node.theta)).value_or(0)) == node.theta;
 }
 
-// As phi where a few digits of it give theta exactly.
+// The dispersion is written as phi where a few digits of that give theta exactly.
 std::string dispersion_line(const Model& model) {
   const bool is_list = model.family() == Family::generalized_mallows;
   if (model.size() == 1) return is_list ? "phi = []\n" : "phi = 1\n";

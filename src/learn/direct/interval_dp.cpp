@@ -73,7 +73,7 @@ Candidate struct_by_dp(const Objective& objective, const Ranking& order, const I
     budget.check();
     short_ties.clear();
     end_ties.add(order[first]);
-    double inversions = 0;  // Of the first item.
+    double inversions = 0;  // Both count only the pairs with the first item.
     double agreements = 0;
     for (int last = first, size = 1; last < m; ++last, ++size) {
       inversions += objective.beats()[order[last]][order[first]];

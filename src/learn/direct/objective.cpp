@@ -197,7 +197,8 @@ BestSplit Objective::best_split(const ItemSet& whole, std::span<Split> splits) c
   for (const Split& split : splits) {
     if (split.ceiling < best.log_likelihood + 1e-8) continue;
     const NodeFit node = fit_node(whole, *split.left, *split.right, split.inversions);
-    // Items that are always tied fit as well in a certain order as in none. This hair's breadth picks none.
+    // If the voters always tie the two sides, every theta fits equally well. A bonus of 1e-7 then prefers the
+    // split that is marked as unidentified to one that would claim an order.
     const double total = node.log_likelihood + split.below + (node.is_identified ? 0 : 1e-7);
     if (total > best.log_likelihood) best = {split.id, node.theta, total};
   }

@@ -89,7 +89,7 @@ struct Split {
 struct BestSplit {
   int id = 0;
   double theta = 0;
-  double log_likelihood = 0;  ///< Of the whole subtree.
+  double log_likelihood = 0;  ///< It covers the whole subtree.
 };
 
 class Objective {

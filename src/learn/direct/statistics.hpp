@@ -67,7 +67,7 @@ class TieCounter {
 
  private:
   struct Listing {
-    int first_bin;  // Of `bins_`, which counts the items held, and after those the items lacked.
+    int first_bin;  // It indexes `bins_`, which counts the items held, and after those the items lacked.
     int bin;
     double voters;
   };

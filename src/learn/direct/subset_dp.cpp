@@ -16,8 +16,10 @@ constexpr int most_items = 22;
 
 using Set = unsigned;
 
-// histograms[S][n] = h_S(n). Before the pass for an item, its bit says whether a grade holds it, and after,
-// whether S does.
+// Computes histograms[S][n] = h_S(n), the number of grades that hold n items of the set S, for every S at
+// once. Like a fast zeta transform, it makes one pass for each item. A row's index starts as the set of a
+// grade's items. The pass for an item changes the meaning of that item's bit, from "the grade holds it" to "S
+// holds it". If both hold it, n grows by 1.
 Matrix subset_histograms(const Statistics& statistics) {
   const int m = statistics.items();
   Matrix histograms(Set{1} << m, m + 1);

@@ -27,7 +27,7 @@ class ClusterMethod {
                                      double /*doubt*/) const {
     return cluster.order;
   }
-  /// Of one call of `score` and one of `improve`.
+  /// Predicts the time of one call of `score` and one of `improve`.
   virtual double seconds(const Candidate& cluster) const = 0;
   /// The share of the items that a voter speaks of.
   virtual double coverage() const { return 1; }
@@ -70,7 +70,7 @@ class MixtureState {
 
   static constexpr int no_cluster = -1;
   static constexpr int every_cluster = -2;
-  /// Of EM. `held` keeps its structure.
+  /// Takes one step of EM. The cluster `held` keeps its structure.
   void step(int held = no_cluster);
 
   struct Run {

@@ -126,7 +126,7 @@ class GradedMethod : public ClusterMethod {
 
   double pairs() const { return m_ * (m_ - 1.0) / 2; }
 
-  // With where the pair's signs start.
+  // Calls visit(a, b, the index at which the pair's signs start).
   template <class Visit>
   void for_each_pair(const Visit& visit) const {
     std::size_t first = 0;
@@ -213,7 +213,7 @@ class GradedMethod : public ClusterMethod {
     return result;
   }
 
-  static constexpr double rounding = 1e-6;  // Of a sum of floats.
+  static constexpr double rounding = 1e-6;  // A sum of floats is off by about this share.
 
   int m_;
   std::size_t rows_;

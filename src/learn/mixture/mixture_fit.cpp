@@ -56,7 +56,7 @@ class MixtureFit {
     while (family() < options_.family) widen();
   }
 
-  // Also after the clock stopped `search_surrogate`.
+  // It also serves after the clock has stopped `search_surrogate`.
   Estimated finish(const Resources& resources, bool has_time) {
     while (std::ssize(best_) < options_.clusters) {
       best_[0].weight /= 2;

@@ -59,7 +59,7 @@ struct Bracket {
   RowScores below{};
   RowScores above{};
 
-  /// Given the likelihood at a theta between the two. Nothing if their noise would show in it.
+  /// Returns the curvature, given the likelihood at a theta between the two, unless noise would show in it.
   std::optional<double> information(double between, const RowScores& scores) const;
 };
 
@@ -76,7 +76,7 @@ class Gradients {
   static std::optional<Gradients> plan(const Incumbent& incumbent, const Candidate& candidate,
                                        double seconds);
 
-  /// Of one evaluation.
+  /// Predicts the time of one evaluation.
   double seconds() const { return total_cost(costs_).seconds + overhead_; }
   /// The gradients in the thetas, and then in any noise.
   std::vector<Evaluation> of_rows(const Model& model) const;
@@ -95,13 +95,13 @@ class Gradients {
 /// Puts the best model's large thetas on their bound, where that loses nothing.
 void settle_on_bounds(Incumbent& incumbent, double seconds);
 
-/// Of the best model's parameters, which are not independent under partial orders.
+/// Finds the variances of the best model's parameters, which are not independent under partial orders.
 std::pair<Variances, ErrorSource> variances_of(const Incumbent& incumbent, bool fits_noise, double seconds);
 
 // The structure.
 
-/// As StructureLikelihood::residuals, from the exact posteriors. It is all zeros if they would take over
-/// `seconds`.
+/// Serves as StructureLikelihood::residuals, from the exact posteriors. It is all zeros if they would take
+/// over `seconds`.
 Matrix exact_residuals(const Incumbent& incumbent, const Candidate& candidate, double& seconds);
 
 /// Moves items along the order, and rotates a tree's nodes, while that gains and `seconds` last. It takes off

@@ -6,15 +6,15 @@ namespace mallownet {
 
 /// How much more often one item beats another, given the rows, than under the model alone.
 ///
-/// The surrogate sees a row only through each item's time. If a comes early, it beats every b more often:
-/// that is the part `of_times`. But where a row compares the two, their order is known outright, and what the
-/// times do not account for is the part `of_pairs`. The exact likelihood pays theta for it and the surrogate
-/// does not. Both matrices are over the data's items, and antisymmetric.
+/// The surrogate sees a row only through each item's time. If a comes early, it beats every b more often, and
+/// that is the first part. But where a row compares the two, their order is known outright. What the times do
+/// not account for is the second part, `of_pairs`, for which the exact likelihood pays theta and the
+/// surrogate does not. `in_all` adds the two. Both matrices are over the data's items, and antisymmetric.
 class PairResiduals {
  public:
   explicit PairResiduals(const Matrix& densities);
 
-  /// As a Surrogate::Visit.
+  /// It has the signature of a Surrogate::Visit.
   void add(const RowGraph& graph, double voters, const Beliefs& beliefs);
 
   const Matrix& of_pairs() const { return of_pairs_; }
@@ -32,7 +32,7 @@ class PairResiduals {
   Matrix densities_;
   Matrix later_;  // P(the item comes after a cell).
   Matrix of_pairs_;
-  Matrix beliefs_;             // Of the row in hand.
+  Matrix beliefs_;             // These belong to the row in hand.
   std::vector<double> leads_;  // P(the item comes earlier there than it would have).
 };
 

@@ -176,7 +176,8 @@ class Search {
                     ascent.converged};
   }
 
-  // Of a wider family: the structure on the true likelihood if that is cheap, and then the thetas.
+  // Finishes a model of a wider family: first its structure, if the true likelihood is cheap, and then its
+  // thetas.
   void finish() {
     const double allowed = share(costs::finishing_share);
     const bool is_cheap = 300 * incumbent_.scores().seconds < allowed;

@@ -34,7 +34,7 @@ struct RowGraph {
 
   Group items;
   std::vector<Link> links;   ///< Outward from an item, so that one round trip settles a forest.
-  std::vector<Bits> losers;  ///< Of each item, with those that are implied.
+  std::vector<Bits> losers;  ///< Each item beats these, directly or by transitivity.
   ReportCounts settled;      ///< All its reports, and those that are wrong since others cancel them.
   int round_trips = 1;
   int depth = 0;  ///< The items of its longest chain.
@@ -44,10 +44,10 @@ struct Pass {
   double log_likelihood = 0;
   Matrix times;                ///< times[item][cell]: how many of the voters who name the item put it there.
   std::vector<double> rows{};  ///< ln P of each that has voters.
-  ReportCounts reports{};      ///< Over all voters, in expectation.
+  ReportCounts reports{};      ///< These are expected counts over all voters.
 };
 
-/// Given one row.
+/// What the messages say of the times and the links, given one row.
 struct Beliefs {
   Matrix times;               ///< The density of each of its items.
   std::vector<double> holds;  ///< The chance that each link does.
@@ -60,7 +60,7 @@ inline double noise_derivative(const ReportCounts& reports, double noise) {
 
 class Surrogate {
  public:
-  /// Is told a row and its voters.
+  /// A pass calls it with each row, the row's voters and its beliefs.
   using Visit = std::function<void(const RowGraph&, double, const Beliefs&)>;
 
   Surrogate(const DistinctRows& rows, const Budget& budget, bool fits_noise = false);
@@ -84,7 +84,7 @@ class Surrogate {
     return other;
   }
 
-  /// Over all voters if the noise is to be fitted, and else 0.
+  /// Counts the reports of all voters if the noise is to be fitted, and is 0 otherwise.
   double free_reports() const { return fits_noise_ ? reports_ : 0; }
   int items() const { return int_size(mentions_); }
   const Budget& budget() const { return *budget_; }

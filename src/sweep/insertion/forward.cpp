@@ -139,7 +139,7 @@ template <class S>
 void Forward<S>::retrace(std::span<const Stage> stages, const Layer<S>& start, Ends<S> ends, double room,
                          const std::function<void(const Stage&, const S*)>& visit) {
   if (stages.empty()) return;
-  std::vector<std::size_t> sizes;  // Of the layer after each stage but the last.
+  std::vector<std::size_t> sizes;  // The layer after each stage but the last has so many cells.
   for (const Stage& stage : stages.first(stages.size() - 1)) sizes.push_back(stage.target_cells(simplex_));
   const std::size_t total = std::reduce(sizes.begin(), sizes.end());
   // The first touch of a page takes longer than a pass over it in doubles.

@@ -30,7 +30,7 @@ const S* merged_by(const Stage& stage, Ends<S> ends) {
 template <class S>
 struct MoveFactors {
   double log_wrong_odds;
-  const S* merged;  ///< As merged_by() gives it.
+  const S* merged;  ///< It is what merged_by() returns.
 
   S of_reports(const Move& move) const {
     return from_log<S>(move.wrong_reports == 0 ? 0 : move.wrong_reports * log_wrong_odds);

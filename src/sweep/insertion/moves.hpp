@@ -23,7 +23,7 @@ struct Recipe {
   Kernel kernel = Kernel::stencil;
   std::uint32_t dropped_first = 0;  ///< A mask of the source's marks. The last goes first.
   std::uint32_t dropped_last = 0;   ///< Likewise, of the marks that the kernel leaves.
-  int first_gap;                    ///< Among the marks that the kernel finds.
+  int first_gap;                    ///< Gaps are counted among the marks that the kernel finds.
   int last_gap;
   int slid_mark = 0;
   Landing landing = Landing::unknown;

@@ -21,7 +21,7 @@ struct Move {
   bool marks_item;     ///< Then there is just one gap.
   std::uint32_t kept;  ///< A mask of the source's marks.
   std::size_t factor;  ///< The cell of a merged branch's last layer to multiply by, or 0.
-  int wrong_reports;   ///< Among those that it settles.
+  int wrong_reports;   ///< So many of the reports that it settles are wrong.
 };
 
 struct Transition {

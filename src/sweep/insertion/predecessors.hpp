@@ -11,7 +11,7 @@ struct Arrival {
   int begin;
   int end;
   std::size_t factor;
-  S weight;  ///< Of the slots and the factor.
+  S weight;  ///< It is the slots' weight times the factor.
 };
 
 /// Lists the ways into the cells of a stage's layer, one cell at a time.
@@ -76,7 +76,7 @@ class Predecessors {
   const Simplex& simplex_;
   const SlotWeights<S>& weights_;
   MoveFactors<S> factors_;
-  S factor_{};  // Of the move in hand.
+  S factor_{};  // It belongs to the move in hand.
   LayerLayout sources_;
   LayerLayout targets_;
   std::vector<Arrival<S>> arrivals_;

@@ -70,7 +70,7 @@ class ProbeSpeller {
   struct List {
     Patterns plain = opening_patterns();
     Patterns probed{};        // None until it holds an item that is asked about.
-    double probed_cells = 0;  // Of one layer.
+    double probed_cells = 0;  // One layer with a probe has so many cells.
   };
 
   RowRange rows_in(Interval items) const {
@@ -182,8 +182,8 @@ class ProbeSpeller {
   Tally probed_;
   std::vector<List> ends_;  // By branch.
   double probe_seconds_ = 0;
-  double kept_cells_ = 0;     // Of the plain layers between steps.
-  double waiting_cells_ = 0;  // Of the layers with a probe that wait for a merge.
+  double kept_cells_ = 0;     // The plain layers between steps take these.
+  double waiting_cells_ = 0;  // The layers with a probe that wait for a merge take these.
   double peak_waiting_cells_ = 0;
 };
 

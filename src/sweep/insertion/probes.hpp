@@ -36,10 +36,10 @@ struct ProbeStep {
   RowRange old_rows{};
   RowRange new_rows{};
   std::vector<Stage> plain{};
-  std::vector<Stage> start{};     ///< With a probe on one of the step's own items.
+  std::vector<Stage> start{};     ///< It puts a probe on one of the step's own items.
   bool start_is_flipped = false;  ///< Then the merged list is the layer, and the old list the end.
-  std::vector<Stage> carry{};     ///< With a probe on an old item.
-  std::vector<Stage> finish{};    ///< With both, which must invert, into the plain layer.
+  std::vector<Stage> carry{};     ///< It carries a probe on an old item.
+  std::vector<Stage> finish{};    ///< It takes both probes, which must invert, into the plain layer.
 };
 
 struct ProbeProgram {

@@ -104,8 +104,9 @@ class MergeMoves {
     }
   }
 
-  // A bound of the own list waits for its checks and reports, unless the cursor has passed it, which settles
-  // them.
+  // Forgets the bounds that no later stage reads, so that more patterns coincide. A bound is still read if
+  // the merge's result is made of it, or if it has a check or a report with an item that is yet to go in.
+  // That item lands after the cursor, so for a bound before the cursor their order is settled already.
   void forget_unneeded() {
     std::vector<bool> needed = survives_;
     for (const auto& [early, late] : step_.checks) {

@@ -16,9 +16,9 @@ namespace mallownet {
 struct Stage {
   std::shared_ptr<const Transition> transition;
   const Step* step;
-  int offset = 0;  ///< Among the step's items.
+  int offset = 0;  ///< It inserts this one of the step's items.
   double seconds = 0;
-  double cells = 0;  ///< Of the layer that it makes.
+  double cells = 0;  ///< The layer that it makes has about so many.
 
   int size() const { return step->size + offset; }
   int merged() const { return step->kind == Step::Kind::merge ? offset : -1; }
@@ -34,7 +34,7 @@ struct Stage {
   }
 };
 
-/// Of the largest layer that the stages make.
+/// Returns the cells of the largest layer that the stages make.
 std::size_t peak_cells(std::span<const Stage> stages, const Simplex& simplex);
 
 /// Prices stages as they are made, so that hopeless work is given up early.
@@ -50,7 +50,7 @@ class Tally {
   /// Whether the work so far fits, and so would a transition from `sources`.
   bool can_go_on(const Patterns& sources);
 
-  /// Of one forward pass in doubles.
+  /// Returns the cost of one forward pass in doubles.
   Cost cost() const;
   /// The same pass, without the time to spell it out.
   double pass_seconds() const { return seconds_; }

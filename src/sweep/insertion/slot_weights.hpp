@@ -32,7 +32,7 @@ class SlotWeights {
   }
 
   S point(int slot) const { return head_[slot] * tail_[slot] * scale_; }
-  /// Of the slots begin..end-1, which must be at least one.
+  /// Returns the weight of the slots begin..end-1, which must be at least one.
   S range(int begin, int end) const {
     assert(begin >= 0 && begin < end && end <= capacity_);
     return head_[begin] * q_.number[end - begin] * tail_[end - 1] * scale_;

@@ -62,7 +62,7 @@ struct Stencil {
   }
 
  private:
-  struct Term {  // Of a gap after the third, whose weight is the same all over a plane.
+  struct Term {  // A gap after the third has the same weight all over a plane.
     const S* plane;
     S weight;
   };

@@ -34,7 +34,7 @@ struct TransposedKernels {
   const S* forward;
   S factor;
 
-  /// Of drop: every position of the mark gets a copy.
+  /// This is the transpose of drop: every position of the mark gets a copy.
   void spread(const S* after, int mark, Slab<S> to) const {
     for_each_later_placement(to.size, to.width, mark, [&](const Positions& p) {
       const S* in = after + simplex.sum(p, mark + 1, p.width, -1);
@@ -152,7 +152,7 @@ struct TransposedKernels {
     S allows(int gap) const { return gap >= first_gap && gap <= last_gap ? S(1) : S{}; }
   };
 
-  struct Term {  // Of a gap after the third, whose weight is the same all over a plane.
+  struct Term {  // A gap after the third has the same weight all over a plane.
     const S* plane;
     S weight;
     S counted;

@@ -69,7 +69,7 @@ class PickTally {
     add_scaled(by_pick_, 1, other.by_pick_);
   }
 
-  /// Of every item.
+  /// Returns the marginals of every item.
   Marginals finish() {
     close_level();
     const int items = tiling_.items();
@@ -204,7 +204,7 @@ class PickTally {
   bool pairwise_;
   int rivals_;  // The outer items, padded.
 
-  // Over all levels.
+  // These add up over all levels.
   Matrix rank_;
   Matrix outer_wins_;            // By item and outer bit.
   Matrix by_cell_;               // By outer bit and cell.

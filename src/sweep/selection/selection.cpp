@@ -20,7 +20,7 @@ double log_total_weight(const Model& model) {
 
 struct Joined {
   double log_probability;
-  Marginals marginals;  // Of all the items.
+  Marginals marginals;  // They cover all the items.
 };
 
 template <class S>

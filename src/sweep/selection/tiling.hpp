@@ -36,7 +36,7 @@ struct Tile {
   Tile(const Lattice& whole, const std::vector<bool>& is_inner);
 
   int size() const { return int_size(level_of); }
-  /// With the padding to whole packets.
+  /// The width includes the padding to whole packets.
   int width() const { return padded(size()); }
   const Word* picked(int cell) const { return &sets[std::size_t{1} * cell * lattice.sets().words]; }
 
@@ -59,7 +59,7 @@ struct Tiling {
 
   int shares = 1;  ///< A level is split into at most so many tasks, on any machine.
   double seconds_per_cell = 0;
-  Cost pass{};            ///< Of one pass that keeps nothing.
+  Cost pass{};            ///< One pass that keeps nothing takes this.
   double kept_bytes = 0;  ///< More, to keep every level.
 
   int items() const { return outer.size() + tile.lattice.size(); }
@@ -80,7 +80,7 @@ constexpr int batch_size = 2 * lanes;
 struct Layer {
   struct Batch {
     std::size_t offset;
-    CellSpan cells;  ///< Of each of its rows, which follow one another.
+    CellSpan cells;  ///< Each of its rows holds these, and the rows follow one another.
   };
 
   Layer() = default;

@@ -13,11 +13,6 @@
 #include "support/text.hpp"
 
 namespace mallownet {
-namespace {
-
-constexpr std::int64_t most_vertices = 2'000'000;
-
-}  // namespace
 
 void write_pace_graph(std::ostream& out, const Network& network) {
   const MoralGraph graph = moral_graph(network);
@@ -28,6 +23,7 @@ void write_pace_graph(std::ostream& out, const Network& network) {
 }
 
 Network read_pace_graph(std::istream& in, std::string_view source, const Resources&) {
+  constexpr std::int64_t most_vertices = 2'000'000;
   Words words(in, source);
   words.skip_comments();
   if (words.next() != "p" || words.next() != "tw")

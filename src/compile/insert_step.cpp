@@ -70,6 +70,12 @@ class Given {
   std::vector<int> shifts_;
 };
 
+// Gives each of the slots its probability, as a share of `total`.
+void add_slots(const SlotOdds& odds, Slots slots, Wide total, TableRow row) {
+  for (int slot = slots.first; slot <= slots.last; ++slot)
+    row.add(slot, static_cast<double>(odds.of({slot, slot}) / total));
+}
+
 // The row of a table that gives `below` if the item lands below the last parent, and otherwise one more.
 void split_at_position(const SlotOdds& odds, Slots slots, int position, int below, TableRow row) {
   const Slots above = slots.up_to(position);
@@ -201,9 +207,7 @@ class InsertCompiler {
     slot_ = builder_.draw(label::slot(step_), insertion_.open.first, insertion_.open.last, given.parents(),
                           given.table([](const SlotOdds& odds, Slots slots, Values, TableRow row) {
                             if (slots.empty()) return row.add(0, 1);
-                            const Wide total = odds.of(slots);
-                            for (int slot = slots.first; slot <= slots.last; ++slot)
-                              row.add(slot, static_cast<double>(odds.of({slot, slot}) / total));
+                            add_slots(odds, slots, odds.of(slots), row);
                           }));
   }
 
@@ -296,8 +300,7 @@ class InsertCompiler {
           const Slots kept = worst ? slots.up_to(position) : slots.from(position + 1);
           const Slots taken = worst ? slots.from(position + 1) : slots.up_to(position);
           row.add(position + worst, static_cast<double>(odds.of(kept) / total));
-          for (int slot = taken.first; slot <= taken.last; ++slot)
-            row.add(slot, static_cast<double>(odds.of({slot, slot}) / total));
+          add_slots(odds, taken, total, row);
         }));
   }
 

@@ -15,9 +15,9 @@ namespace {
 Group items_of_unsplit(const Problem& problem, const CompileOptions& options) {
   Item last = problem.model.size() - 1;
   if (!options.full && options.ranks.empty() && problem.model.has_one_theta()) {
-    std::vector<bool> named = named_items(problem.evidence);
-    for (const Item item : queried_items(options)) named[item] = true;
-    while (last > 0 && !named[last]) --last;
+    Group named = items_named_by(problem.evidence);
+    append(named, queried_items(options));
+    last = named.empty() ? 0 : std::ranges::max(named);
   }
   return items_between(0, last);
 }

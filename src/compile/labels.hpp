@@ -10,6 +10,7 @@
 
 #include "mallownet/network.hpp"
 #include "plan/plan.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 // What each variable of a compiled network is called, and what it means. People count positions from 1.
@@ -69,8 +70,7 @@ struct Subject {
 inline int size_of(Interval list) { return list.last + 1 - list.first; }
 
 inline bool has_stand_in(const Vocabulary& words, Interval list) {
-  const auto next = std::ranges::lower_bound(words.stand_ins, list.first);
-  return next != words.stand_ins.end() && *next <= list.last;
+  return count_less(words.stand_ins, list.first) < count_less(words.stand_ins, list.last + 1);
 }
 
 inline Phrase phrase(const Vocabulary& words, Item item, bool stands_in = false) {

@@ -18,11 +18,10 @@ namespace {
 
 // Less evidence is likelier. This keeps the statements on fewer and fewer items, until a sweep is quick.
 double log_upper_bound(const Model& model, const PartialOrder& evidence) {
-  const std::vector<bool> named = named_items(evidence);
+  const Group named = items_named_by(evidence);
   for (int stride = 2;; stride += (stride + 1) / 2) {
     Group kept(model.size(), -1);
-    for (int item = 0, seen = 0; item < model.size(); ++item)
-      if (named[item] && seen++ % stride == 0) kept[item] = item;
+    for (std::size_t n = 0; n < named.size(); n += stride) kept[named[n]] = named[n];
     const auto exact = try_log_probability(model, evidence.relabelled(kept, model.size()),
                                            {.memory_bytes = 1e8, .seconds = 0.2});
     if (exact) return *exact;

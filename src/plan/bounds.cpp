@@ -134,9 +134,7 @@ struct List {
   std::vector<Tracked> tracked{};
 
   int before_grade(int grade) const { return count_less(grades, grade); }
-  int after_grade(int grade) const {
-    return static_cast<int>(grades.end() - std::ranges::upper_bound(grades, grade));
-  }
+  int after_grade(int grade) const { return int_size(grades) - before_grade(grade + 1); }
   int count_of(const Bits& items) const { return static_cast<int>((items & linked).count()); }
 };
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "numeric/random.hpp"
+#include "numeric/spans.hpp"
 #include "numeric/vectorised.hpp"
 #include "support/sequences.hpp"
 #include "work/costs.hpp"
@@ -79,13 +80,9 @@ class Counter {
     }
   }
 
-  static void add(Moments& sum, const Moments& more) {
-    std::ranges::transform(sum, more, sum.begin(), std::plus());
-  }
-
   Moments total() const {
     Moments sum{};
-    for (const Prefix& prefix : prefixes_) add(sum, prefix.ways);
+    for (const Prefix& prefix : prefixes_) add_scaled(sum, 1, prefix.ways);
     return sum;
   }
 
@@ -123,7 +120,7 @@ class Counter {
       if (less(kept, prefixes_[p])) continue;
       kept.history = record(
           {kept.history, -1, prefixes_[p].history, kept.ways[0] / (kept.ways[0] + prefixes_[p].ways[0])});
-      add(kept.ways, std::exchange(prefixes_[p].ways, {}));
+      add_scaled(kept.ways, 1, std::exchange(prefixes_[p].ways, {}));
     }
     std::erase_if(prefixes_, [](const Prefix& prefix) { return prefix.ways[0] == 0; });
   }

@@ -19,12 +19,13 @@ constexpr double max_items_in_pieces = 2e7;  // Nested pieces repeat items.
 
 std::vector<Group> connected_components(const PartialOrder& order, const Group& together) {
   boost::disjoint_sets_with_storage<> sets(order.size());
+  std::vector<bool> named(order.size());
+  const auto join = [&](Item a, Item b) { named[a] = named[b] = true, sets.union_set(a, b); };
   for (const Chain& chain : order.chains())
     for (const Group& group : chain)
-      for (const Item item : group) sets.union_set(item, chain[0][0]);
-  for (const Report& report : order.reports()) sets.union_set(report.winner, report.loser);
-  std::vector<bool> named = named_items(order);
-  for (const Item item : together) named[item] = true, sets.union_set(item, together[0]);
+      for (const Item item : group) join(item, chain[0][0]);
+  for (const Report& report : order.reports()) join(report.winner, report.loser);
+  for (const Item item : together) join(item, together[0]);
   std::vector<int> index(order.size(), -1);
   std::vector<Group> components;
   for (Item item = 0; item < order.size(); ++item) {

@@ -31,12 +31,9 @@ Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Co
                          ? Rankings{flattened(piece.grades)}
                          : graded_sample(now, piece.grades, request.count, request.seed, advance);
             }};
-  const Relations relations(piece.evidence);
-  return quickest<Rankings>(
-      limit,
-      {[&](const Cost& left) { return selection_draws(model, relations, request, left); },
-       [&](const Cost& left) { return insertion_draws(model, relations, request, left); }},
-      relations);
+  return quickest<Rankings>({model, Relations(piece.evidence), limit},
+                            {[&](const SweepInput& input) { return selection_draws(input, request); },
+                             [&](const SweepInput& input) { return insertion_draws(input, request); }});
 }
 
 Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidence, const DrawRequest& request,
@@ -74,7 +71,7 @@ Prepared<Mode> prepare_mode(const Model& model, const PartialOrder& evidence, co
                                                                       double noise, const Budget& budget) {
     Ranking ranking = std::move(best.run_with_noise(thetas, noise, budget.share(best.cost().seconds))[0]);
     const double given = ranking_log_probability(model.with_thetas(thetas), ranking) +
-                         counts_in(reports, ranking).log_probability(noise) -
+                         counts_under(reports, places_in(ranking)).log_probability(noise) -
                          total.run_with_noise(thetas, noise, budget.share(total.cost().seconds));
     return Mode{std::move(ranking), std::min(given, 0.0)};
   };

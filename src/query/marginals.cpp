@@ -26,13 +26,12 @@ void settle_pairs(Marginals& marginals, const Relations& relations) {
 }
 
 Job<Marginals> sweep_job(const Piece& piece, const MarginalQuery& query, const Cost& limit) {
-  const Model& model = piece.model;
   const auto relations = std::make_shared<Relations>(piece.evidence);
-  Job<Marginals> job = quickest<Marginals>(
-      limit,
-      {[&](const Cost& left) { return selection_marginals(model, *relations, query, left); },
-       [&](const Cost& left) { return insertion_marginals(model, *relations, query, left); }},
-      *relations, costs::plans_for_marginals);
+  Job<Marginals> job =
+      quickest<Marginals>({piece.model, *relations, limit},
+                          {[&](const SweepInput& input) { return selection_marginals(input, query); },
+                           [&](const SweepInput& input) { return insertion_marginals(input, query); }},
+                          costs::plans_for_marginals);
   job.run = [relations, run = std::move(job.run)](const Model& now, const Budget& budget) {
     Marginals result = run(now, budget);
     settle_pairs(result, *relations);

@@ -24,8 +24,7 @@ template <class Answer>
 class PerCluster {
  public:
   /// Asks prepare(cluster, its evidence, resources) until one is past `resources`.
-  template <class Prepare>
-  PerCluster(const Model& model, const PartialOrder& evidence, Resources resources, const Prepare& prepare) {
+  PerCluster(const Model& model, const PartialOrder& evidence, Resources resources, const auto& prepare) {
     for (const Cluster& cluster : model.clusters()) {
       const Prepared<Answer>& part =
           parts_.emplace_back(prepare(cluster, in_cluster(evidence, cluster), resources));
@@ -73,49 +72,48 @@ PerCluster<Answer> for_each_cluster(Prepared<Answer> (*prepare)(const Model&, co
 }
 
 // The query answer(parts, call).
-template <class Part, class Answer>
-auto prepared(const Model& model, PerCluster<Part> parts, const Resources& resources, Answer answer) {
-  using Result = std::invoke_result_t<Answer, const PerCluster<Part>&, const Call&>;
-  const auto shared = std::make_shared<const PerCluster<Part>>(std::move(parts));
+template <class Answer>
+Prepared<Answer> prepared(const Model& model, auto parts, const Resources& resources, auto answer) {
+  const auto shared = std::make_shared<const decltype(parts)>(std::move(parts));
   const auto run = [shared, answer = std::move(answer)](std::span<const double> thetas, double noise,
                                                         const Budget& budget) {
     return answer(*shared, Call{thetas, noise, budget});
   };
-  return Prepared<Result>(model, shared->cost, shared->plan_bytes, run, resources);
+  return {model, shared->cost, shared->plan_bytes, run, resources};
 }
 
 // The query answer(parts, call, ln P(evidence | cluster) of each, up to a constant). It keeps `held_bytes`
 // beside each cluster's work.
-template <class Part, class Answer>
-auto posterior(const Model& model, const PartialOrder& evidence, PerCluster<Part> parts, double held_bytes,
-               const Resources& resources, Answer answer) {
+template <class Answer>
+Prepared<Answer> posterior(const Model& model, const PartialOrder& evidence, PerCluster<Answer> parts,
+                           double held_bytes, const Resources& resources, auto answer) {
   std::optional<PerCluster<double>> totals;  // A single cluster needs none.
   if (model.clusters().size() > 1) {
     totals = for_each_cluster(prepare_probability, model, evidence, resources);
     parts.cost = totals->cost.then({parts.cost.seconds, parts.cost.memory_bytes + held_bytes});
     parts.plan_bytes += totals->plan_bytes;
   }
-  return prepared(model, std::move(parts), resources,
-                  [totals = std::move(totals), answer = std::move(answer)](const PerCluster<Part>& each,
-                                                                           const Call& call) {
-                    return answer(each, call, totals ? totals->run_all(call) : std::vector{0.0});
-                  });
+  return prepared<Answer>(model, std::move(parts), resources,
+                          [totals = std::move(totals), answer = std::move(answer)](
+                              const PerCluster<Answer>& each, const Call& call) {
+                            return answer(each, call, totals ? totals->run_all(call) : std::vector{0.0});
+                          });
 }
 
 }  // namespace
 
 Prepared<Memberships> memberships(const Model& model, const PartialOrder& evidence,
                                   const Resources& resources) {
-  return prepared(
+  return prepared<Memberships>(
       model, for_each_cluster(prepare_probability, model, evidence, resources), resources,
       [model](const auto& parts, const Call& call) { return memberships_from(model, parts.run_all(call)); });
 }
 
 Prepared<double> probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
-  return prepared(model, for_each_cluster(prepare_probability, model, evidence, resources), resources,
-                  [model](const auto& parts, const Call& call) {
-                    return memberships_from(model, parts.run_all(call)).log_probability;
-                  });
+  return prepared<double>(model, for_each_cluster(prepare_probability, model, evidence, resources), resources,
+                          [model](const auto& parts, const Call& call) {
+                            return memberships_from(model, parts.run_all(call)).log_probability;
+                          });
 }
 
 Prepared<Gradient> gradient(const Model& model, const PartialOrder& evidence, const Resources& resources) {
@@ -129,7 +127,8 @@ Prepared<Gradient> gradient(const Model& model, const PartialOrder& evidence, co
     }
     return sum;
   };
-  return prepared(model, for_each_cluster(prepare_gradient, model, evidence, resources), resources, answer);
+  return prepared<Gradient>(model, for_each_cluster(prepare_gradient, model, evidence, resources), resources,
+                            answer);
 }
 
 Prepared<Marginals> marginals(const Model& model, const PartialOrder& evidence, const MarginalQuery& query,

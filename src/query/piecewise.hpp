@@ -8,6 +8,7 @@
 #include "mallownet/inference.hpp"
 #include "plan/pieces.hpp"
 #include "ranking/relations.hpp"
+#include "sweep/range.hpp"
 #include "work/costs.hpp"
 #include "work/job.hpp"
 
@@ -18,10 +19,12 @@ namespace mallownet {
 /// makers only get a little time, and those that need more are asked again if they still could win. Planning
 /// a sweep takes about `plans` times as long as for the probability.
 template <class Answer>
-Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>(const Cost&)>> makers,
-                     const Relations& relations, double plans = 1) {
+Job<Answer> quickest(const SweepInput& input,
+                     std::initializer_list<std::function<Job<Answer>(const SweepInput&)>> makers,
+                     double plans = 1) {
+  Cost limit = input.limit;
   const double seconds_to_plan =
-      plans * (costs::plan + costs::plan_pair * std::pow(relations.linked.size(), 2));
+      plans * (costs::plan + costs::plan_pair * std::pow(input.relations.linked.size(), 2));
   const auto excess = [limit](const Cost& cost) {
     return std::max({1.0, cost.seconds / limit.seconds, cost.memory_bytes / limit.memory_bytes});
   };
@@ -37,7 +40,8 @@ Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>
   double allowed = trifle;
   for (auto make = makers.begin(); make != makers.end(); ++make) {
     if (best.cost.fits(limit) && best.cost.seconds < trifle) break;
-    Job<Answer> job = (*make)({std::min(allowed, limit.seconds), limit.memory_bytes});
+    Job<Answer> job =
+        (*make)({input.model, input.relations, {std::min(allowed, limit.seconds), limit.memory_bytes}});
     const double least = job.cost.seconds;
     if (allowed < std::min(least, limit.seconds))
       cut_short.emplace_back(least, make);
@@ -46,7 +50,8 @@ Job<Answer> quickest(Cost limit, std::initializer_list<std::function<Job<Answer>
     if (make == makers.begin()) allowed = std::max(allowed, costs::bound_to_price * least);
   }
   for (const auto& [least, make] : cut_short)
-    if (least < limit.seconds || !best.cost.fits(limit)) offer((*make)(limit));
+    if (least < limit.seconds || !best.cost.fits(limit))
+      offer((*make)({input.model, input.relations, limit}));
   return best;
 }
 

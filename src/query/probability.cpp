@@ -20,32 +20,28 @@ Job<double> probability_job(const Piece& piece, const Cost& limit) {
     return {{.seconds = model.size() * costs::graded_item},
             [&piece](const Model& now, const Budget&) { return graded_log_probability(now, piece.grades); }};
   const Relations relations(piece.evidence);
-  const auto by_selection = [&](const Cost& left) { return selection_probability(model, relations, left); };
-  const auto by_insertion = [&](const Cost& left) { return insertion_probability(model, relations, left); };
+  const SweepInput input{model, relations, limit};
   const auto is_fixed = [](const Model::Node& node) { return node.parameter == Model::fixed_at_zero; };
   if (constexpr int most_items = 1000;
       model.size() > most_items || !std::ranges::all_of(model.nodes(), is_fixed))
-    return quickest<double>(limit, {by_selection, by_insertion}, relations);
+    return quickest<double>(input, {selection_probability, insertion_probability});
 
   // All rankings are equally likely, which opens two more ways.
-  const auto by_peeling = [&](const Cost&) { return uniform_probability(relations); };
-  const auto in_narrow_order = [&](const Cost& left) {
-    return insertion_probability(
-        model, Relations(piece.evidence.relabelled(narrow_order(relations), model.size())), left);
+  const auto by_peeling = [&](const SweepInput&) { return uniform_probability(relations); };
+  const auto in_narrow_order = [&](const SweepInput& own) {
+    const PartialOrder renumbered = piece.evidence.relabelled(narrow_order(relations), model.size());
+    return insertion_probability({model, Relations(renumbered), own.limit});
   };
   if (relations.reports.empty() && relations.linked.size() <= most_peeled_items)
-    return quickest<double>(limit, {by_peeling, by_selection, by_insertion, in_narrow_order}, relations);
-  return quickest<double>(limit, {by_selection, by_insertion, in_narrow_order}, relations);
+    return quickest<double>(input,
+                            {by_peeling, selection_probability, insertion_probability, in_narrow_order});
+  return quickest<double>(input, {selection_probability, insertion_probability, in_narrow_order});
 }
 
 Job<Gradient> gradient_job(const Piece& piece, const Cost& limit) {
-  const Model& model = piece.model;
-  if (!piece.needs_sweep()) return {{.seconds = 2 * model.size() * costs::graded_item}};
-  const Relations relations(piece.evidence);
-  return quickest<Gradient>(limit,
-                            {[&](const Cost& left) { return selection_gradient(model, relations, left); },
-                             [&](const Cost& left) { return insertion_gradient(model, relations, left); }},
-                            relations);
+  if (!piece.needs_sweep()) return {{.seconds = 2 * piece.model.size() * costs::graded_item}};
+  return quickest<Gradient>({piece.model, Relations(piece.evidence), limit},
+                            {selection_gradient, insertion_gradient});
 }
 
 }  // namespace

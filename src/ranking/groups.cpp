@@ -16,15 +16,6 @@ Group items_named_by(const PartialOrder& order) {
   return items;
 }
 
-std::vector<bool> named_items(const PartialOrder& order) {
-  std::vector<bool> named(order.size());
-  for (const Chain& chain : order.chains())
-    for (const Group& group : chain)
-      for (const Item item : group) named[item] = true;
-  for (const Report& report : order.reports()) named[report.winner] = named[report.loser] = true;
-  return named;
-}
-
 Group items_left_out(const Chain& chain, int items) {
   const std::vector<int> group_of = group_of_each(items, chain);
   Group rest = all_items(items);

@@ -25,9 +25,6 @@ inline Group flattened(const Chain& chain) {
 /// The items that some chain or report names, ascending.
 Group items_named_by(const PartialOrder& order);
 
-/// Whether some chain or report names each item.
-std::vector<bool> named_items(const PartialOrder& order);
-
 /// Those of 0..items-1 that are in no group, ascending.
 Group items_left_out(const Chain& chain, int items);
 

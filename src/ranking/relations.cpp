@@ -93,10 +93,10 @@ Relations::Relations(const PartialOrder& order, const Group& also_linked, const 
   std::vector<Chain> within;
   for (auto& chains : chains_by_part(order, grade, graded ? grades.size() : 1))
     std::ranges::move(chains, std::back_inserter(within));
-  std::vector<bool> named = named_items(PartialOrder(order.size(), within, reports));
-  for (const Item item : also_linked) named[item] = true;
-  for (Item item = 0; item < order.size(); ++item)
-    if (named[item]) index[item] = int_size(linked), linked.push_back(item);
+  linked = items_named_by(PartialOrder(order.size(), within, reports));
+  append(linked, also_linked);
+  sort_unique(linked);
+  for (int l = 0; const Item item : linked) index[item] = l++;
   if (linked.size() > max_linked)
     throw LimitError(fmt::format("the evidence ties {} items into one piece, and the limit is {}",
                                  show_count(linked.size()), show_count(max_linked)));

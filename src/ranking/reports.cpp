@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ranking/groups.hpp"
-
 namespace mallownet {
 
 double count_of(std::span<const Report> reports) {
@@ -22,10 +20,6 @@ ReportCounts counts_under(std::span<const Report> reports, std::span<const int> 
   for (const Report& report : reports)
     if (level[report.loser] < level[report.winner]) counts.wrong += report.count;
   return counts;
-}
-
-ReportCounts counts_in(std::span<const Report> reports, const Ranking& ranking) {
-  return counts_under(reports, places_in(ranking));
 }
 
 std::vector<Report> net_reports(const PartialOrder& evidence) {

@@ -32,8 +32,6 @@ int count_of(std::span<const Report> reports, Item winner, Item loser);
 
 /// Those are wrong whose loser has the lower `level`.
 ReportCounts counts_under(std::span<const Report> reports, std::span<const int> level);
-/// Those are wrong that the ranking contradicts.
-ReportCounts counts_in(std::span<const Report> reports, const Ranking& ranking);
 
 /// Less each two that contradict each other: one of those is wrong, whatever the ranking.
 std::vector<Report> net_reports(const PartialOrder& evidence);

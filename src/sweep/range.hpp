@@ -25,6 +25,13 @@ double spare_cells(const Budget& budget, double bytes) {
   return budget.limit().memory_bytes / sizeof(S) - bytes / sizeof(double);
 }
 
+/// What every sweep is planned from: one piece, whose relations have no grades.
+struct SweepInput {
+  const Model& model;
+  const Relations& relations;
+  Cost limit;  ///< Planning gives up once the work is known to take more.
+};
+
 /// What a sweep takes in doubles.
 struct SweepPrice {
   Cost cost;
@@ -35,11 +42,11 @@ struct SweepPrice {
 /// `least_safe`.
 class RangeForecast {
  public:
-  RangeForecast(const Relations& relations, double least_safe, const SweepPrice& price, const Cost& limit)
+  RangeForecast(const SweepInput& input, double least_safe, const SweepPrice& price)
       : price_(price), least_safe_log_(least_safe) {
-    if (price.cost.seconds < costs::worth_forecasting || !price.cost.fits(limit)) return;
+    if (price.cost.seconds < costs::worth_forecasting || !price.cost.fits(input.limit)) return;
 
-    guess_.emplace(relations);
+    guess_.emplace(input.relations);
   }
 
   struct Outlook {
@@ -70,10 +77,10 @@ class RangeForecast {
 /// The job of attempt(S{}, model, budget), which gives no answer if the range of S is too small. A wrong
 /// forecast costs time, and never changes the answer.
 template <class Answer, class Attempt>
-Job<Answer> job_in_range(const Model& model, const Relations& relations, double least_safe,
-                         const SweepPrice& price, const Cost& limit, Attempt attempt) {
-  RangeForecast forecast(relations, least_safe, price, limit);
-  const Cost cost = forecast.under(model).cost;
+Job<Answer> job_in_range(const SweepInput& input, double least_safe, const SweepPrice& price,
+                         Attempt attempt) {
+  RangeForecast forecast(input, least_safe, price);
+  const Cost cost = forecast.under(input.model).cost;
   auto run = [forecast = std::move(forecast), attempt = std::move(attempt)](const Model& now,
                                                                             const Budget& budget) {
     const RangeForecast::Outlook outlook = forecast.under(now);

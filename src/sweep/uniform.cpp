@@ -24,7 +24,6 @@
 namespace mallownet {
 namespace {
 
-int lowest_in(Word set) { return std::countr_zero(set); }
 Word only(int item) { return Word{1} << item; }
 
 template <class Visit>
@@ -90,7 +89,7 @@ double count_connected_rests(const Cones& cones) {
         leaves += weight;
         continue;
       }
-      const int item = lowest_in(open);
+      const int item = std::countr_zero(open);
       level.push_back({node.decided | cones.down[item], node.touched | touched_by[item], weight});
       level.push_back({node.decided | cones.up[item], node.touched, weight});
     }
@@ -123,7 +122,7 @@ class Peeling {
 
   // The cones under the tops cover the rest, so a part is a union of cones that meet.
   Word first_part(Word rest, Word tops) const {
-    Word part = cones_.down[lowest_in(tops)];
+    Word part = cones_.down[std::countr_zero(tops)];
     for (Word before = 0; part != rest && std::exchange(before, part) != part;)
       for_each_in(tops & ~part,
                   [&](int top) { part |= cones_.down[top] & -Word{(cones_.down[top] & part) != 0}; });

@@ -147,7 +147,8 @@ TEST_CASE("the assignments of a full network are the rankings, one to one, each 
     CAPTURE(trial);
     const int items = 1 + random.below(5);
     const Problem problem = random_problem(items, random, 3);
-    const Compiled compiled = compile(problem, {.encoding = all_encodings[trial % all_encodings.size()], .full = true});
+    const Compiled compiled =
+        compile(problem, {.encoding = all_encodings[trial % all_encodings.size()], .full = true});
     std::set<Ranking> allowed;
     double total = 0;
     Ranking ranking = identity(items);
@@ -216,7 +217,8 @@ TEST_CASE("the assignments of a full noisy or mixed network are the pairs of a c
   for (int trial = 0; trial < 360; ++trial) {
     CAPTURE(trial);
     const Problem problem = noisy_or_mixed(trial, 1 + random.below(5), random, 3);
-    const Compiled compiled = compile(problem, {.encoding = all_encodings[trial % all_encodings.size()], .full = true});
+    const Compiled compiled =
+        compile(problem, {.encoding = all_encodings[trial % all_encodings.size()], .full = true});
     Joint joint(problem);
     for (const auto& [assignment, probability] : assignments_of(compiled.network)) {
       const auto outcome = joint.probabilities.extract(

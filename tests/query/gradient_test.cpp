@@ -61,7 +61,7 @@ TEST_CASE("the gradient equals enumeration, by each sweep and by pieces") {
     require_close(gradient(model, order), expected);
     if (items == 1) continue;
     for (const auto sweep : {selection_gradient, insertion_gradient})
-      require_close(sweep(model, Relations(order), unlimited).run(model, Budget()), expected);
+      require_close(sweep({model, Relations(order), unlimited}).run(model, Budget()), expected);
   }
 }
 
@@ -73,8 +73,8 @@ TEST_CASE("beyond enumeration, the sweeps agree on the gradient") {
     Model model = random_model(items, random);
     if (trial % 2 == 0) model = steeper(model, trial % 8 == 0 ? 500 : 1);
     const Relations relations(random_order(items, random, 5));
-    require_close(insertion_gradient(model, relations, unlimited).run(model, Budget()),
-                  selection_gradient(model, relations, unlimited).run(model, Budget()));
+    require_close(insertion_gradient({model, relations, unlimited}).run(model, Budget()),
+                  selection_gradient({model, relations, unlimited}).run(model, Budget()));
   }
 }
 
@@ -105,7 +105,7 @@ TEST_CASE("the gradient is the same on any threads, and when memory forces check
           doctest::test_suite("long")) {
   const Model model = Model::mallows(130, 0.05);
   const Relations relations(PartialOrder(130, {{{87}, {0}}, {{88}, {1}}, {{129}, {43}}, {{128}, {42}}}));
-  const auto job = insertion_gradient(model, relations, unlimited);
+  const auto job = insertion_gradient({model, relations, unlimited});
   const auto slopes = [&](int threads, double bytes) {
     const ThreadLimit limit(threads);
     return job.run(model, Budget({.memory_bytes = bytes})).slopes;
@@ -120,7 +120,7 @@ TEST_CASE("a long list that merges into a short one keeps the backward layers fi
   for (Item k = 3; k + 1 < items; ++k) nodes.push_back({k, items - 1, 0.5});
   const Model model = Model::tree(nodes).tied();
   const PartialOrder evidence(items, {{{2}, {0}, {1}}, {{4}, {3}}});
-  require_close(insertion_gradient(model, Relations(evidence), unlimited).run(model, Budget()),
+  require_close(insertion_gradient({model, Relations(evidence), unlimited}).run(model, Budget()),
                 gradient(model, evidence));
 }
 

@@ -52,24 +52,24 @@ TEST_CASE("each sweep weighs reports as enumeration does") {
     const auto run = [&now = model](const auto& job) { return job.run(now, Budget()); };
 
     for (const auto sweep : {insertion_probability, selection_probability})
-      REQUIRE(std::abs(run(sweep(model, relations, unlimited)) - log_weight) < tolerance);
+      REQUIRE(std::abs(run(sweep({model, relations, unlimited})) - log_weight) < tolerance);
     for (const auto sweep : {insertion_marginals, selection_marginals}) {
-      const Marginals found = run(sweep(model, relations, {identity(items)}, unlimited));
+      const Marginals found = run(sweep({model, relations, unlimited}, {identity(items)}));
       REQUIRE(are_close(found.rank.cells(), expected.rank.cells()));
       REQUIRE(are_close(found.pairwise.cells(), expected.pairwise.cells()));
     }
-    const Gradient by_insertion = run(insertion_gradient(model, relations, unlimited));
-    const Gradient by_selection = run(selection_gradient(model, relations, unlimited));
+    const Gradient by_insertion = run(insertion_gradient({model, relations, unlimited}));
+    const Gradient by_selection = run(selection_gradient({model, relations, unlimited}));
     REQUIRE(are_close(by_insertion.slopes, by_selection.slopes, 1e-8));
     for (const Gradient* found : {&by_insertion, &by_selection})
       REQUIRE(std::abs(found->wrong_reports - expected_wrong(expected.pairwise, evidence)) < 1e-8);
     for (const auto sweep : {insertion_draws, selection_draws}) {
-      const Ranking best = run(sweep(model, relations, {.likeliest = true}, unlimited))[0];
+      const Ranking best = run(sweep({model, relations, unlimited}, {.likeliest = true}))[0];
       REQUIRE(obeys(best, evidence));
       REQUIRE(penalty(model, best) + surprise(model, evidence, best) ==
               doctest::Approx(expected.least_penalty).epsilon(1e-10));
       if (trial % 4 == 0)
-        REQUIRE(follow(run(sweep(model, relations, {3000, 1}, unlimited)), expected.pairwise));
+        REQUIRE(follow(run(sweep({model, relations, unlimited}, {3000, 1})), expected.pairwise));
     }
   }
 }
@@ -149,8 +149,8 @@ TEST_CASE("beyond enumeration, the two sweeps agree on reports") {
     const auto [model, evidence] =
         with_reports(trial % 2 == 0 ? Model::mallows(16, 0.3) : random_model(14, random), random, 6);
     const Relations relations(evidence);
-    const Gradient a = insertion_gradient(model, relations, unlimited).run(model, Budget());
-    const Gradient b = selection_gradient(model, relations, unlimited).run(model, Budget());
+    const Gradient a = insertion_gradient({model, relations, unlimited}).run(model, Budget());
+    const Gradient b = selection_gradient({model, relations, unlimited}).run(model, Budget());
     REQUIRE(a.log_probability == doctest::Approx(b.log_probability).epsilon(1e-11));
     REQUIRE(a.wrong_reports == doctest::Approx(b.wrong_reports).epsilon(1e-9));
     REQUIRE(are_close(a.slopes, b.slopes, 1e-8));

@@ -37,7 +37,7 @@ double largest_difference(const Matrix& a, const Matrix& b) {
 TEST_CASE("the worked example in insertion.hpp is 5/21") {
   const Model model = Model::mallows(3, std::log(2.0));
   const Relations relations(PartialOrder(3, {{{2}, {0}}}));
-  CHECK(std::exp(run(model, insertion_probability(model, relations, unlimited))) ==
+  CHECK(std::exp(run(model, insertion_probability({model, relations, unlimited}))) ==
         doctest::Approx(5.0 / 21).epsilon(1e-14));
 }
 
@@ -51,8 +51,10 @@ TEST_CASE("both sweeps give the probability that enumeration does") {
     const Relations relations(order);
     const double expected = enumerated_log_probability(model, order);
     const double tolerance = 1e-12 * std::max(1.0, -expected);
-    REQUIRE(std::abs(run(model, insertion_probability(model, relations, unlimited)) - expected) < tolerance);
-    REQUIRE(std::abs(run(model, selection_probability(model, relations, unlimited)) - expected) < tolerance);
+    REQUIRE(std::abs(run(model, insertion_probability({model, relations, unlimited})) - expected) <
+            tolerance);
+    REQUIRE(std::abs(run(model, selection_probability({model, relations, unlimited})) - expected) <
+            tolerance);
   }
 }
 
@@ -68,13 +70,13 @@ TEST_CASE("both sweeps give the marginals and the mode that enumeration does") {
     const Posterior expected = posterior(model, order);
     const MarginalQuery all{identity(items)};
     for (const auto sweep : {selection_marginals, insertion_marginals}) {
-      const Marginals found = run(model, sweep(model, relations, all, unlimited));
+      const Marginals found = run(model, sweep({model, relations, unlimited}, all));
       REQUIRE(largest_difference(found.rank, expected.rank) < 1e-10);
       REQUIRE(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
     }
 
     for (const auto draws : {selection_draws, insertion_draws}) {
-      const Ranking best = run(model, draws(model, relations, {.likeliest = true}, unlimited))[0];
+      const Ranking best = run(model, draws({model, relations, unlimited}, {.likeliest = true}))[0];
       REQUIRE(obeys(best, order));
       REQUIRE(penalty(model, best) == doctest::Approx(expected.least_penalty).epsilon(1e-10));
     }
@@ -93,7 +95,7 @@ TEST_CASE("both sweeps draw from the posterior") {
     for (const auto draws : {selection_draws, insertion_draws}) {
       Matrix seen(items, items);
       for (const Ranking& ranking :
-           run(model, draws(model, Relations(order), {count, random.bits()}, unlimited))) {
+           run(model, draws({model, Relations(order), unlimited}, {count, random.bits()}))) {
         REQUIRE(obeys(ranking, order));
         for (int rank = 0; rank < items; ++rank) seen[ranking[rank]][rank] += 1.0 / count;
       }
@@ -109,8 +111,8 @@ TEST_CASE("the sweeps agree beyond enumeration") {
     const int items = 12 + random.below(6);
     const Model model = random_model(items, random);
     const Relations relations(random_order(items, random, 5));
-    CHECK(run(model, insertion_probability(model, relations, unlimited)) ==
-          doctest::Approx(run(model, selection_probability(model, relations, unlimited))).epsilon(1e-11));
+    CHECK(run(model, insertion_probability({model, relations, unlimited})) ==
+          doctest::Approx(run(model, selection_probability({model, relations, unlimited}))).epsilon(1e-11));
   }
 }
 
@@ -125,8 +127,8 @@ TEST_CASE("under trees that merge, the sweeps agree on the marginals of all item
     MarginalQuery query{{}, trial % 3 != 1, trial % 3 != 2};
     for (Item item = 0; item < items; ++item)
       if (trial % 2 == 0 || item == trial % items || random.below(3) == 0) query.items.push_back(item);
-    const Marginals found = run(model, insertion_marginals(model, relations, query, unlimited));
-    const Marginals expected = run(model, selection_marginals(model, relations, query, unlimited));
+    const Marginals found = run(model, insertion_marginals({model, relations, unlimited}, query));
+    const Marginals expected = run(model, selection_marginals({model, relations, unlimited}, query));
     REQUIRE(largest_difference(found.rank, expected.rank) < 1e-10);
     REQUIRE(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
   }
@@ -167,27 +169,28 @@ TEST_CASE("the sweeps agree on lattices that take tiles and threads, in every sc
     const PartialOrder order = generate_problem("survey", 22, 9, trial).evidence;
     const Relations relations(order);
     const MarginalQuery some{{3, 12}};
-    const Marginals found = run(model, selection_marginals(model, relations, some, unlimited));
-    const Marginals expected = run(model, insertion_marginals(model, relations, some, unlimited));
+    const Marginals found = run(model, selection_marginals({model, relations, unlimited}, some));
+    const Marginals expected = run(model, insertion_marginals({model, relations, unlimited}, some));
     CHECK(largest_difference(found.rank, expected.rank) < 1e-10);
     CHECK(largest_difference(found.pairwise, expected.pairwise) < 1e-10);
 
     const auto best = [&](auto draws) {
-      return run(model, draws(model, relations, {.likeliest = true}, unlimited))[0];
+      return run(model, draws({model, relations, unlimited}, {.likeliest = true}))[0];
     };
     CHECK(obeys(best(selection_draws), order));
     CHECK(penalty(model, best(selection_draws)) == doctest::Approx(penalty(model, best(insertion_draws))));
 
     constexpr std::size_t count = 1000;
     double ahead = 0;
-    for (const Ranking& draw : run(model, selection_draws(model, relations, {count, 1}, unlimited))) {
+    for (const Ranking& draw : run(model, selection_draws({model, relations, unlimited}, {count, 1}))) {
       REQUIRE(obeys(draw, order));
       ahead += ranks_of(draw)[3] < ranks_of(draw)[12];
     }
     CHECK(std::abs(ahead / count - expected.pairwise[0][1]) < 0.07);
     const ThreadLimit one(1);
-    CHECK(std::ranges::equal(run(model, selection_marginals(model, relations, some, unlimited)).rank.cells(),
-                             found.rank.cells()));
+    CHECK(
+        std::ranges::equal(run(model, selection_marginals({model, relations, unlimited}, some)).rank.cells(),
+                           found.rank.cells()));
   }
 }
 
@@ -210,14 +213,14 @@ TEST_CASE("the sweeps agree past 64 items, and on blocks large enough for thread
   const Model model = Model::mallows(75, 0.05);
   const Relations relations(PartialOrder(75, {{{40}, {3}, {74}, {20}, {60}, {0}, {50}}}));
   const Relations sparse(PartialOrder(75, {{{74}, {30}, {0}}, {{31}, {1}}}));
-  CHECK(run(model, insertion_probability(model, sparse, unlimited)) ==
-        doctest::Approx(run(model, selection_probability(model, sparse, unlimited))).epsilon(1e-11));
+  CHECK(run(model, insertion_probability({model, sparse, unlimited})) ==
+        doctest::Approx(run(model, selection_probability({model, sparse, unlimited}))).epsilon(1e-11));
   // Under the uniform distribution, a chain of 7 has probability 1 / 7!.
-  CHECK(run(Model::mallows(75, 0), insertion_probability(Model::mallows(75, 0), relations, unlimited)) ==
+  CHECK(run(Model::mallows(75, 0), insertion_probability({Model::mallows(75, 0), relations, unlimited})) ==
         doctest::Approx(-std::log(5040.0)).epsilon(1e-12));
   const Relations crossing(
       PartialOrder(75, {{{0}, {38}}, {{1}, {39}}, {{2}, {40}}, {{36}, {73}}, {{37}, {74}}}));
-  CHECK(run(Model::mallows(75, 0), insertion_probability(Model::mallows(75, 0), crossing, unlimited)) ==
+  CHECK(run(Model::mallows(75, 0), insertion_probability({Model::mallows(75, 0), crossing, unlimited})) ==
         doctest::Approx(-std::log(32.0)).epsilon(1e-12));
 }
 
@@ -236,7 +239,7 @@ TEST_CASE("peeling agrees with enumeration, with the selection sweep, and with E
   for (int pairs = 20; pairs < 100; pairs += 8) {
     const PartialOrder order = generate_problem("survey", model.size(), pairs, 1).evidence;
     CHECK(peeled(order) ==
-          doctest::Approx(run(model, selection_probability(model, Relations(order), unlimited)))
+          doctest::Approx(run(model, selection_probability({model, Relations(order), unlimited})))
               .epsilon(1e-12));
   }
 
@@ -254,7 +257,7 @@ TEST_CASE("peeling keeps to its memory, and its price is near what it needs") {
   const Job<double> job = uniform_probability(Relations(problem.evidence));
   const Model uniform = Model::mallows(problem.model.size(), 0);
   const double by_selection =
-      run(uniform, selection_probability(uniform, Relations(problem.evidence), unlimited));
+      run(uniform, selection_probability({uniform, Relations(problem.evidence), unlimited}));
   CHECK(run(problem.model, job, job.cost.memory_bytes) == doctest::Approx(by_selection).epsilon(1e-12));
   CHECK_THROWS_AS(run(problem.model, job, job.cost.memory_bytes / 8), LimitError);
 }
@@ -262,7 +265,7 @@ TEST_CASE("peeling keeps to its memory, and its price is near what it needs") {
 TEST_CASE("draws are the same when memory forces checkpoints") {
   const Model model = Model::mallows(60, 0.1);
   const Relations relations(PartialOrder(60, {{{30}, {0}}, {{31}, {1}}, {{59}, {29}}, {{58}, {28}}}));
-  const auto job = insertion_draws(model, relations, {50, 7}, unlimited);
+  const auto job = insertion_draws({model, relations, unlimited}, {50, 7});
   for (const double times : {1, 2, 4})
     CHECK(run(model, job, times * job.cost.memory_bytes) == run(model, job));
   CHECK_THROWS_AS(run(model, job, job.cost.memory_bytes / 1000), LimitError);
@@ -277,7 +280,7 @@ TEST_CASE("the magnitude of a probability is guessed well enough to pick a scala
     const int items = 10 + random.below(5);
     const Model model = steeper(random_model(items, random), 30);
     const Relations relations(random_order(items, random, 4));
-    const double truth = run(model, selection_probability(model, relations, unlimited));
+    const double truth = run(model, selection_probability({model, relations, unlimited}));
     const Magnitude guess = MagnitudeGuess(relations).under(model, HUGE_VAL, HUGE_VAL);
     REQUIRE(guess.low < truth + 1e-6);
     close += guess.high > 1.1 * truth - 10;
@@ -300,13 +303,13 @@ TEST_CASE("a sweep that needs the wide scalar is priced for it, and refused befo
     CHECK_THROWS_AS(narrow.run(steep, Budget(tight)), LimitError);
     CHECK(reports == 0);
   };
-  check([&](const Model& model) { return insertion_probability(model, relations, unlimited); });
-  check([&](const Model& model) { return insertion_gradient(model, relations, unlimited); });
-  check([&](const Model& model) { return insertion_draws(model, relations, {}, unlimited); });
-  check([&](const Model& model) { return insertion_marginals(model, relations, {{5, 40}}, unlimited); });
+  check([&](const Model& model) { return insertion_probability({model, relations, unlimited}); });
+  check([&](const Model& model) { return insertion_gradient({model, relations, unlimited}); });
+  check([&](const Model& model) { return insertion_draws({model, relations, unlimited}, {}); });
+  check([&](const Model& model) { return insertion_marginals({model, relations, unlimited}, {{5, 40}}); });
 
   // A pass in doubles first would report more work than was priced.
-  const auto job = insertion_probability(steep, relations, unlimited);
+  const auto job = insertion_probability({steep, relations, unlimited});
   std::atomic<double> done = 0;
   const Resources watched{.memory_bytes = job.cost.memory_bytes,
                           .progress = [&](double share) { done = share; }};

@@ -246,9 +246,7 @@ class RoleAssigner {
       if (auto words = words_of(sheet_.heading(column));
           !words.empty() && (words.back().size() == 1 || to_integer(words.back())))
         words.pop_back(), families[words].push_back(column);
-    std::vector<Columns> groups;
-    groups.reserve(families.size());
-    for (auto& [stem, columns] : families) groups.push_back(std::move(columns));
+    std::vector<Columns> groups = transformed(families, [](const auto& family) { return family.second; });
     const auto is_lone = [](const Columns& group) { return group.size() < 2; };
     if (std::ranges::all_of(groups, is_lone)) groups = sheet_.sharing_groups(unexplained());
     std::erase_if(groups, is_lone);

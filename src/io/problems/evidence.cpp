@@ -113,6 +113,23 @@ class EvidenceParser {
   std::optional<std::size_t> star_;
 };
 
+// The largest group is written as * where that means the same and is shorter.
+std::string format_statement(const Chain& chain, const ItemNames& names) {
+  const auto largest = std::ranges::max_element(chain, {}, &Group::size);
+  const bool names_all = std::cmp_equal(mentions_in(chain), names.size());
+  std::vector<std::string> terms;
+  for (const Group& group : chain) {
+    const std::vector<std::string> members = transformed(names.of(group), format_name);
+    if (group.size() == 1)
+      terms.push_back(members.front());
+    else if (names_all && &group == &*largest)
+      terms.emplace_back("*");
+    else
+      terms.push_back(fmt::format("{{{}}}", joined(members, ", ")));
+  }
+  return joined(terms, " > ");
+}
+
 }  // namespace
 
 void require_mention_count(double mentions, std::string_view place) {
@@ -174,22 +191,6 @@ PartialOrder parse_evidence(std::string_view text, const ItemNames& names) {
 PartialOrder parse_reports(std::string_view text, const ItemNames& names) {
   const Passage passage{std::string(text), {"evidence"}};
   return parse_reports({&passage, 1}, names);
-}
-
-std::string format_statement(const Chain& chain, const ItemNames& names) {
-  const auto largest = std::ranges::max_element(chain, {}, &Group::size);
-  const bool names_all = std::cmp_equal(mentions_in(chain), names.size());
-  std::vector<std::string> terms;
-  for (const Group& group : chain) {
-    const std::vector<std::string> members = transformed(names.of(group), format_name);
-    if (group.size() == 1)
-      terms.push_back(members.front());
-    else if (names_all && &group == &*largest)
-      terms.emplace_back("*");
-    else
-      terms.push_back(fmt::format("{{{}}}", joined(members, ", ")));
-  }
-  return joined(terms, " > ");
 }
 
 std::vector<std::string> format_statements(const PartialOrder& evidence, const ItemNames& names) {

@@ -11,9 +11,6 @@ namespace mallownet {
 PartialOrder checked_order(std::vector<Chain> chains, const ItemNames& names, const Place& place,
                            std::string_view subject);
 
-/// One statement. Its largest group is written as * where that means the same and is shorter.
-std::string format_statement(const Chain& chain, const ItemNames& names);
-
 /// The chains, and then each report as often as it was made.
 std::vector<std::string> format_statements(const PartialOrder& evidence, const ItemNames& names);
 

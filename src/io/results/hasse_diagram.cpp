@@ -12,7 +12,7 @@ namespace mallownet {
 
 void write_hasse_diagram(std::ostream& out, const Problem& problem) {
   constexpr int most_items = 2000;
-  if (const auto named = std::ranges::count(named_items(problem.evidence), true); named > most_items)
+  if (const auto named = std::ssize(items_named_by(problem.evidence)); named > most_items)
     throw LimitError(
         fmt::format("the evidence names {} items, and a drawing may have {}", named, most_items));
   const Relations relations(problem.evidence);

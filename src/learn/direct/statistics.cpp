@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "numeric/spans.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/relations.hpp"
 #include "support/sequences.hpp"
@@ -31,8 +32,7 @@ std::optional<Statistics> reduce(const Dataset& data, std::span<const double> co
       if (grade.size() > 1) ties[grade] += voters;
       if (&grade == &grades->back()) break;
       for (const Item item : grade) worse[item] = 0;
-      for (const Item item : grade)
-        std::ranges::transform(statistics.beats[item], worse, statistics.beats[item].begin(), std::plus());
+      for (const Item item : grade) add_scaled(statistics.beats[item], 1, worse);
     }
   }
   for (const auto& [items, voters] : ties) statistics.ties.push_back({items, voters});

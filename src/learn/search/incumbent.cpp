@@ -14,10 +14,9 @@
 namespace mallownet {
 
 std::optional<RowScores> Incumbent::score(const Candidate& candidate, double seconds) const try {
-  RowPlan plan(candidate.model, places_in(candidate.order), rows_, approximate_,
-               budget_.share(0, {seconds, HUGE_VAL}));
-  if (total_cost(plan.costs()).seconds > seconds) return std::nullopt;
-  return std::move(plan).solve(budget_.share(0));
+  RowPlan planned = plan(candidate, budget_.share(0, {seconds, HUGE_VAL}));
+  if (total_cost(planned.costs()).seconds > seconds) return std::nullopt;
+  return std::move(planned).solve(budget_.share(0));
 } catch (const LimitError&) {
   return std::nullopt;
 }

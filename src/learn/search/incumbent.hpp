@@ -21,11 +21,15 @@ class Incumbent {
 
   const DistinctRows& rows() const { return rows_; }
   const Budget& budget() const { return budget_; }
-  const std::optional<EstimateOptions>& approximate() const { return approximate_; }
+
   const Candidate& best() const { return *best_; }
   const RowScores& scores() const { return scores_; }
   const std::vector<double>& trace() const { return trace_; }
 
+  /// Throws LimitError if the candidate's rows are past `resources`.
+  RowPlan plan(const Candidate& candidate, const Resources& resources) const {
+    return {candidate.model, places_in(candidate.order), rows_, approximate_, resources};
+  }
   /// Nothing if that would take over `seconds`, or is out of reach.
   std::optional<RowScores> score(const Candidate& candidate, double seconds) const;
   /// Takes it, unless it is worse than the best. Returns its gain either way.

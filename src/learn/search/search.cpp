@@ -64,20 +64,16 @@ class Search {
  private:
   double share(double of_limit) const { return of_limit * options_.time_limit; }
 
-  // No clock cuts these short.
-  RowPlan plan_first(const Candidate& candidate) const {
-    return {candidate.model, places_in(candidate.order), incumbent_.rows(), incumbent_.approximate(),
-            resources_};
-  }
+  // No clock cuts this short.
   void score_first(const Candidate& candidate) {
-    incumbent_.offer(candidate, plan_first(candidate).solve(resources_));
+    incumbent_.offer(candidate, incumbent_.plan(candidate, resources_).solve(resources_));
   }
 
   void fit_mallows(Candidate& current) {
     search_centre(surrogate_, current, !options_.reference.empty(), options_.seed);
     if (options_.fits_noise) return finish_noisy(current);
     double information = guess_information(surrogate_, current);
-    RowPlan plan = plan_first(current);
+    RowPlan plan = incumbent_.plan(current, resources_);
     if (const std::optional<EstimateOptions> rough = rough_estimates(plan))
       return fit_slow_theta(current, information, *rough);
     incumbent_.offer(current, std::move(plan).solve(resources_));
@@ -153,9 +149,9 @@ class Search {
   bool is_in_reach(Candidate candidate, double seconds) const {
     std::vector<double> thetas = candidate.model.thetas();
     for (std::size_t t = 0; t < thetas.size(); ++t) thetas[t] += 1e-9 * (t + 1);
+    candidate.model = candidate.model.with_thetas(thetas);
     const auto plan = unless_refused([&] {
-      return RowPlan(candidate.model.with_thetas(thetas), places_in(candidate.order), incumbent_.rows(),
-                     incumbent_.approximate(), incumbent_.budget().share(0, {seconds, HUGE_VAL}));
+      return incumbent_.plan(candidate, incumbent_.budget().share(0, {seconds, HUGE_VAL}));
     });
     return plan && total_cost(plan->costs()).seconds <= seconds;
   }

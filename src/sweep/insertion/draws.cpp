@@ -121,14 +121,13 @@ std::vector<Ranking> with_runs_redrawn(std::vector<Ranking> rankings, const Mode
 
 }  // namespace
 
-Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& relations,
-                                          const DrawRequest& request, const Cost& limit) {
-  const auto program = make_program(model, relations, limit);
+Job<std::vector<Ranking>> insertion_draws(const SweepInput& input, const DrawRequest& request) {
+  const auto program = make_program(input);
   const Tally& tally = program->tally;
 
   const Cost cost{
       tally.cost().seconds * (request.likeliest ? costs::passes_for_mode : costs::passes_to_draw) +
-          request.count * model.size() * costs::insertion_step_back,
+          request.count * input.model.size() * costs::insertion_step_back,
       tally.cost().memory_bytes + tally.checkpoint_bytes()};
   const auto attempt = [program, request]<class S>(S, const Model& now, const Budget& budget) {
     std::optional<std::vector<Ranking>> rankings = Traceback<S>(now, *program, request, budget).run();
@@ -136,8 +135,8 @@ Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& r
     return rankings;
   };
   if (!request.likeliest)
-    return job_in_range<std::vector<Ranking>>(model, relations, least_safe_log_for(program->plan),
-                                              {cost, tally.plan_bytes()}, limit, attempt);
+    return job_in_range<std::vector<Ranking>>(input, least_safe_log_for(program->plan),
+                                              {cost, tally.plan_bytes()}, attempt);
   const auto run = [attempt, cost](const Model& now, const Budget& budget) {
     budget.require_memory(cost.memory_bytes);
     return *attempt(Best{}, now, budget);

@@ -54,28 +54,28 @@ std::optional<Gradient> sweep_both_ways(const Model& model, const Program& progr
 
 }  // namespace
 
-Job<double> insertion_probability(const Model& model, const Relations& relations, const Cost& limit) {
-  const auto program = make_program(model, relations, limit);
+Job<double> insertion_probability(const SweepInput& input) {
+  const auto program = make_program(input);
   const auto attempt = [program]<class S>(S, const Model& now, const Budget& budget) {
     const Simplex simplex(now.size(), program->tally.widest());
     const S total = Forward<S>(now, simplex, budget).ends_of(program->branches).back()[LayerLayout::margin];
     return is_safe(program->plan, total) ? std::optional(log(total)) : std::nullopt;
   };
-  return job_in_range<double>(model, relations, least_safe_log_for(program->plan),
-                              {program->tally.cost(), program->tally.plan_bytes()}, limit, attempt);
+  return job_in_range<double>(input, least_safe_log_for(program->plan),
+                              {program->tally.cost(), program->tally.plan_bytes()}, attempt);
 }
 
-Job<Gradient> insertion_gradient(const Model& model, const Relations& relations, const Cost& limit) {
-  const auto program = make_program(model, relations, limit);
+Job<Gradient> insertion_gradient(const SweepInput& input) {
+  const auto program = make_program(input);
   const Tally& tally = program->tally;
   const double working_bytes = 2 * tally.cost().memory_bytes - tally.plan_bytes();  // For both directions.
   const Cost cost{tally.cost().seconds + tally.pass_seconds() * costs::passes_to_measure,
                   working_bytes + tally.checkpoint_bytes()};
-  return job_in_range<Gradient>(
-      model, relations, least_safe_log_for(program->plan), {cost, tally.plan_bytes()}, limit,
-      [program, working_bytes]<class S>(S, const Model& now, const Budget& budget) {
-        return sweep_both_ways<S>(now, *program, spare_cells<S>(budget, working_bytes), budget);
-      });
+  return job_in_range<Gradient>(input, least_safe_log_for(program->plan), {cost, tally.plan_bytes()},
+                                [program, working_bytes]<class S>(S, const Model& now, const Budget& budget) {
+                                  return sweep_both_ways<S>(now, *program,
+                                                            spare_cells<S>(budget, working_bytes), budget);
+                                });
 }
 
 }  // namespace mallownet

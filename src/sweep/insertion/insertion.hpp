@@ -2,6 +2,7 @@
 
 #include "mallownet/inference.hpp"
 #include "plan/plan.hpp"
+#include "sweep/range.hpp"
 #include "work/job.hpp"
 
 // Answers by the insertion sweep. The relations have no grades.
@@ -39,15 +40,13 @@
 // backward.hpp derives the gradient from this, and probes.hpp the marginals.
 namespace mallownet {
 
-Job<double> insertion_probability(const Model& model, const Relations& relations, const Cost& limit);
+Job<double> insertion_probability(const SweepInput& input);
 
-Job<Gradient> insertion_gradient(const Model& model, const Relations& relations, const Cost& limit);
+Job<Gradient> insertion_gradient(const SweepInput& input);
 
-Job<std::vector<Ranking>> insertion_draws(const Model& model, const Relations& relations,
-                                          const DrawRequest& request, const Cost& limit);
+Job<std::vector<Ranking>> insertion_draws(const SweepInput& input, const DrawRequest& request);
 
 /// `query` lists its items.
-Job<Marginals> insertion_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
-                                   const Cost& limit);
+Job<Marginals> insertion_marginals(const SweepInput& input, const MarginalQuery& query);
 
 }  // namespace mallownet

@@ -162,11 +162,10 @@ class ProbePasses {
 
 }  // namespace
 
-Job<Marginals> insertion_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
-                                   const Cost& limit) {
-  const auto program = make_probe_program(model, relations, query, limit);
-  return job_in_range<Marginals>(model, relations, least_safe_log_for(program->plan),
-                                 {program->cost, program->plan_bytes}, limit,
+Job<Marginals> insertion_marginals(const SweepInput& input, const MarginalQuery& query) {
+  const auto program = make_probe_program(input, query);
+  return job_in_range<Marginals>(input, least_safe_log_for(program->plan),
+                                 {program->cost, program->plan_bytes},
                                  [program, query]<class S>(S, const Model& now, const Budget& budget) {
                                    return ProbePasses<S>(now, *program, query, budget).run();
                                  });

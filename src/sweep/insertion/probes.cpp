@@ -189,13 +189,12 @@ class ProbeSpeller {
 
 }  // namespace
 
-std::shared_ptr<const ProbeProgram> make_probe_program(const Model& model, const Relations& relations,
-                                                       const MarginalQuery& query, const Cost& limit) {
-  Tally estimate(limit);
+std::shared_ptr<const ProbeProgram> make_probe_program(const SweepInput& input, const MarginalQuery& query) {
+  Tally estimate(input.limit);
   auto program = std::make_shared<ProbeProgram>(
-      ProbeProgram{plan_sweep(model, relations, {.singles = query.items}, estimate)});
+      ProbeProgram{plan_sweep(input.model, input.relations, {.singles = query.items}, estimate)});
   program->cost = estimate.cost();
-  if (!program->plan.empty()) ProbeSpeller(*program, query, limit).run();
+  if (!program->plan.empty()) ProbeSpeller(*program, query, input.limit).run();
   return program;
 }
 

@@ -6,6 +6,7 @@
 
 #include "mallownet/inference.hpp"
 #include "sweep/insertion/program.hpp"
+#include "sweep/range.hpp"
 
 // MARGINALS. A probe is one more bound, last in each pattern, that follows a single item. Each item x gets
 // one pass with a probe on it, from its own step to the end, where the probe is x's rank. The stages do not
@@ -53,7 +54,6 @@ struct ProbeProgram {
 };
 
 /// `query` lists its items.
-std::shared_ptr<const ProbeProgram> make_probe_program(const Model& model, const Relations& relations,
-                                                       const MarginalQuery& query, const Cost& limit);
+std::shared_ptr<const ProbeProgram> make_probe_program(const SweepInput& input, const MarginalQuery& query);
 
 }  // namespace mallownet

@@ -269,10 +269,9 @@ std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally) {
   return program;
 }
 
-std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
-                                            const Cost& limit) {
-  Tally tally(limit);
-  Plan plan = plan_sweep(model, relations, {}, tally);
+std::shared_ptr<const Program> make_program(const SweepInput& input) {
+  Tally tally(input.limit);
+  Plan plan = plan_sweep(input.model, input.relations, {}, tally);
   return make_program(std::move(plan), tally);
 }
 

@@ -9,6 +9,7 @@
 #include "numeric/semiring.hpp"
 #include "sweep/insertion/patterns.hpp"
 #include "sweep/insertion/simplex.hpp"
+#include "sweep/range.hpp"
 
 namespace mallownet {
 
@@ -92,8 +93,7 @@ struct Program {
 Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally);
 
 std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally);
-std::shared_ptr<const Program> make_program(const Model& model, const Relations& relations,
-                                            const Cost& limit);
+std::shared_ptr<const Program> make_program(const SweepInput& input);
 
 /// The least logarithm of an answer that a pass in doubles gets right.
 double least_safe_log_for(const Plan& plan);

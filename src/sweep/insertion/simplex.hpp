@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "numeric/packet.hpp"
+#include "support/sequences.hpp"
 
 // A block holds a weight for every way to place `width` marks at distinct, ascending positions in a list of
 // `size` items. The first mark varies fastest. Its rows are padded with zeros to whole vectors.
@@ -117,9 +118,7 @@ class LayerLayout {
     std::fill_n(layer, margin, S{});
     std::fill_n(layer + end(), margin, S{});
   }
-  int block_of(std::size_t cell) const {
-    return static_cast<int>(std::ranges::upper_bound(starts_, cell) - starts_.begin()) - 1;
-  }
+  int block_of(std::size_t cell) const { return count_less(starts_, cell + 1) - 1; }
 
  private:
   std::vector<std::size_t> starts_;

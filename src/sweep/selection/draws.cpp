@@ -101,18 +101,17 @@ std::optional<std::vector<Ranking>> trace(LatticeSweep<S>& sweep, const Model& m
 
 }  // namespace
 
-Job<std::vector<Ranking>> selection_draws(const Model& model, const Relations& relations,
-                                          const DrawRequest& request, const Cost& limit) {
-  const auto tiling = plan_tiling(model, relations, limit);
+Job<std::vector<Ranking>> selection_draws(const SweepInput& input, const DrawRequest& request) {
+  const auto tiling = plan_tiling(input);
   if (!tiling) return {};
   const double passes = request.likeliest ? costs::passes_for_best : costs::passes_to_keep;
-  const Cost cost{passes * tiling->pass.seconds + request.count * model.size() * costs::selection_step_back,
-                  tiling->pass.memory_bytes + tiling->kept_bytes};
+  const Cost cost{
+      passes * tiling->pass.seconds + request.count * input.model.size() * costs::selection_step_back,
+      tiling->pass.memory_bytes + tiling->kept_bytes};
   const auto draw = [request](auto& sweep, const Model& now, const Budget& budget) {
     return trace(sweep, now, request, budget);
   };
-  if (!request.likeliest)
-    return selection_job<std::vector<Ranking>>(model, relations, tiling, cost, limit, draw);
+  if (!request.likeliest) return selection_job<std::vector<Ranking>>(input, tiling, cost, draw);
   const auto best = [tiling, draw](const Model& now, const Budget& budget) {
     LatticeSweep<Best> sweep(now, *tiling, budget);
     return draw(sweep, now, budget).value();

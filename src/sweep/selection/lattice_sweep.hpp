@@ -164,12 +164,11 @@ class LatticeSweep {
 /// The job of use(sweep, model, budget), which gives no answer if the range of the sweep's scalar is too
 /// small.
 template <class Answer, class Use>
-Job<Answer> selection_job(const Model& model, const Relations& relations,
-                          const std::shared_ptr<const Tiling>& tiling, const Cost& cost, const Cost& limit,
-                          Use use) {
+Job<Answer> selection_job(const SweepInput& input, const std::shared_ptr<const Tiling>& tiling,
+                          const Cost& cost, Use use) {
   return job_in_range<Answer>(
-      model, relations, least_safe_log_under(log_normaliser(model, *tiling)), {cost, tiling->plan_bytes()},
-      limit, [tiling, use = std::move(use)]<class S>(S, const Model& now, const Budget& budget) {
+      input, least_safe_log_under(log_normaliser(input.model, *tiling)), {cost, tiling->plan_bytes()},
+      [tiling, use = std::move(use)]<class S>(S, const Model& now, const Budget& budget) {
         LatticeSweep<S> sweep(now, *tiling, budget);
         return use(sweep, now, budget);
       });

@@ -47,17 +47,16 @@ std::optional<Joined> join_passes(LatticeSweep<S>& sweep, const Model& model, bo
 
 // The job of finish(joined, model).
 template <class Answer, class Finish>
-Job<Answer> joined_job(const Model& model, const Relations& relations, bool pairwise, const Cost& limit,
-                       Finish finish) {
-  const auto tiling = plan_tiling(model, relations, limit);
+Job<Answer> joined_job(const SweepInput& input, bool pairwise, Finish finish) {
+  const auto tiling = plan_tiling(input);
   if (!tiling) return {};
 
-  const Cost cost{
-      tiling->pass.seconds *
-          (costs::passes_to_join + (pairwise ? model.size() * costs::passes_per_rival : 0)),
-      tiling->pass.memory_bytes + tiling->kept_bytes +
-          2.0 * (tiling->shares + 1) * model.size() * (model.size() + tiling->tile.width()) * sizeof(double)};
-  return selection_job<Answer>(model, relations, tiling, cost, limit,
+  const Cost cost{tiling->pass.seconds *
+                      (costs::passes_to_join + (pairwise ? input.model.size() * costs::passes_per_rival : 0)),
+                  tiling->pass.memory_bytes + tiling->kept_bytes +
+                      2.0 * (tiling->shares + 1) * input.model.size() *
+                          (input.model.size() + tiling->tile.width()) * sizeof(double)};
+  return selection_job<Answer>(input, tiling, cost,
                                [=](auto& sweep, const Model& now, const Budget&) -> std::optional<Answer> {
                                  std::optional<Joined> joined = join_passes(sweep, now, pairwise);
                                  if (!joined) return std::nullopt;
@@ -74,27 +73,25 @@ double log_normaliser(const Model& model, const Tiling& tiling) {
   return total;
 }
 
-Job<double> selection_probability(const Model& model, const Relations& relations, const Cost& limit) {
-  const auto tiling = plan_tiling(model, relations, limit);
+Job<double> selection_probability(const SweepInput& input) {
+  const auto tiling = plan_tiling(input);
   if (!tiling) return {};
-  return selection_job<double>(
-      model, relations, tiling, tiling->pass, limit, [](auto& sweep, const Model&, const Budget&) {
-        const auto total = sweep.total();
-        return sweep.is_safe(total) ? std::optional(sweep.log_probability(total)) : std::nullopt;
-      });
+  return selection_job<double>(input, tiling, tiling->pass, [](auto& sweep, const Model&, const Budget&) {
+    const auto total = sweep.total();
+    return sweep.is_safe(total) ? std::optional(sweep.log_probability(total)) : std::nullopt;
+  });
 }
 
-Job<Marginals> selection_marginals(const Model& model, const Relations& relations, const MarginalQuery& query,
-                                   const Cost& limit) {
-  return joined_job<Marginals>(model, relations, query.pairwise, limit, [query](Joined joined, const Model&) {
+Job<Marginals> selection_marginals(const SweepInput& input, const MarginalQuery& query) {
+  return joined_job<Marginals>(input, query.pairwise, [query](Joined joined, const Model&) {
     return selected(std::move(joined.marginals), query);
   });
 }
 
 // A node's expected inversions are a sum over the pairs that it separates.
-Job<Gradient> selection_gradient(const Model& model, const Relations& relations, const Cost& limit) {
+Job<Gradient> selection_gradient(const SweepInput& input) {
   return joined_job<Gradient>(
-      model, relations, true, limit, [reports = relations.reports](const Joined& joined, const Model& now) {
+      input, true, [reports = input.relations.reports](const Joined& joined, const Model& now) {
         Gradient result{joined.log_probability, std::vector<double>(now.thetas().size())};
         for (const auto& [winner, loser, count] : reports)
           result.wrong_reports += count * joined.marginals.pairwise[loser][winner];

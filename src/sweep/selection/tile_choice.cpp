@@ -171,11 +171,12 @@ class TileChooser {
 
 }  // namespace
 
-std::shared_ptr<const Tiling> plan_tiling(const Model& model, const Relations& relations, const Cost& limit) {
+std::shared_ptr<const Tiling> plan_tiling(const SweepInput& input) {
+  const Model& model = input.model;
   if (model.size() > Lattice::max_items) return nullptr;
-  const Lattice whole(model, relations, Lattice::Twins::chained);
+  const Lattice whole(model, input.relations, Lattice::Twins::chained);
   constexpr double least_per_ideal = costs::tile_cell + 4 * costs::tile_pick;
-  const double most_ideals = limit.seconds / least_per_ideal;
+  const double most_ideals = input.limit.seconds / least_per_ideal;
   const Census census = take_census(whole, most_ideals);
   const double ideals = census.ideals;
 
@@ -183,14 +184,14 @@ std::shared_ptr<const Tiling> plan_tiling(const Model& model, const Relations& r
   std::vector<bool> is_inner(whole.size());
   Usage usage{least_per_ideal, 1, 0};
   if (ideals <= most_ideals) {
-    TileChooser chooser(model, whole, census, relations.reports);
+    TileChooser chooser(model, whole, census, input.relations.reports);
     if (ideals * chooser.usage().seconds > costs::worth_tiling) chooser.search();
     is_inner = chooser.best();
     usage = chooser.usage();
   }
 
   Tiling tiling = split_lattice(whole, is_inner);
-  tiling.reports = relations.reports;
+  tiling.reports = input.relations.reports;
   const double bytes = usage.cells * sizeof(double) + usage.index_bytes;
   // Each share has tables of its own, which should take far less time and room than its part of the pass.
   constexpr double most_shares = 32;

@@ -9,6 +9,7 @@
 #include "numeric/packet.hpp"
 #include "plan/ideals.hpp"
 #include "support/sequences.hpp"
+#include "sweep/range.hpp"
 
 // Following the lattice pick by pick takes a mispredicted branch or two for each product. So the items are
 // split. An ideal is an ideal A of the outer items and an ideal B of the inner ones, and each A gets a dense
@@ -71,7 +72,7 @@ struct Tiling {
 Tiling split_lattice(const Lattice& whole, const std::vector<bool>& is_inner);
 
 /// Null if the model is too large for a lattice.
-std::shared_ptr<const Tiling> plan_tiling(const Model& model, const Relations& relations, const Cost& limit);
+std::shared_ptr<const Tiling> plan_tiling(const SweepInput& input);
 
 /// The outer ideals whose inner picks run together.
 constexpr int batch_size = 2 * lanes;

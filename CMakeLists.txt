@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mallownet VERSION 0.2.0 LANGUAGES C CXX
+project(mallownet VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Exact inference and Bayesian networks for Mallows models with partial evidence")
 
 option(MALLOWNET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -79,7 +79,7 @@ else()
   target_precompile_headers(mallownet PRIVATE ${common_headers} <boost/dynamic_bitset.hpp> <tsl/robin_map.h>)
   target_precompile_headers(mallownet_program PRIVATE ${common_headers})
   # The folders at -O1 have no inner loop, and those at -O2 have none that vectorises. Both compile sooner.
-  optimise_folders(-O1 "src/(cli(/[a-z]+)?|generate|results|verify)")
+  optimise_folders(-O1 "src/(cli(/[a-z]+)?|generate|options|results|verify)")
   optimise_folders(-O2 "exporters|src/(compile|io(/[a-z]+)?|learn|query|support|work)")
 endif()
 

@@ -25,7 +25,7 @@ install_packages() {
 
 # The last release. Its manual's commands and programs must still run.
 # shellcheck disable=SC2034
-released=d05c4b5
+released=bfe5845
 
 # conda_prefix PACKAGE...: installs them together from conda-forge, once, and prints where.
 conda_prefix() {

@@ -36,8 +36,8 @@ MeasuredNetwork or_refusal(Encoding encoding, const Measure& measure) try {
 std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const CompileOptions& options,
                                                const WidthOptions& search, const Resources& resources) {
   std::vector<Encoding> encodings{options.encoding};
-  for (const Encoding other : {Encoding::insertion, Encoding::selection, Encoding::paper})
-    if (other != options.encoding) encodings.push_back(other);
+  for (const Encoding other : all_encodings)
+    if (other != options.encoding && other != Encoding::automatic) encodings.push_back(other);
   std::vector<MeasuredNetwork> networks(encodings.size());
   const Budget budget(resources, static_cast<double>(networks.size()));
   // Large layouts take turns, each in the memory that those before it leave.
@@ -51,28 +51,31 @@ std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const Com
     if (takes_turns) left.memory_bytes -= layout_bytes::of(networks[e].compiled.network);
   };
 
-  // After `automatic` comes insertion, which is the same network unless some piece took selection.
-  const bool automatic = options.encoding == Encoding::automatic;
+  // If `automatic` picks insertion for every piece, those two are one network, which is laid out once.
+  const std::size_t twin = options.encoding == Encoding::automatic
+                               ? std::ranges::find(encodings, Encoding::insertion) - encodings.begin()
+                               : encodings.size();
   const std::size_t lanes = takes_turns ? 1 : networks.size();
   parallel_for(lanes, [&](std::size_t lane) {
     for (std::size_t e = lane; e < networks.size(); e += lanes)
-      if (!automatic || e != 1) fill(e);
+      if (e != twin) fill(e);
   });
-  if (automatic &&
-      std::ranges::count(networks[0].compiled.pieces, Encoding::selection, &PieceSummary::encoding) > 0) {
-    fill(1);
-  } else if (automatic) {
-    networks[1] = networks[0];
-    networks[1].encoding = Encoding::insertion;
+  if (twin == encodings.size()) return networks;
+  const std::vector<PieceSummary>& pieces = networks[0].compiled.pieces;
+  if (std::ranges::count(pieces, Encoding::insertion, &PieceSummary::encoding) < std::ssize(pieces)) {
+    fill(twin);
+  } else {
+    networks[twin] = networks[0];
+    networks[twin].encoding = Encoding::insertion;
   }
   return networks;
 }
 
-std::vector<MeasuredNetwork> compare_rows(const Model& model, const Dataset& data,
+std::vector<MeasuredNetwork> compare_rows(const Model& model, const Dataset& given,
                                           const CompileOptions& options, const WidthOptions& search,
                                           const Resources& resources) {
-  if (data.names != model.names())
-    return compare_rows(model, data.over(model.names()), options, search, resources);
+  const auto kept = matched(given, model.names());
+  const Dataset& data = *kept;
   const auto rows = static_cast<double>(data.rows.size());
   const Budget budget(resources, rows);
   std::vector<MeasuredNetwork> networks(data.rows.size());
@@ -86,6 +89,12 @@ std::vector<MeasuredNetwork> compare_rows(const Model& model, const Dataset& dat
     networks[r].compiled = std::move(summary);
   });
   return networks;
+}
+
+WidthReport measure_width(const LoadedNetwork& loaded, std::uint64_t seed, std::optional<double> effort) {
+  return measure_width(loaded.network,
+                       {loaded.sweep_order(), seed,
+                        effort.value_or(loaded.manifest ? compiled_effort : WidthOptions().effort)});
 }
 
 }  // namespace mallownet

@@ -183,10 +183,10 @@ ExportSummary export_problem(const Problem& problem, const Paths& outputs, const
   return summary;
 }
 
-std::vector<ExportSummary> export_rows(const Model& model, const Dataset& data, const Paths& outputs,
+std::vector<ExportSummary> export_rows(const Model& model, const Dataset& given, const Paths& outputs,
                                        const ExportOptions& options, const Resources& resources) {
-  if (data.names != model.names())
-    return export_rows(model, data.over(model.names()), outputs, options, resources);
+  const auto kept = matched(given, model.names());
+  const Dataset& data = *kept;
   const std::size_t rows = data.rows.size();
   const Budget budget(resources, static_cast<double>(rows));
   Problem problem{model};

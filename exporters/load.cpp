@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "exporters/binding.hpp"
@@ -38,6 +39,15 @@ void require_evidence_kept(const Manifest& manifest, const Solution& solution, c
       throw InputError(
           fmt::format("{}: the result breaks the observation of {}; was the solver given the .evid file?",
                       source, manifest.outline.variables[variable].name));
+}
+
+void restore(Decoded& decoded, const Manifest& manifest) {
+  Solution& solution = decoded.result.solution;
+  if (decoded.has_probability) solution.log_probability += manifest.log_scale;
+  if (manifest.placements.empty() || solution.assignment.empty()) return;
+  decoded.ranking = replay(manifest.placements, solution.assignment);
+  for (const Query& query : manifest.queries)
+    if (query.is_membership()) decoded.cluster = solution.assignment[query.variable];
 }
 
 bool is_there(const std::filesystem::path& path) {
@@ -103,8 +113,28 @@ LoadedNetwork load_network(const std::filesystem::path& path, const std::filesys
   return loaded;
 }
 
+Decoded solve(const LoadedNetwork& loaded, Task task, const Resources& resources) {
+  Decoded decoded{{task, solve(loaded.network, task, resources, loaded.sweep_order())}};
+  if (loaded.manifest) {
+    restore(decoded, *loaded.manifest);
+  } else {
+    decoded.improper_row = improper_row(loaded.network, resources);
+  }
+  if (!decoded.improper_row.empty()) {
+    resources.note(
+        decoded.improper_row +
+        ", so this is no Bayesian network. The tables are taken as they stand, and their total is no "
+        "probability");
+  } else if (decoded.result.solution.log_probability == -HUGE_VAL) {
+    resources.note(loaded.network.observations.empty() ? "every assignment has the weight 0"
+                                                       : "the evidence is impossible: its probability is 0");
+  }
+  return decoded;
+}
+
 Decoded decode(const Manifest& manifest, const std::filesystem::path& result_file,
-               const ResultOptions& options) {
+               const ResultOptions& options, const Resources& resources) {
+  constexpr double printed_rounding = 2e-3;  // toulbar2 prints three decimals.
   const std::string source = result_file.string();
   std::ifstream in = open_file(result_file);
   ResultOptions reading = options;
@@ -112,12 +142,16 @@ Decoded decode(const Manifest& manifest, const std::filesystem::path& result_fil
   Decoded decoded{read_result(in, source, manifest.outline, reading)};
   auto& [task, solution] = decoded.result;
   require_evidence_kept(manifest, solution, source);
-  if (task == Task::probability) solution.log_probability += manifest.log_scale;
-  if (task == Task::most_probable) {
-    if (manifest.placements.empty())
-      Place{source}.fail("this network sums over rankings, so its MPE is not the mode", Setting::full);
-    decoded.ranking = replay(manifest.placements, solution.assignment);
-  }
+  if (task == Task::most_probable && manifest.placements.empty())
+    Place{source}.fail("this network sums over rankings, so its MPE is not the mode", Setting::full);
+  decoded.has_probability = task == Task::probability;
+  restore(decoded, manifest);
+  if (solution.log_probability > printed_rounding)
+    resources.note("ln P is above 0, so this is no probability: it can only be a loose upper bound");
+  if (solution.log_probability == -HUGE_VAL)
+    resources.note(
+        "the solver gave probability 0, which no exported problem has; it underflowed, so export the "
+        "network rescaled");
   return decoded;
 }
 

@@ -14,6 +14,7 @@ struct CheckOptions {
   std::filesystem::path network{};  ///< A file to check, instead of fresh exports in every format.
   std::vector<Engine> engines{};
   double engine_seconds = 60;
+  bool asks_installed = false;  ///< Also asks each other engine that is installed.
 };
 
 enum class Outcome { reference, agrees, differs, missing, timed_out, failed, out_of_reach };

@@ -2,9 +2,11 @@
 
 #include <iosfwd>
 #include <optional>
+#include <set>
 
 #include "mallownet/compile.hpp"
 #include "mallownet/dataset.hpp"
+#include "mallownet/manifest.hpp"
 #include "mallownet/treewidth.hpp"
 
 namespace mallownet {
@@ -21,7 +23,11 @@ struct MeasuredNetwork {
 /// from.
 inline constexpr double compiled_effort = 0.075;
 
-/// First under options.encoding, and then under insertion, selection and paper.
+/// A compiled network starts from the order of its sweep, and by default gets that effort.
+WidthReport measure_width(const LoadedNetwork& loaded, std::uint64_t seed = 1,
+                          std::optional<double> effort = {});
+
+/// First under options.encoding, and then under each of the others.
 std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const CompileOptions& options = {},
                                                const WidthOptions& search = {.effort = compiled_effort},
                                                const Resources& resources = {});
@@ -32,25 +38,16 @@ std::vector<MeasuredNetwork> compare_rows(const Model& model, const Dataset& dat
                                           const CompileOptions& options = {}, const WidthOptions& search = {},
                                           const Resources& resources = {});
 
-/// The networks of one problem or file. Only their encodings and widths are used below.
+/// The networks of one problem or file. Tables and plots use only their encodings and widths.
 struct WidthEntry {
   std::string file;
   std::vector<MeasuredNetwork> networks;
 };
 
-/// The numbers of a report, each with the key that it has in CSV and JSON.
-std::vector<std::pair<std::string_view, double>> figures_of(const WidthReport& width);
-
-/// "3", or "3 to 5" where the bounds differ.
-std::string show_treewidth(const WidthReport& width);
-
-/// A row for each network. One that is past a limit has no figures.
-void write_widths_csv(std::ostream& out, std::span<const WidthEntry> entries);
-
-/// A header, and a row for each entry, with the treewidth and the cells of each encoding side by side.
-std::vector<std::vector<std::string>> side_by_side(std::span<const WidthEntry> entries);
-void write_widths_markdown(std::ostream& out, std::span<const WidthEntry> entries);
-void write_widths_latex(std::ostream& out, std::span<const WidthEntry> entries);
+/// Those that some entry has, in the order of the enum.
+std::set<std::optional<Encoding>> encodings_in(std::span<const WidthEntry> entries);
+/// An encoding's name, or "network" for another program's.
+std::string title_of(std::optional<Encoding> encoding);
 
 /// An SVG with a line for each entry, on which each network lies at its cells, and shows its treewidth.
 void write_widths_plot(std::ostream& out, std::span<const WidthEntry> entries);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,13 +61,20 @@ struct Dataset {
 
   /// The sum of the counts. Throws InputError, which names the row, if one is not above 0 or has other items.
   double voters() const;
-  /// The same rows over a model's items. They match by name, or by number if the model's items are numbered
-  /// and these have a numbering. Throws InputError if an item of either has no match.
+  /// A copy over a model's items. They match by name, or by number if the model's items are numbered and
+  /// these have a numbering. Throws InputError if an item of either has no match.
   Dataset over(const ItemNames& model) const;
   /// The same voters, who each said `more` too. Throws InputError, which names a row that contradicts it.
   Dataset with_evidence(const PartialOrder& more) const;
   /// For each item, the model's that matches it. With `may_lack_items`, the model may have more.
   std::vector<Item> matches_in(const ItemNames& model, bool may_lack_items = false) const;
 };
+
+/// Checks the rows, and gives them over a model's items, as Dataset::over does. If they are in the model's
+/// order already, it refers to `data` and copies nothing.
+std::shared_ptr<const Dataset> matched(const Dataset& data, const ItemNames& model);
+
+/// A row's voter, or where the data name none, its number from 1.
+std::string voter_of(const Dataset& data, std::size_t row);
 
 }  // namespace mallownet

@@ -20,15 +20,13 @@ std::string tree_outline(const Model& model, std::span<const std::string> labels
 void write_tree_svg(std::ostream& out, const Model& model);
 
 struct Fit;
-struct Contest;
+struct ModelComparison;
 
 /// The items by expected rank, with their rank intervals if it has any, and then its structure or its
 /// clusters.
 void write_fit_svg(std::ostream& out, const Fit& fit);
 /// The entries' BIC and held-out likelihood, above the best one's picture.
-void write_contest_svg(std::ostream& out, const Contest& contest);
-/// A line for each item, in the same order. Ranks count from 1 there.
-void write_consensus_csv(std::ostream& out, const Fit& fit);
+void write_comparison_svg(std::ostream& out, const ModelComparison& comparison);
 
 /// A matrix of probabilities with its labels.
 struct ProbabilityGrid {

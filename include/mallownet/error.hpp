@@ -69,6 +69,7 @@ struct LimitError : Error {
       : Error(message, mend), needed(need), allowed(limit) {}
   double needed;  ///< A lower bound, in the remedy's unit. Both are 0 without a remedy.
   double allowed;
+  bool has_estimate = false;  ///< It refuses an exact answer, and an estimate could be asked for instead.
 };
 
 /// The result of work(), or nothing if that is past a limit.

@@ -15,6 +15,13 @@ struct EstimateOptions {
   double effort = 2;
   /// Sample even where a sweep fits the effort, to check one against the other.
   bool always_sample = false;
+  /// Otherwise the answer is exact at any effort, or is refused. So one call serves whether or not a user has
+  /// asked for an estimate.
+  bool may_sample = true;
+
+  std::optional<EstimateOptions> if_allowed() const {
+    return may_sample ? std::optional(*this) : std::nullopt;
+  }
 };
 
 struct Estimate {
@@ -27,36 +34,34 @@ struct Estimate {
 Estimate estimate_log_probability(const Model& model, const PartialOrder& evidence,
                                   const EstimateOptions& options = {}, const Resources& resources = {});
 
-struct EstimatedMemberships {
-  Memberships value;
-  Memberships standard_error;
+/// An exact answer, or an estimate.
+template <class Result>
+struct Answer {
+  Result value;
+  /// It is 0 only where a value is exact. It is empty for draws, and unless `may_sample` was set.
+  Result standard_error{};
+  bool exact = true;
 };
 
-EstimatedMemberships estimate_memberships(const Model& model, const PartialOrder& evidence,
-                                          const EstimateOptions& options = {},
-                                          const Resources& resources = {});
+Answer<Memberships> estimate_memberships(const Model& model, const PartialOrder& evidence,
+                                         const EstimateOptions& options = {},
+                                         const Resources& resources = {});
 
 /// ln P(evidence | given), which is -infinity where the two contradict each other.
 Estimate estimate_log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
                                   const EstimateOptions& options = {}, const Resources& resources = {});
 
-struct EstimatedMarginals {
-  Marginals value;
-  Marginals standard_error;  ///< 0 only where a value is exact.
-  bool exact = false;        ///< Whether they all are.
-};
+Answer<Marginals> estimate_marginals(const Model& model, const PartialOrder& evidence,
+                                     const MarginalQuery& query = {}, const EstimateOptions& options = {},
+                                     const Resources& resources = {});
 
-EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& evidence,
-                                      const MarginalQuery& query = {}, const EstimateOptions& options = {},
-                                      const Resources& resources = {});
+/// Draws that are not exact follow the posterior only as well as the estimates do, and are not independent.
+Answer<std::vector<Ranking>> estimate_sample(const Model& model, const PartialOrder& evidence,
+                                             std::size_t count, const EstimateOptions& options = {},
+                                             const Resources& resources = {});
 
-struct EstimatedSample {
-  std::vector<Ranking> rankings;
-  /// If not, they follow the posterior only as well as the estimates do, and are not independent.
-  bool exact;
-};
-
-EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence, std::size_t count,
-                                const EstimateOptions& options = {}, const Resources& resources = {});
+/// The same draws, one after another, as many as fill `cells`. Returns whether they are exact.
+bool estimate_sample_into(std::span<Item> cells, const Model& model, const PartialOrder& evidence,
+                          const EstimateOptions& options = {}, const Resources& resources = {});
 
 }  // namespace mallownet

@@ -52,9 +52,9 @@ struct FitOptions {
   double noise = 0;  ///< Above 0 if and only if the rows hold reports, unless it is fitted.
   bool fits_noise = false;
 
-  /// Fixes the order of `structure`, or its tree, for data that are over its items. Throws InputError for a
-  /// mixture, and for a tree unless `family` is that.
-  void keep(const Model& structure);
+  /// Fixes the order of `structure`, or its tree. It meets the data by name, and is no mixture. Throws
+  /// InputError for a tree unless `family` is that.
+  void keep(const Model& structure, const Dataset& data);
 };
 
 enum class FitOutcome {
@@ -67,7 +67,7 @@ enum class FitOutcome {
 struct Parameter {
   enum class Status { interior, at_zero, at_maximum, unidentified };
 
-  double theta;           ///< Or the value of whatever else it is.
+  double value;
   double standard_error;  ///< Given the structure. NaN unless `interior`, or if it cost too much.
   Status status;
 };
@@ -115,6 +115,7 @@ struct Fit {
   Ranking consensus{};
   std::vector<double> expected_ranks{};        ///< Of each item, from 0.
   std::vector<RankInterval> rank_intervals{};  ///< Of each item, from the bootstrap.
+  int resamples = 0;                           ///< Behind those intervals.
 
   double log_likelihood = 0;
   double standard_error = 0;  ///< Of log_likelihood, where that is an estimate.
@@ -148,7 +149,7 @@ Fit fit(const Dataset& data, const FitOptions& options = {}, const Resources& re
 ScoreOptions scoring_for(const FitOptions& options, std::size_t rows);
 
 /// Rival models of one data set.
-struct Contest {
+struct ModelComparison {
   struct Entry {
     Fit fit;
     /// Under the options' holdout, or else of a fifth of the voters under a second fit to the others. None
@@ -156,23 +157,27 @@ struct Contest {
     std::optional<Score> held_out{};
     double difference = NAN;      ///< Its held-out log-likelihood less that of the best entry.
     double standard_error = NAN;  ///< Of the difference, over voters.
+
+    /// Whether the limits allowed for the family that it was asked for.
+    bool is_fitted() const { return fit.model.family() == fit.family_asked; }
   };
 
   std::vector<Entry> entries;
   std::size_t best = 0;  ///< By BIC. Only that one has rank intervals.
 
+  const Fit& best_fit() const { return entries[best].fit; }
   bool is_of_families() const { return entries.front().fit.family_asked != entries.back().fit.family_asked; }
   /// "gmm", or the number of clusters.
   std::string label(std::size_t entry) const;
 };
 
 /// Fits each family, from the narrowest up. Each fit has the options' time limit.
-Contest compare_families(const Dataset& data, const FitOptions& options = {},
-                         const Resources& resources = {});
+ModelComparison compare_families(const Dataset& data, const FitOptions& options = {},
+                                 const Resources& resources = {});
 
 /// The same for each number of clusters from `fewest` to `most`.
-Contest compare_clusters(const Dataset& data, int fewest, int most, const FitOptions& options = {},
-                         const Resources& resources = {});
+ModelComparison compare_clusters(const Dataset& data, int fewest, int most, const FitOptions& options = {},
+                                 const Resources& resources = {});
 
 /// What a reader should know before relying on the fit, a sentence each.
 std::vector<std::string> caveats(const Fit& fit);

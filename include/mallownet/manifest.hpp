@@ -56,14 +56,21 @@ LoadedNetwork network_of(const Problem& problem, const CompileOptions& options =
 std::filesystem::path evidence_path(std::filesystem::path network);
 std::filesystem::path manifest_path(std::filesystem::path network);
 
-/// An outside solver's result, about the problem rather than the file.
+/// A solver's result, about the problem rather than the file.
 struct Decoded {
-  Result result;      ///< A PR has `log_scale` restored.
-  Ranking ranking{};  ///< For an MPE.
+  Result result;                 ///< Its log-probability has `log_scale` restored.
+  bool has_probability = true;   ///< A result file gives one only for PR.
+  Ranking ranking{};             ///< For an MPE of a full network.
+  std::optional<int> cluster{};  ///< That goes with the ranking, under a mixture.
+  std::string improper_row{};    ///< As the function of that name gives it.
 };
 
-/// Throws InputError for an MPE unless the network is full, and for a result that ignores the evidence.
+/// Solves it on the junction tree.
+Decoded solve(const LoadedNetwork& loaded, Task task, const Resources& resources = {});
+
+/// Reads an outside solver's result. Throws InputError for an MPE unless the network is full, and for a
+/// result that ignores the evidence.
 Decoded decode(const Manifest& manifest, const std::filesystem::path& result_file,
-               const ResultOptions& options = {});
+               const ResultOptions& options = {}, const Resources& resources = {});
 
 }  // namespace mallownet

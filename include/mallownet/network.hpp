@@ -55,6 +55,9 @@ struct Network {
 /// Whether factor i ends in variable i, as in a Bayesian network.
 bool has_a_table_for_each_variable(const Network& network);
 
+/// Each variable's parents. There are none unless it has a table for each variable.
+std::vector<std::span<const int>> parents_of(const Network& network);
+
 /// The table of the variable with this name or symbol: a row for each joint state of its parents. Throws
 /// InputError if there is no such variable or table.
 std::pair<int, Matrix> table_of(const Network& network, std::string_view name,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <iosfwd>
 #include <optional>
 #include <span>
 #include <string>
@@ -46,13 +45,5 @@ struct Prediction {
 /// Before any work, throws LimitError that names the rows that are out of reach.
 std::vector<Prediction> predict(const Model& model, const Dataset& data, const PredictOptions& options = {},
                                 const Resources& resources = {});
-
-/// A line for each voter and item. Ranks count from 1 there, and `events` spells each of the options'.
-void write_predictions_csv(std::ostream& out, const ItemNames& names, const Dataset& data,
-                           std::span<const Prediction> predictions, const PredictOptions& options,
-                           std::span<const std::string> events);
-
-/// A row's voter, or where the data name none, its number from 1.
-std::string voter_of(const Dataset& data, std::size_t row);
 
 }  // namespace mallownet

@@ -78,7 +78,8 @@ struct ProblemKeys : ModelKeys {
   std::vector<Passage> certain{};   ///< Chains, whatever the noise.
 
   void override_with(ProblemKeys others);
-  Problem to_problem() const;
+  /// These keys win over those of `file`, if one is given.
+  Problem to_problem(const std::filesystem::path& file = {}) const;
 };
 
 ProblemKeys read_problem_keys(const std::filesystem::path& path);
@@ -86,9 +87,6 @@ ProblemKeys read_problem_keys(const std::filesystem::path& path);
 /// The statements of all the passages.
 PartialOrder parse_evidence(std::span<const Passage> passages, const ItemNames& names);
 PartialOrder parse_reports(std::span<const Passage> passages, const ItemNames& names);
-
-/// Each of `texts`, as coming from `place`.
-std::vector<Passage> passages_of(std::span<const std::string> texts, const Place& place);
 
 /// As reports if the model has noise, and else as chains.
 PartialOrder parse_statements(std::span<const Passage> passages, const Model& model);

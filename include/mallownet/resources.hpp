@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace mallownet {
@@ -32,7 +33,12 @@ struct Resources {
   double seconds = 3600;  ///< As a Cost counts them.
   /// Told the share of the work that is done, from any thread. It may throw to cancel the call.
   std::function<void(double)> progress{};
+  /// Told what a user should know before relying on the result, on the caller's thread.
+  std::function<void(const std::string&)> on_note{};
 
+  void note(const std::string& text) const {
+    if (on_note) on_note(text);
+  }
   Cost limit() const { return {.seconds = seconds, .memory_bytes = memory_bytes}; }
   /// Throws LimitError, which says that `what` needs more, unless `need` fits.
   void require(const Cost& need, std::string_view what) const;

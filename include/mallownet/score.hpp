@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <iosfwd>
 #include <optional>
 #include <span>
 #include <vector>
@@ -33,8 +32,6 @@ Score score(const Model& model, const Dataset& data, const ScoreOptions& options
 /// mixture has one. They are estimates where the rows' likelihoods are.
 Matrix memberships(const Model& model, const Dataset& data, const ScoreOptions& options = {},
                    const Resources& resources = {});
-/// A line for each row, with its likeliest cluster, from 1.
-void write_memberships_csv(std::ostream& out, const Dataset& data, const Matrix& shares);
 
 // Checks of a model against the data. Both ask what voters drawn from the model would have said to the same
 // questions: a statement's items, and the sizes of its groups.
@@ -69,10 +66,5 @@ struct UsualRow {
 /// `scored` is the data's own score under the model.
 std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const Score& scored,
                                  const UsualOptions& options = {}, const Resources& resources = {});
-
-/// A line for each row. `usual` may be empty.
-void write_rows_csv(std::ostream& out, const Dataset& data, const Score& scored,
-                    std::span<const UsualRow> usual = {});
-void write_pairs_csv(std::ostream& out, const ItemNames& names, std::span<const PairShare> shares);
 
 }  // namespace mallownet

@@ -43,14 +43,17 @@ std::string_view name_of(Answered answered);
 
 struct SuiteEntry {
   std::string name;  ///< Its files are NAME.toml, NAME.uai, and the others that start with NAME.uai.
+  std::string family;
+  int items;
+  int size;
   double phi;
+  Encoding encoding;
   WidthReport width;  ///< As measure_width gives it with `compiled_effort`.
   double file_bytes;  ///< Of NAME.uai. In a dry run of a suite that is not graded, the least that it can be.
   std::optional<double> log_probability{};
   Answered marginals = Answered::none;
   bool has_mpe = false;
-  bool in_reach = false;     ///< Whether ln P is known, or in a dry run would be.
-  bool shares_step = false;  ///< It stands in for a step of a graded suite that nothing was found for.
+  bool in_reach = false;  ///< Whether ln P is known, or in a dry run would be.
 };
 
 /// Creates the folder if need be. All files appear, or none does. They are added to the folder's index.csv.

@@ -3,71 +3,133 @@
 #include <algorithm>
 #include <thread>
 
-#include "cli/options/dataset_options.hpp"
-#include "cli/options/options.hpp"
-#include "cli/reports/console.hpp"
-#include "mallownet/error.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {
 namespace {
 
-void take(const Option& option, const std::string& value) {
-  const std::string name = option.spellings().back();
-  if (!option.choices.empty() && std::ranges::count(option.choices, value) == 0)
-    throw InputError(fmt::format("{}: {} is not one of {}{}", name, excerpt(value),
-                                 joined(option.choices, ", "), suggestion(value, option.choices)));
-  try {
-    option.take(value);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", name, error.what()));
-  } catch (const LimitError& error) {
-    throw LimitError(fmt::format("{}: {}", name, error.what()));
-  }
+// A lone hyphen is standard input or output.
+bool is_flag(const std::string& word) { return word.size() > 1 && word[0] == '-'; }
+
+bool names_a_problem(const std::string& word) {
+  return word.ends_with(".toml") || has_dataset_extension(word);
 }
 
 }  // namespace
 
-Invocation::Invocation(Command& command) : command_(command) {
-  command.declare(options_);
-  options_.section("General");
-  options_.flag("--json", context_.json, "Print the result as JSON");
-  options_.value("--memory", "SIZE", memory_,
-                 fmt::format("Refuse work that needs more memory (default {})", show_bytes(memory_.count)));
-  options_.value("--threads", "N", threads_, "Use at most N threads (default: all). No result depends on it");
-  options_.flag("-h,--help", help_, "Print this help");
+bool Invocation::run() try {
+  std::vector<std::string> notes;
+  resources.progress = show_progress;
+  resources.on_note = [&](const std::string& text) { notes.push_back(text); };
+  command_.run(*this);
+  std::ranges::for_each(notes, note);
+  return true;
+} catch (HelpRequested) {
+  return false;
 }
 
-Status Invocation::run(std::span<const std::string> arguments) {
-  const Description description = command_.describe();
-  const auto values = split_arguments(options_, arguments, description.name);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    for (const std::string& value : values[i]) {
-      take(options_.all()[i], value);
-      if (options_.all()[i].is_input) context_.inputs.emplace_back(value);
-    }
-  if (help_) {
-    print_text(command_help(description, options_));
-    return Status::done;
-  }
-  for (std::size_t i = 0; i < values.size(); ++i)
-    if (const Option& option = options_.all()[i]; option.is_required && values[i].empty())
-      throw InputError(fmt::format("{0} needs {1}; see mallownet {0} --help", description.name,
-                                   option.spellings().back()));
+Option& Invocation::add_input(std::string_view name, std::string& path, std::string help, bool is_required) {
+  Option& option = add(name, name, path, std::move(help));
+  option.is_input = true;
+  option.is_required = is_required;
+  return option;
+}
 
-  if (threads_ == 0) throw InputError("--threads: expected 1 or more");
-  std::optional<ThreadLimit> limit;
-  if (threads_) limit.emplace(std::clamp<int>(std::thread::hardware_concurrency(), 1, *threads_));
-  context_.resources.memory_bytes = memory_.count;
-  context_.resources.progress = show_progress;
-  context_.arguments.assign(arguments.begin(), arguments.end());
-  try {
-    return command_.run(context_);
-  } catch (const ReadingError& error) {
-    std::vector<std::string> typed{description.name};
-    typed.insert(typed.end(), arguments.begin(), arguments.end());
-    throw InputError(explain(error, typed));
+Option& Invocation::add_outputs(std::vector<std::filesystem::path>& paths, std::string help) {
+  Option& option = add("output", "FILE", paths, std::move(help));
+  option.letter = 'o';
+  option.is_list = true;
+  return option;
+}
+
+Option& Invocation::option_for(const std::string& flag) {
+  std::vector<std::string> known;
+  for (Option& option : all)
+    if (known.emplace_back(flag_of(option.name)) == flag || flag == std::string{'-', option.letter} ||
+        flag == std::string("--").append(option.name))
+      return option;
+  std::string hint = suggestion(flag, known);
+  if (flag == "--alpha" && find("theta") != nullptr)
+    hint =
+        "; for the alpha of BayesMallows, under the Kendall distance, give --theta with alpha divided by the "
+        "number of items";
+  throw InputError(fmt::format("{} has no option {}{}", command_.name, flag, hint));
+}
+
+// A value follows its flag as the next word, or as in --top=3 and -n5. After "--" every word is an argument.
+Invocation::Words Invocation::split_arguments() {
+  Words values;
+  std::vector<std::string> loose;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    if (*word == "--") {
+      loose.insert(loose.end(), word + 1, arguments.end());
+      break;
+    }
+    if (!is_flag(*word)) {
+      loose.push_back(*word);
+      continue;
+    }
+    const bool is_long = word->starts_with("--");
+    const std::string flag = word->substr(0, is_long ? word->find('=') : 2);
+    Option& option = option_for(flag);
+    if (flag != *word) {
+      values.emplace_back(&option, word->substr(flag.size() + is_long));
+    } else if (option.value_name.empty()) {
+      values.emplace_back(&option, "yes");
+    } else if (++word == arguments.end() || word->starts_with("--")) {
+      throw InputError(fmt::format("{} needs a value; see mallownet {} --help", flag, command_.name));
+    } else {
+      values.emplace_back(&option, *word);
+    }
+    while (option.is_list && word + 1 != arguments.end() && !is_flag(word[1]))
+      values.emplace_back(&option, *++word);
   }
+
+  // In `-o a.uai a.svg problem.toml` the list has swallowed the argument.
+  for (auto last = values.rbegin(); loose.empty() && last != values.rend(); ++last)
+    if (last->first->is_list && last + 1 != values.rend() && last[1].first == last->first &&
+        (last == values.rbegin() || last[-1].first != last->first) && names_a_problem(last->second)) {
+      loose.push_back(last->second);
+      values.erase(last.base() - 1);
+    }
+
+  auto option = all.begin();
+  for (const std::string& word : loose) {
+    option = std::find_if(option, all.end(), is_argument);
+    if (option == all.end())
+      throw InputError(
+          fmt::format("unexpected argument {}; put a value that has spaces in quotes", excerpt(word)));
+    values.emplace_back(&*option, word);
+    if (!option->is_list) ++option;
+  }
+  return values;
+}
+
+void Invocation::parse() {
+  const auto take_threads = [&](const Passage& value) {
+    int threads = 0;
+    mallownet::parse(value, threads);
+    if (threads == 0) value.place.fail("expected 1 or more");
+    threads_.emplace(std::clamp<int>(std::thread::hardware_concurrency(), 1, threads));
+  };
+  section = "General";
+  add("json", "", json, "Print the result as JSON");
+  add(
+      "memory", "SIZE", [&](const Passage& value) { resources.memory_bytes = parse_size(value); },
+      fmt::format("Refuse work that needs more memory (default {})", show_bytes(resources.memory_bytes)));
+  add("threads", "N", take_threads, "Use at most N threads (default: all)");
+  add(
+      "help", "", [](const Passage&) { throw HelpRequested(); }, "Print this help")
+      .letter = 'h';
+
+  for (const auto& [option, value] : split_arguments()) {
+    option->give({value, {flag_of(option->name)}});
+    if (option->is_input) inputs.emplace_back(value);
+  }
+  for (const Option& option : all)
+    if (option.is_required && !option.is_given)
+      throw InputError(
+          fmt::format("{0} needs {1}; see mallownet {0} --help", command_.name, flag_of(option.name)));
 }
 
 }  // namespace mallownet::cli

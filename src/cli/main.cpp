@@ -2,9 +2,7 @@
 #include <cstdio>
 #include <new>
 
-#include "cli/commands/command.hpp"
 #include "cli/invocation.hpp"
-#include "cli/reports/console.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/output_files.hpp"
 #include "support/text.hpp"
@@ -50,9 +48,11 @@ Status dispatch(std::vector<std::string> arguments) {
   if (word == "--completion") return show(bash_completion());
 
   std::vector<std::string> names;
-  for (const auto& command : all_commands())
-    if (names.emplace_back(command->describe().name) == word)
-      return Invocation(*command).run(std::span(arguments).subspan(1));
+  for (const Command* command : all_commands) {
+    if (names.emplace_back(command->name) != word) continue;
+    Invocation call(*command, std::span(arguments).subspan(1));
+    return call.run() ? call.status : show(command_help(*command, call));
+  }
   const std::string near = suggestion(word, names);
   throw InputError(
       fmt::format("{} is not a command{}", excerpt(word), near.empty() ? "; see mallownet --help" : near));

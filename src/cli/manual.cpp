@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "cli/commands/command.hpp"
 #include "support/text.hpp"
 
 namespace mallownet::cli {
@@ -17,32 +16,58 @@ constexpr std::string_view exit_statuses =
     "0 done, 1 check found a disagreement, 2 bad input or usage, 3 past a limit of size or memory, or a full "
     "disk.";
 
-std::string usage(const Description& description, const Options& options) {
-  std::string line = "mallownet " + description.name;
-  for (const Option& option : options.all())
-    if (option.is_positional())
-      line += option.is_required ? " " + option.names : " [" + option.names + (option.is_list ? "]..." : "]");
-    else if (option.is_required)
-      line += fmt::format(" {} {}", option.spellings().front(), option.value_name);
+// A command declares its options as it runs, and stops there when it is asked for help.
+Options options_of(const Command& command) {
+  const std::string help = "--help";
+  Invocation call(command, {&help, 1});
+  call.run();
+  return {call.all};
+}
+
+// "-o", "--output".
+std::vector<std::string> spellings(const Option& option) {
+  if (option.letter == 0) return {flag_of(option.name)};
+  return {{'-', option.letter}, flag_of(option.name)};
+}
+
+std::string usage(const Command& command, const Options& options) {
+  std::string line = fmt::format("mallownet {}", command.name);
+  for (const Option& option : options.all)
+    if (is_argument(option))
+      line += option.is_required ? fmt::format(" {}", option.name)
+                                 : fmt::format(" [{}]{}", option.name, option.is_list ? "..." : "");
+  for (const Option& option : options.all)
+    if (!is_argument(option) && option.is_required)
+      line += fmt::format(" {} {}", spellings(option).front(), option.value_name);
   return line + " [OPTION]...";
 }
 
 std::string heading(const Option& option) {
-  const std::string value = option.choices.empty() ? option.value_name : joined(option.choices, "|");
-  if (option.is_positional() || option.is_switch()) return joined(option.spellings(), ", ");
-  return fmt::format("{} {}{}", joined(option.spellings(), ", "), value, option.is_list ? "..." : "");
+  std::string flags = joined(spellings(option), ", ");
+  if (is_argument(option) || option.value_name.empty()) return flags;
+  return fmt::format("{} {}{}", flags,
+                     option.choices.empty() ? option.value_name : joined(option.choices, "|"),
+                     option.is_list ? "..." : "");
 }
 
-// Arguments first, then the command's own options, then the shared ones.
-std::vector<const Option*> by_section(const Options& options) {
-  std::vector<std::string> sections{"Arguments", "Options"};
-  for (const Option& option : options.all())
-    if (std::ranges::count(sections, option.section) == 0) sections.push_back(option.section);
-  std::vector<const Option*> sorted;
-  for (const std::string& section : sections)
-    for (const Option& option : options.all())
-      if (option.section == section) sorted.push_back(&option);
+std::vector<Option> arguments_first(const Options& options) {
+  std::vector sorted(options.all.begin(), options.all.end());
+  for (Option& option : sorted)
+    if (is_argument(option)) option.section = "Arguments";
+  std::ranges::stable_partition(sorted, is_argument);
   return sorted;
+}
+
+std::string description(const Command& command) {
+  return fmt::format("{}. {}", command.summary, command.details);
+}
+
+// Each example, as `spell` gives it.
+std::string example_lines(const Command& command, std::string (*spell)(std::string_view)) {
+  std::string lines;
+  for (std::string_view rest = command.examples; !rest.empty();)
+    lines += spell(take_until(rest, '\n')) + '\n';
+  return lines;
 }
 
 // `start`, then the text in a column from `indent` to the edge of a narrow terminal.
@@ -81,10 +106,8 @@ std::string roff(std::string_view text) {
 std::string program_help() {
   std::string help = wrapped("", fmt::format("mallownet: {}.", purpose), 0);
   help += "\nUsage: mallownet COMMAND [ARGUMENT]... [OPTION]...\n\nCommands:\n";
-  for (const auto& command : all_commands()) {
-    const Description description = command->describe();
-    help += wrapped("  " + description.name, description.summary, 13);
-  }
+  for (const Command* command : all_commands)
+    help += wrapped(fmt::format("  {}", command->name), std::string(command->summary), 13);
   help +=
       "\nOptions:\n"
       "  -h, --help    Print this help. After a command, print that command's\n"
@@ -96,17 +119,15 @@ std::string program_help() {
   return help + wrapped("", fmt::format("Exit status: {}", exit_statuses), 0);
 }
 
-std::string command_help(const Description& description, const Options& options) {
-  std::string help = fmt::format("Usage: {}\n\n", usage(description, options));
-  help += wrapped("", description.summary + ". " + description.details, 0);
-  std::string section;
-  for (const Option* option : by_section(options)) {
-    if (std::exchange(section, option->section) != option->section) help += fmt::format("\n{}:\n", section);
-    help += wrapped("  " + heading(*option), option->help, 24);
+std::string command_help(const Command& command, const Options& options) {
+  std::string help =
+      fmt::format("Usage: {}\n\n{}", usage(command, options), wrapped("", description(command), 0));
+  for (std::string_view section; const Option& option : arguments_first(options)) {
+    if (std::exchange(section, option.section) != option.section) help += fmt::format("\n{}:\n", section);
+    help += wrapped("  " + heading(option), option.help, 24);
   }
-  help += description.examples.size() == 1 ? "\nExample:\n" : "\nExamples:\n";
-  for (const std::string& example : description.examples) help += fmt::format("  {}\n", example);
-  return help;
+  return help + "\nExamples:\n" +
+         example_lines(command, [](std::string_view line) { return fmt::format("  {}", line); });
 }
 
 std::string man_page() {
@@ -114,16 +135,12 @@ std::string man_page() {
       ".TH MALLOWNET 1 \"\" \"mallownet {}\"\n.nh\n.ad l\n.SH NAME\nmallownet \\- {}\n"
       ".SH SYNOPSIS\n.B mallownet\nCOMMAND [ARGUMENT]... [OPTION]...\n.SH COMMANDS\n",
       MALLOWNET_VERSION, purpose);
-  for (const auto& command : all_commands()) {
-    const Description description = command->describe();
-    const Invocation invocation(*command);
-    page += fmt::format(".SS {}\n{}\n", roff(usage(description, invocation.options())),
-                        roff(description.summary + ". " + description.details));
-    for (const Option* option : by_section(invocation.options()))
-      page += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(heading(*option)), roff(option->help));
-    page += ".PP\n.EX\n";
-    for (const std::string& example : description.examples) page += roff(example) + '\n';
-    page += ".EE\n";
+  for (const Command* command : all_commands) {
+    const Options options = options_of(*command);
+    page += fmt::format(".SS {}\n{}\n", roff(usage(*command, options)), roff(description(*command)));
+    for (const Option& option : arguments_first(options))
+      page += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(heading(option)), roff(option.help));
+    page += ".PP\n.EX\n" + example_lines(*command, roff) + ".EE\n";
   }
   return page + fmt::format(".SH EXIT STATUS\n{}\n", exit_statuses);
 }
@@ -132,16 +149,15 @@ std::string bash_completion() {
   std::vector<std::string> names;
   std::string choices;
   std::string words;
-  for (const auto& command : all_commands()) {
-    const std::string& name = names.emplace_back(command->describe().name);
-    const Invocation invocation(*command);
+  for (const Command* command : all_commands) {
+    const std::string& name = names.emplace_back(command->name);
     std::vector<std::string> flags;
-    for (const Option& option : invocation.options().all()) {
-      if (!option.is_positional()) flags.push_back(joined(option.spellings(), " "));
+    for (const Option& option : options_of(*command).all) {
+      if (!is_argument(option)) flags.push_back(joined(spellings(option), " "));
       if (!option.choices.empty())
-        choices += fmt::format("    {}:{}) words='{}' ;;\n", name,
-                               option.is_positional() ? name : option.spellings().back(),
-                               joined(option.choices, " "));
+        choices +=
+            fmt::format("    {}:{}) words='{}' ;;\n", name, is_argument(option) ? name : flag_of(option.name),
+                        joined(option.choices, " "));
     }
     words += fmt::format("    {}:-*) words='{}' ;;\n", name, joined(flags, " "));
   }

@@ -44,7 +44,7 @@ Mean share_that_obeys(const Sampled& sampled, const PartialOrder& order) {
 Estimate estimate_log_probability(const Model& model, const PartialOrder& evidence,
                                   const EstimateOptions& options, const Resources& resources) {
   if (model.is_mixture()) {
-    const auto [value, error] = estimate_memberships(model, evidence, options, resources);
+    const auto [value, error, exact] = estimate_memberships(model, evidence, options, resources);
     return {value.log_probability, error.log_probability};
   }
   const auto exact = within_effort(
@@ -84,8 +84,9 @@ Estimate estimate_log_conditional(const Model& model, const PartialOrder& eviden
 }
 
 // Each ranking comes from a run that is picked by its weight, and then has every item moved once.
-EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence, std::size_t count,
-                                const EstimateOptions& options, const Resources& resources) {
+Answer<std::vector<Ranking>> estimate_sample(const Model& model, const PartialOrder& evidence,
+                                             std::size_t count, const EstimateOptions& options,
+                                             const Resources& resources) {
   const auto wanted = static_cast<double>(count);
   const Cost to_move{wanted * model.size() * Gibbs::seconds_per_move(model.size()),
                      wanted * (model.size() * sizeof(Item) + sizeof(Ranking))};
@@ -94,7 +95,7 @@ EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence
   if (auto exact = within_effort(in_all, resources, [&](const Resources& limits) {
         return sample(model, evidence, count, options.seed, limits);
       }))
-    return {std::move(*exact), true};
+    return {std::move(*exact)};
 
   if (model.is_mixture()) return mixed::estimate_sample(model, evidence, count, options, resources);
   resources.require(to_move, "an approximate sample");
@@ -117,7 +118,19 @@ EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence
     for (Item item = 0; item < model.size(); ++item) gibbs.move(rankings[draw], item, random);
     budget.advance(to_move.seconds / wanted);
   });
-  return {std::move(rankings), false};
+  return {std::move(rankings), {}, false};
+}
+
+bool estimate_sample_into(std::span<Item> cells, const Model& model, const PartialOrder& evidence,
+                          const EstimateOptions& options, const Resources& resources) {
+  if (!options.may_sample) {
+    offering_estimate(true, [&] { sample_into(cells, model, evidence, options.seed, resources); });
+    return true;
+  }
+  const auto drawn = estimate_sample(model, evidence, cells.size() / model.size(), options, resources);
+  for (auto next = cells.begin(); const Ranking& ranking : drawn.value)
+    next = std::ranges::copy(ranking, next).out;
+  return drawn.exact;
 }
 
 }  // namespace mallownet

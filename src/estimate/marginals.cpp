@@ -60,7 +60,7 @@ void widen_errors(std::span<const double> values, std::span<double> errors, doub
   for (double& error : errors) error = std::hypot(error, least, missed);
 }
 
-void settle(EstimatedMarginals& result, const Relations& relations) {
+void settle(Answer<Marginals>& result, const Relations& relations) {
   const Group& items = result.value.items;
   const auto set = [&](Matrix Marginals::*table, int row, int column, double value) {
     (result.value.*table)[row][column] = value;
@@ -86,14 +86,15 @@ void settle(EstimatedMarginals& result, const Relations& relations) {
 
 }  // namespace
 
-EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& evidence,
-                                      const MarginalQuery& asked, const EstimateOptions& options,
-                                      const Resources& resources) {
+Answer<Marginals> estimate_marginals(const Model& model, const PartialOrder& evidence,
+                                     const MarginalQuery& asked, const EstimateOptions& options,
+                                     const Resources& resources) {
   const MarginalQuery query = with_items_listed(asked, model.size());
   if (auto exact = within_effort(options, resources, [&](const Resources& limits) {
         return marginals(model, evidence, query, limits);
       })) {
-    EstimatedMarginals result{std::move(*exact), blank_marginals(model, query), true};
+    if (!options.may_sample) return {std::move(*exact)};
+    Answer<Marginals> result{std::move(*exact), blank_marginals(model, query)};
     result.standard_error.clusters.resize(model.clusters().size());
     return result;
   }
@@ -120,7 +121,7 @@ EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& ev
   });
 
   const RunWeights weights(sampled.log_weights);
-  EstimatedMarginals result{blank_marginals(model, query), blank_marginals(model, query)};
+  Answer<Marginals> result{blank_marginals(model, query), blank_marginals(model, query), false};
   for (Matrix Marginals::*table : {&Marginals::rank, &Marginals::pairwise})
     parallel_for((result.value.*table).rows(), [&](std::size_t row) {
       const std::span<double> values = (result.value.*table)[row];

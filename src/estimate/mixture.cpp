@@ -52,8 +52,8 @@ class Shares {
     return error;
   }
 
-  EstimatedMemberships estimate() const {
-    EstimatedMemberships result{value_, {0}};
+  Answer<Memberships> estimate() const {
+    Answer<Memberships> result{value_, {0}, are_exact()};
     for (std::size_t k = 0; k < errors_.size(); ++k) {
       const double share = value_.clusters[k];
       result.value.log_probability -= share * (1 - share) * errors_[k] * errors_[k] / 2;  // The sum's bias.
@@ -76,21 +76,21 @@ class Shares {
 
 }  // namespace
 
-EstimatedMemberships estimate_memberships(const Model& model, const PartialOrder& evidence,
-                                          const EstimateOptions& options, const Resources& resources) {
+Answer<Memberships> estimate_memberships(const Model& model, const PartialOrder& evidence,
+                                         const EstimateOptions& options, const Resources& resources) {
   if (!model.is_mixture()) {
     const Estimate total = estimate_log_probability(model, evidence, options, resources);
-    return {{total.log_probability}, {total.standard_error}};
+    return {{total.log_probability}, {total.standard_error}, total.standard_error == 0};
   }
   if (auto exact = within_effort(
           options, resources, [&](const Resources& limits) { return memberships(model, evidence, limits); }))
-    return {std::move(*exact), {0, std::vector<double>(model.clusters().size())}};
+    return {std::move(*exact), {0, std::vector<double>(options.may_sample ? model.clusters().size() : 0)}};
   return Shares(model, evidence, options, resources).estimate();
 }
 
-EstimatedMarginals mixed::estimate_marginals(const Model& model, const PartialOrder& evidence,
-                                             const MarginalQuery& query, const EstimateOptions& options,
-                                             const Resources& resources) {
+Answer<Marginals> mixed::estimate_marginals(const Model& model, const PartialOrder& evidence,
+                                            const MarginalQuery& query, const EstimateOptions& options,
+                                            const Resources& resources) {
   const std::span<const Cluster> clusters = model.clusters();
   const auto count = static_cast<double>(clusters.size());
   const double rows = query.items.size();
@@ -101,11 +101,11 @@ EstimatedMarginals mixed::estimate_marginals(const Model& model, const PartialOr
   const Shares shares(model, evidence, part_of(options, 0.5, clusters.size()), budget.share(count));
 
   const Marginals blank = blank_marginals(model, query);
-  EstimatedMarginals sum{blank, blank, shares.are_exact()};
+  Answer<Marginals> sum{blank, blank, shares.are_exact()};
   std::vector parts(clusters.size(), sum);  // In the mixture's item numbers.
   for (std::size_t k = 0; k < clusters.size(); ++k) {
     if (shares.clusters()[k] == 0) continue;
-    const EstimatedMarginals own = mallownet::estimate_marginals(
+    const Answer<Marginals> own = mallownet::estimate_marginals(
         clusters[k].model, in_cluster(evidence, clusters[k]), in_cluster(query, clusters[k]),
         part_of(options, 0.5 / count, k), budget.share(1, {HUGE_VAL, resources.memory_bytes - held}));
     add_marginals(sum.value, shares.clusters()[k], own.value, clusters[k]);
@@ -118,7 +118,7 @@ EstimatedMarginals mixed::estimate_marginals(const Model& model, const PartialOr
       double& error = (sum.standard_error.*table).cells()[cell];
       error = shares.error_of((sum.value.*table).cells()[cell],
                               [&](std::size_t k) { return (parts[k].value.*table).cells()[cell]; });
-      for (const EstimatedMarginals& part : parts)
+      for (const Answer<Marginals>& part : parts)
         error = std::hypot(error, (part.standard_error.*table).cells()[cell]);
     }
   sum.value.clusters = shares.clusters();
@@ -126,22 +126,23 @@ EstimatedMarginals mixed::estimate_marginals(const Model& model, const PartialOr
   return sum;
 }
 
-EstimatedSample mixed::estimate_sample(const Model& model, const PartialOrder& evidence, std::size_t count,
-                                       const EstimateOptions& options, const Resources& resources) {
+Answer<std::vector<Ranking>> mixed::estimate_sample(const Model& model, const PartialOrder& evidence,
+                                                    std::size_t count, const EstimateOptions& options,
+                                                    const Resources& resources) {
   const std::span<const Cluster> clusters = model.clusters();
   const auto parts = static_cast<double>(clusters.size());
   const Budget budget(resources, 2 * parts);
   const Shares shares(model, evidence, part_of(options, 0.5, clusters.size()), budget.share(parts));
   bool exact = shares.are_exact();
   const auto draw = [&](std::size_t k, std::size_t draws, std::uint64_t seed) {
-    EstimatedSample own =
+    Answer<std::vector<Ranking>> own =
         mallownet::estimate_sample(clusters[k].model, in_cluster(evidence, clusters[k]), draws,
                                    part_of(options, 0.5 / parts, seed), budget.share(1));
     exact &= own.exact;
-    return std::move(own.rankings);
+    return std::move(own.value);
   };
   std::vector<Ranking> rankings = mixed_draws(model, shares.clusters(), count, options.seed, draw);
-  return {std::move(rankings), exact};
+  return {std::move(rankings), {}, exact};
 }
 
 }  // namespace mallownet

@@ -6,10 +6,11 @@
 namespace mallownet::mixed {
 
 /// `query` lists its items.
-EstimatedMarginals estimate_marginals(const Model& model, const PartialOrder& evidence,
-                                      const MarginalQuery& query, const EstimateOptions& options,
-                                      const Resources& resources);
-EstimatedSample estimate_sample(const Model& model, const PartialOrder& evidence, std::size_t count,
-                                const EstimateOptions& options, const Resources& resources);
+Answer<Marginals> estimate_marginals(const Model& model, const PartialOrder& evidence,
+                                     const MarginalQuery& query, const EstimateOptions& options,
+                                     const Resources& resources);
+Answer<std::vector<Ranking>> estimate_sample(const Model& model, const PartialOrder& evidence,
+                                             std::size_t count, const EstimateOptions& options,
+                                             const Resources& resources);
 
 }  // namespace mallownet::mixed

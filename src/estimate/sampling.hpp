@@ -20,11 +20,22 @@ std::size_t draws_per_run(const Model& model, double wanted, const Resources& re
 double unchecked_log_probability(const Model& model, const PartialOrder& evidence, double effort,
                                  const Resources& resources);
 
-/// The answer of `exact`, a function of the resources, if it fits the effort.
+/// The result of work(). If it is refused, and `is_exact`, the refusal points to an estimate.
+template <class Work>
+auto offering_estimate(bool is_exact, const Work& work) try {
+  return work();
+} catch (LimitError& error) {
+  error.has_estimate = is_exact;
+  throw;
+}
+
+/// The answer of `exact`, a function of the resources, unless it is to be sampled.
 template <class Exact>
 auto within_effort(const EstimateOptions& options, Resources resources, const Exact& exact) {
+  const auto work = [&] { return exact(resources); };
+  if (!options.may_sample) return std::optional(offering_estimate(true, work));
   resources.seconds = options.always_sample ? 0 : std::min(resources.seconds, options.effort);
-  return unless_refused([&] { return exact(resources); });
+  return unless_refused(work);
 }
 
 }  // namespace mallownet

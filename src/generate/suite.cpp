@@ -3,14 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numbers>
 #include <set>
+#include <sstream>
 
 #include "exporters/exporter.hpp"
 #include "generate/draft.hpp"
 #include "mallownet/generate.hpp"
 #include "mallownet/problem_file.hpp"
 #include "mallownet/problem_keys.hpp"
+#include "mallownet/results.hpp"
 #include "network/tables.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
@@ -22,10 +23,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int max_problems = 100'000;
-constexpr std::string_view first_columns =
-    "name,family,items,size,phi,variables,treewidth_lower,treewidth_upper,table_entries,junction_tree_cells,"
-    "file_bytes,log10_probability";
-constexpr std::string_view later_columns = ",encoding,marginals";  // An index of 0.1.0 lacks these.
 
 // What sets it apart from the default is part of the name, so that such runs can share a folder.
 std::string file_name(const Draft& draft, const SuiteOptions& options) {
@@ -36,6 +33,11 @@ std::string file_name(const Draft& draft, const SuiteOptions& options) {
   if (draft.compile.full) name += "-full";
   if (!draft.compile.ranks.empty() || !draft.compile.pairs.empty()) name += "-queries";
   return name;
+}
+
+// The logarithm has cost phi its last digits.
+double phi_of(const Model& model) {
+  return to_number(fmt::format("{:.12g}", std::exp(-model.node(0).theta))).value_or(0);
 }
 
 void require_no_other_network(const fs::path& path, const Draft& draft, const Compiled& compiled) {
@@ -111,33 +113,31 @@ class AnswerWriter {
   Resources limits_;
 };
 
-// The header and the rows of other runs, so that several families can share a folder.
-std::string earlier_index(const fs::path& path, const std::vector<SuiteEntry>& entries) {
-  const std::string header = std::string(first_columns) += later_columns;
-  std::string kept = header + '\n';
-  if (!fs::exists(path)) return kept;
-  const std::string text = read_file(path);
-  std::string_view rest = text;
+// The index lists the problems of other runs too, so that several families can share a folder.
+std::string index_text(const fs::path& path, std::span<const SuiteEntry> entries) {
+  std::ostringstream out;
+  write_csv(out, suite_table(entries).only({"name", "family", "items", "size", "phi", "variables",
+                                            "treewidth_lower", "treewidth_upper", "table_entries",
+                                            "junction_tree_cells", "file_bytes", "log10_probability",
+                                            "encoding", "marginals"}));
+  std::string text = out.str();
+  if (!fs::exists(path)) return text;
+  const std::string header = text.substr(0, text.find('\n'));
+  const std::string earlier = read_file(path);
+  std::string_view rest = earlier;
+  // An earlier release wrote only the first columns.
   const std::string_view found = trimmed(take_line(rest));
-  if (found != header && found != first_columns)
+  if (!header.starts_with(found) || found.find("log10_probability") == found.npos)
     Place{path.string()}.fail("this is not a suite's index; move it, or choose another folder");
+  const std::string blanks(std::ranges::count(header.substr(found.size()), ','), ',');
   std::set<std::string_view> names;
   for (const SuiteEntry& entry : entries) names.insert(entry.name);
+  std::string kept;
   while (!rest.empty())
     if (const auto line = trimmed(take_line(rest));
         !line.empty() && !names.contains(line.substr(0, line.find(','))))
-      kept.append(line).append(found == header ? "\n" : ",,none\n");
-  return kept;
-}
-
-std::string index_row(const SuiteEntry& entry, const Draft& draft) {
-  const WidthReport& width = entry.width;
-  return fmt::format(
-      "{},{},{},{},{:g},{},{},{},{},{},{},{},{},{}\n", entry.name, draft.family, draft.problem.model.size(),
-      draft.size, entry.phi, width.variables, width.treewidth_lower, width.treewidth_upper,
-      width.table_entries, width.junction_tree_cells, entry.file_bytes,
-      entry.log_probability ? fmt::format("{}", *entry.log_probability / std::numbers::ln10) : "",
-      name_of(draft.compile.encoding), name_of(entry.marginals));
+      kept.append(line).append(blanks) += '\n';
+  return text.insert(header.size() + 1, kept);
 }
 
 void require_bytes(double bytes, const SuiteOptions& options) {
@@ -149,6 +149,8 @@ void require_bytes(double bytes, const SuiteOptions& options) {
 
 void require_valid(const SuiteOptions& options) {
   if (options.count < 1) throw InputError("a suite needs 1 problem or more");
+  if (!options.cells && (options.items == 0 || options.size == 0))
+    throw InputError("a suite needs a number of items and a size, or else a range of cells");
   if (options.count > max_problems)
     throw LimitError(fmt::format("a suite can have at most {} problems", max_problems));
   if (options.cells && !(options.cells->low >= 1 && options.cells->low < options.cells->high &&
@@ -199,15 +201,17 @@ std::vector<SuiteEntry> write_suite(const fs::path& folder, const SuiteOptions& 
   OutputFiles files;
   if (!options.dry_run) {
     files.create_folder(folder);
-    earlier_index(folder / "index.csv", {});
+    index_text(folder / "index.csv", {});
   }
   const Budget budget(resources, options.count * (options.cells ? 2 : 1));
   const std::vector<Draft> graded =
       options.cells ? draft_graded(options, budget.share(options.count)) : std::vector<Draft>();
+  if (const auto gaps = std::ranges::count(graded, true, &Draft::shares_step); gaps > 0)
+    resources.note(fmt::format("no problem was found for {} of the {} steps, so others have more than one",
+                               gaps, options.count));
   if (!options.cells && !options.dry_run) require_room(options, budget);
 
   std::vector<SuiteEntry> entries;
-  std::string rows;
   double bytes = 0;
   for (int index = 0; index < options.count; ++index) {
     const Draft draft =
@@ -216,10 +220,9 @@ std::vector<SuiteEntry> write_suite(const fs::path& folder, const SuiteOptions& 
     const Compiled compiled = draft.compiled(budget.share(0));
     const Resources limits = budget.share(0.5, answer_limit(options, resources));
     const WidthReport width = options.cells ? draft.width : measured(compiled);
-    SuiteEntry& entry =
-        entries.emplace_back(SuiteEntry{file_name(draft, options), std::exp(-problem.model.node(0).theta),
-                                        width, std::max(draft.file_bytes, width.least_file_bytes)});
-    entry.shares_step = draft.shares_step;
+    SuiteEntry& entry = entries.emplace_back(SuiteEntry{
+        file_name(draft, options), draft.family, problem.model.size(), draft.size, phi_of(problem.model),
+        draft.compile.encoding, width, std::max(draft.file_bytes, width.least_file_bytes)});
     if (options.dry_run) {
       entry.in_reach = probability_cost(problem.model, problem.evidence, limits).fits(limits.limit());
       continue;
@@ -231,10 +234,8 @@ std::vector<SuiteEntry> write_suite(const fs::path& folder, const SuiteOptions& 
         stage_export(files, problem, compiled, width, {network}, options.networks, budget.share(0.5));
     require_bytes(bytes += entry.file_bytes = summary.files.front().bytes, options);
     AnswerWriter(files, network, problem, compiled, limits).write_all(entry, summary.log_scale);
-    rows += index_row(entry, draft);
   }
-  if (!options.dry_run)
-    files.write(folder / "index.csv", earlier_index(folder / "index.csv", entries) + rows);
+  if (!options.dry_run) files.write(folder / "index.csv", index_text(folder / "index.csv", entries));
   files.commit();
   return entries;
 }

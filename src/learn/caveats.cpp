@@ -116,7 +116,7 @@ bool has_open_structure(const Fit& fit) {
   constexpr double settled = 4;
   if (fit.has_fixed_order || fit.model.family() == Family::mallows) return false;
   return std::ranges::any_of(fit.parameters, [](const Parameter& p) {
-    return p.status == interior && p.theta < settled * p.standard_error;
+    return p.status == interior && p.value < settled * p.standard_error;
   });
 }
 
@@ -145,6 +145,9 @@ void on_errors(Sentences& sentences, const Fit& fit) {
     sentences.emplace_back(
         "the standard errors come from an approximation to the likelihood, since the true one was too "
         "slow");
+  if (constexpr int fewest = 39; fit.resamples > 0 && fit.resamples < fewest)
+    sentences.push_back(
+        fmt::format("a 95% interval takes at least {} resamples, so these cover less", fewest));
   if (!fit.rank_intervals.empty() && fit.observations < few_voters)
     sentences.emplace_back("with so few voters to resample, the rank intervals are likely to be too narrow");
 }

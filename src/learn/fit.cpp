@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "estimate/sampling.hpp"
 #include "learn/methods.hpp"
 #include "learn/search/surrogate_search.hpp"
 #include "mallownet/error.hpp"
@@ -60,7 +61,7 @@ void allow_for_fitted_order(Fit& fit) {
   if (fit.model.family() != Family::mallows) return;
   Parameter& parameter = fit.parameters[0];
   const double m = fit.model.size();
-  const double z = parameter.theta / parameter.standard_error;
+  const double z = parameter.value / parameter.standard_error;
   const double open_places = (m - 1) / (1 + 12 * z * z / (m * m * m));
   const double bias = z - std::sqrt(std::max(z * z - open_places, 0.0));  // In errors.
   parameter.standard_error *= std::hypot(1, bias);
@@ -133,9 +134,8 @@ void require_suited(const Dataset& data, const FitOptions& options) {
 
 }  // namespace
 
-void FitOptions::keep(const Model& structure) {
-  if (structure.is_mixture()) throw InputError("a mixture has no one structure to keep");
-  reference = all_items(structure.size());
+void FitOptions::keep(const Model& structure, const Dataset& data) {
+  reference = candidate_for(data, structure).order;
   if (structure.family() != Family::tree) return;
   if (family != Family::tree)
     throw InputError(
@@ -180,18 +180,24 @@ ScoreOptions scoring_for(const FitOptions& options, std::size_t rows) {
   return {EstimateOptions{options.approximate->seed, share * options.approximate->effort}};
 }
 
+void add_rank_intervals(Fit& fit, const Dataset& data, const FitOptions& options,
+                        const Resources& resources) {
+  fit.resamples = options.bootstrap;
+  if (fit.resamples > 0) fit.rank_intervals = bootstrap(data, fit, options, resources);
+}
+
 Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources) {
   const FitOptions options = checked(data, asked, resources);
   std::optional<Holdout> parts;
   if (options.holdout > 0) parts = hold_out(data, options.holdout, options.seed);
   const Dataset& training = parts ? parts->training : data;
-  Fit result = fit_all(training, options, resources);
+  Fit result = offering_estimate(!options.approximate, [&] { return fit_all(training, options, resources); });
   if (resources.progress) resources.progress(1);
   if (parts) {
     const ScoreOptions how = scoring_for(options, parts->held_out.rows.size());
     result.held_out = score(result.model, parts->held_out, how, resources);
   }
-  if (options.bootstrap > 0) result.rank_intervals = bootstrap(training, result, options, resources);
+  add_rank_intervals(result, training, options, resources);
   return result;
 }
 

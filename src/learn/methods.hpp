@@ -70,4 +70,7 @@ Holdout hold_out(const Dataset& data, double share, std::uint64_t seed);
 /// Draws as many voters as there are, with replacement, and returns the new count of each row.
 std::vector<double> resample(std::span<const double> counts, Random& random);
 
+/// Runs the bootstrap, if the options ask for it. `data` are those that it was fitted to.
+void add_rank_intervals(Fit& fit, const Dataset& data, const FitOptions& options, const Resources& resources);
+
 }  // namespace mallownet

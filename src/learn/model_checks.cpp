@@ -108,11 +108,10 @@ UsualRow place_among(double own, std::span<const Estimate> drawn) {
 
 }  // namespace
 
-std::vector<PairShare> pair_shares(const Model& model, const Dataset& data, std::uint64_t seed,
+std::vector<PairShare> pair_shares(const Model& model, const Dataset& given, std::uint64_t seed,
                                    const Resources& resources) {
-  data.voters();  // It checks the rows.
-  if (!std::ranges::is_sorted(data.matches_in(model.names())))
-    return pair_shares(model, data.over(model.names()), seed, resources);
+  const auto kept = matched(given, model.names());
+  const Dataset& data = *kept;
   const int m = model.size();
   resources.require({.memory_bytes = (4.0 * sizeof(double) + sizeof(PairShare) / 2.0) * m * m},
                     data.source + ": the table of pairs");
@@ -143,12 +142,12 @@ std::vector<PairShare> pair_shares(const Model& model, const Dataset& data, std:
   return shares;
 }
 
-std::vector<UsualRow> usual_rows(const Model& model, const Dataset& data, const Score& scored,
+std::vector<UsualRow> usual_rows(const Model& model, const Dataset& given, const Score& scored,
                                  const UsualOptions& options, const Resources& resources) {
-  if (scored.rows.size() != data.rows.size()) throw std::invalid_argument("the score is of other data");
+  if (scored.rows.size() != given.rows.size()) throw std::invalid_argument("the score is of other data");
   if (options.draws < 2) throw InputError("what is usual takes at least 2 draws");
-  if (!std::ranges::is_sorted(data.matches_in(model.names())))
-    return usual_rows(model, data.over(model.names()), scored, options, resources);
+  const auto kept = matched(given, model.names());
+  const Dataset& data = *kept;
   const int m = model.size();
   const Ranking reference = all_items(m);
   Random random(~options.seed);

@@ -103,14 +103,13 @@ Ranking by_expected_rank(std::span<const double> ranks) {
   return order;
 }
 
-std::vector<Prediction> predict(const Model& model, const Dataset& data, const PredictOptions& options,
+std::vector<Prediction> predict(const Model& model, const Dataset& given, const PredictOptions& options,
                                 const Resources& resources) {
   if (options.top < 0) throw std::invalid_argument("the top cannot be negative");
   if (options.top > model.size())
     throw InputError(fmt::format("there is no top {} among {} items", options.top, model.size()));
-  data.voters();  // It checks the rows.
-  if (!std::ranges::is_sorted(data.matches_in(model.names())))
-    return predict(model, data.over(model.names()), options, resources);
+  const auto kept = matched(given, model.names());
+  const Dataset& data = *kept;
   const double cells = 2.0 * static_cast<double>(data.rows.size()) * model.size() * (options.top > 0 ? 2 : 1);
   resources.require({.memory_bytes = cells * sizeof(double)}, data.source + ": holding every voter's answer");
 

@@ -3,18 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "estimate/sampling.hpp"
 #include "learn/rows.hpp"
 #include "numeric/spans.hpp"
 
 namespace mallownet {
 
-Score score(const Model& model, const Dataset& data, const ScoreOptions& options,
+Score score(const Model& model, const Dataset& given, const ScoreOptions& options,
             const Resources& resources) {
-  Score result{.observations = data.voters()};
-  if (!std::ranges::is_sorted(data.matches_in(model.names())))
-    return score(model, data.over(model.names()), options, resources);
+  Score result{.observations = given.voters()};
+  const auto kept = matched(given, model.names());
+  const Dataset& data = *kept;
   const DistinctRows distinct(data);
-  const RowScores scores = RowPlan(model, {}, distinct, options.approximate, resources).solve(resources);
+  const RowScores scores = offering_estimate(!options.approximate, [&] {
+    return RowPlan(model, {}, distinct, options.approximate, resources).solve(resources);
+  });
   result.log_likelihood = scores.log_likelihood;
   result.standard_error = scores.standard_error;
   result.estimated_rows = estimated_rows(distinct, scores);
@@ -22,11 +25,10 @@ Score score(const Model& model, const Dataset& data, const ScoreOptions& options
   return result;
 }
 
-Matrix memberships(const Model& model, const Dataset& data, const ScoreOptions& options,
+Matrix memberships(const Model& model, const Dataset& given, const ScoreOptions& options,
                    const Resources& resources) {
-  if (!std::ranges::is_sorted(data.matches_in(model.names())))
-    return memberships(model, data.over(model.names()), options, resources);
-  data.voters();  // It checks the rows.
+  const auto kept = matched(given, model.names());
+  const Dataset& data = *kept;
   const std::span<const Cluster> clusters = model.clusters();
   Matrix shares(data.rows.size(), std::max<std::size_t>(clusters.size(), 1));
   const DistinctRows distinct(data);

@@ -22,7 +22,7 @@ struct Axis {
 
 /// Observed variables have no axis: they are part of `origin`, so evidence copies nothing.
 template <class Scalar>
-struct Table {
+struct ScaledTable {
   std::vector<Axis> axes{};  ///< Slowest first.
   std::size_t origin = 0;
   std::vector<Scalar> values{};
@@ -54,7 +54,7 @@ struct Table {
 template <class Scalar, class Add>
 class Contraction {
  public:
-  using Operands = std::vector<const Table<Scalar>*>;
+  using Operands = std::vector<const ScaledTable<Scalar>*>;
 
   /// It advances the budget by cells, every million or so.
   Contraction(Operands operands, std::span<const int> kept, const Budget& budget)
@@ -65,9 +65,9 @@ class Contraction {
     lay_out_loops(sparse_axes);
   }
 
-  Table<Scalar> run() && {
+  ScaledTable<Scalar> run() && {
     Scalar weight = 1;
-    for (const Table<Scalar>* operand : operands_) {
+    for (const ScaledTable<Scalar>* operand : operands_) {
       offsets_.push_back(operand->origin);
       if (operand->axes.empty()) weight *= operand->values[operand->origin];
       weight /= operand->peak;
@@ -97,7 +97,7 @@ class Contraction {
   };
 
   /// Adds the table's variables to `variables`, and returns by what factor their joint states grow.
-  static double extend(std::vector<int>& variables, const Table<Scalar>& table) {
+  static double extend(std::vector<int>& variables, const ScaledTable<Scalar>& table) {
     double growth = 1;
     for (const Axis& axis : table.axes)
       if (!contains(variables, axis.variable)) {
@@ -111,14 +111,15 @@ class Contraction {
   void combine_small_operands() {
     std::vector<int> variables;
     double cells = 1;
-    for (const Table<Scalar>* operand : operands_) cells *= extend(variables, *operand);
+    for (const ScaledTable<Scalar>* operand : operands_) cells *= extend(variables, *operand);
     if (cells < 4096 || operands_.size() < 3) return;
-    std::ranges::stable_sort(operands_, {}, [](const Table<Scalar>* table) { return table->values.size(); });
+    std::ranges::stable_sort(operands_, {},
+                             [](const ScaledTable<Scalar>* table) { return table->values.size(); });
     for (Operands left = std::exchange(operands_, {}); !left.empty();) {
       Operands group;
       double group_cells = 1;
       variables.clear();
-      std::erase_if(left, [&](const Table<Scalar>* operand) {
+      std::erase_if(left, [&](const ScaledTable<Scalar>* operand) {
         std::vector<int> joined = variables;
         const double joined_cells = group_cells * extend(joined, *operand);
         if (!group.empty() && joined_cells > std::min(cells / 8, most_combined_cells)) return false;
@@ -138,13 +139,13 @@ class Contraction {
   /// Returns how many of the axes belong to sparse tables.
   std::size_t order_axes() {
     const auto rank =
-        [](const Table<Scalar>* table) {  // Sparse ones by size, then the others from the largest.
+        [](const ScaledTable<Scalar>* table) {  // Sparse ones by size, then the others from the largest.
           const double size = table->values.size();
           return is_sparse(*table) ? std::pair(0, size) : std::pair(1, -size);
         };
     std::ranges::stable_sort(operands_, {}, rank);
     std::size_t sparse_axes = 0;
-    for (const Table<Scalar>* operand : operands_) {
+    for (const ScaledTable<Scalar>* operand : operands_) {
       std::vector<Axis> fresh;
       for (const Axis& axis : operand->axes)
         if (std::ranges::find(axes_, axis.variable, &Axis::variable) == axes_.end()) fresh.push_back(axis);
@@ -155,7 +156,7 @@ class Contraction {
     return sparse_axes;
   }
 
-  static bool is_sparse(const Table<Scalar>& table) { return table.density < 0.1; }
+  static bool is_sparse(const ScaledTable<Scalar>& table) { return table.density < 0.1; }
 
   void lay_out_result(std::span<const int> kept) {
     for (const Axis& axis : axes_)
@@ -193,7 +194,8 @@ class Contraction {
     products_.resize(block);
   }
 
-  static std::vector<std::size_t> block_offsets(const Table<Scalar>& table, std::span<const Axis> inner) {
+  static std::vector<std::size_t> block_offsets(const ScaledTable<Scalar>& table,
+                                                std::span<const Axis> inner) {
     std::vector<std::size_t> offsets{0};
     for (std::size_t a = inner.size(); a-- > 0;) {
       const std::size_t stride = table.stride_of(inner[a].variable);
@@ -241,7 +243,7 @@ class Contraction {
   }
 
   Operands operands_;
-  std::list<Table<Scalar>> combined_;
+  std::list<ScaledTable<Scalar>> combined_;
   const Budget& budget_;
   std::vector<Axis> axes_;  // Outermost first.
   std::vector<Loop> loops_;
@@ -250,7 +252,7 @@ class Contraction {
   std::vector<std::size_t> offsets_;
   std::vector<Scalar> products_;
   double unreported_cells_ = 0;
-  Table<Scalar> result_;
+  ScaledTable<Scalar> result_;
 };
 
 }  // namespace mallownet

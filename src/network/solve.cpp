@@ -57,7 +57,7 @@ class Propagation {
   }
 
  private:
-  using Potential = Table<Scalar>;
+  using Potential = ScaledTable<Scalar>;
   using Operands = std::vector<const Potential*>;
 
   double cells() const {

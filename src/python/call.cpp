@@ -44,7 +44,8 @@ Call::Call() {
   const nb::object settings = in_force.attr("get")();
   const auto limits = nb::cast<Limits>(settings[0]);
   show_ = settings[1];
-  resources_ = {limits.memory, limits.seconds, [this](double share) { report(share); }};
+  resources_ = {limits.memory, limits.seconds, [this](double share) { report(share); },
+                [this](const std::string& text) { notes_.push_back(text); }};
   if (limits.threads) threads_.emplace(*limits.threads);
   watches_ = start_watching();
 }
@@ -57,6 +58,10 @@ Call::~Call() {
   } catch (nb::python_error& error) {
     error.discard_as_unraisable(show_);
   }
+}
+
+void Call::warn() const {
+  for (const std::string& text : notes_) note(text);
 }
 
 void Call::report(double share) {

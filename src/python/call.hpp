@@ -19,6 +19,8 @@ class Call {
   ~Call();
 
   const Resources& resources() const { return resources_; }
+  /// Issues the library's notes as warnings. The caller holds the GIL.
+  void warn() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -26,6 +28,7 @@ class Call {
 
   Resources resources_;
   std::optional<ThreadLimit> threads_;
+  Words notes_;
   nb::object show_;
   bool watches_ = false;
   bool has_shown_ = false;
@@ -37,25 +40,15 @@ class Call {
 template <class Work>
 auto released(const Work& work) try {
   Call call;
-  const nb::gil_scoped_release release;
-  return work(call.resources());
+  auto result = [&] {
+    const nb::gil_scoped_release release;
+    return work(call.resources());
+  }();
+  call.warn();
+  return result;
 } catch (Call::Interrupted) {
   if (PyErr_CheckSignals() == 0) PyErr_SetNone(PyExc_KeyboardInterrupt);
   throw nb::python_error();
-}
-
-/// The seconds for an estimate. None asks for the exact answer.
-using Effort = std::optional<double>;
-
-/// The same, for work that has an estimate. If the exact answer is refused, the message says `how` to get
-/// that.
-template <class Work>
-auto released(const Work& work, Effort effort, const std::string& how = "approximate=True") try {
-  if (effort && !(*effort > 0)) Place{"effort"}.fail("expected a number of seconds above 0");
-  return released(work);
-} catch (const LimitError& error) {
-  if (effort) throw;
-  throw LimitError(with_advice(error) + "\n  " + how + " gives an estimate instead");
 }
 
 }  // namespace mallownet::python

@@ -1,17 +1,33 @@
-#include "mallownet/predict.hpp"
 #include "mallownet/problem_file.hpp"
 #include "python/call.hpp"
 
 namespace mallownet::python {
 namespace {
 
-using Word = std::optional<std::string_view>;
 using Codes = nb::ndarray<nb::numpy, const std::ptrdiff_t, nb::ndim<1>>;
 using Columns = std::vector<std::pair<Words, Codes>>;
 
+DatasetOptions reading_options(const Keywords& keywords, bool reports) {
+  auto options = read<DatasetOptions>(keywords);
+  options.reports = reports;
+  options.warn = [](const InputError& doubt) {
+    const nb::gil_scoped_acquire acquire;
+    note(with_advice(doubt), 3);
+  };
+  return options;
+}
+
+Dataset read_file(const Path& path, const Model* model, const Keywords& keywords, bool reports) {
+  const DatasetOptions options = reading_options(keywords, reports);
+  const nb::gil_scoped_release release;
+  return model ? read_dataset_for(*model, path, options) : read_dataset(path, options);
+}
+
 // A column is its different texts, and an index into those for each cell, or -1. `headings` may be empty.
 Dataset read_frame(const Words& headings, const Columns& columns, const Model* model,
-                   const DatasetOptions& options) {
+                   const Keywords& keywords, bool reports) {
+  const DatasetOptions options = reading_options(keywords, reports);
+  const nb::gil_scoped_release release;
   TextTable table{"the data frame", {}};
   for (const auto& [texts, codes] : columns) {
     std::vector<std::string_view> cells;
@@ -24,106 +40,58 @@ Dataset read_frame(const Words& headings, const Columns& columns, const Model* m
   return read_table(table, model, options);
 }
 
-DatasetOptions reading_options(Word unlisted, Word layout, std::optional<bool> header, const Words& columns,
-                               const std::map<std::string, std::optional<std::string>>& roles,
-                               const Words& ignore, std::string_view repeats, bool worst_first, bool reports,
-                               const std::optional<std::string>& voter, std::optional<int> row) {
-  DatasetOptions options{.header = header,
-                         .columns = columns,
-                         .ignore = ignore,
-                         .repeats = choice<Repeats>("repeats", repeats, {"refuse", "first"}),
-                         .worst_first = worst_first,
-                         .reports = reports,
-                         .voter = voter,
-                         .row = row};
-  if (voter && row) throw InputError("give voter or row, not both");
-  if (unlisted) options.unlisted = choice<Unlisted>("unlisted", *unlisted, {"last", "unknown"});
-  if (layout) options.layout = choice<Layout>("layout", *layout, layout_names);
-  for (const auto& [role, column] : roles)
-    options.roles[choice<Role>("roles", role, role_names)] = column.value_or(std::string(no_column));
-  options.warn = [](const InputError& doubt) {
-    const nb::gil_scoped_acquire acquire;
-    note(with_advice(doubt));
-  };
-  return options;
+Dict evidence_table(const Dataset& data) {
+  TableOf<Row> table(data.rows);
+  table.add("evidence", "", [&](const Row& row) { return format_evidence(row.order, data.names); });
+  return to_dict(voters_table(data).only({"voter", "count"}).join(table));
 }
 
-Record reading_of(const Dataset& data) {
-  const FileReading& reading = data.reading;
-  nb::list columns;
-  for (const auto& [heading, use] : reading.columns)
-    columns.append(std::pair(heading, use.empty() ? std::nullopt : std::optional(use)));
-  Record record;
-  record["layout"] = reading.layout;
-  record["columns"] = columns;
-  record["categories"] = reading.categories;
-  record["left_out"] = std::map<std::string, std::int64_t>{{"ties", reading.ties},
-                                                           {"markers", reading.markers},
-                                                           {"repeats", reading.repeats},
-                                                           {"rows", reading.rows}};
-  return record;
+// What a pickle holds. The names are empty if the items are numbered.
+using RowState =
+    std::tuple<std::vector<Chain>, std::vector<std::tuple<Item, Item, int>>, double, std::string, int>;
+using State = std::tuple<std::string, int, Words, bool, std::vector<RowState>>;
+
+State state_of(const Dataset& data) {
+  std::vector<RowState> rows;
+  for (const auto& [order, count, voter, line] : data.rows) {
+    std::tuple_element_t<1, RowState> reports;
+    for (const auto& [winner, loser, times] : order.reports()) reports.emplace_back(winner, loser, times);
+    rows.emplace_back(order.chains(), reports, count, voter, line);
+  }
+  return {data.source, data.names.size(), data.names.is_numbered() ? Words() : data.names.all(),
+          data.has_numbering, rows};
 }
 
-template <class Field>
-auto by_row(Field field) {
-  return [field](const Dataset& data) {
-    std::vector<decltype(field(data, 0))> values(data.rows.size());
-    for (std::size_t r = 0; r < values.size(); ++r) values[r] = field(data, r);
-    return values;
-  };
-}
-
-Problem only_voter(const Model& model, const Dataset& data) {
-  if (data.rows.size() != 1) Place{data.source}.fail("it has several voters; pick one by name, or with row=");
-  return {model, data.over(model.names()).rows.front().order};
+void restore(Dataset& blank, const State& state) {
+  const auto& [source, items, names, has_numbering, rows] = state;
+  Dataset& data = *new (&blank) Dataset{source, names.empty() ? ItemNames(items) : names, {}, has_numbering};
+  for (const auto& [chains, said, count, voter, line] : rows) {
+    std::vector<Report> reports;
+    for (const auto& [winner, loser, times] : said) reports.push_back({winner, loser, times});
+    data.rows.push_back({PartialOrder(items, chains, reports), count, voter, line});
+  }
 }
 
 }  // namespace
 
-std::string keywords_for(const DatasetOptions& options) {
-  nb::dict keywords;
-  if (options.layout) keywords["layout"] = name_of(*options.layout);
-  if (options.header) keywords["header"] = *options.header;
-  if (!options.columns.empty()) keywords["columns"] = options.columns;
-  std::map<std::string_view, Word> roles;
-  for (const auto& [role, column] : options.roles)
-    roles[name_of(role)] = column == no_column ? Word() : column;
-  if (!roles.empty()) keywords["roles"] = roles;
-  if (!options.ignore.empty()) keywords["ignore"] = options.ignore;
-  if (options.repeats == Repeats::first) keywords["repeats"] = "first";
-  if (options.worst_first) keywords["worst_first"] = true;
-  if (options.unlisted) keywords["unlisted"] = options.unlisted == Unlisted::last ? "last" : "unknown";
-  std::string text;
-  for (const auto& [key, value] : keywords)
-    text.append(text.empty() ? "" : ", ").append(nb::str(key).c_str()).append("=") += nb::repr(value).c_str();
-  return text;
-}
-
 void bind_datasets(nb::module_& module) {
-  const nb::class_<DatasetOptions> options_type(module, "ReadingOptions");
   nb::class_<Dataset>(module, "Dataset")
       .def_prop_ro("items", [](const Dataset& data) { return data.names.all(); })
       .def_prop_ro("observations", &Dataset::voters)
       .def("__len__", [](const Dataset& data) { return data.rows.size(); })
-      .def("reading", reading_of)
-      .def("voters", by_row(voter_of))
-      .def("counts", by_row([](const Dataset& data, std::size_t row) { return data.rows[row].count; }))
-      .def("evidence", by_row([](const Dataset& data, std::size_t row) {
-             return format_evidence(data.rows[row].order, data.names);
-           }));
+      .def("__getstate__", state_of)
+      .def("__setstate__", restore)
+      .def("reading", [](const Dataset& data) { return to_dict(reading_record(data)); })
+      .def("evidence", evidence_table);
 
-  module.def("reading_options", reading_options, "unlisted"_a.none(), "layout"_a.none(), "header"_a.none(),
-             "columns"_a, "roles"_a, "ignore"_a, "repeats"_a, "worst_first"_a, "reports"_a, "voter"_a.none(),
-             "row"_a.none());
-  module.def(
-      "read_file",
-      [](const Path& path, const Model* model, const DatasetOptions& options) {
-        return model ? read_dataset_for(*model, path, options) : read_dataset(path, options);
-      },
-      "path"_a, "model"_a.none(), "options"_a, nb::call_guard<nb::gil_scoped_release>());
-  module.def("read_table", read_frame, "headings"_a, "columns"_a, "model"_a.none(), "options"_a,
-             nb::call_guard<nb::gil_scoped_release>());
-  module.def("only_voter", only_voter);
+  module.def("read_file", read_file, "path"_a, "model"_a.none(), "keywords"_a, "reports"_a);
+  module.def("read_table", read_frame, "headings"_a, "columns"_a, "model"_a.none(), "keywords"_a,
+             "reports"_a);
+  module.def("only_voter", [](const Model& model, const Dataset& data) {
+    if (data.rows.size() != 1)
+      Place{data.source}.fail("it has several voters; pick one by name, or with row=");
+    return Problem{model, matched(data, model.names())->rows.front().order};
+  });
   module.def("as_dataset", [](const Problem& problem) {
     return Dataset{"the problem", problem.names(), {{problem.evidence}}};
   });

@@ -1,54 +1,32 @@
 #include "mallownet/drawings.hpp"
-#include "mallownet/fit.hpp"
 #include "mallownet/generate.hpp"
-#include "mallownet/output_files.hpp"
 #include "mallownet/problem_file.hpp"
-#include "mallownet/problem_keys.hpp"
 #include "python/call.hpp"
 
 namespace mallownet::python {
 namespace {
 
-using Numbers = std::optional<std::variant<double, std::vector<double>>>;
-
-// `owner` starts the name of each key in messages.
-ClusterKeys tree_keys(const std::string& owner, std::optional<double> weight, std::optional<double> items,
-                      const std::optional<std::variant<std::string, Words>>& reference,
-                      const std::optional<std::string>& tree, const Numbers& phi, const Numbers& theta,
-                      const Numbers& norm_phi) {
-  const auto place = [&](std::string_view key) {
-    return Place{(owner.empty() ? "" : owner + ", ").append(key)};
-  };
-  ClusterKeys keys;
-  keys.place = {owner};
-  if (weight) keys.weight = {*weight, place("weight")};
-  if (items) keys.set(Structure{*items, place("items")});
-  if (reference) {
-    const auto* list = std::get_if<std::string>(&*reference);
-    keys.set(Structure{list ? parse_names(*list, place("reference").text()) : std::get<Words>(*reference),
-                       place("reference")});
+Problem make_problem(const Path& path, const Keywords& keywords, const std::vector<Keywords>& clusters) {
+  auto keys = read<ProblemKeys>(keywords);
+  for (const Keywords& own : clusters) {
+    ClusterKeys& cluster = keys.clusters.emplace_back();
+    cluster.place = {"cluster " + std::to_string(keys.clusters.size())};
+    Options options;
+    declare(options, cluster);
+    give(options, own, cluster.place.source + ", ");
   }
-  if (tree) keys.set(Structure{*tree, place("tree")});
-  for (const auto& [scale, numbers] :
-       {std::pair(Scale::phi, &phi), {Scale::theta, &theta}, {Scale::norm_phi, &norm_phi}}) {
-    if (!*numbers) continue;
-    const auto* one = std::get_if<double>(&**numbers);
-    keys.set(Dispersion{scale, one ? std::vector{*one} : std::get<1>(**numbers), one == nullptr,
-                        place(key_of(scale))});
-  }
-  return keys;
+  const nb::gil_scoped_release release;
+  return keys.to_problem(path);
 }
 
-Problem make_problem(const std::optional<Path>& path, const ClusterKeys& own,
-                     const std::vector<ClusterKeys>& clusters, std::optional<double> noise,
-                     const Words& evidence, const Words& certain) {
-  ProblemKeys keys{
-      own, "", clusters, {}, passages_of(evidence, {"evidence"}), passages_of(certain, {"certain"})};
-  if (noise) keys.noise = {*noise, {"noise"}};
-  if (!path) return keys.to_problem();
-  ProblemKeys file = read_problem_keys(*path);
-  file.override_with(std::move(keys));
-  return file.to_problem();
+Problem given(const Model& model, const Words& evidence, const Words& certain) {
+  const auto passages = [](const Words& texts, const char* keyword) {
+    std::vector<Passage> list;
+    for (const std::string& text : texts) list.push_back({text, {keyword}});
+    return list;
+  };
+  const PartialOrder chains = parse_evidence(passages(certain, "certain"), model.names());
+  return {model, parse_statements(passages(evidence, "evidence"), model).joined(chains)};
 }
 
 }  // namespace
@@ -68,26 +46,23 @@ void bind_problems(nb::module_& module) {
                        clusters.emplace_back(cluster.weight, cluster.model);
                      return clusters;
                    })
+      .def("__getstate__", [](const Model& model) { return format_problem(model); })
+      .def("__setstate__",
+           [](Model& blank, std::string_view toml) { new (&blank) Model(parse_problem(toml).model); })
       .def("svg", [](const Model& model) {
-        return text_of([&](std::ostream& out) { write_tree_svg(out, model); });
+        return picture([&](std::ostream& out) { write_tree_svg(out, model); });
       });
 
   nb::class_<Problem>(module, "Problem")
+      .def(nb::init<Model>())
       .def_ro("model", &Problem::model)
       .def_prop_ro("evidence",
                    [](const Problem& problem) { return format_evidence(problem.evidence, problem.names()); })
       .def("toml", [](const Problem& problem) { return format_problem(problem); });
 
-  const nb::class_<ClusterKeys> keys(module, "Keys");
-  module.def("keys", tree_keys, "owner"_a, "weight"_a.none(), "items"_a.none(), "reference"_a.none(),
-             "tree"_a.none(), "phi"_a.none(), "theta"_a.none(), "norm_phi"_a.none());
-  module.def("problem", make_problem, "path"_a.none(), "own"_a, "clusters"_a, "noise"_a.none(), "evidence"_a,
-             "certain"_a, nb::call_guard<nb::gil_scoped_release>());
+  module.def("problem", make_problem);
   module.def("parse_problem", [](std::string_view toml) { return parse_problem(toml); });
-  module.def("given", [](const Model& model, const Words& evidence, const Words& certain) {
-    const PartialOrder chains = parse_evidence(passages_of(certain, {"certain"}), model.names());
-    return Problem{model, parse_statements(passages_of(evidence, {"evidence"}), model).joined(chains)};
-  });
+  module.def("given", given);
   module.def("generate", generate_problem);
   module.def("write_file", [](const Path& path, std::string_view text) {
     OutputFiles files;

@@ -85,15 +85,30 @@ class Checker {
           solve_file(fmt::format("the {} file", format.name),
                      load_network(exported(format.extensions[0], false), {}, resources_));
     }
-    for (const Engine engine : options_.engines)
-      for (const std::string_view extension : traits_of(engine).extensions)
-        if (!ask(engine, extension)) break;
+    ask_engines();
     summary_.bare_product =
         (!given_ || given_->manifest) && is_bare_product(given_ ? given_->network : compiled_.network);
     return std::move(summary_);
   }
 
  private:
+  void ask_engines() {
+    std::vector<Finding> absent;
+    for (const Engine engine : all_engines) {
+      const bool is_named = std::ranges::count(options_.engines, engine) > 0;
+      if (!is_named && !options_.asks_installed) continue;
+      for (const std::string_view extension : traits_of(engine).extensions)
+        if (!ask(engine, extension)) break;
+      if (is_named || summary_.findings.back().outcome != Outcome::missing) continue;
+      resources_.note(fmt::format("{} is missing, so it was not asked", name_of(engine)));
+      absent.push_back(std::move(summary_.findings.back()));
+      summary_.findings.pop_back();
+    }
+    // If none is installed, the request has not been met.
+    if (absent.size() == std::size(all_engines))
+      std::ranges::move(absent, std::back_inserter(summary_.findings));
+  }
+
   void find_references() {
     const Model& model = problem_.model;
     summary_.findings.push_back(timed("direct sweep", [&](Finding& finding) {
@@ -141,7 +156,7 @@ class Checker {
                                 resources_, loaded.sweep_order());
                       finding.log_probability = solution.log_probability + loaded.log_scale();
                     } catch (const LimitError& error) {
-                      if (options_.engines.empty()) throw;
+                      if (options_.engines.empty() && !options_.asks_installed) throw;
                       finding.outcome = Outcome::out_of_reach;
                       finding.note = error.what();
                     }

@@ -155,11 +155,6 @@ TEST_CASE("a cyclic voter's refusal names --noise, under which every command rea
               "voter,winner,loser\nann,a,b\nann,b,c\nann,c,a\nann,a,b\nbob,a,b\nbob,a,c\nbob,b,c\n");
   shell.check_refusal("mallownet fit pairs.csv", 2, "--noise fit");
   shell.check_refusal("mallownet fit pairs.csv --noise 0", 2, "pairs.csv:4");
-  // No proposal splits the voters up to get round a cycle.
-  shell.write("duels.csv", "voter,home,away,winner\nann,a,b,a\nann,b,c,b\nann,c,a,c\nbob,a,b,a\nbob,a,c,a\n");
-  CHECK_FALSE(mallownet::testing::holds(shell.run("mallownet fit pairs.csv").err, "most likely"));
-  CHECK(shell.run("mallownet fit duels.csv --noise fit")
-            .err.ends_with("duels.csv --noise fit --layout matches\n"));
   const json fitted = json::parse(shell.output("mallownet fit pairs.csv --noise fit --json -o m.toml"));
   CHECK(fitted["noise"] > 0.1);
   const json scored = json::parse(shell.output("mallownet score pairs.csv --model m.toml --json"));

@@ -47,6 +47,15 @@ TEST_CASE("a slip on the command line is named") {
   check_slip("generate pairs --items 9 --size 2", "needs --output");
 }
 
+TEST_CASE("a value may follow its flag in any of the usual ways") {
+  const Shell shell;
+  const std::string plain = shell.output("mallownet sample \"$samples\"/pairs.toml --count 3 --norm-phi 0.5");
+  CHECK(shell.output("mallownet sample -n3 --norm_phi=0.5 \"$samples\"/pairs.toml") == plain);
+  CHECK(shell.output(
+            "cp \"$samples\"/pairs.toml ./-p.toml; mallownet sample -n 3 -o - --norm-phi .5 -- -p.toml") ==
+        plain);
+}
+
 TEST_CASE("the problem may follow a list of outputs") {
   const Shell shell;
   shell.output("mallownet export -o a.uai a.gr \"$samples\"/pairs.toml");

@@ -23,7 +23,7 @@ struct Coverage {
   }
 
   /// Cells that are all but certain are easy to cover, so they count only towards the worst.
-  void add(const EstimatedMarginals& found, const Marginals& truth) {
+  void add(const Answer<Marginals>& found, const Marginals& truth) {
     Coverage easy;
     for (Matrix Marginals::*table : {&Marginals::rank, &Marginals::pairwise})
       for (std::size_t cell = 0; cell < (truth.*table).cells().size(); ++cell) {

@@ -60,7 +60,7 @@ TEST_CASE("an answer that fits the effort is exact, and says so") {
   CHECK(estimate.log_probability == log_probability(model, order));
   CHECK(estimate.standard_error == 0);
   CHECK(estimate_marginals(model, order, {{44}}).exact);
-  CHECK(estimate_sample(model, order, 3).rankings == sample(model, order, 3, 1));
+  CHECK(estimate_sample(model, order, 3).value == sample(model, order, 3, 1));
 
   const Estimate sampled = estimate_log_probability(model, order, sampling(2, 0.01));
   CHECK(sampled.log_probability <= 0);
@@ -94,7 +94,7 @@ TEST_CASE("marginals lie within their errors, which are 0 only where the evidenc
     const Model model = trial % 2 == 0 ? Model::mallows(24, 0.3 * trial) : random_model(24, random);
     const PartialOrder order =
         trial < 4 ? random_chains(24, 2, random) : generate_problem("survey", 24, 40, trial).evidence;
-    const EstimatedMarginals found = estimate_marginals(model, order, {}, sampling(trial, 0.02));
+    const Answer<Marginals> found = estimate_marginals(model, order, {}, sampling(trial, 0.02));
     const Marginals truth = marginals(model, order);
     coverage.add(found, truth);
     for (Item a = 0; a < 24; ++a)
@@ -128,11 +128,11 @@ TEST_CASE("approximate draws obey the evidence and follow the posterior, whateve
     const ThreadLimit limit(threads);
     return estimate_sample(problem.model, problem.evidence, 2000, sampling(5, 0.02));
   };
-  const EstimatedSample drawn = draw(2);
+  const auto drawn = draw(2);
   CHECK(!drawn.exact);
-  CHECK(drawn.rankings == draw(1).rankings);
+  CHECK(drawn.value == draw(1).value);
   Matrix shares(16, 16);
-  for (const Ranking& ranking : drawn.rankings) {
+  for (const Ranking& ranking : drawn.value) {
     REQUIRE(obeys(ranking, problem.evidence));
     for (int rank = 0; rank < 16; ++rank) shares[ranking[rank]][rank] += 1.0 / 2000;
   }

@@ -38,7 +38,7 @@ void check_finds_camps(const Fit& result, const Dataset& data, double slack) {
   CHECK(result.outcome == FitOutcome::converged);
   CHECK(order_of(result.clusters[0].model.names()) == Ranking{0, 1, 2, 3, 4});
   CHECK(order_of(result.clusters[1].model.names()) == Ranking{3, 4, 1, 2, 0});
-  CHECK(std::abs(result.weights[0].theta - 0.7) < 3 * result.weights[0].standard_error);
+  CHECK(std::abs(result.weights[0].value - 0.7) < 3 * result.weights[0].standard_error);
   CHECK(result.log_likelihood == Approx(enumerated(result.model, data)).epsilon(1e-11));
   for (std::size_t t = 0; t < result.parameters.size(); ++t)
     for (const double factor : {0.97, 1.03}) {
@@ -121,12 +121,12 @@ TEST_CASE("two camps are found from ballots, from subsets and from noisy pairs" 
 TEST_CASE("BIC picks the number of camps, and wider clusters end higher") {
   Random random(5);
   const Dataset data = two_camps(600, random, top(5));
-  const Contest contest = compare_clusters(data, 1, 4);
-  CHECK(contest.best == 1);
-  CHECK(contest.entries[0].fit.log_likelihood == fit(data).log_likelihood);
-  CHECK(contest.entries[0].difference < -3 * contest.entries[0].standard_error);
+  const ModelComparison comparison = compare_clusters(data, 1, 4);
+  CHECK(comparison.best == 1);
+  CHECK(comparison.entries[0].fit.log_likelihood == fit(data).log_likelihood);
+  CHECK(comparison.entries[0].difference < -3 * comparison.entries[0].standard_error);
   const Fit trees = fit(data, {.family = Family::tree, .clusters = 2});
-  CHECK(trees.log_likelihood > contest.entries[1].fit.log_likelihood);
+  CHECK(trees.log_likelihood > comparison.entries[1].fit.log_likelihood);
   CHECK(trees.log_likelihood == Approx(enumerated(trees.model, data)).epsilon(1e-11));
   const ThreadLimit one(1);
   CHECK(fit(data, {.family = Family::tree, .clusters = 2}).log_likelihood == trees.log_likelihood);
@@ -139,7 +139,7 @@ TEST_CASE("a mixture's standard errors cover the truth at about their rate") {
   for (int survey = 0; survey < surveys; ++survey) {
     const Fit result = fit(two_camps(400, random, top(3)), {.clusters = 2});
     for (const auto& [t, truth] : {std::pair{0, 1.0}, {1, 1.3}})
-      covered += std::abs(result.parameters[t].theta - truth) < 1.96 * result.parameters[t].standard_error;
+      covered += std::abs(result.parameters[t].value - truth) < 1.96 * result.parameters[t].standard_error;
   }
   CHECK(covered / (2 * surveys) > 0.88);
 }

@@ -53,7 +53,7 @@ TEST_CASE("on sparse rows the fit beats the model that they came from, and lies 
     CHECK(result.outcome == FitOutcome::converged);
     CHECK(result.log_likelihood > score(truth.with_names(data.names.of(order)), data).log_likelihood + 10);
     CHECK(result.log_likelihood == Approx(score(result.model, data).log_likelihood).epsilon(1e-11));
-    CHECK(std::abs(result.parameters[0].theta - 0.12) < 0.025);
+    CHECK(std::abs(result.parameters[0].value - 0.12) < 0.025);
   }
 }
 
@@ -62,11 +62,11 @@ TEST_CASE("a theta that an open order inflates comes with a note, and an error t
   const Model truth = Model::mallows(150, 0.03);
   const Dataset data = ask(truth, identity(150), 900, random, subsets(1, 2));
   const Fit open = fit(data);
-  CHECK(open.parameters[0].theta > 0.036);
-  CHECK(open.parameters[0].theta < 0.03 + 2 * open.parameters[0].standard_error);
+  CHECK(open.parameters[0].value > 0.036);
+  CHECK(open.parameters[0].value < 0.03 + 2 * open.parameters[0].standard_error);
   CHECK(says(open, "too high"));
   const Fit fixed = fit(data, {.reference = identity(150)});
-  CHECK(std::abs(fixed.parameters[0].theta - 0.03) < 3 * fixed.parameters[0].standard_error);
+  CHECK(std::abs(fixed.parameters[0].value - 0.03) < 3 * fixed.parameters[0].standard_error);
   CHECK_FALSE(says(fixed, "too high"));
 }
 

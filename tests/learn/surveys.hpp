@@ -105,7 +105,7 @@ std::pair<double, double> coverage(const Model& truth, int voters, Tell tell, in
     }
     const Parameter& theta = result.parameters[0];
     shares.second +=
-        std::abs(theta.theta - truth.node(0).theta) < 1.96 * theta.standard_error ? 1.0 / surveys : 0;
+        std::abs(theta.value - truth.node(0).theta) < 1.96 * theta.standard_error ? 1.0 / surveys : 0;
   }
   return shares;
 }

@@ -64,7 +64,7 @@ TEST_CASE(
       for (std::size_t k = 0; k < found.parameters.size(); ++k) {
         const auto [theta, error, status] = found.parameters[k];
         errors += status == Parameter::Status::interior;
-        covered += std::abs(theta - limit.parameters[k].theta) < 2 * error;
+        covered += std::abs(theta - limit.parameters[k].value) < 2 * error;
       }
     }
     CHECK(covered / errors > 0.88);
@@ -85,9 +85,9 @@ TEST_CASE("the error of a held-out difference is that of the voters' own differe
   Random random(4);
   const Model truth = Model::generalized_mallows(std::vector{0.1, 1.5, 0.2, 1.0});
   const Dataset data = ask(truth, identity(5), 400, random, top(3));
-  const Contest contest = compare_families(data, {.holdout = 0.25});
-  const Contest::Entry& best = contest.entries[contest.best];
-  REQUIRE(contest.best > 0);
+  const ModelComparison comparison = compare_families(data, {.holdout = 0.25});
+  const ModelComparison::Entry& best = comparison.entries[comparison.best];
+  REQUIRE(comparison.best > 0);
 
   double sum = 0;
   double squares = 0;
@@ -96,10 +96,10 @@ TEST_CASE("the error of a held-out difference is that of the voters' own differe
     const auto value = [&](const Fit& rival) {
       return enumerated_log_likelihood(rival.model, order_of(rival.model.names()), alone);
     };
-    const double difference = value(contest.entries[0].fit) - value(best.fit);
+    const double difference = value(comparison.entries[0].fit) - value(best.fit);
     sum += difference;
     squares += difference * difference;
   }
-  CHECK(contest.entries[0].difference == Approx(sum));
-  CHECK(contest.entries[0].standard_error == Approx(std::sqrt((squares - sum * sum / 100) * 100 / 99)));
+  CHECK(comparison.entries[0].difference == Approx(sum));
+  CHECK(comparison.entries[0].standard_error == Approx(std::sqrt((squares - sum * sum / 100) * 100 / 99)));
 }

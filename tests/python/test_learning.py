@@ -1,4 +1,7 @@
 import math
+import multiprocessing
+import pickle
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +38,10 @@ def test_numbers_beside_a_gap_stay_whole_and_plain_labels_are_no_header() -> Non
     assert list(data.to_frame()["evidence"]) == ["3 > 1 > 2", "2 > 3"]
 
 
-def test_a_frame_in_doubt_is_refused_with_the_keywords_that_read_it() -> None:
+def test_a_frame_in_doubt_is_refused_with_the_keywords_that_could_read_it() -> None:
     with pytest.raises(mn.InputError, match="unlisted='last'"):
         mn.fit(pd.DataFrame(FRAMES["ranks"]), layout="ranks")
-    with pytest.raises(mn.InputError, match="most likely reads it: layout='ranks'"):
+    with pytest.raises(mn.InputError, match="layout='ranks' reads a column as an item"):
         mn.fit(pd.DataFrame({"x": [1, 2, 1], "y": [2, 1, 3], "z": [3, 3, 2]}))
     with pytest.raises(mn.InputError, match="cycle"):
         mn.fit(pd.DataFrame({"voter": ["v"] * 2, "winner": ["a", "b"], "loser": ["b", "a"]}))
@@ -122,3 +125,34 @@ def test_predictions_and_checks_are_by_voter() -> None:
     score = MODEL.score(mn.read_dataset(frame))
     assert score.pairs().set_index(["first", "second"]).loc[("a", "b"), "expected"] == pytest.approx(2 / 3)
     assert score.usual().loc["ann", "tail"] == 1
+
+
+def test_a_fixed_structure_meets_data_that_were_read_before_by_name() -> None:
+    frame = pd.DataFrame({"winner": list("abac"), "loser": list("bcca")})
+    data = mn.read_dataset(frame)
+    for source in frame, data:
+        assert mn.fit(source, reference=["c", "b", "a"]).model.items == ["c", "b", "a"]
+        assert mn.fit(source, tree="((c,a),b)").model.items == ["c", "a", "b"]
+        assert mn.fit(source, structure=mn.Model(reference="b,c,a", phi=1)).model.items == ["b", "c", "a"]
+    with pytest.raises(mn.InputError, match="does not match"):
+        mn.fit(data, reference="c,b,x")
+
+
+def test_results_pickle() -> None:
+    frame = pd.DataFrame(FRAMES["pairs"])
+    for reports in False, True:
+        data = mn.read_dataset(frame, reports=reports)
+        copy = pickle.loads(pickle.dumps(data))
+        assert copy.to_frame().equals(data.to_frame()) and copy.reading == data.reading
+    score = MODEL.score(frame)
+    copy = pickle.loads(pickle.dumps(score))
+    assert copy.rows.equals(score.rows) and copy.usual().equals(score.usual()) and float(copy) == float(score)
+    marginals = MODEL.given("c > a").marginals()
+    copy = pickle.loads(pickle.dumps(marginals))
+    assert copy.rank.equals(marginals.rank) and copy._repr_svg_() == marginals._repr_svg_() is not None
+
+    draws = MODEL.sample(200)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        theirs, ours = pool.submit(mn.fit, draws).result(), mn.fit(draws)
+    assert theirs.model == ours.model and theirs.parameters.equals(ours.parameters)
+    assert theirs._repr_svg_() == ours._repr_svg_() is not None

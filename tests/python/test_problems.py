@@ -155,5 +155,15 @@ def test_a_misspelt_keyword_is_refused() -> None:
         mn.Model(items=3, phi=0.5, weight=1)
     with pytest.raises(TypeError, match="set"):
         mn.Model(reference={"a", "b"}, phi=0.5)
-    with pytest.raises(mn.InputError, match="'both', 'rank', 'pairwise'"):
+    with pytest.raises(mn.InputError, match="rank, pairwise, both"):
         mn.Problem(items=3, phi=0.5).marginals(kind="ranks")
+
+
+def test_numbers_and_truths_may_be_of_any_type() -> None:
+    problem = mn.Problem(items=np.int64(9), phi=np.float32(0.5), evidence="3 > 1")
+    assert problem.sample(1e3, seed=np.uint64(2**63 + 1)).shape == (1000, 9)
+    assert problem.marginals(approximate=np.True_).exact
+    assert problem.predict(next=np.False_).next is None
+    assert (problem.sample(100, seed=None).indices != problem.sample(100, seed=None).indices).any()
+    with pytest.raises(mn.InputError, match="count: expected a whole number"):
+        problem.sample(2.5)

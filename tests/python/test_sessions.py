@@ -92,13 +92,15 @@ def test_the_docstrings_are_there_and_true() -> None:
     assert doctest.testmod(mn).failed == 0
 
 
-def test_the_manual_runs(samples: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+@pytest.mark.parametrize("manual", ["docs", "released/docs"])
+def test_the_manual_runs(manual: str, samples: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     Path("samples").symlink_to(samples)
-    page = (samples.parent / "docs" / "python.md").read_text()
-    blocks = [block.split("```")[0] for block in page.split("```python\n")[1:]]
-    assert blocks
-    exec("\n".join(blocks), {})
+    pages = [page.read_text() for page in sorted((samples.parent / manual).glob("*.md"))]
+    scripts = ["\n".join(block.split("```")[0] for block in page.split("```python\n")[1:]) for page in pages]
+    assert any(scripts)
+    for script in scripts:
+        exec(script, {})
 
 
 def test_the_notebook_runs(samples: Path) -> None:

@@ -225,13 +225,13 @@ TEST_CASE("the errors of a mixture's estimates cover the exact answers" * doctes
     const Model model = Model::mixture(clusters);
     const EstimateOptions options{seed, 0.03, true};
     const Memberships truth = memberships(model, evidence);
-    const auto [value, error] = estimate_memberships(model, evidence, options);
+    const auto [value, error, is_exact] = estimate_memberships(model, evidence, options);
     REQUIRE(error.log_probability > 0);
     totals.add(value.log_probability, error.log_probability, truth.log_probability);
     for (int k = 0; k < 3; ++k) shares.add(value.clusters[k], error.clusters[k], truth.clusters[k]);
     const Marginals exact = marginals(model, evidence);
     cells.add(estimate_marginals(model, evidence, {}, options), exact);
-    if (seed < 3) CHECK(follow(estimate_sample(model, evidence, 150, options).rankings, exact.pairwise));
+    if (seed < 3) CHECK(follow(estimate_sample(model, evidence, 150, options).value, exact.pairwise));
   }
   for (const Coverage& coverage : {totals, shares, cells}) {
     CHECK(coverage.share() > 0.88);

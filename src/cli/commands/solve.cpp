@@ -1,77 +1,87 @@
 #include <cmath>
 
-#include "cli/commands/command.hpp"
-#include "cli/options/network_options.hpp"
-#include "cli/reports/console.hpp"
-#include "cli/reports/reports.hpp"
-#include "mallownet/error.hpp"
-#include "mallownet/output_files.hpp"
+#include "cli/commands/reports.hpp"
 
 namespace mallownet::cli {
 namespace {
 
-class SolveCommand : public Command {
-  Description describe() const override {
-    return {"solve",
-            "Solve a network file exactly, on a junction tree",
-            "It takes any program's files. Evidence and the manifest NETWORK.json are picked up where they "
-            "lie beside it, "
-            "and refused if they do not belong together.",
-            {R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 -o example.uai)",
-             "mallownet solve example.uai", "mallownet solve example.uai --task MAR"}};
+void print_queries(const Manifest& manifest, const Solution& solution) {
+  for (const Query& query : manifest.queries) {
+    const std::vector<double>& row = solution.marginals[query.variable];
+    const std::string name = query_name(query, manifest.items);
+    if (query.rival >= 0) print("P({}) = {:.9g}\n", name, row[0]);
+    for (std::size_t state = 0; query.rival < 0 && state < row.size(); ++state)
+      print("P({} = {}) = {:.9g}\n", name, state + 1, row[state]);
   }
+}
 
-  void declare(Options& options) override {
-    options.positional("NETWORK", path_, "A UAI, XMLBIF, BIF or Hugin NET file").required().input();
-    options.value("--observe", "FILE", evidence_path_, "A UAI evidence file, in place of NETWORK.evid")
-        .input();
-    declare_task(options, task_, "P(evidence), all marginals, or a most probable assignment (default: PR)");
-    options.flag("--uai", as_uai_,
-                 "Print the UAI result format, with PR in log10 and for the file as it stands");
+void print_variables(const Network& network, const Solution& solution) {
+  const auto& [log_probability, marginals, assignment] = solution;
+  Grid rows;
+  for (std::size_t v = 0; v < network.variables.size(); ++v) {
+    const Variable& variable = network.variables[v];
+    std::string states = assignment.empty() ? "" : variable.state_name(assignment[v]);
+    for (int s = 0; assignment.empty() && s < variable.size; ++s)
+      states += fmt::format("{}{}: {:.6g}", s > 0 ? "  " : "", variable.state_name(s), marginals[v][s]);
+    rows.push_back({variable.name, states});
   }
+  print_text(to_text(rows, "l"));
+}
 
-  Status run(const Context& context) override {
-    if (as_uai_ && context.json) throw InputError("--uai and --json are two formats; pick one");
-    const LoadedNetwork loaded = load_network(path_, evidence_path_, context.resources);
-    const Task task = task_.value_or(Task::probability);
-    Json keys = note_evidence(loaded);
-    const std::string improper = loaded.manifest ? "" : improper_row(loaded.network, context.resources);
-    if (!improper.empty()) {
-      keys["improper_row"] = improper;
-      note(improper +
-           ", so this is no Bayesian network. The tables are taken as they stand, and their total is no "
-           "probability");
-    }
-    Result result{task, solve(loaded.network, task, context.resources, loaded.sweep_order())};
-    const bool impossible = result.solution.log_probability == -HUGE_VAL;
-    if (impossible && improper.empty())
-      note(loaded.network.observations.empty() ? "every assignment has the weight 0"
-                                               : "the evidence is impossible: its probability is 0");
+void run_solve(Invocation& call) {
+  std::string path;
+  std::string evidence_file;
+  Task task = Task::probability;
+  bool as_uai = false;
+  call.add_input("NETWORK", path, "A UAI, XMLBIF, BIF or Hugin NET file");
+  call.add("observe", "FILE", evidence_file, "A UAI evidence file, in place of NETWORK.evid").is_input = true;
+  declare(call, task);
+  call.add("uai", "", as_uai, "Print the UAI result format, with PR in log10 and for the file as it stands");
+  call.parse();
 
-    if (as_uai_) {
-      if (impossible) result.task = Task::probability;
-      if (result.task == Task::probability && loaded.log_scale() != 0)
-        note("the network is rescaled; decode restores the constant");
-      OutputFiles().write("-", [&](std::ostream& out) { write_result(out, result); });
-      return Status::done;
-    }
-    result.solution.log_probability += loaded.log_scale();
-    NetworkAnswer answer{loaded.network, loaded.manifest ? &*loaded.manifest : nullptr, result, true, {},
-                         std::move(keys)};
-    if (loaded.manifest && !loaded.manifest->placements.empty() && !result.solution.assignment.empty())
-      answer.ranking = replay(loaded.manifest->placements, result.solution.assignment);
-    print_answer(answer, context.json);
-    return Status::done;
-  }
+  if (as_uai && call.json) throw InputError("--uai and --json are two formats; pick one");
+  const LoadedNetwork loaded = load_network(path, evidence_file, call.resources);
+  const Manifest* manifest = loaded.manifest ? &*loaded.manifest : nullptr;
+  const Record source = note_evidence(loaded);
+  Decoded solved = solve(loaded, task, call.resources);
+  if (call.json) return print_json(source + to_record(solved, loaded.network, manifest));
+  if (!as_uai) return print_solution(solved, loaded.network, manifest);
 
-  std::string path_;
-  std::string evidence_path_;
-  std::optional<Task> task_;
-  bool as_uai_ = false;
-};
+  Result& result = solved.result;
+  result.solution.log_probability -= loaded.log_scale();
+  if (result.solution.log_probability == -HUGE_VAL) result.task = Task::probability;
+  if (result.task == Task::probability && loaded.log_scale() != 0)
+    note("the network is rescaled; decode restores the constant");
+  OutputFiles().write("-", [&](std::ostream& out) { write_result(out, result); });
+}
 
 }  // namespace
 
-std::unique_ptr<Command> solve_command() { return std::make_unique<SolveCommand>(); }
+void print_solution(const Decoded& answer, const Network& network, const Manifest* manifest) {
+  const auto& [task, solution] = answer.result;
+  const bool is_impossible = solution.log_probability == -HUGE_VAL;
+  if (answer.has_probability)
+    print("{0}({1}) = {2}\nln {0}({1}) = {3:.15g}\n", answer.improper_row.empty() ? "P" : "weight",
+          task == Task::most_probable && !is_impossible ? "assignment" : "evidence",
+          show_probability(solution.log_probability), solution.log_probability);
+  if (task == Task::probability || is_impossible) return;
+  if (manifest == nullptr) return print_variables(network, solution);
+  if (answer.cluster) print("cluster {}\n", *answer.cluster + 1);
+  if (!answer.ranking.empty()) return print("{}\n", format_ranking(answer.ranking, manifest->items));
+  if (task == Task::marginals && !manifest->queries.empty()) return print_queries(*manifest, solution);
+  note(task == Task::marginals ? "for marginals in item names, export with --rank or --pair"
+                               : "this network sums over rankings; for the mode, export with --full");
+  print_variables(network, solution);
+}
+
+const Command solve_command{
+    "solve", "Solve a network file exactly, on a junction tree",
+    "It takes any program's files. Evidence and the manifest NETWORK.json are picked up where they lie "
+    "beside it, "
+    "and refused if they do not belong together.",
+    R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 -o example.uai
+mallownet solve example.uai
+mallownet solve example.uai --task MAR)",
+    run_solve};
 
 }  // namespace mallownet::cli

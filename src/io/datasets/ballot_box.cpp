@@ -47,7 +47,7 @@ BallotBox::BallotBox(const Sheet& sheet, const Roles& roles)
   if (voter_ < 0 || !joins_rows(roles.layout)) ballots_.rows.reserve(sheet.rows().size());
 }
 
-Ballot& BallotBox::ballot_for(const Record& row) {
+Ballot& BallotBox::ballot_for(const CellRow& row) {
   const std::string_view voter = row[voter_];
   const bool is_joined = voter_ >= 0 && joins_rows(roles_.layout);
   const double count = count_ < 0 ? 1 : cell_number(row[count_]).value_or(-1);

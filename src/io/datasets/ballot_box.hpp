@@ -22,16 +22,16 @@ class BallotBox {
 
   /// The row's ballot: that of its voter's earlier rows if the layout joins them, and else a new one. It is
   /// valid until the next call.
-  Ballot& ballot_for(const Record& row);
+  Ballot& ballot_for(const CellRow& row);
   /// Adds the row's statement to its ballot, and returns that.
-  Ballot& add(const Record& row, Chain chain) {
+  Ballot& add(const CellRow& row, Chain chain) {
     Ballot& ballot = ballot_for(row);
     if (!ballot.chains.empty()) ballot.later_lines.push_back(row.line);
     ballot.chains.push_back(std::move(chain));
     return ballot;
   }
 
-  void reject(const Record& row, std::string cause, Setting remedy = Setting::none,
+  void reject(const CellRow& row, std::string cause, Setting remedy = Setting::none,
               std::string_view cell = {}) {
     ballot_for(row).reject({row.line, std::move(cause), remedy, std::string(cell)});
   }

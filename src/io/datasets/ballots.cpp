@@ -45,6 +45,7 @@ Ballot& ballot_of(Ballots& ballots, const std::string& voter) {
 }
 
 std::span<Ballot> needed_ballots(Ballots& ballots, const DatasetOptions& options) {
+  if (options.voter && options.row) throw InputError("pick a voter or a row, not both");
   if (options.voter) return {&ballot_of(ballots, *options.voter), 1};
   if (!options.row) return ballots.rows;
   if (*options.row < 1 || *options.row > std::ssize(ballots.rows))

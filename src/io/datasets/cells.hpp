@@ -11,7 +11,7 @@
 namespace mallownet {
 
 /// One row of Cells, which must outlive it.
-class Record {
+class CellRow {
  public:
   int line = 0;
   bool has_quotes = false;
@@ -42,7 +42,7 @@ class Record {
   const unsigned* bounds_ = nullptr;
 };
 
-using Records = std::span<const Record>;
+using Records = std::span<const CellRow>;
 
 /// A table of text from any source, with its cells trimmed and without its blank rows. Nothing in it has a
 /// meaning yet.
@@ -65,7 +65,7 @@ class Cells {
 
   void end_record(int line, bool has_quotes = false) {
     if (bounds_[closed_] == text_.size()) return bounds_.resize(closed_ + 1);
-    Record& record = records_.emplace_back();
+    CellRow& record = records_.emplace_back();
     record.line = line;
     record.has_quotes = has_quotes;
     record.size_ = static_cast<int>(bounds_.size() - 1 - closed_);
@@ -75,7 +75,7 @@ class Cells {
   /// Call it after the last record, and before records().
   void finish() {
     const unsigned* bounds = bounds_.data();
-    for (Record& record : records_) {
+    for (CellRow& record : records_) {
       record.text_ = text_.data();
       record.bounds_ = bounds;
       bounds += record.size_;
@@ -90,7 +90,7 @@ class Cells {
   std::vector<char> text_;           // All cells, end to end.
   std::vector<unsigned> bounds_{0};  // Where each starts, and where the last ends.
   std::size_t closed_ = 0;           // The cells of the records that have ended.
-  std::vector<Record> records_;
+  std::vector<CellRow> records_;
 };
 
 }  // namespace mallownet

@@ -23,7 +23,7 @@ struct Range {
 
 Range range_of(const Sheet& sheet, int column) {
   Range range;
-  for (const Record& row : sheet.sample())
+  for (const CellRow& row : sheet.sample())
     if (const auto score = cell_score(row[column]); score && !sheet.is_marker(row[column]))
       range = {std::min(range.low, *score), std::max(range.high, *score)};
   return range;
@@ -33,7 +33,7 @@ Range range_of(const Sheet& sheet, int column) {
 bool is_tier(const Sheet& sheet, const std::vector<int>& group, std::size_t most_rows) {
   std::set<std::string_view> values;
   std::size_t rows = 0;
-  for (const Record& row : sheet.rows()) {
+  for (const CellRow& row : sheet.rows()) {
     rows += sheet.is_filled(row[group[0]]);
     for (const int column : group)
       if (sheet.is_filled(row[column])) values.insert(row[column]);
@@ -46,14 +46,14 @@ bool is_tier(const Sheet& sheet, const std::vector<int>& group, std::size_t most
 std::vector<double> shares_in_common(const Sheet& sheet, std::span<const int> columns) {
   constexpr int fewest_cells = 50;
   tsl::robin_map<std::string_view, int> only_holder;
-  for (const Record& row : sheet.sample())
+  for (const CellRow& row : sheet.sample())
     for (const int column : columns)
       if (int& holder = only_holder.try_emplace(row[column], column).first.value(); holder != column)
         holder = -1;
   std::vector<double> shares;
   for (const int column : columns) {
     const auto filled = std::ranges::count_if(
-        sheet.sample(), [&](const Record& row) { return sheet.is_filled(row[column]); });
+        sheet.sample(), [&](const CellRow& row) { return sheet.is_filled(row[column]); });
     const auto is_shared = [&](std::string_view cell) {
       return only_holder[cell] < 0 || plain_numeral(cell);
     };
@@ -67,7 +67,7 @@ bool numbers_the_rows(const Sheet& sheet, int column) {
   const Records rows = sheet.rows();
   const auto first = to_integer(rows[0][column]);
   if (!first || rows.size() < fewest_rows) return false;
-  return std::ranges::all_of(rows, [&](const Record& row) {
+  return std::ranges::all_of(rows, [&](const CellRow& row) {
     return cell_number(row[column]) == static_cast<double>(*first) + (&row - rows.data());
   });
 }
@@ -98,7 +98,7 @@ void check_ranks(const Sheet& sheet, std::span<const int> columns) {
       sheet.fail(fmt::format("{} does not hold ranks from 1 to {}", sheet.title(column), columns.size()),
                  Setting::columns);
 
-  const auto is_full = [&](const Record& row) {
+  const auto is_full = [&](const CellRow& row) {
     return std::ranges::all_of(strict, [&](int c) { return sheet.is_filled(row[c]); });
   };
   if (sheet.header_rows() > 0 && strict.size() > 2 && sheet.sample().size() > 2 &&
@@ -162,7 +162,7 @@ std::vector<int> strict_ranks_among(const Sheet& sheet, std::span<const int> col
   const auto count = int_size(columns);
   std::vector<int> earliest(count);  // Where a run that ends here can start.
   tsl::robin_map<double, int> last_holder;
-  for (const Record& row : sheet.sample()) {
+  for (const CellRow& row : sheet.sample()) {
     last_holder.clear();
     for (int i = 0; i < count; ++i) {
       const std::string_view cell = row[columns[i]];

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "io/problems/evidence.hpp"
@@ -70,10 +71,20 @@ Dataset Dataset::with_evidence(const PartialOrder& more) const {
 }
 
 Dataset Dataset::over(const ItemNames& model) const {
-  const std::vector<Item> matched = matches_in(model);
+  const std::vector<Item> items = matches_in(model);
   Dataset data{source, model, rows, false, reading};
-  for (Row& row : data.rows) row.order = row.order.relabelled(matched, model.size());
+  for (Row& row : data.rows) row.order = row.order.relabelled(items, model.size());
   return data;
+}
+
+std::shared_ptr<const Dataset> matched(const Dataset& data, const ItemNames& model) {
+  data.voters();
+  if (std::ranges::is_sorted(data.matches_in(model))) return {&data, [](const Dataset*) {}};
+  return std::make_shared<Dataset>(data.over(model));
+}
+
+std::string voter_of(const Dataset& data, std::size_t row) {
+  return data.rows[row].voter.empty() ? std::to_string(row + 1) : data.rows[row].voter;
 }
 
 }  // namespace mallownet

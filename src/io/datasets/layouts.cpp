@@ -28,7 +28,7 @@ Chain chain_of(Scores& scores) {
 }
 
 // Reads a filled cell. Ranks go from 1 to `last_rank`. Without that the cell is a rating, and is negated.
-double score_in(BallotBox& box, const Record& row, int column, std::optional<double> last_rank,
+double score_in(BallotBox& box, const CellRow& row, int column, std::optional<double> last_rank,
                 Ballot& ballot) {
   const std::string_view cell = row[column];
   const auto reject = [&](std::string_view cause, Setting remedy) {
@@ -58,7 +58,7 @@ void add_place(BallotBox& box, Chain& chain, std::string_view cell) {
   if (!group.empty()) chain.push_back(std::move(group));
 }
 
-void add_comparison(BallotBox& box, const Record& row, std::string_view winner, std::string_view loser) {
+void add_comparison(BallotBox& box, const CellRow& row, std::string_view winner, std::string_view loser) {
   if (winner == loser) return box.reject(row, excerpt(winner) + " is compared with itself, which is a cycle");
   Chain chain(2);
   chain[0].push_back(box.item_named(winner));
@@ -67,7 +67,7 @@ void add_comparison(BallotBox& box, const Record& row, std::string_view winner, 
 }
 
 // Whether both cells name an item. If not, the row is left out for a marker, or else rejected.
-bool has_both(BallotBox& box, const Record& row, std::string_view a, std::string_view b,
+bool has_both(BallotBox& box, const CellRow& row, std::string_view a, std::string_view b,
               std::string_view both) {
   if (is_missing(a) || is_missing(b)) {
     box.reject(row, fmt::format("a comparison needs {}; fill in or remove the row", both));
@@ -95,14 +95,14 @@ class Picker {
 
     // Items may be called A, B and C too, so the whole column decides which reading comes first.
     int lead = 0;
-    for (const Record& row : sheet.sample())
+    for (const CellRow& row : sheet.sample())
       for (const int answer : answers)
         lead += (by_label(row[answer]) >= 0) - (by_name(row, row[answer]) >= 0);
     prefers_labels_ = lead > 0;
   }
 
   // An index into the columns shown, or -1.
-  int operator()(const Record& row, std::string_view answer) const {
+  int operator()(const CellRow& row, std::string_view answer) const {
     const int first = prefers_labels_ ? by_label(answer) : by_name(row, answer);
     if (first >= 0 || answer.size() == 1) return first;
     return prefers_labels_ ? by_name(row, answer) : by_label(answer);
@@ -114,7 +114,7 @@ class Picker {
     return answer.empty() || found == labels_.end() ? -1 : found->second;
   }
 
-  int by_name(const Record& row, std::string_view answer) const {
+  int by_name(const CellRow& row, std::string_view answer) const {
     const auto cell = [&](int column) { return row[column]; };
     auto found = std::ranges::find(shown_, answer, cell);
     if (const auto number = cell_number(answer); number && found == shown_.end())
@@ -129,13 +129,13 @@ class Picker {
 
 void read_pairs(BallotBox& box) {
   const int winner = box.roles()[Role::winner], loser = box.roles()[Role::loser];
-  for (const Record& row : box.sheet().rows())
+  for (const CellRow& row : box.sheet().rows())
     if (has_both(box, row, row[winner], row[loser], "a winner and a loser"))
       add_comparison(box, row, row[winner], row[loser]);
 }
 
 void read_orders(BallotBox& box) {
-  for (const Record& row : box.sheet().rows()) {
+  for (const CellRow& row : box.sheet().rows()) {
     Chain chain;
     for (const int column : box.roles().items) add_place(box, chain, row[column]);
     Ballot& ballot = box.add(row, std::move(chain));
@@ -158,7 +158,7 @@ void read_matrix(BallotBox& box) {
     last_rank = sheet.options().columns.empty() ? items : sheet.width();
   const int last_column = std::ranges::max(columns);
   Scores scores;
-  for (const Record& row : sheet.rows()) {
+  for (const CellRow& row : sheet.rows()) {
     Ballot& ballot = box.ballot_for(row);
     if (row.size() <= last_column)
       ballot.reject({row.line, fmt::format("the row has {} cells, but the table has {} columns", row.size(),
@@ -178,7 +178,7 @@ void read_long(BallotBox& box) {
   std::vector<Ballot>& ballots = box.ballots().rows;
   std::vector<Scores> scores;
   std::size_t item_rows = 0;
-  for (const Record& row : box.sheet().rows()) {
+  for (const CellRow& row : box.sheet().rows()) {
     if (!box.is_filled(row[item_column])) {
       ++box.reading().rows;
       continue;
@@ -204,7 +204,7 @@ void read_matches(BallotBox& box) {
   const int winner = roles[Role::winner], first_score = roles[Role::first_score],
             second_score = roles[Role::second_score];
   const Picker pick(box.sheet(), sides, {winner});
-  for (const Record& row : box.sheet().rows()) {
+  for (const CellRow& row : box.sheet().rows()) {
     if (!has_both(box, row, row[sides[0]], row[sides[1]], "two sides")) continue;
     const auto add_win = [&](int side) { add_comparison(box, row, row[sides[side]], row[sides[1 - side]]); };
     if (winner >= 0 ? !box.is_filled(row[winner])
@@ -235,7 +235,7 @@ void read_best_worst(BallotBox& box) {
   const std::vector<int>& shown = box.roles().items;
   const int best_column = box.roles()[Role::best], worst_column = box.roles()[Role::worst];
   const Picker pick(box.sheet(), shown, {best_column, worst_column});
-  for (const Record& row : box.sheet().rows()) {
+  for (const CellRow& row : box.sheet().rows()) {
     std::optional<int> picks[2];  // The best and the worst, where they are given.
     std::string fault;
     for (const int column : {best_column, worst_column}) {
@@ -277,7 +277,7 @@ void read_lists(BallotBox& box) {
     return box.sheet().share(column,
                              [&](std::string_view cell) { return cell.find(candidate) != cell.npos; });
   });
-  for (const Record& row : box.sheet().rows()) {
+  for (const CellRow& row : box.sheet().rows()) {
     std::string_view list = row[column];
     const bool in_brackets = mark == ',' && list.starts_with('[') && list.ends_with(']');
     if (in_brackets) list = list.substr(1, list.size() - 2);

@@ -21,10 +21,10 @@ Records first_of(Records records, std::size_t count) {
   return records.first(std::min(records.size(), count));
 }
 
-bool is_wide(const Record& record) { return record.used_size() > 1; }
+bool is_wide(const CellRow& record) { return record.used_size() > 1; }
 
 // Whether the cells from `start` on are 0, 1, 2, ... or 1, 2, 3, ...
-bool counts_up(const Record& record, int start) {
+bool counts_up(const CellRow& record, int start) {
   const std::int64_t first = to_integer(record[start]).value_or(-1);
   if (first != 0 && first != 1) return false;
   for (int c = start, end = record.used_size(); c < end; ++c)
@@ -33,7 +33,7 @@ bool counts_up(const Record& record, int start) {
 }
 
 // Whether `upper` is a row of the same header as `lower`, and not a title.
-bool stacks_on(const Record& upper, const Record& lower) {
+bool stacks_on(const CellRow& upper, const CellRow& lower) {
   if (upper.size() != lower.size()) return false;
   if (upper.used_size() >= lower.used_size()) return is_wide(upper);
   int gap = 0;
@@ -56,7 +56,7 @@ class OutlineFinder {
   Outline find() const {
     if (records_.empty()) Place{source_}.fail("the file is empty");
     if (options_.header == false) return {{}, records_};
-    const Record* header = is_matrix(options_.layout) ? row_over_scores() : row_of_known_headings();
+    const CellRow* header = is_matrix(options_.layout) ? row_over_scores() : row_of_known_headings();
     if (!header && !is_matrix(options_.layout) && (options_.layout != Layout::orders || !asked_for_.empty()))
       header = row_over_scores();
     if (!header && options_.header == true) header = &declared_header();
@@ -68,21 +68,21 @@ class OutlineFinder {
   }
 
  private:
-  Records from(const Record& record) const { return records_.subspan(&record - records_.data()); }
-  Records below(const Record& record) const { return from(record).subspan(1); }
-  Records just_below(const Record& record) const { return first_of(below(record), rows_compared); }
+  Records from(const CellRow& record) const { return records_.subspan(&record - records_.data()); }
+  Records below(const CellRow& record) const { return from(record).subspan(1); }
+  Records just_below(const CellRow& record) const { return first_of(below(record), rows_compared); }
   bool is_word(std::string_view cell) const { return is_text(cell) && !markers_.has(cell); }
   bool lists_items() const { return options_.layout == Layout::orders || options_.layout == Layout::lists; }
 
-  const Record& first_wide() const {
+  const CellRow& first_wide() const {
     const auto found = std::ranges::find_if(top_, is_wide);
     return found == top_.end() ? top_.front() : *found;
   }
 
   // Whether one of the record's cells is in those rows too.
-  bool recurs(const Record& record, Records rows) const {
+  bool recurs(const CellRow& record, Records rows) const {
     tsl::robin_set<std::string_view> cells;
-    const auto any_part = [&](const Record& row, auto test) {
+    const auto any_part = [&](const CellRow& row, auto test) {
       return row.count([&](std::string_view cell) {
         if (options_.layout != Layout::lists) return test(cell);
         const auto mark = std::ranges::find_first_of(list_marks, cell);
@@ -93,15 +93,15 @@ class OutlineFinder {
       }) > 0;
     };
     any_part(record, [&](std::string_view part) { return !is_missing(part) && cells.insert(part).second; });
-    return std::ranges::any_of(rows, [&](const Record& row) {
+    return std::ranges::any_of(rows, [&](const CellRow& row) {
       return any_part(row, [&](std::string_view part) { return cells.contains(part); });
     });
   }
 
   // Headings such as "rank 2" or "V2". Items may be called that too, but then they come up again.
-  int numbered_headings_in(const Record& record, Records rows, bool is_apart) const {
+  int numbered_headings_in(const CellRow& record, Records rows, bool is_apart) const {
     std::set<std::string_view> cells_below;
-    for (const Record& row : rows)
+    for (const CellRow& row : rows)
       for (int c = 0; c < row.size() && !is_apart; ++c)
         if (!cell_number(row[c])) cells_below.insert(row[c]);
     std::set<int> numbers;
@@ -118,7 +118,7 @@ class OutlineFinder {
   }
 
   // Items may be called "left" too, but then they come up again. A side's heading may come up as a winner.
-  int known_headings_in(const Record& record) const {
+  int known_headings_in(const CellRow& record) const {
     const Records rows = just_below(record);
     const bool is_apart = !rows.empty() && !recurs(record, rows);
     const bool is_plainly_header = HeadingMeaning(record[0]).is(Role::voter) ||
@@ -135,23 +135,23 @@ class OutlineFinder {
       const bool is_side = may_be_pair && (meaning.may_be(Role::first) || meaning.may_be(Role::second));
       if ((meaning.is_known() && !is_side) || (asked_for_.contains(folded(cell)) && is_word(cell)))
         known += is_apart || (!lists_items() &&
-                              std::ranges::none_of(rows, [&](const Record& row) { return row[c] == cell; }));
+                              std::ranges::none_of(rows, [&](const CellRow& row) { return row[c] == cell; }));
     }
     return known > 1 || (is_apart && is_wide(record) && record.count(cell_number) == 0) ? known : 0;
   }
 
   // Both pandas and R leave the corner of a table empty, above the row numbers.
-  bool is_over_row_numbers(const Record& record) const {
+  bool is_over_row_numbers(const CellRow& record) const {
     if (!record[0].empty() || below(record).empty() || !has_row_names(record)) return false;
     return counts_up(record, 1) ||
            (to_integer(below(record)[0][0]) && record.count(is_text) + 1 == record.size() &&
             !recurs(record, just_below(record)));
   }
 
-  const Record* row_of_known_headings() const {
-    const Record* best = nullptr;
+  const CellRow* row_of_known_headings() const {
+    const CellRow* best = nullptr;
     int most = 0;
-    for (const Record& record : top_) {
+    for (const CellRow& record : top_) {
       const int known = known_headings_in(record);
       if (known > most && (known > 1 || &record == &first_wide())) best = &record, most = known;
       if (known == 0 && (most > 1 || (lists_items() && recurs(record, just_below(record))))) break;
@@ -160,10 +160,10 @@ class OutlineFinder {
   }
 
   // The different words that the record has above columns of scores.
-  int words_over_scores(const Record& record) const {
+  int words_over_scores(const CellRow& record) const {
     std::set<std::string_view> words;
     for (int c = 0; c < record.size(); ++c)
-      if (is_word(record[c]) && std::ranges::any_of(just_below(record), [&](const Record& row) {
+      if (is_word(record[c]) && std::ranges::any_of(just_below(record), [&](const CellRow& row) {
             return cell_score(row[c]).has_value();
           }))
         words.insert(record[c]);
@@ -171,11 +171,11 @@ class OutlineFinder {
   }
 
   // The first row of scores. A title may hold a number, such as a year, and a row a mistyped cell.
-  const Record* first_scores() const {
+  const CellRow* first_scores() const {
     int width = 0;
-    for (const Record& record : top_) width = std::max(width, record.used_size());
+    for (const CellRow& record : top_) width = std::max(width, record.used_size());
     bool is_below_header = false;
-    for (const Record& record : top_) {
+    for (const CellRow& record : top_) {
       const int scores = record.count(cell_score);
       const bool may_be_title = scores == 1 && record.size() < width;
       if (scores > 0 && (is_below_header || (!may_be_title && scores >= words_over_scores(record))))
@@ -185,11 +185,11 @@ class OutlineFinder {
     return nullptr;
   }
 
-  const Record* row_over_scores() const {
-    const Record* scores = first_scores();
+  const CellRow* row_over_scores() const {
+    const CellRow* scores = first_scores();
     if (!scores) return is_matrix(options_.layout) ? &first_wide() : nullptr;
-    const Record* header = nullptr;
-    for (const Record* record = records_.data(); record != scores; ++record) {
+    const CellRow* header = nullptr;
+    for (const CellRow* record = records_.data(); record != scores; ++record) {
       const bool spans_table =
           record->used_size() + 1 >= scores->used_size() && (is_wide(*record) || scores->size() == 1);
       const bool continues = record != records_.data() && stacks_on(record[-1], *record);
@@ -201,12 +201,12 @@ class OutlineFinder {
     return header || !is_header_of_numerals(*scores) ? header : scores;
   }
 
-  bool has_row_names(const Record& header) const {
-    return std::ranges::none_of(below(header), [](const Record& row) { return row[0].empty(); });
+  bool has_row_names(const CellRow& header) const {
+    return std::ranges::none_of(below(header), [](const CellRow& row) { return row[0].empty(); });
   }
 
   // Items that are named by numbers: beside a heading for the voters, or alone in quotes as R writes them.
-  bool is_header_of_numerals(const Record& record) const {
+  bool is_header_of_numerals(const CellRow& record) const {
     if (const HeadingMeaning first(record[0]);
         first.may_be(Role::voter) || first.may_be(Role::count) || first.is_aside())
       return true;
@@ -214,7 +214,7 @@ class OutlineFinder {
       return true;
     if (below(record).empty()) return false;
     if (is_over_row_numbers(record)) return true;
-    const Record& next = below(record).front();
+    const CellRow& next = below(record).front();
     const auto needs_quotes = [](std::string_view cell) {
       return cell.find(',') != cell.npos && cell_number(cell);
     };
@@ -225,8 +225,8 @@ class OutlineFinder {
   // The header, where the user says that there is one. It is the first row of several cells, unless that
   // row's names come up again. Then it is a voter, and the header is the single cell above it, such as
   // "ranking".
-  const Record& declared_header() const {
-    const Record& wide = first_wide();
+  const CellRow& declared_header() const {
+    const CellRow& wide = first_wide();
     return lists_items() && &wide != records_.data() && wide.count(is_text) > 0 && recurs(wide, below(wide))
                ? (&wide)[-1]
                : wide;
@@ -234,14 +234,14 @@ class OutlineFinder {
 
   // A first row of names that never come up again, in a file where names do. It could be a voter too, unless
   // it is as full as a header over columns that were asked for.
-  const Record* row_of_strangers() const {
-    const Record& first = records_[0];
+  const CellRow* row_of_strangers() const {
+    const CellRow& first = records_[0];
     if (options_.layout == Layout::lists && records_.size() == 2 && first.count(may_be_list) == 0 &&
         !recurs(first, below(first)))
       return &first;
     if (records_.size() < 3 || first.count(is_text) == 0 || recurs(first, below(first))) return nullptr;
     if (!recurs(records_[1], below(records_[1])) && !recurs(records_[2], below(records_[2]))) return nullptr;
-    const Record& header = declared_header();
+    const CellRow& header = declared_header();
     const bool is_full = header.count(is_text) == header.size() && !recurs(header, below(header));
     if (is_full && (!options_.layout || options_.layout == Layout::lists || !asked_for_.empty()))
       return &header;
@@ -253,8 +253,8 @@ class OutlineFinder {
   }
 
   Records bare_matrix() const {
-    const Record* scores = first_scores();
-    const Record& first = scores ? *scores : records_.front();
+    const CellRow* scores = first_scores();
+    const CellRow& first = scores ? *scores : records_.front();
     if (first.used_size() > 2 && counts_up(first, is_text(first[0]) ? 1 : 0))
       options_.warn(Place{source_, first.line}.error(
           "this row is read as a voter, though it could be a header", Setting::header));
@@ -262,8 +262,8 @@ class OutlineFinder {
   }
 
   // A survey's second header row says again what the first says, or has gaps where each voter has a cell.
-  bool continues_header(const Record& upper, const Record& record) const {
-    for (const Record& row : first_of(from(record), 2))
+  bool continues_header(const CellRow& upper, const CellRow& record) const {
+    for (const CellRow& row : first_of(from(record), 2))
       if (is_import_id(row[0])) return true;
     if (below(record).empty() || record.count(cell_number) > 0 || recurs(record, just_below(record)))
       return false;
@@ -271,9 +271,9 @@ class OutlineFinder {
     return folded(record[0]) == folded(upper[0]);
   }
 
-  Records block_around(const Record& header) const {
-    const Record* first = &header;
-    const Record* last = &header;
+  Records block_around(const CellRow& header) const {
+    const CellRow* first = &header;
+    const CellRow* last = &header;
     const auto has_room = [&] { return std::cmp_less(last - first + 1, max_header_rows); };
     while (has_room() && !below(*last).empty() && continues_header(*last, last[1])) ++last;
     while (has_room() && first != records_.data() && stacks_on(first[-1], *first)) --first;

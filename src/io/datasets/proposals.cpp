@@ -229,7 +229,7 @@ class Proposer {
     const Columns columns = open_where([&](int c) { return holds_scores(c); });
     const bool are_named = count_named(columns) == columns.size();
     if (columns.size() < 2 || !(is_matrix(asked_for_) || are_named)) return;
-    const auto may_be_ranks = [&](const Record& row) {
+    const auto may_be_ranks = [&](const CellRow& row) {
       std::vector<double> scores;
       for (const int column : columns)
         if (const auto score = cell_score(row[column]); score > 0) scores.push_back(*score);

@@ -170,7 +170,7 @@ class RoleAssigner {
   bool joins_the_same_rows(int a, int b) const {
     tsl::robin_map<std::string_view, std::string_view> partner;
     return std::ranges::all_of(sheet_.rows(),
-                               [&](const Record& row) {
+                               [&](const CellRow& row) {
                                  return partner.try_emplace(row[a], row[b]).first->second == row[b];
                                }) &&
            partner.size() == sheet_.distinct_values(b);
@@ -188,7 +188,7 @@ class RoleAssigner {
       return play(Role::voter, found[0]);
     }
     const auto holds_labels = [&](int c) {
-      return is_matrix(roles_.layout) && std::ranges::all_of(sheet_.sample(), [&](const Record& row) {
+      return is_matrix(roles_.layout) && std::ranges::all_of(sheet_.sample(), [&](const CellRow& row) {
                return is_text(row[c]) && sheet_.is_filled(row[c]);
              });
     };
@@ -318,7 +318,7 @@ class RoleAssigner {
   // A column that picks among the others makes them a display order.
   void refuse_answers_beside_places() const {
     tsl::robin_set<std::string_view> items;
-    for (const Record& row : sheet_.sample())
+    for (const CellRow& row : sheet_.sample())
       for (const int column : roles_.items) items.insert(row[column]);
     const auto is_item = [&](std::string_view cell) { return items.contains(cell) && !cell_number(cell); };
     for (const int column : unexplained())
@@ -333,7 +333,7 @@ class RoleAssigner {
     if (!roles_.items.empty()) return;
     const auto holds_remarks = [&](int c) {
       if (sheet_.first_value(c).empty()) return meanings_[c].is_aside();
-      return sheet_.share(c, is_text) == 1 && std::ranges::none_of(sheet_.rows(), [&](const Record& row) {
+      return sheet_.share(c, is_text) == 1 && std::ranges::none_of(sheet_.rows(), [&](const CellRow& row) {
                return cell_score(row[c]).has_value();
              });
     };

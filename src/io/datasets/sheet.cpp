@@ -18,25 +18,25 @@ namespace mallownet {
 namespace {
 
 // Its only text is a word such as "Total", which is nowhere above it.
-bool is_labelled_as_totals(const Record& last, Records above) {
+bool is_labelled_as_totals(const CellRow& last, Records above) {
   if (last.count(is_text) != 1) return false;
   int c = 0;
   while (!is_text(last[c])) ++c;
-  const auto has_label = [&](const Record& row) {
+  const auto has_label = [&](const CellRow& row) {
     return row.count([&](std::string_view cell) { return cell == last[c]; }) > 0;
   };
   return means_total(last[c]) && std::ranges::none_of(above, has_label);
 }
 
 // Each number is its column's sum, or each its mean, and no voter is likely to have given them.
-bool sums_up(const Record& last, Records above) {
+bool sums_up(const CellRow& last, Records above) {
   if (above.size() < 3 || last.count(is_text) > 0 || last.count(cell_number) < 2) return false;
   bool are_sums = true, are_means = true, is_beyond = true, is_odd = false;
   for (int c = 0; c < last.size() && (are_sums || are_means); ++c) {
     const auto value = cell_number(last[c]);
     if (!value) continue;
     double sum = 0, count = 0, largest = 0;
-    for (const Record& row : above)
+    for (const CellRow& row : above)
       if (const auto number = cell_number(row[c]))
         sum += *number, ++count, largest = std::max(largest, *number);
     are_sums &= std::abs(*value - sum) <= 1e-9 * std::abs(sum);
@@ -47,7 +47,7 @@ bool sums_up(const Record& last, Records above) {
   return (are_sums && is_beyond) || (are_means && is_odd);
 }
 
-bool are_equal(const Record& a, const Record& b) {
+bool are_equal(const CellRow& a, const CellRow& b) {
   for (int c = 0; c < std::max(a.size(), b.size()); ++c)
     if (a[c] != b[c]) return false;
   return true;
@@ -83,8 +83,8 @@ void Sheet::keep_data(Records body) {
     body = above;
   }
   // Files that were joined end to end.
-  const auto repeats_header = [&](const Record& row) {
-    return std::ranges::any_of(header_, [&](const Record& headings) {
+  const auto repeats_header = [&](const CellRow& row) {
+    return std::ranges::any_of(header_, [&](const CellRow& headings) {
       return are_equal(row, headings) && row.count(cell_number) < row.used_size();
     });
   };
@@ -96,17 +96,17 @@ void Sheet::keep_data(Records body) {
 
 void Sheet::name_columns() {
   int width = 0;
-  for (const Record& row : header_) width = std::max(width, row.used_size());
-  const auto is_one_longer = [&](const Record& row) { return row.size() == header_[0].size() + 1; };
+  for (const CellRow& row : header_) width = std::max(width, row.used_size());
+  const auto is_one_longer = [&](const CellRow& row) { return row.size() == header_[0].size() + 1; };
   if (width > 1 && std::ranges::all_of(rows_, is_one_longer) &&
-      std::ranges::any_of(rows_, [](const Record& row) { return row.used_size() == row.size(); }) &&
+      std::ranges::any_of(rows_, [](const CellRow& row) { return row.used_size() == row.size(); }) &&
       is_distinct(0))
     shift_ = 1, ++width;
   if (width <= 1)
-    for (const Record& row : rows_) width = std::max(width, row.used_size());
+    for (const CellRow& row : rows_) width = std::max(width, row.used_size());
 
   std::vector<std::string_view> lowest(width + 2);  // It has a blank at each end.
-  for (const Record& row : header_)
+  for (const CellRow& row : header_)
     for (int c = 0; c < width; ++c)
       if (const std::string_view cell = header_cell(row, c); !cell.empty() && !is_import_id(cell))
         lowest[c + 1] = cell;
@@ -119,7 +119,7 @@ void Sheet::name_columns() {
 
 int Sheet::place(int column) const {
   int found = named_place(heading(column));
-  for (const Record& row : header_)
+  for (const CellRow& row : header_)
     if (found == 0 && header_.size() > 1 && folded(heading(column)) == "response")
       found = named_place(header_cell(row, column));
   return found;
@@ -157,7 +157,7 @@ std::vector<int> Sheet::find(std::string_view columns, Setting setting) const {
     std::vector<int> found;
     for (int c = 0; c < width(); ++c)
       if (matches(heading(c)) ||
-          std::ranges::any_of(header_, [&](const Record& row) { return matches(header_cell(row, c)); }))
+          std::ranges::any_of(header_, [&](const CellRow& row) { return matches(header_cell(row, c)); }))
         found.push_back(c);
     if (found.size() == 1) return found;
     if (found.size() > 1)
@@ -172,7 +172,7 @@ std::vector<int> Sheet::find(std::string_view columns, Setting setting) const {
 
 double Sheet::share(int column, const std::function<bool(std::string_view)>& test) const {
   double filled = 0, passed = 0;
-  for (const Record& row : sample_)
+  for (const CellRow& row : sample_)
     if (is_filled(row[column])) ++filled, passed += test(row[column]);
   if (filled > 0) return passed / filled;
   const std::string_view rare = first_value(column);
@@ -183,7 +183,7 @@ std::vector<std::vector<int>> Sheet::sharing_groups(std::span<const int> columns
   boost::disjoint_sets_with_storage<> sets(columns.size());
   std::size_t apart = columns.size();
   tsl::robin_map<std::string, std::size_t> first_holder;
-  for (const Record& row : rows_)
+  for (const CellRow& row : rows_)
     for (std::size_t i = 0; i < columns.size() && apart > 1; ++i)
       for (std::string_view cell = row[columns[i]]; !cell.empty();) {
         const std::string_view value = trimmed(take_until(cell, '|'));

@@ -46,7 +46,8 @@ class Sheet {
   bool is_filled(std::string_view cell) const { return !is_missing(cell) && !is_marker(cell); }
   /// The column's first filled cell, or nothing.
   std::string_view first_value(int column) const {
-    const auto found = std::ranges::find_if(rows_, [&](const Record& row) { return is_filled(row[column]); });
+    const auto found =
+        std::ranges::find_if(rows_, [&](const CellRow& row) { return is_filled(row[column]); });
     return found == rows_.end() ? "" : (*found)[column];
   }
 
@@ -54,7 +55,7 @@ class Sheet {
   double share(int column, const std::function<bool(std::string_view)>& test) const;
   std::size_t distinct_values(int column) const {
     tsl::robin_set<std::string_view> values;
-    for (const Record& row : rows_)
+    for (const CellRow& row : rows_)
       if (is_filled(row[column])) values.insert(row[column]);
     return values.size();
   }
@@ -73,7 +74,7 @@ class Sheet {
  private:
   void keep_data(Records body);
   void name_columns();
-  std::string_view header_cell(const Record& row, int column) const { return row[column - shift_]; }
+  std::string_view header_cell(const CellRow& row, int column) const { return row[column - shift_]; }
 
   const std::string& source_;
   const DatasetOptions& options_;
@@ -81,7 +82,7 @@ class Sheet {
   Records header_;
   int shift_ = 0;  // R's write.table gives its row names no heading at all.
   std::vector<std::string> headings_;
-  std::vector<Record> rows_, sample_;
+  std::vector<CellRow> rows_, sample_;
   std::int64_t rows_left_out_ = 0;
 };
 

@@ -163,10 +163,6 @@ PartialOrder parse_reports(std::span<const Passage> passages, const ItemNames& n
   return PartialOrder(names.size(), {}, std::move(reports));
 }
 
-std::vector<Passage> passages_of(std::span<const std::string> texts, const Place& place) {
-  return transformed(texts, [&](const std::string& text) { return Passage{text, place}; });
-}
-
 PartialOrder parse_statements(std::span<const Passage> passages, const Model& model) {
   return model.noise() > 0 ? parse_reports(passages, model.names()) : parse_evidence(passages, model.names());
 }

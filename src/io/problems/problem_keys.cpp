@@ -111,7 +111,12 @@ void ProblemKeys::override_with(ProblemKeys others) {
   if (others.noise) noise = std::move(others.noise);
 }
 
-Problem ProblemKeys::to_problem() const {
+Problem ProblemKeys::to_problem(const std::filesystem::path& file) const {
+  if (!file.empty()) {
+    ProblemKeys keys = read_problem_keys(file);
+    keys.override_with(*this);
+    return keys.to_problem();
+  }
   Problem problem{clusters.empty() ? model_of(*this, "the problem", {source}) : mixture_of(*this)};
   if (noise) problem.model = problem.model.with_noise(checked_noise(*noise));
   const bool is_noisy = problem.model.noise() > 0;

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
-from ._common import if_drawable
+from ._common import Result
 
 if TYPE_CHECKING:
     import numpy as np
@@ -44,51 +44,44 @@ class Gradient(NamedTuple):
     wrong_reports: float
 
 
-class Marginals:
-    """Posterior probabilities of ranks and comparisons. In a notebook it is a heat map."""
+class Marginals(Result):
+    """Posterior probabilities of ranks and comparisons. In a notebook it is a heat map.
 
-    def __init__(self, found: _core.Marginals) -> None:
-        self._found = found
+    Attributes:
+        items: Those that were asked for, in reference order.
+        exact: False if the values are estimates.
+        clusters: A mixture's memberships. It is otherwise empty.
+    """
 
-    @property
-    def items(self) -> list[str]:
-        """Those that were asked for, in reference order."""
-        return self._found.items
-
-    @property
-    def exact(self) -> bool:
-        """False if the values are estimates."""
-        return self._found.exact
-
-    @property
-    def clusters(self) -> list[float]:
-        """A mixture's memberships, and otherwise empty."""
-        return self._found.clusters
+    items: list[str]
+    exact: bool
+    clusters: list[float]
+    _tables: list[NDArray[np.float64]]
 
     @cached_property
     def rank(self) -> pd.DataFrame:
         """P(item has rank): a row for each item, and a column for each rank from 1."""
-        return self._frame(self._found.rank(), "rank")
+        return self._frame(0, "rank")
 
     @cached_property
     def pairwise(self) -> pd.DataFrame:
         """P(row beats column)."""
-        return self._frame(self._found.pairwise(), "beats")
+        return self._frame(1, "beats")
 
     @cached_property
     def rank_standard_error(self) -> pd.DataFrame:
         """Of each cell of `rank`. It is 0 where a value is exact."""
-        return self.rank * 0 if self.exact else self._frame(self._found.rank_error(), "rank")
+        return self.rank * 0 if self.exact else self._frame(2, "rank")
 
     @cached_property
     def pairwise_standard_error(self) -> pd.DataFrame:
         """Of each cell of `pairwise`."""
-        return self.pairwise * 0 if self.exact else self._frame(self._found.pairwise_error(), "beats")
+        return self.pairwise * 0 if self.exact else self._frame(3, "beats")
 
-    def _frame(self, cells: NDArray[np.float64] | None, across: str) -> pd.DataFrame:
+    def _frame(self, table: int, across: str) -> pd.DataFrame:
         import pandas as pd
 
-        if cells is None:
+        if not (cells := self._tables[table]).size:
             raise AttributeError("this table was left out by kind=")
         items = pd.Index(self.items, name="item")
         columns = pd.RangeIndex(1, cells.shape[1] + 1) if across == "rank" else items
@@ -98,7 +91,7 @@ class Marginals:
         return f"<{'Exact' if self.exact else 'Estimated'} marginals of {len(self.items)} items>"
 
     def _repr_svg_(self) -> str | None:
-        return if_drawable(self._found.svg)
+        return _core.heat_map(self.items, self._tables[0], self._tables[1], self.exact)
 
 
 class Draws:

@@ -1,30 +1,105 @@
-"""Argument types and small helpers that several modules share."""
+"""How keywords reach the library, and how its records come back."""
 
-import os
-from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from __future__ import annotations
 
-from ._core import InputError, LimitError
+import secrets
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
+
+from . import _core
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Name: TypeAlias = str | int
 """An item. The numbered items of `items=5` are "1" to "5", or 1 to 5."""
+Names: TypeAlias = Name | Iterable[Name]
 Statements: TypeAlias = str | Iterable[str]
 """Evidence, such as "a > {b, c} > *, d > e", or a list of such texts."""
-Path: TypeAlias = str | os.PathLike[str]
+Path: TypeAlias = str | PathLike[str]
+Columns: TypeAlias = dict[str, list[Any]]
+"""A table of the library's."""
+Described = TypeVar("Described")
+
+OPTIONS = {name: dict(options) for name, options in _core.help().items()}
+"""The help of each option of each set, as the program prints it."""
 
 
-def texts(values: Name | Iterable[Name] | None) -> list[str]:
+class Sampling(TypedDict, total=False):
+    """The keywords of a call that can estimate. A seed of None is drawn afresh."""
+
+    approximate: bool
+    effort: float
+    seed: int | None
+
+
+def documented(*sets: str) -> Callable[[Described], Described]:
+    """Ends a docstring with the options of these sets."""
+
+    def document(thing: Described) -> Described:
+        lines = (f"{name}: {text}." for each in sets for name, text in OPTIONS[each].items())
+        thing.__doc__ = f"{thing.__doc__}\n\nOptions:\n" + textwrap.indent("\n".join(lines), "    ")
+        return thing
+
+    return document
+
+
+def texts(values: object) -> list[str]:
     """One value stands for a list of one."""
-    if values is None:
-        return []
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        return [str(values)]
-    return [str(value) for value in values]
+    if isinstance(values, str):
+        return [values]
+    if isinstance(values, Iterable):
+        return [str(value) for value in values]
+    # numpy's booleans are no bools, but they print as those do.
+    return [{"True": "yes", "False": "no"}.get(text := str(values), text)]
 
 
-def if_drawable(draw: Callable[[], str]) -> str | None:
-    """A notebook shows the text instead where a drawing is too large, or Graphviz is missing."""
-    try:
-        return draw()
-    except (InputError, LimitError):
-        return None
+def _listed(names: object) -> str:
+    if isinstance(names, (set, frozenset)):
+        raise TypeError("this is an order, so it cannot be a set")
+    return ",".join('"' + name.replace('"', '""') + '"' for name in texts(names))
+
+
+def _spelled(keyword: str, value: Any) -> list[str]:
+    if keyword in ("columns", "ignore"):
+        return [_listed(name) for name in texts(value)]
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return texts(value)
+    match keyword:
+        case "reference":
+            return [_listed(value)]
+        case "phi" | "theta" | "norm_phi":
+            return [f"[{','.join(texts(value))}]"]
+        case "pair":
+            return [_listed(pair) for pair in value]
+        case "cells":
+            return [":".join(texts(value))]
+        case "clusters" if isinstance(value, range) and value.step == 1:
+            return [f"{value.start}-{value.stop - 1}"]
+        case "roles" if isinstance(value, Mapping):
+            return [f"{role}={'none' if column is None else column}" for role, column in value.items()]
+    return texts(value)
+
+
+def keywords(options: Mapping[str, object], **more: object) -> dict[str, list[str]]:
+    """The values as a command line would spell them. None leaves an option at its default."""
+    more.update(options)
+    if more.get("seed", 1) is None:
+        more["seed"] = secrets.randbits(63)
+    return {key: _spelled(key, value) for key, value in more.items() if value is not None}
+
+
+def to_frame(table: Columns, index: str | None = None, *left_out: str) -> pd.DataFrame:
+    import pandas as pd
+
+    columns = {key: cells for key, cells in table.items() if key != index and key not in left_out}
+    return pd.DataFrame(columns, pd.Index(table[index], name=index) if index else None)
+
+
+class Result:
+    """Takes its attributes from a record of the library's. Those are plain values, so it pickles."""
+
+    def __init__(self, record: Mapping[str, Any]) -> None:
+        vars(self).update(record)

@@ -3,87 +3,101 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 
 from . import _core
-from ._common import Name, Path, if_drawable, texts
+from ._common import Columns, Name, Names, Path, Result, documented, keywords, to_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Encoding: TypeAlias = Literal["auto", "insertion", "selection", "paper"]
 Task: TypeAlias = Literal["PR", "MAR", "MPE"]
 
 
+@documented("network")
 class NetworkOptions(TypedDict, total=False):
-    """The keywords that shape a network."""
+    """The keywords that shape a network. `rank` takes items, and `pair` a list of pairs."""
 
-    encoding: Encoding
-    """The construction. "auto", the default, is the cheapest for each piece."""
-    rank: Name | Iterable[Name]
-    """Adds a variable for the final rank of each of these items."""
+    encoding: Literal["auto", "insertion", "selection", "paper"]
+    rank: Names
     pair: Iterable[tuple[Name, Name]]
-    """Adds a variable for whether the first beats the second, for each of these pairs."""
     full: bool
-    """Makes assignments stand for whole rankings, so that the MPE is the mode."""
     max_entries: float
-    """The size limit, in table entries (5e8)."""
 
 
-def compile_options(
-    problem: _core.Problem,
-    *,
-    encoding: Encoding = "auto",
-    rank: Name | Iterable[Name] = (),
-    pair: Iterable[tuple[Name, Name]] = (),
-    full: bool = False,
-    max_entries: float = 5e8,
-) -> _core.CompileOptions:
-    pairs = [texts(two) for two in pair]
-    if any(len(two) != 2 for two in pairs):
-        raise _core.InputError("pair: expected a list of pairs, such as [('eel', 'egg')]")
-    return _core.compile_options(
-        problem, encoding, texts(rank), [(a, b) for a, b in pairs], full, max_entries
-    )
+class ExportOptions(NetworkOptions, total=False):
+    markov: bool
+    bayes: bool
+    rescale: bool
+    draw: Literal["network", "junction-tree", "evidence"]
 
 
-@dataclass(frozen=True)
+class CheckOptions(NetworkOptions, total=False):
+    network: Path | None
+    time_limit: float
+
+
+class SuiteOptions(NetworkOptions, total=False):
+    items: int
+    size: int
+    cells: tuple[float, float] | None
+    count: int
+    phi: float | None
+    seed: int | None
+    dry_run: bool
+    max_bytes: float
+    answer_seconds: float
+    markov: bool
+    bayes: bool
+
+
 class Solution:
-    """What a solver found. Only the parts that the task asks for are filled."""
+    """What a solver found. Only the parts that the task asks for are filled.
 
-    log_probability: float | None
-    """Of the evidence, or under "MPE" of the assignment. None if a result file does not give it."""
-    queries: dict[str, float | list[float]]
-    """Under "MAR": P(A > B) for a pair, and a list for a rank or for "cluster"."""
-    ranking: list[str]
-    """Under "MPE" on a full network: the mode."""
-    marginals: dict[str, list[float]] = field(repr=False)
-    """Under "MAR", by variable."""
-    assignment: dict[str, str] = field(repr=False)
-    """Under "MPE", each variable's state."""
+    Attributes:
+        log_probability: Of the evidence, or under "MPE" of the assignment. A result file may give none.
+        queries: Under "MAR", P(A > B) for a pair, and a list for a rank or for "cluster".
+        ranking: Under "MPE" on a full network, the mode.
+        marginals: Under "MAR", those of each variable.
+        assignment: Under "MPE", each variable's state.
+    """
+
+    def __init__(self, record: dict[str, Any]) -> None:
+        def by_variable(key: str) -> dict[str, Any]:
+            pairs = zip(record.get("variables", ()), record.get(key, ()), strict=False)
+            return {name: value for name, value in pairs if value}
+
+        self.log_probability: float | None = record.get("log_probability")
+        self.queries: dict[str, float | list[float]] = record.get("queries", {})
+        self.ranking: list[str] = record.get("ranking", [])
+        self.marginals: dict[str, list[float]] = by_variable("marginals")
+        self.assignment: dict[str, str] = by_variable("states")
+
+    def __repr__(self) -> str:
+        return f"<Solution: ln P {self.log_probability}, queries {self.queries}, ranking {self.ranking}>"
 
 
-@dataclass(frozen=True)
-class Check:
-    """Several ways to ln P(evidence), compared. It is true if they all agree."""
+class Check(Result):
+    """Several ways to ln P(evidence), compared. It is true if they all `agree`.
+
+    In a `bare_product` no table joins two hidden variables, so agreement proves little.
+    """
 
     agree: bool
     bare_product: bool
-    """No table joins two hidden variables, so agreement proves little."""
-    _rows: list[Any] = field(repr=False)
+    _compared: Columns
 
     @property
     def compared(self) -> pd.DataFrame:
         """A row for each solver. The first is the reference: the direct sweep, which reads no network."""
-        import pandas as pd
-
-        columns = ["solver", "result", "log_probability", "difference", "seconds", "note"]
-        return pd.DataFrame(self._rows, columns=columns).set_index("solver")
+        return to_frame(self._compared, "solver")
 
     def __bool__(self) -> bool:
         return self.agree
+
+    def __repr__(self) -> str:
+        return f"Check(agree={self.agree}, bare_product={self.bare_product})"
 
 
 class Network:
@@ -93,27 +107,31 @@ class Network:
         self._network = network
 
     @cached_property
-    def _variables(self) -> list[tuple[str, list[str], list[str], str]]:
+    def _table(self) -> Columns:
         return self._network.variables()
+
+    @cached_property
+    def _variables(self) -> list[tuple[Any, ...]]:
+        return list(zip(*map(self._table.__getitem__, ("name", "states", "parents", "meaning")), strict=True))
 
     @property
     def variables(self) -> pd.DataFrame:
         """A row for each, with its states, its parents and its meaning."""
-        import pandas as pd
-
-        return pd.DataFrame(self._variables, columns=["name", "states", "parents", "meaning"]).set_index(
-            "name"
-        )
+        return to_frame(self._table, "name")
 
     @property
     def evidence(self) -> dict[str, str]:
         """The state of each observed variable."""
-        return dict(self._network.evidence())
+        return {
+            name: state
+            for name, state in zip(self._table["name"], self._table["observed"], strict=True)
+            if state
+        }
 
     @property
     def queries(self) -> dict[str, str]:
         """The variable for each of "rank(A)", "A > B" and "cluster"."""
-        return dict(self._network.queries())
+        return self._network.queries()
 
     @property
     def log_scale(self) -> float:
@@ -130,13 +148,13 @@ class Network:
         rows = pd.MultiIndex.from_product([states_of[p] for p in parents], names=parents) if parents else None
         return pd.DataFrame(cells, index=rows, columns=pd.Index(states, name=name), copy=False)
 
-    def width(self) -> dict[str, float]:
+    def width(self) -> dict[str, Any]:
         """Bounds on the treewidth, table entries, junction-tree cells and the like. No table is filled."""
         return self._network.width()
 
     def solve(self, task: Task = "PR") -> Solution:
         """Exact inference on a junction tree: the probability, the marginals or the likeliest assignment."""
-        return Solution(**self._network.solve(task))
+        return Solution(self._network.solve({"task": [task]}))
 
     def to_pyagrum(self) -> tuple[Any, dict[str, str]]:
         """A `pyagrum.BayesNet`, and the evidence for `setEvidence`."""
@@ -172,34 +190,22 @@ class Network:
 
     def _repr_svg_(self) -> str | None:
         most_drawn = 300  # Graphviz can take minutes over more.
-        return if_drawable(self._network.svg) if len(self._variables) <= most_drawn else None
+        return self._network.svg() if len(self._variables) <= most_drawn else None
 
 
 def read_network(path: Path, *, observe: Path | None = None) -> Network:
     """Reads a UAI, XMLBIF, BIF or NET file, with its manifest, and its evidence or that of `observe`."""
-    return Network(_core.read_network(path, observe))
+    return Network(_core.read_network(path, observe or ""))
 
 
 def decode(
     manifest: Path, result: Path, *, log: Literal["e", "10"] | None = None, task: Task | None = None
 ) -> Solution:
     """Puts an outside solver's result file into the problem's terms. `log` is the base of a PR."""
-    return Solution(**_core.decode(manifest, result, log, task))
+    return Solution(_core.decode(manifest, result, keywords({}, log=log, task=task)))
 
 
-def write_suite(
-    folder: Path,
-    family: str,
-    *,
-    items: int = 0,
-    size: int = 0,
-    count: int = 1,
-    seed: int = 1,
-    phi: float | None = None,
-    cells: tuple[float, float] | None = None,
-    max_bytes: float = float("inf"),
-    encoding: Encoding = "insertion",
-    full: bool = False,
-) -> list[str]:
+@documented("generate", "network")
+def write_suite(folder: Path, family: str, **options: Unpack[SuiteOptions]) -> list[str]:
     """Writes a benchmark set, as `mallownet generate` does, and returns its problems' names."""
-    return _core.write_suite(folder, family, items, size, count, seed, phi, cells, max_bytes, encoding, full)
+    return list(_core.write_suite(folder, family, keywords(options))["name"])

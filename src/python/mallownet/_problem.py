@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+import secrets
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypedDict, Unpack, cast
 
 from . import _core
 from ._answers import Draws, Estimate, Gradient, Marginals, Mode
-from ._common import Name, Path, Statements, if_drawable, texts
-from ._data import Data, ReadingOptions, dataset_for
-from ._network import Check, Network, NetworkOptions, compile_options
-from ._voters import Prediction, Score
+from ._common import Name, Names, Path, Sampling, Statements, documented, keywords, texts, to_frame
+from ._data import Data, ReadingOptions, dataset_for, take_reading
+from ._network import Check, CheckOptions, ExportOptions, Network, NetworkOptions
+from ._voters import Prediction, PredictOptions, Score
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,67 +23,36 @@ Family: TypeAlias = Literal["mallows", "gmm", "tree"]
 
 
 class ModelKeys(TypedDict, total=False):
-    """The keys of a model file."""
+    """The keys of a model file, which `ProblemKeys` describes."""
 
-    reference: str | Iterable[Name]
-    """The items' names, best first."""
     items: int
-    """A count, instead of `reference`. The items are named "1" to "m"."""
+    reference: str | Iterable[Name]
     phi: Dispersion
-    """In (0, 1]. A list of m - 1 values makes a generalized Mallows model."""
     theta: Dispersion
-    """-ln phi, instead of `phi`."""
     norm_phi: Dispersion
-    """The mean distance over that of a uniform ranking, instead of `phi`."""
     tree: str
-    """A recursive inversion model in Newick, such as "((a,b)0.5,c)1.2", instead of all the above."""
-    cluster: Iterable[Mapping[str, Any]]
-    """A mixture: for each cluster, a `weight` and those keys."""
     noise: float
-    """The probability that a comparison is reported wrongly, below 0.5."""
+    cluster: Iterable[Mapping[str, Any]]
 
 
+@documented("problem")
 class ProblemKeys(ModelKeys, total=False):
-    """The keys of a problem file."""
+    """The keys of a problem file. Each of a mixture's `cluster` has a `weight` and a model's keys."""
 
     evidence: Statements
-    """Under noise, each statement is one report on two items."""
     certain: Statements
-    """Evidence that holds whatever the noise."""
 
 
-def _tree_keys(
-    owner: str,
-    /,
-    *,
-    weight: float | None = None,
-    items: int | None = None,
-    reference: str | Iterable[Name] | None = None,
-    tree: str | None = None,
-    phi: Dispersion | None = None,
-    theta: Dispersion | None = None,
-    norm_phi: Dispersion | None = None,
-) -> _core.Keys:
-    if weight is not None and not owner:
-        raise TypeError("only a cluster has a weight")
-    if isinstance(reference, (set, frozenset)):
-        raise TypeError("reference is an order, so it cannot be a set")
-    names = reference if reference is None or isinstance(reference, str) else texts(reference)
-    return _core.keys(owner, weight, items, names, tree, phi, theta, norm_phi)
+class ScoreOptions(Sampling, ReadingOptions):
+    pass
 
 
-def _from_keys(
-    path: Path | None,
-    /,
-    *,
-    cluster: Iterable[Mapping[str, Any]] = (),
-    noise: float | None = None,
-    evidence: Statements = (),
-    certain: Statements = (),
-    **own: Any,
-) -> _core.Problem:
-    clusters = [_tree_keys(f"cluster {k}", **keys) for k, keys in enumerate(cluster, 1)]
-    return _core.problem(path, _tree_keys("", **own), clusters, noise, texts(evidence), texts(certain))
+class DataPredictOptions(PredictOptions, ReadingOptions):
+    pass
+
+
+def _from_keys(path: Path, /, cluster: Iterable[Mapping[str, Any]] = (), **keys: Any) -> _core.Problem:
+    return _core.problem(path, keywords(keys), [keywords(own) for own in cluster])
 
 
 class _Stated:
@@ -135,11 +105,11 @@ class Model(_Stated):
     def __init__(self, **keys: Unpack[ModelKeys]) -> None:
         if "evidence" in keys or "certain" in keys:
             raise TypeError("a Model takes no evidence; call its given(), or make a Problem")
-        self._problem = _from_keys(None, **keys)
+        self._problem = _from_keys("", **keys)
 
     @classmethod
     def _of_model(cls, model: _core.Model) -> Self:
-        return cls._of(_core.given(model, [], []))
+        return cls._of(_core.Problem(model))
 
     @property
     def family(self) -> Family | Literal["mixture"]:
@@ -170,38 +140,23 @@ class Model(_Stated):
         if name is not None:
             reading["voter"] = name
         model = self._problem.model
-        return Problem._of(_core.only_voter(model, dataset_for(model, data, reading)))
+        return Problem._of(_core.only_voter(model, dataset_for(data, reading, model)))
 
-    def sample(self, count: int = 1, *, seed: int = 1) -> Draws:
+    def sample(self, count: int = 1, *, seed: int | None = 1) -> Draws:
         """Independent draws from the model."""
         return self.given().sample(count, seed=seed)
 
-    def score(
-        self,
-        data: Data,
-        *,
-        approximate: bool = False,
-        effort: float = 2,
-        seed: int = 1,
-        **reading: Unpack[ReadingOptions],
-    ) -> Score:
-        """The data's log-likelihood. `approximate` estimates rows that take over `effort` seconds."""
+    @documented("score")
+    def score(self, data: Data, **options: Unpack[ScoreOptions]) -> Score:
+        """The data's log-likelihood. It also takes `ReadingOptions`."""
         model = self._problem.model
-        return Score(model, dataset_for(model, data, reading), effort if approximate else None, seed)
+        return Score(model, dataset_for(data, take_reading(options), model), options)
 
-    def predict(
-        self,
-        data: Data,
-        *,
-        top: int | None = None,
-        events: Statements = (),
-        next: bool = False,
-        **reading: Unpack[ReadingOptions],
-    ) -> Prediction:
-        """Each voter's expected ranks. On request also each item's chance of the `top`, the probability of
-        each of `events`, and the comparison to ask `next`."""
+    @documented("predict")
+    def predict(self, data: Data, **options: Unpack[DataPredictOptions]) -> Prediction:
+        """Each voter's expected ranks, and more on request. It also takes `ReadingOptions`."""
         model = self._problem.model
-        return Prediction(model, dataset_for(model, data, reading), top, texts(events), next)
+        return Prediction(model, dataset_for(data, take_reading(options), model), options)
 
     def __repr__(self) -> str:
         return (
@@ -209,7 +164,7 @@ class Model(_Stated):
         )
 
     def _repr_svg_(self) -> str | None:
-        return if_drawable(self._problem.model.svg) if self.family in ("gmm", "tree") else None
+        return self._problem.model.svg() if self.family in ("gmm", "tree") else None
 
 
 class Problem(_Stated):
@@ -220,7 +175,7 @@ class Problem(_Stated):
     """
 
     def __init__(self, **keys: Unpack[ProblemKeys]) -> None:
-        self._problem = _from_keys(None, **keys)
+        self._problem = _from_keys("", **keys)
 
     @property
     def model(self) -> Model:
@@ -234,55 +189,58 @@ class Problem(_Stated):
 
     def log_probability(self, given: Statements = ()) -> float:
         """ln P(evidence), or ln P(evidence | given), exactly."""
-        return _core.log_probability(self._problem, texts(given))
+        return float(
+            _core.probability(self._problem, {"given": texts(given)} if given else {})["log_probability"]
+        )
 
     def probability(self, given: Statements = ()) -> float:
         """The same without the logarithm. It rounds to 0 below about 1e-308."""
         return math.exp(self.log_probability(given))
 
-    def estimate(self, given: Statements = (), *, effort: float = 2, seed: int = 1) -> Estimate:
+    def estimate(self, given: Statements = (), **options: Unpack[Sampling]) -> Estimate:
         """The same by sampling, where the exact answer would take more than `effort` seconds."""
-        return Estimate(*_core.estimate(self._problem, texts(given), effort, seed))
+        found = _core.probability(self._problem, keywords(options, given=given, approximate=True))
+        return Estimate(*(found.get(field, []) for field in Estimate._fields))
 
     def memberships(self) -> list[float]:
         """P(cluster | evidence) for each cluster of a mixture, and otherwise empty."""
-        return _core.memberships(self._problem)
+        return list(_core.probability(self._problem, {}).get("clusters", ()))
 
+    @documented("marginals")
     def marginals(
         self,
-        items: Name | Iterable[Name] | None = None,
+        items: Names | None = None,
         *,
-        kind: Literal["rank", "pairwise", "both"] = "both",
-        approximate: bool = False,
-        effort: float = 2,
-        seed: int = 1,
+        kind: Literal["rank", "pairwise", "both"] | None = None,
+        **options: Unpack[Sampling],
     ) -> Marginals:
         """The posterior of each rank and comparison. Fewer `items`, or one `kind`, can save much work."""
-        return Marginals(
-            _core.marginals(self._problem, texts(items), kind, effort if approximate else None, seed)
-        )
+        found = _core.marginals(self._problem, keywords(options, items=items, kind=kind))
+        return Marginals({"clusters": [], "exact": not found["approximate"]} | found)
 
-    def sample(self, count: int = 1, *, seed: int = 1, approximate: bool = False, effort: float = 2) -> Draws:
+    @documented("sample")
+    def sample(self, count: int = 1, **options: Unpack[Sampling]) -> Draws:
         """Draws from the posterior. They are exact and independent, unless `approximate` has to estimate."""
-        if count < 1:
-            raise _core.InputError("count: expected 1 or more")
-        return Draws(self.items, *_core.sample(self._problem, count, effort if approximate else None, seed))
+        return Draws(self.items, *_core.sample(self._problem, keywords(options, count=count)))
 
     def mode(self) -> Mode:
         """A most probable ranking, given the evidence."""
-        return Mode(*_core.mode(self._problem))
+        found = _core.mode(self._problem)
+        return Mode(
+            found["ranking"], found["log_probability"], found["cluster"] - 1 if "cluster" in found else None
+        )
 
     def gradient(self) -> Gradient:
         """The slopes of ln P(evidence)."""
         return Gradient(*_core.gradient(self._problem))
 
-    def predict(self, *, top: int | None = None, events: Statements = (), next: bool = False) -> Prediction:
+    def predict(self, **options: Unpack[PredictOptions]) -> Prediction:
         """As `Model.predict`, for this one voter."""
-        return Prediction(self._problem.model, _core.as_dataset(self._problem), top, texts(events), next)
+        return Prediction(self._problem.model, _core.as_dataset(self._problem), options)
 
     def network(self, **options: Unpack[NetworkOptions]) -> Network:
         """A Bayesian network whose observations have the probability of the evidence."""
-        return Network(_core.network_of(self._problem, compile_options(self._problem, **options)))
+        return Network(_core.network_of(self._problem, keywords(options)))
 
     def to_pyagrum(self, **options: Unpack[NetworkOptions]) -> tuple[Any, dict[str, str]]:
         """That network as a `pyagrum.BayesNet`, and the evidence for `setEvidence`."""
@@ -292,37 +250,20 @@ class Problem(_Stated):
         """That network as a `pgmpy.models.DiscreteBayesianNetwork`, and the evidence for `query`."""
         return self.network(**options).to_pgmpy()
 
-    def export(
-        self,
-        path: Path,
-        *more_paths: Path,
-        rescale: bool = False,
-        bayes: bool = False,
-        draw: Literal["network", "junction-tree", "evidence"] = "network",
-        **options: Unpack[NetworkOptions],
-    ) -> list[str]:
+    @documented("export", "network")
+    def export(self, path: Path, *more_paths: Path, **options: Unpack[ExportOptions]) -> list[str]:
         """Writes the network in the format of each extension, and returns every file that it wrote."""
-        shape = compile_options(self._problem, **options)
-        return _core.export(self._problem, [path, *more_paths], shape, rescale, bayes, draw)
+        return list(_core.export(self._problem, [path, *more_paths], keywords(options))["files"]["path"])
 
     def width(self, **options: Unpack[NetworkOptions]) -> pd.DataFrame:
         """Treewidth and cost, with a row for each encoding. It is empty where that is past a limit."""
-        import pandas as pd
+        return to_frame(_core.widths(self._problem, keywords(options)), "encoding", "error")
 
-        rows = dict(_core.widths(self._problem, compile_options(self._problem, **options)))
-        return pd.DataFrame(list(rows.values()), index=pd.Index(rows, name="encoding"))
-
-    def check(
-        self,
-        engines: str | Iterable[str] = (),
-        *,
-        network: Path | None = None,
-        time_limit: float = 60,
-        **options: Unpack[NetworkOptions],
-    ) -> Check:
+    @documented("check", "network")
+    def check(self, engines: str | Iterable[str] = (), **options: Unpack[CheckOptions]) -> Check:
         """Exports, reads back, solves and compares, also with outside `engines` such as "toulbar2"."""
-        shape = compile_options(self._problem, **options)
-        return Check(*_core.check(self._problem, shape, texts(engines), network, time_limit))
+        found = _core.check(self._problem, keywords(options, engines=engines))
+        return Check({"_compared": found.pop("compared")} | found)
 
     def __repr__(self) -> str:
         evidence = self.evidence or "no evidence"
@@ -331,7 +272,7 @@ class Problem(_Stated):
     def _repr_svg_(self) -> str | None:
         if not self.evidence:
             return self.model._repr_svg_()
-        return if_drawable(lambda: _core.evidence_svg(self._problem))
+        return _core.evidence_svg(self._problem)
 
 
 def read_problem(path: Path, **keys: Unpack[ProblemKeys]) -> Problem:
@@ -344,6 +285,8 @@ def read_model(path: Path, **keys: Unpack[ModelKeys]) -> Model:
     return Model._of_model(_from_keys(path, **keys).model)
 
 
-def generate(family: str, items: int, size: int, *, seed: int = 1, index: int = 0) -> Problem:
+def generate(family: str, items: int, size: int, *, seed: int | None = 1, index: int = 0) -> Problem:
     """A seeded problem of a benchmark family, such as "pairs". Each `index` is an independent draw."""
-    return Problem._of(_core.generate(family, items, size, seed, index))
+    return Problem._of(
+        _core.generate(family, items, size, secrets.randbits(63) if seed is None else seed, index)
+    )

@@ -1,0 +1,229 @@
+// Networks: their variables and widths, what was written, and what solvers found.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "mallownet/results.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+namespace {
+
+// A count stays whole as far as it can, as scripts expect.
+Value whole(double count) { return count < 0x1p63 ? Value(static_cast<std::uint64_t>(count)) : count; }
+
+Value encoding_of(const MeasuredNetwork& network) {
+  return network.encoding ? name_of(*network.encoding) : Value();
+}
+
+const WidthReport* width_of(const MeasuredNetwork& network) {
+  return network.width ? &*network.width : nullptr;
+}
+
+Record queries_record(const Solution& solution, const Manifest& manifest) {
+  Record queries;
+  Record clusters;
+  for (const Query& query : manifest.queries) {
+    const std::vector<double>& row = solution.marginals[query.variable];
+    queries.emplace_back(query_name(query, manifest.items), query.rival < 0 ? Value(row) : row[0]);
+    if (query.is_membership()) clusters = {{"clusters", row}};
+  }
+  return Record{{"queries", queries}} + clusters;
+}
+
+}  // namespace
+
+std::vector<std::span<const int>> parents_of(const Network& network) {
+  std::vector<std::span<const int>> parents(network.variables.size());
+  if (!has_a_table_for_each_variable(network)) return parents;
+  for (const Factor& factor : network.factors)
+    parents[factor.scope.back()] = std::span(factor.scope).first(factor.scope.size() - 1);
+  return parents;
+}
+
+Table variables_table(const Network& network, bool with_states) {
+  List observed(network.variables.size());
+  for (const auto& [v, state] : network.observations) observed[v] = network.variables[v].state_name(state);
+  TableOf<Variable> table(network.variables);
+  table.add("name", "", &Variable::name);
+  table.add("symbol", "", &Variable::symbol);
+  table.add("meaning", "", &Variable::meaning);
+  table.add("size", "", &Variable::size);
+  if (with_states) table.add("states", "", &Variable::state_names);
+  table.add("parents", "", [&, parents = parents_of(network)](std::size_t v) {
+    List names;
+    for (const int parent : parents[v]) names.emplace_back(network.variables[parent].name);
+    return names;
+  });
+  table.add("observed", "", [observed](std::size_t v) { return observed[v]; });
+  return table;
+}
+
+std::string show_treewidth(const WidthReport& width) {
+  if (width.treewidth_lower == width.treewidth_upper) return std::to_string(width.treewidth_upper);
+  return fmt::format("{} to {}", width.treewidth_lower, width.treewidth_upper);
+}
+
+std::string show_encodings(std::span<const PieceSummary> pieces) {
+  std::vector<std::string> names;
+  for (const Encoding encoding : all_encodings)
+    if (std::ranges::count(pieces, encoding, &PieceSummary::encoding) > 0)
+      names.emplace_back(name_of(encoding));
+  return names.empty() ? "none" : joined(names, ", ");
+}
+
+Table widths_table(std::size_t rows, const std::function<const WidthReport*(std::size_t)>& report) {
+  Table table{rows};
+  const auto add = [&](const char* key, const char* heading, auto get,
+                       NumberStyle style = show_count) -> Column& {
+    const auto cell = [=](std::size_t row) -> Value {
+      const WidthReport* width = report(row);
+      if (width == nullptr) return NAN;
+      const Value value = std::invoke(get, *width);
+      return std::holds_alternative<double>(value.held) ? whole(std::get<double>(value.held)) : value;
+    };
+    return table.columns.emplace_back(Column{key, heading, cell, std::move(style)});
+  };
+  add("", "Treewidth", show_treewidth);
+  add("treewidth_lower", "", &WidthReport::treewidth_lower);
+  add("treewidth_upper", "", &WidthReport::treewidth_upper);
+  add("variables", "Variables", &WidthReport::variables);
+  add("arcs", "Arcs", &WidthReport::arcs);
+  add("vertices", "Moral graph: vertices", &WidthReport::vertices);
+  add("edges", "Moral graph: edges", &WidthReport::edges);
+  add("table_entries", "Table entries", &WidthReport::table_entries);
+  add("junction_tree_cells", "Junction-tree cells", &WidthReport::junction_tree_cells);
+  add("largest_clique_cells", "Largest clique, cells", &WidthReport::largest_clique);
+  add("least_file_bytes", "File size", &WidthReport::least_file_bytes, show_bytes);
+  add("most_file_bytes", " to ", &WidthReport::most_file_bytes, show_bytes).continues = true;
+  add("solver_bytes", "Solver memory", &WidthReport::solver_bytes, show_bytes);
+  add("heuristic", "Upper bound from", &WidthReport::heuristic);
+  return table;
+}
+
+Record to_record(const WidthReport& width) {
+  return widths_table(1, [&](std::size_t) { return &width; }).record();
+}
+
+Table widths_table(std::span<const MeasuredNetwork> networks) {
+  TableOf table(networks);
+  table.add("encoding", "Encoding", encoding_of);
+  table.join(widths_table(table.rows, [=](std::size_t n) { return width_of(networks[n]); }));
+  table.add("error", "", [](const MeasuredNetwork& network) {
+    return network.refusal ? network.refusal->what() : Value();
+  });
+  return table;
+}
+
+Table widths_table(std::span<const WidthEntry> entries) {
+  const auto networks = std::make_shared<std::vector<MeasuredNetwork>>();
+  List files;
+  for (const WidthEntry& entry : entries) {
+    std::ranges::copy(entry.networks, std::back_inserter(*networks));
+    files.resize(networks->size(), entry.file);
+  }
+  // The first column keeps the networks alive for the others.
+  return Table{files.size(), {{"file", "File", [files, networks](std::size_t n) { return files[n]; }}}}.join(
+      widths_table(*networks));
+}
+
+Table side_by_side(std::span<const WidthEntry> entries) {
+  TableOf table(entries);
+  table.add("file", "File", &WidthEntry::file);
+  for (const std::optional<Encoding> encoding : encodings_in(entries)) {
+    const auto width = [=](std::size_t e) {
+      const auto found = std::ranges::find(entries[e].networks, encoding, &MeasuredNetwork::encoding);
+      return found == entries[e].networks.end() ? nullptr : width_of(*found);
+    };
+    Table own = widths_table(table.rows, width).only({"Treewidth", "junction_tree_cells"});
+    own.columns.back().heading = "Cells";
+    for (Column& column : own.columns) column.group = title_of(encoding);
+    table.join(own);
+  }
+  return table;
+}
+
+Record to_record(const ExportSummary& summary) {
+  TableOf<WrittenFile> files(summary.files);
+  files.add("path", "", [](const WrittenFile& file) { return file.path.string(); });
+  files.add("bytes", "", &WrittenFile::bytes);
+  return to_record(summary.width) + Record{{"encoding", show_encodings(summary.pieces)},
+                                           {"log_scale", summary.log_scale},
+                                           {"files", files}};
+}
+
+Record to_record(const Decoded& answer, const Network& network, const Manifest* manifest) {
+  const auto& [task, solution] = answer.result;
+  Record record;
+  if (!answer.improper_row.empty()) record += {{"improper_row", answer.improper_row}};
+  if (answer.has_probability)
+    record +=
+        {{"log_probability", solution.log_probability}, {"probability", std::exp(solution.log_probability)}};
+  if (task == Task::probability) return record;
+
+  List variables;
+  List states;
+  for (const Variable& variable : network.variables) {
+    if (!solution.assignment.empty())
+      states.emplace_back(variable.state_name(solution.assignment[states.size()]));
+    variables.emplace_back(variable.name);
+  }
+  record += {{"variables", variables}};
+  if (task == Task::marginals) {
+    const bool has_queries = manifest != nullptr && !solution.marginals.empty();
+    return record + Record{{"marginals", solution.marginals}} +
+           (has_queries ? queries_record(solution, *manifest) : Record{{"queries", Record()}});
+  }
+  record += {{"assignment", solution.assignment}, {"states", states}};
+  List ranking;
+  for (const Item item : answer.ranking) ranking.emplace_back(manifest->items[item]);
+  if (!ranking.empty()) record += {{"ranking", ranking}};
+  if (answer.cluster) record += {{"cluster", *answer.cluster + 1}};
+  return record;
+}
+
+Table findings_table(const CheckSummary& summary) {
+  TableOf<Finding> table(summary.findings);
+  table.add("solver", "Solver", &Finding::source);
+  table.add("log_probability", "ln P(evidence)", &Finding::log_probability, styled("{:.13g}"));
+  table.add("difference", "Difference", &Finding::difference, styled("{:.1e}"));
+  table.add("seconds", "Seconds", &Finding::seconds, styled("{:.3f}"));
+  table.add("result", "Result", [](const Finding& finding) { return name_of(finding.outcome); });
+  table.add("note", ": ", &Finding::note).continues = true;
+  return table;
+}
+
+Record to_record(const CheckSummary& summary) {
+  return {{"agree", summary.agree()},
+          {"log_probability", summary.findings[0].log_probability},
+          {"bare_product", summary.bare_product},
+          {"compared", findings_table(summary)}};
+}
+
+Table suite_table(std::span<const SuiteEntry> entries) {
+  TableOf table(entries);
+  table.add("name", "Problem", &SuiteEntry::name);
+  table.add("family", "", &SuiteEntry::family);
+  table.add("items", "", &SuiteEntry::items);
+  table.add("size", "", &SuiteEntry::size);
+  table.add("phi", "phi", &SuiteEntry::phi, styled());
+  table.join(widths_table(table.rows, [=](std::size_t e) { return &entries[e].width; }));
+  table.add("file_bytes", "File", &SuiteEntry::file_bytes, show_bytes);
+  table.add("log_probability", "", &SuiteEntry::log_probability);
+  table.add("log10_probability", "",
+            [](const SuiteEntry& entry) { return entry.log_probability.value_or(NAN) / std::numbers::ln10; });
+  const auto answer = [](const SuiteEntry& entry) -> Value {
+    if (entry.log_probability) return entry.log_probability;
+    return entry.in_reach ? "in reach" : "out of reach";
+  };
+  table.add("", "ln P", answer, styled("{:.6f}"));
+  table.add("in_reach", "", &SuiteEntry::in_reach);
+  table.add("encoding", "", [](const SuiteEntry& entry) { return name_of(entry.encoding); });
+  table.add("marginals", "Marginals", [](const SuiteEntry& entry) { return name_of(entry.marginals); });
+  table.add("mpe", "", &SuiteEntry::has_mpe);
+  return table;
+}
+
+}  // namespace mallownet

@@ -1,0 +1,146 @@
+// What is known of a data set's voters: how they were read, their scores, and predictions.
+#include <algorithm>
+#include <cmath>
+
+#include "mallownet/results.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+namespace {
+
+std::string cluster_key(std::size_t cluster) { return "cluster_" + std::to_string(cluster + 1); }
+
+}  // namespace
+
+Record reading_record(const Dataset& data) {
+  const FileReading& reading = data.reading;
+  TableOf<ColumnUse> columns(reading.columns);
+  columns.add("heading", "", &ColumnUse::heading);
+  columns.add("use", "", [](const ColumnUse& column) { return column.use.empty() ? Value() : column.use; });
+  return {{"layout", reading.layout},
+          {"voters", reading.voters},
+          {"items", data.names.size()},
+          {"header_rows", reading.header_rows},
+          {"columns", columns},
+          {"categories", reading.categories},
+          {"worst_first", reading.worst_first},
+          {"left_out", Record{{"ties", reading.ties},
+                              {"markers", reading.markers},
+                              {"repeats", reading.repeats},
+                              {"rows", reading.rows}}}};
+}
+
+Table voters_table(const Dataset& data) {
+  TableOf<Row> table(data.rows);
+  table.add("voter", "voter", [&](std::size_t r) { return voter_of(data, r); });
+  table.add("line", "line", &Row::line, styled());
+  table.add("count", "count", &Row::count, styled());
+  return table;
+}
+
+Record to_record(const Score& score) {
+  return {{"log_likelihood", score.log_likelihood},
+          {"observations", score.observations},
+          {"estimate", score.estimated_rows > 0},
+          {"standard_error", score.standard_error},
+          {"estimated_rows", score.estimated_rows}};
+}
+
+Table rows_table(const Dataset& data, const Score& score, std::span<const UsualRow> usual, bool with_errors) {
+  TableOf<Estimate> own(score.rows);
+  own.add("log_probability", score.estimated_rows > 0 ? "estimated ln P" : "ln P", &Estimate::log_probability,
+          styled("{:.6f}"));
+  if (with_errors)
+    own.add("standard_error", " ± ", &Estimate::standard_error, styled("{:.2g}")).continues = true;
+  TableOf simulated(usual);
+  simulated.add("usual_mean", "usual ln P", &UsualRow::mean, styled("{:.3f}"));
+  simulated.add("usual_deviation", "deviation", &UsualRow::deviation, styled("{:.3f}"));
+  simulated.add("tail", "tail", &UsualRow::tail, styled("{:.3f}"));
+  if (!usual.empty()) own.join(simulated);
+  return voters_table(data).join(own);
+}
+
+Table pairs_table(std::span<const PairShare> shares, const ItemNames& names) {
+  TableOf table(shares);
+  table.add("first", "first", [=](const PairShare& pair) { return names[pair.first]; });
+  table.add("second", "second", [=](const PairShare& pair) { return names[pair.second]; });
+  table.add("comparisons", "comparisons", &PairShare::comparisons, show_count);
+  table.add("observed", "first wins", &PairShare::observed, styled("{:.3f}"));
+  table.add("expected", "expected", &PairShare::expected, styled("{:.3f}"));
+  table.add("standard_error", " ± ", &PairShare::standard_error, styled("{:.3f}")).continues = true;
+  return table;
+}
+
+Table memberships_table(const Dataset& data, const Matrix& memberships) {
+  TableOf<Row> table(data.rows);
+  table.add("cluster", "", [&](std::size_t r) {
+    return std::ranges::max_element(memberships[r]) - memberships[r].begin() + 1;
+  });
+  for (int k = 0; k < memberships.columns(); ++k)
+    table.add(cluster_key(k), "", [&, k](std::size_t r) { return memberships[r][k]; });
+  return voters_table(data).join(table);
+}
+
+Table voters_table(const Predictions& predictions) {
+  const auto& [names, data, options, events, voters] = predictions;
+  TableOf<Prediction> table(voters);
+  const auto from_one = [](const Prediction& voter) {
+    List ranks;
+    for (const double rank : voter.expected_ranks) ranks.emplace_back(rank + 1);
+    return ranks;
+  };
+  table.add("expected_rank", "", from_one).labels = names.all();
+  if (options.top > 0) table.add("top", "", &Prediction::top).labels = names.all();
+  if (!events.empty()) table.add("events", "", &Prediction::events);
+  if (!voters.empty() && !voters[0].clusters.empty()) table.add("clusters", "", &Prediction::clusters);
+  if (options.next) {
+    table.add("next", "", [&](const Prediction& voter) -> Value {
+      if (!voter.next) return {};
+      return predictions.names.of(std::vector{voter.next->first, voter.next->second});
+    });
+    table.add("next_probability", "",
+              [](const Prediction& voter) { return voter.next ? voter.next->probability : NAN; });
+  }
+  return voters_table(data).only({"voter", "count"}).join(table);
+}
+
+Table items_table(const Predictions& predictions, std::size_t first_voter, std::size_t voters) {
+  struct Line {
+    std::size_t row;
+    const Prediction* voter;
+    Item item;
+  };
+  std::vector<Line> lines;
+  for (std::size_t row = first_voter; row < first_voter + voters; ++row)
+    for (const Item item : by_expected_rank(predictions.voters[row].expected_ranks))
+      lines.push_back({row, &predictions.voters[row], item});
+  const std::size_t clusters = lines.empty() ? 0 : lines[0].voter->clusters.size();
+
+  TableOf table(std::move(lines));
+  table.add("voter", "", [&](const Line& line) { return voter_of(predictions.data, line.row); });
+  table.add("count", "", [&](const Line& line) { return predictions.data.rows[line.row].count; });
+  table.add("item", "item", [&](const Line& line) { return predictions.names[line.item]; });
+  table.add(
+      "expected_rank", "expected rank",
+      [](const Line& line) { return line.voter->expected_ranks[line.item] + 1; }, styled("{:.2f}"));
+  if (const int top = predictions.options.top; top > 0)
+    table.add(
+        "top", "P(top " + std::to_string(top) + ')',
+        [](const Line& line) { return line.voter->top[line.item]; }, styled("{:.4f}"));
+  for (std::size_t e = 0; e < predictions.events.size(); ++e)
+    table.add("P(" + predictions.events[e] + ')', "",
+              [e](const Line& line) { return line.voter->events[e]; });
+  for (std::size_t k = 0; k < clusters; ++k)
+    table.add(cluster_key(k), "", [k](const Line& line) { return line.voter->clusters[k]; });
+  const auto add_of_next = [&](const char* key, auto get) {
+    if (predictions.options.next)
+      table.add(key, "",
+                [get](const Line& line) { return line.voter->next ? get(*line.voter->next) : Value(); });
+  };
+  add_of_next("next_first", [&](const Question& next) { return predictions.names[next.first]; });
+  add_of_next("next_second", [&](const Question& next) { return predictions.names[next.second]; });
+  add_of_next("next_probability", [](const Question& next) { return next.probability; });
+  return table;
+}
+
+}  // namespace mallownet

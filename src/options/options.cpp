@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "options/values.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -63,6 +64,16 @@ double parse_size(const Passage& value) {
   const double number = amount_in(rest).value_or(0);
   if (number == 0) expected("a size such as 500MB or 8GB", value);
   return number * std::pow(base, power);
+}
+
+std::vector<Item> items_named(std::span<const Passage> values, const ItemNames& names) {
+  std::vector<Item> items;
+  std::vector<bool> is_named(values.empty() ? 0 : names.size());
+  for (const auto& [text, place, spans_lines] : values)
+    for (const std::string& name : names.find(text) ? std::vector{text} : parse_names(text, place.text()))
+      if (const Item item = names.at(name, place); !is_named[item]) is_named[items.emplace_back(item)] = true;
+  if (items.empty() && !values.empty()) values[0].place.fail("expected an item");
+  return items;
 }
 
 void require_choice(const Passage& value, std::span<const std::string> choices) {

@@ -1,0 +1,135 @@
+// The options that shape a network, and those of the commands that write, solve and check one.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "mallownet/requests.hpp"
+#include "options/values.hpp"
+#include "support/text.hpp"
+
+namespace mallownet {
+namespace {
+
+template <class Target>
+void declare_task(Options& options, Target& task, const char* help) {
+  options.choice("task", task,
+                 {{"PR", Task::probability}, {"MAR", Task::marginals}, {"MPE", Task::most_probable}}, help);
+}
+
+void declare_header(Options& options, ExportOptions& exporting) {
+  const auto take_bayes = [&](const Passage& value) {
+    parse(value, exporting.markov);
+    exporting.markov = !exporting.markov;
+  };
+  options.add("markov", "", exporting.markov, "Write UAI under the MARKOV header, which is the default");
+  options.add("bayes", "", take_bayes, "Write UAI under the BAYES header, which toulbar2 1.3 can misread");
+}
+
+}  // namespace
+
+void declare(Options& options, NetworkRequest& request) {
+  options.section = "Network";
+  Options::Meanings<Encoding> encodings;
+  for (const Encoding encoding : all_encodings) encodings.emplace_back(name_of(encoding), encoding);
+  options.choice("encoding", request.options.encoding, encodings,
+                 fmt::format("The construction; auto is the cheapest for each piece (default: {})",
+                             name_of(request.options.encoding)));
+  options.add("rank", "ITEM", request.ranks, "Add a variable for the item's final rank");
+  options.add("pair", "A,B", request.pairs, "Add a variable for whether A beats B");
+  options.add("full", "", request.options.full,
+              "Make assignments stand for whole rankings, so that the MPE is the mode");
+  options.add("max_entries", "N", request.options.max_entries,
+              "The size limit, in table entries (default: 5e8)");
+}
+
+CompileOptions NetworkRequest::over(const ItemNames& names) const {
+  CompileOptions result = options;
+  result.ranks = items_named(ranks, names);
+  for (const auto& [text, place, spans_lines] : pairs) {
+    const std::vector<std::string> two = parse_names(text, place.text());
+    if (two.size() != 2 || two[0] == two[1])
+      place.fail("expected two different items, found " + excerpt(text));
+    const std::pair pair(names.at(two[0], place), names.at(two[1], place));
+    if (std::ranges::count(result.pairs, pair) == 0) result.pairs.push_back(pair);
+  }
+  return result;
+}
+
+bool NetworkRequest::shapes_the_network() const {
+  return options.encoding != Encoding::automatic || options.full || !ranks.empty() || !pairs.empty();
+}
+
+void declare(Options& options, Drawing& drawing) {
+  options.choice("draw", drawing,
+                 {{"network", Drawing::network},
+                  {"junction-tree", Drawing::junction_tree},
+                  {"evidence", Drawing::evidence}},
+                 "What a .dot or .svg output shows (default: network)");
+}
+
+void declare(Options& options, Task& task) {
+  declare_task(options, task, "P(evidence), all marginals, or a most probable assignment (default: PR)");
+}
+
+void declare(Options& options, ResultOptions& result) {
+  options.choice("log", result.base, {{"e", LogBase::e}, {"10", LogBase::ten}},
+                 "The base of a PR: 10 in the UAI competitions, e from Merlin");
+  declare_task(options, result.task,
+               "The part to read, where the file has several (default: by its extension)");
+}
+
+void declare(Options& options, ExportOptions& exporting) {
+  declare_header(options, exporting);
+  options.add("rescale", "", exporting.rescale,
+              "Move a constant into the manifest, for solvers that underflow");
+  declare(options, exporting.drawing);
+}
+
+void declare(Options& options, CheckOptions& checking) {
+  options.add("network", "FILE", checking.network, "Check this file instead of a fresh export").is_input =
+      true;
+  const auto take_engine = [&](const Passage& value) {
+    checking.asks_installed |= value.text == "all";
+    for (const Engine engine : all_engines)
+      if (name_of(engine) == value.text) checking.engines.push_back(engine);
+  };
+  Option& engines =
+      options.add("engine", "NAME", take_engine, "Also ask an outside solver, or all that are installed");
+  engines.repeats = true;
+  for (const Engine engine : all_engines) engines.choices.emplace_back(name_of(engine));
+  engines.choices.emplace_back("all");
+  options.add("time_limit", "SECONDS", checking.engine_seconds, "The time for each engine (default: 60)");
+}
+
+CheckSummary answer(const Problem& problem, const NetworkRequest& request, CheckOptions options,
+                    const Resources& resources) {
+  if (!options.network.empty() && request.shapes_the_network())
+    Place{options.network.string()}.fail(
+        "this network is taken as it stands, so it takes no encoding and no queries");
+  options.compile = request.over(problem.names());
+  return check(problem, options, resources);
+}
+
+void declare(Options& options, SuiteOptions& suite) {
+  const auto take_cells = [&](const Passage& value) {
+    const auto [low, high] = parse_range<double>(value, ':');
+    suite.cells = {low, high};
+  };
+  options.add("items", "M", suite.items, "The number of items");
+  options.add("size", "N", suite.size, "The amount of evidence");
+  options.add("cells", "LOW:HIGH", take_cells,
+              "Spread the problems over this range of junction-tree cells, and draw the items and the size "
+              "unless they are given");
+  options.add("count", "K", suite.count, "The number of problems (default 1)");
+  options.add("phi", "X", suite.phi, "The dispersion (default: drawn for each problem)");
+  options.add("seed", "S", suite.seed, "The seed (default 1)");
+  options.add("dry_run", "", suite.dry_run, "List the problems, and write nothing");
+  options.add(
+      "max_bytes", "SIZE", [&](const Passage& value) { suite.max_bytes = parse_size(value); },
+      "The most that all the .uai files may take together");
+  options.add("answer_seconds", "S", suite.answer_seconds,
+              "Leave out an answer that is predicted to take longer (default 10, or 1 in a graded suite)");
+  declare_header(options, suite.networks);
+}
+
+}  // namespace mallownet

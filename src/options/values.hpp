@@ -1,0 +1,23 @@
+#pragma once
+
+#include "mallownet/options.hpp"
+
+// Values that several sets of options take.
+namespace mallownet {
+
+/// A value is one name if there is such an item, and else a list of names. Each item comes once.
+std::vector<Item> items_named(std::span<const Passage> values, const ItemNames& names);
+
+/// Reads "3", or "1-8" if the mark is a hyphen.
+template <class Number>
+std::pair<Number, Number> parse_range(const Passage& value, char mark) {
+  const std::size_t at = value.text.find(mark);
+  std::pair<Number, Number> range;
+  parse({value.text.substr(0, at), value.place}, range.first);
+  parse({value.text.substr(at == std::string::npos ? 0 : at + 1), value.place}, range.second);
+  if (range.first < 1 || range.second < range.first)
+    value.place.fail("a range starts at 1 or more, and ascends");
+  return range;
+}
+
+}  // namespace mallownet

@@ -14,8 +14,9 @@ TEST_CASE("a refusal shows the columns") {
       shell.run("mallownet fit 'my race.csv' --json --layout=ranks --unlisted last");
   CHECK(status == 2);
   CHECK(holds(err, R"(3  "Who's in"    "eel")"));
-  const json fitted = json::parse(shell.output(
-      "mallownet fit 'my race.csv' --json --unlisted last --layout long --role voter=1 --role item=3"));
+  const json fitted =
+      json::parse(shell.output("mallownet fit 'my race.csv' --json --unlisted last --layout long --role "
+                               "voter=1 --role item=3 --ignore=-"));
   CHECK(fitted["reference"] == json{"eel", "roe"});
   CHECK(fitted["log_likelihood"].get<double>() == doctest::Approx(std::log(4.0 / 27)));
   CHECK_FALSE(std::filesystem::exists(shell.path() / "x"));

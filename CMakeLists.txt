@@ -78,9 +78,9 @@ if(MALLOWNET_SANITIZE)
 else()
   target_precompile_headers(mallownet PRIVATE ${common_headers} <boost/dynamic_bitset.hpp> <tsl/robin_map.h>)
   target_precompile_headers(mallownet_program PRIVATE ${common_headers})
-  # The folders at -O1 have no inner loop, and those at -O2 have none that vectorises. Both compile sooner.
+  # The folders at -O1 have no inner loop, and those at -O2 run no faster at -O3. Both compile sooner.
   optimise_folders(-O1 "src/(cli(/[a-z]+)?|generate|options|results|verify)")
-  optimise_folders(-O2 "exporters|src/(compile|io(/[a-z]+)?|learn|query|support|work)")
+  optimise_folders(-O2 "src/(compile|io/problems|query|support|work)")
 endif()
 
 if(MALLOWNET_FUZZERS)

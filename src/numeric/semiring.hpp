@@ -6,7 +6,6 @@
 #include <type_traits>
 
 #include "numeric/random.hpp"
-#include "numeric/vectorised.hpp"
 #include "numeric/wide.hpp"
 
 // The scalars that a sweep runs on: double and Wide add up rankings, and Best keeps the likeliest.
@@ -25,16 +24,6 @@ struct Best {
   friend double log(Best x) { return x.logarithm; }
   auto operator<=>(const Best&) const = default;
 };
-
-/// Runs a loop of arithmetic in S as vectorised() does. Wide has no packets, so a second copy would gain it
-/// nothing.
-template <class S>
-void vectorised_in(const auto& loop) {
-  if constexpr (std::is_same_v<S, Wide>)
-    loop();
-  else
-    vectorised(loop);
-}
 
 using std::log;
 

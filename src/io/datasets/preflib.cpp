@@ -24,7 +24,7 @@ constexpr std::string_view name_key = "alternative name";
 constexpr std::string_view category_key = "category name";
 
 void skip_separators(std::string_view& text) {
-  while (!text.empty() && contains(separators, text.front())) text.remove_prefix(1);
+  while (!text.empty() && std::ranges::count(separators, text.front()) > 0) text.remove_prefix(1);
 }
 
 double numbers_in(std::string_view text) {

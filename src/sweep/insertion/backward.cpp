@@ -35,10 +35,10 @@ class MoveReverser {
     if (recipe.kernel == Recipe::Kernel::slide) {
       to = space.output(forward.size, width);
       S* lines = space.lines(forward.size, recipe.slid_mark);
-      vectorised_in<S>([&] { traffic = kernels_.slide(in, recipe.slid_mark, recipe.landing, lines, to); });
+      vectorised([&] { traffic = kernels_.slide(in, recipe.slid_mark, recipe.landing, lines, to); });
     } else if (recipe.kernel == Recipe::Kernel::insert) {
       to = space.output(forward.size, width);
-      vectorised_in<S>([&] { traffic = kernels_.insert(in, recipe.first_gap, to); });
+      vectorised([&] { traffic = kernels_.insert(in, recipe.first_gap, to); });
     } else {
       bool overwrite = false;
       std::tie(to, overwrite) = space.stale_output(forward.size, width);
@@ -52,7 +52,7 @@ class MoveReverser {
   const S* spread(Slab<const S> from, std::uint32_t marks) {
     for (; marks != 0; marks &= marks - 1) {
       const Slab<S> to = space.output(from.size, from.width + 1);
-      vectorised_in<S>([&] { kernels_.spread(from.cells, std::countr_zero(marks), to); });
+      vectorised([&] { kernels_.spread(from.cells, std::countr_zero(marks), to); });
       from = {to.cells, to.size, to.width};
     }
     return from.cells;

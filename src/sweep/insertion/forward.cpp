@@ -22,10 +22,10 @@ void run_move(const Move& move, const MarkKernels<S>& kernels, Slab<const S> sou
   if (recipe.kernel == Recipe::Kernel::slide) {
     to = space.output(from.size + 1, from.width);
     S* sums = space.lines(from.size, recipe.slid_mark);
-    vectorised_in<S>([&] { kernels.slide(from, recipe.slid_mark, recipe.landing, sums, to.cells); });
+    vectorised([&] { kernels.slide(from, recipe.slid_mark, recipe.landing, sums, to.cells); });
   } else if (recipe.kernel == Recipe::Kernel::insert) {
     to = space.output(from.size + 1, from.width + 1);
-    vectorised_in<S>([&] { kernels.insert(from, recipe.first_gap, to.cells); });
+    vectorised([&] { kernels.insert(from, recipe.first_gap, to.cells); });
   } else {
     bool overwrite = false;
     std::tie(to, overwrite) = space.stale_output(from.size + 1, from.width);

@@ -90,7 +90,7 @@ class Workspace {
     for (int mark = from.width - 1; marks != 0 && mark >= 0; --mark) {
       if ((marks & Recipe::bit(mark)) == 0) continue;
       const Slab<S> to = output(from.size, from.width - 1);
-      vectorised_in<S>([&] { kernels.drop(from, mark, to.cells); });
+      vectorised([&] { kernels.drop(from, mark, to.cells); });
       from = {to.cells, to.size, to.width};
     }
     return from;

@@ -142,7 +142,7 @@ class ProbePasses {
     for (int rival = step.new_rows.begin; rival < step.new_rows.end; ++rival) {
       const Layer<S>& behind = merges ? rivals_[rival] : backward;
       S joint{};
-      vectorised_in<S>(
+      vectorised(
           [&] { joint = dot((merges ? lane.layer : lane.finished).data(), behind.data(), behind.size()); });
       set_inversion(result_, row, rival, static_cast<double>(joint / total()));
     }

@@ -51,12 +51,12 @@ struct Stencil {
       if (overwrite) std::fill_n(to.cells, lanes, S{});
       to.cells[0] += from[0] * weights.range(0, to.size) * factor;
     } else if (!splits_by_last_mark(simplex, to.size, to.width)) {
-      vectorised_in<S>([&] { fill_planes(Positions::first(to.size, to.width), to.width); });
+      vectorised([&] { fill_planes(Positions::first(to.size, to.width), to.width); });
     } else {
       parallel_for(to.size - top, [&](std::size_t task) {
         Positions p = Positions::first(to.size, to.width);
         p.at[top] = to.size - 1 - static_cast<int>(task);
-        vectorised_in<S>([&] { fill_planes(p, top); });
+        vectorised([&] { fill_planes(p, top); });
       });
     }
   }

@@ -119,14 +119,14 @@ struct TransposedKernels {
       if constexpr (measures)
         traffic = {way * forward[0], way * forward[0] * inversions.range(0, to.size + 1)};
     } else if (!splits_by_last_mark(simplex, to.size, to.width)) {
-      vectorised_in<S>([&] { traffic = fill_planes(pass, Positions::first(to.size, to.width), to.width); });
+      vectorised([&] { traffic = fill_planes(pass, Positions::first(to.size, to.width), to.width); });
     } else {
       const int top = to.width - 1;
       std::vector<Traffic<S>> parts(to.size - top);  // Added in order, whichever thread finds them.
       parallel_for(parts.size(), [&](std::size_t task) {
         Positions p = Positions::first(to.size, to.width);
         p.at[top] = to.size - 1 - static_cast<int>(task);
-        vectorised_in<S>([&] { parts[task] = fill_planes(pass, p, top); });
+        vectorised([&] { parts[task] = fill_planes(pass, p, top); });
       });
       for (const Traffic<S>& part : parts) traffic += part;
     }

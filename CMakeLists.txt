@@ -29,7 +29,6 @@ find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(tsl-robin-map REQUIRED)
-find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
 include(.packaging/plain_libraries.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp exporters/*.cpp)
@@ -59,7 +58,6 @@ target_link_libraries(mallownet PRIVATE $<BUILD_INTERFACE:mallownet_internals> f
 add_executable(mallownet_program ${program_sources})
 set_target_properties(mallownet_program PROPERTIES OUTPUT_NAME mallownet)
 target_compile_definitions(mallownet_program PRIVATE MALLOWNET_VERSION="${PROJECT_VERSION}")
-target_include_directories(mallownet_program SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(mallownet_program PRIVATE mallownet mallownet_internals)
 
 set(common_headers <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <set>

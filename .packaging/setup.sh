@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libcsv-dev libfmt-dev libtbb-dev
+build_packages=(g++ cmake ninja-build libboost-dev libcsv-dev libfmt-dev libtbb-dev
   libtomlplusplus-dev libutf8proc-dev libxml2-dev nlohmann-json3-dev robin-map-dev doctest-dev graphviz toulbar2)
 
 # Installs those of the Debian packages that are missing.

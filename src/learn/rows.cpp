@@ -1,14 +1,12 @@
 #include "learn/rows.hpp"
 
 #include <fmt/format.h>
-#include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <memory>
 #include <string>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -49,11 +47,18 @@ double log_pair_probability(const Model& model, const PartialOrder& pair) {
   return noise == 0 ? log_holds : std::log(noise + (1 - 2 * noise) * std::exp(log_holds));
 }
 
+// Boost's hash would add a tenth to the time of scoring a small data set.
 struct OrderHash {
   std::size_t operator()(const PartialOrder& order) const {
-    std::size_t hash = boost::hash_value(order.chains());
+    std::size_t hash = 0;
+    for (const Chain& chain : order.chains())
+      for (const Group& group : chain) {
+        for (const Item item : group) hash = (hash + item + 1) * 0x9E3779B97F4A7C15U;
+        hash ^= hash >> 29;
+      }
     for (const auto& [winner, loser, count] : order.reports())
-      boost::hash_combine(hash, std::tie(winner, loser, count));
+      for (const int part : {winner, loser, count})
+        hash = (hash + part + 1) * 0x9E3779B97F4A7C15U ^ hash >> 29;
     return hash;
   }
 };

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
-#include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <climits>
 #include <istream>
 #include <ostream>
+#include <set>
 
 #include "exporters/formats/named_network.hpp"
-#include "exporters/formats/tokens.hpp"
+#include "exporters/formats/table_text.hpp"
 #include "exporters/formats/xmlbif_property.hpp"
 #include "mallownet/formats.hpp"
 #include "network/tables.hpp"
@@ -17,25 +18,29 @@
 namespace mallownet {
 namespace {
 
-using StateIndex = tsl::robin_map<std::string, std::size_t>;
+struct States {
+  std::vector<std::string> names;
+  bool have_spaces = false;  // Then only commas separate them.
+  std::size_t last = 0;      // The one that was named last.
+};
 
 class BifReader {
  public:
   BifReader(std::istream& in, std::string_view source, const Resources& resources)
-      : tokens_(in, source, Tokens::Comments::of_c), network_(source), entries_(resources) {}
+      : words_(in, source, bif_syntax), network_(source), entries_(resources) {}
 
   Network read() && {
-    if (!tokens_.take("network")) tokens_.fail_expecting("BIF's first word \"network\"");
-    while (!tokens_.take("{")) tokens_.name("\"{\"");
-    while (!tokens_.take("}")) property();
-    while (!tokens_.at_end()) {
-      const int line = tokens_.line();
-      if (tokens_.take("variable")) {
+    if (!words_.take("network")) words_.fail_expecting("BIF's first word \"network\"");
+    while (!words_.take("{")) words_.name("\"{\"");
+    while (!words_.take("}")) property();
+    while (!words_.text().empty()) {
+      const int line = words_.line();
+      if (words_.take("variable")) {
         read_variable(line);
-      } else if (tokens_.take("probability")) {
+      } else if (words_.take("probability")) {
         read_probability(line);
       } else {
-        tokens_.fail_expecting("\"variable\" or \"probability\"");
+        words_.fail_expecting("\"variable\" or \"probability\"");
       }
     }
     return std::move(network_).finish();
@@ -43,15 +48,15 @@ class BifReader {
 
  private:
   std::string property() {
-    tokens_.expect("property");
-    return tokens_.rest_of_statement();
+    words_.expect("property");
+    return words_.rest_of_statement();
   }
 
   void read_variable(int line) {
-    Variable variable{tokens_.name("a variable's name"), 0};
+    Variable variable{std::string(words_.name("a variable's name")), 0};
     std::string observed;
-    for (tokens_.expect("{"); !tokens_.take("}");) {
-      if (tokens_.take("type")) {
+    for (words_.expect("{"); !words_.take("}");) {
+      if (words_.take("type")) {
         read_states(variable);
         continue;
       }
@@ -59,64 +64,67 @@ class BifReader {
       if (observed.empty()) observed = observed_state(text);
       if (variable.meaning.empty()) variable.meaning = meaning_from_property(text);
     }
-    auto& index = state_index_[variable.name];
-    for (const std::string& state : variable.states)
-      if (!index.emplace(state, index.size()).second)
+    States& states = states_[variable.name] = {variable.states};
+    for (std::set<std::string_view> seen; const std::string& state : variable.states) {
+      states.have_spaces |= contains(state, ' ');
+      if (!seen.insert(state).second)
         network_.fail(line,
                       fmt::format("{} has two states named {}", excerpt(variable.name), excerpt(state)));
+    }
     network_.add_variable(std::move(variable), observed, line);
   }
 
-  std::string read_state() {
-    const std::string state = tokens_.name("a state");
-    return tokens_.take("=") ? state + '=' + tokens_.name("the rest of a state") : state;  // As in >=7.5.
-  }
-
+  // The format separates states by commas or by blanks, and bnlearn has blanks within them. The count
+  // decides.
   void read_states(Variable& variable) {
-    if (!tokens_.take("discrete")) tokens_.fail("only discrete variables can be read");
-    tokens_.expect("[");
-    const std::string count = tokens_.name("the number of states");
-    tokens_.expect("]");
-    for (tokens_.expect("{"); !tokens_.is("}");) variable.states.push_back(read_state());
-    if (to_integer(count) != std::ssize(variable.states))
-      tokens_.fail(fmt::format("{} should have {} states, but has {}", excerpt(variable.name), excerpt(count),
-                               variable.states.size()));
-    tokens_.expect("}");
-    tokens_.take(";");
+    if (!words_.take("discrete")) words_.fail("only discrete variables can be read");
+    words_.expect("[");
+    const auto count = words_.integer("a number of states", 0, INT_MAX);
+    words_.expect("]");
+    std::vector<std::string> phrases;
+    bool continues = false;
+    for (words_.expect("{"); !words_.take("}"); continues = !words_.take(",")) {
+      const std::string& word = variable.states.emplace_back(words_.name("a state", Syntax::sign));
+      (continues ? phrases.back() += ' ' : phrases.emplace_back()) += word;
+    }
+    if (std::ssize(phrases) == count) variable.states = std::move(phrases);
+    if (std::ssize(variable.states) != count)
+      words_.fail(fmt::format("{} should have {} states, but has {}", excerpt(variable.name), count,
+                              variable.states.size()));
+    words_.take(";");
   }
 
   // A block gives the whole table, or rows in any order and perhaps a default for the others.
   void read_probability(int line) {
-    tokens_.expect("(");
-    NamedNetwork::Table table{line, tokens_.name("a variable's name")};
-    for (tokens_.take("|"); !tokens_.take(")");) table.parents.push_back(tokens_.name("a parent's name"));
+    words_.expect("(");
+    NamedNetwork::Table table{line, std::string(words_.name("a variable's name"))};
+    words_.take("|") || words_.take(",");
+    table.parents = words_.names("a parent's name");
     const auto size = static_cast<std::size_t>(network_.variable(table.child, line).size);
-    table.entries = size;
-    for (const std::string& parent : table.parents) table.entries *= network_.variable(parent, line).size;
-    if (table.entries > 0x1p53)
-      throw LimitError(fmt::format("{}: the table of {} has {} entries", tokens_.place().text(),
-                                   excerpt(table.child), show_count(table.entries)));
-    const auto rows = static_cast<std::size_t>(table.entries) / size;
+    double& entries = table.entries.emplace(size);
+    for (const std::string& parent : table.parents) entries *= network_.variable(parent, line).size;
+    if (entries > 0x1p53)
+      throw LimitError(fmt::format("{}: the table of {} has {} entries", words_.place().text(),
+                                   excerpt(table.child), show_count(entries)));
+    const auto rows = static_cast<std::size_t>(entries) / size;
 
-    const auto indexes = transformed(
-        table.parents, [&](const std::string& parent) { return &std::as_const(state_index_).at(parent); });
+    const auto parents =
+        transformed(table.parents, [&](const std::string& name) { return &states_.at(name); });
     std::vector<std::size_t> listed;  // In file order. `rows` stands for the default.
     bool is_whole = false;
-    for (tokens_.expect("{"); !tokens_.take("}");) {
-      if (tokens_.is("property")) {
-        property();
+    for (words_.expect("{"); !words_.take("}");) {
+      if (words_.take("property")) {
+        words_.rest_of_statement();
         continue;
       }
-      const int row_line = tokens_.line();
-      if (is_whole || (tokens_.is("table") && !listed.empty()))
-        tokens_.fail("a block with a whole table can have no other entries");
-      is_whole = tokens_.take("table");
-      if (!is_whole) listed.push_back(tokens_.take("default") ? rows : read_row(table, indexes));
+      if (std::exchange(is_whole, words_.take("table")) || (is_whole && !listed.empty()))
+        words_.fail("a block with a whole table can have no other entries");
+      if (!is_whole) listed.push_back(words_.take("default") ? rows : read_row(table, parents));
       const std::size_t before = entries_.size();
-      tokens_.read_entries(entries_);
+      entries_.read_statement(words_);
       if (const std::size_t expected = is_whole ? rows * size : size; entries_.size() - before != expected)
-        network_.fail(row_line, fmt::format("expected {} entries for {}, but found {}", expected,
-                                            excerpt(table.child), entries_.size() - before));
+        words_.fail(fmt::format("expected {} entries for {}, but found {}", expected, excerpt(table.child),
+                                entries_.size() - before));
     }
     if (!is_whole) require_each_row_once(listed, rows, table);
     table.fill =
@@ -124,24 +132,35 @@ class BifReader {
     network_.add_table(std::move(table));
   }
 
-  std::size_t read_row(const NamedNetwork::Table& table, std::span<const StateIndex* const> indexes) {
+  const std::string& phrase_from(std::string_view first_word) {
+    for (phrase_ = first_word; !words_.take(",") && words_.peek() != ")";)
+      phrase_.append(" ") += words_.name("a state", Syntax::sign);
+    return phrase_;
+  }
+
+  std::size_t read_row(const NamedNetwork::Table& table, std::span<States* const> parents) {
     std::size_t row = 0;
-    tokens_.expect("(");
-    for (std::size_t p = 0; p < indexes.size(); ++p) {
-      const StateIndex& index = *indexes[p];
-      const std::string state = read_state();
-      const auto found = index.find(state);
-      if (found == index.end())
-        tokens_.fail(fmt::format("{} has no state {}", excerpt(table.parents[p]), excerpt(state)));
-      row = row * index.size() + found->second;
+    words_.expect("(");
+    for (std::size_t p = 0; p < parents.size(); ++p) {
+      auto& [names, have_spaces, last] = *parents[p];
+      std::string_view state = words_.name("a state", Syntax::sign);
+      if (have_spaces) state = phrase_from(state);
+      // Rows come in some order, so the state is nearly always the last one or the next.
+      for (const std::size_t first = last; names[last] != state;) {
+        if (++last == names.size()) last = 0;
+        if (last == first)
+          words_.fail(fmt::format("{} has no state {}", excerpt(table.parents[p]), excerpt(state)));
+      }
+      row = row * names.size() + last;
+      words_.take(",");
     }
-    tokens_.expect(")");
+    words_.expect(")");
     return row;
   }
 
   void require_each_row_once(std::vector<std::size_t> listed, std::size_t rows,
                              const NamedNetwork::Table& table) const {
-    std::ranges::sort(listed);
+    if (!std::ranges::is_sorted(listed)) std::ranges::sort(listed);
     if (std::ranges::adjacent_find(listed) != listed.end())
       network_.fail(table.line, fmt::format("the table of {} has a row twice", excerpt(table.child)));
     if (listed.size() < rows && (listed.empty() || listed.back() != rows))
@@ -173,17 +192,17 @@ class BifReader {
     };
   }
 
-  Tokens tokens_;
+  Words words_;
   NamedNetwork network_;
   TableReader entries_;
-  std::unordered_map<std::string, StateIndex> state_index_;  // By variable.
+  std::unordered_map<std::string, States> states_;  // By variable.
+  std::string phrase_;
 };
 
 }  // namespace
 
 void write_bif(std::ostream& out, const Network& network, const Resources& resources) {
-  require_a_table_for_each_variable(network, "BIF");
-  require_bare_names(network, "BIF");
+  require_plain_names(network, "BIF");
   out << "network mallownet {\n}\n";
   std::vector<std::vector<std::string>> states;
   for (const Variable& variable : network.variables) {

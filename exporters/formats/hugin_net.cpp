@@ -1,90 +1,107 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <optional>
 #include <ostream>
 
 #include "exporters/formats/named_network.hpp"
-#include "exporters/formats/tokens.hpp"
+#include "exporters/formats/table_text.hpp"
 #include "mallownet/formats.hpp"
 #include "network/tables.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 // Hugin's NET language, for discrete chance nodes. Its tables are in our order.
 namespace mallownet {
 namespace {
 
+// SamIam divides each row by its sum, and public files rely on that. A row that is off by no more than
+// rounding keeps its bits, which the manifest's digest needs.
+Fill normalised(Fill in_file, std::size_t size) {
+  return [in_file = std::move(in_file), size](std::span<double> table) {
+    constexpr double rounding = 1e-10;
+    in_file(table);
+    for (; !table.empty(); table = table.subspan(size))
+      if (const double sum = sum_of(table.first(size)); sum > 0 && std::abs(sum - 1) > rounding)
+        for (double& entry : table.first(size)) entry /= sum;
+  };
+}
+
 class NetReader {
  public:
   NetReader(std::istream& in, std::string_view source, const Resources& resources)
-      : tokens_(in, source, Tokens::Comments::percent), network_(source), entries_(resources) {}
+      : words_(in, source, net_syntax), network_(source), entries_(resources) {}
 
   Network read() && {
-    if (tokens_.at_end()) tokens_.fail_expecting("\"net\"");
-    while (!tokens_.at_end()) {
-      const int line = tokens_.line();
+    if (words_.text().empty()) words_.fail_expecting("\"net\"");
+    while (!words_.text().empty()) {
+      const int line = words_.line();
       for (const char* kind :
            {"continuous", "decision", "utility", "function", "class", "instance", "temporal"})
-        if (tokens_.is(kind))
-          tokens_.fail(fmt::format(
+        if (words_.take(kind))
+          words_.fail(fmt::format(
               "only networks of discrete chance nodes can be read, and this is a {} block", kind));
-      tokens_.take("discrete");
-      if (tokens_.take("net")) {
+      words_.take("discrete");
+      if (words_.take("net")) {
         read_attributes([](const std::string&) { return false; });
-      } else if (tokens_.take("node")) {
+      } else if (words_.take("node")) {
         read_node(line);
-      } else if (tokens_.take("potential")) {
+      } else if (words_.take("potential")) {
         read_potential(line);
       } else {
-        tokens_.fail_expecting("\"net\", \"node\" or \"potential\", as in a Hugin file");
+        words_.fail_expecting("\"net\", \"node\" or \"potential\", as in a Hugin file");
       }
     }
-    return std::move(network_).finish();
+    Network network = std::move(network_).finish();
+    for (Factor& factor : network.factors)
+      factor.fill = normalised(std::move(factor.fill), network.variables[factor.scope.back()].size);
+    return network;
   }
 
  private:
   // { key = value; ... }, where read(key) takes a value and its semicolon, or returns false.
   template <class Read>
   void read_attributes(const Read& read) {
-    for (tokens_.expect("{"); !tokens_.take("}");) {
-      const std::string key = tokens_.name("an attribute or \"}\"");
-      tokens_.expect("=");
-      if (!read(key)) tokens_.rest_of_statement();
+    for (words_.expect("{"); !words_.take("}");) {
+      const std::string key(words_.name("an attribute or \"}\""));
+      words_.expect("=");
+      if (!read(key)) words_.rest_of_statement();
     }
   }
 
   void read_node(int line) {
-    Variable variable{tokens_.name("a node's name"), 0};
+    Variable variable{std::string(words_.name("a node's name")), 0};
     read_attributes([&](const std::string& key) {
-      if (key == "label") variable.meaning = tokens_.rest_of_statement();
+      if (key == "label") variable.meaning = words_.rest_of_statement();
       if (key != "states") return key == "label";
-      for (tokens_.expect("("); !tokens_.take(")");) variable.states.push_back(tokens_.name("a state"));
-      tokens_.expect(";");
+      words_.expect("(");
+      variable.states = words_.names("a state");
+      words_.expect(";");
       return true;
     });
     network_.add_variable(std::move(variable), "", line);
   }
 
   void read_potential(int line) {
-    tokens_.expect("(");
-    NamedNetwork::Table table{line, tokens_.name("a node's name")};
-    if (tokens_.take("|"))
-      while (!tokens_.is(")")) table.parents.push_back(tokens_.name("a parent's name"));
-    tokens_.expect(")");
+    words_.expect("(");
+    NamedNetwork::Table table{line, std::string(words_.name("a node's name"))};
+    words_.take("|");
+    table.parents = words_.names("a parent's name");
+    bool has_expressions = false;
     read_attributes([&](const std::string& key) {
-      if (key == "data") tokens_.read_entries(entries_);
+      has_expressions |= key == "model_data";
+      if (key == "data") entries_.read_statement(words_);
       return key == "data";
     });
-    if (entries_.size() == 0)
-      network_.fail(
-          line,
-          fmt::format("the potential of {} has no data; a table that only an expression gives cannot be read",
-                      excerpt(table.child)));
-    table.entries = entries_.size();
-    table.fill = entries_.finish();
+    if (entries_.size() > 0) table.entries = entries_.size();
+    if (!table.entries && has_expressions)
+      network_.fail(line, fmt::format("only expressions give the table of {}, and they cannot be read",
+                                      excerpt(table.child)));
+    table.fill = table.entries ? entries_.finish() : table_of_ones({}).fill;
     network_.add_table(std::move(table));
   }
 
-  Tokens tokens_;
+  Words words_;
   NamedNetwork network_;
   TableReader entries_;
 };
@@ -92,8 +109,7 @@ class NetReader {
 }  // namespace
 
 void write_net(std::ostream& out, const Network& network, const Resources& resources) {
-  require_a_table_for_each_variable(network, "NET");
-  require_bare_names(network, "NET");
+  require_plain_names(network, "NET");
   out << "net\n{\n}\n";
   for (int v = 0; const Variable& variable : network.variables) {
     constexpr int per_line = 8;  // Editors need some place for each node.
@@ -126,6 +142,14 @@ void write_net(std::ostream& out, const Network& network, const Resources& resou
 
 Network read_net(std::istream& in, std::string_view source, const Resources& resources) {
   return NetReader(in, source, resources).read();
+}
+
+void write_instantiation(std::ostream& out, const Network& network) {
+  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<instantiation>\n";
+  for (const auto& [v, state] : network.observations)
+    out << fmt::format("<inst id=\"{}\" value=\"{}\"/>\n", xml_escaped(network.variables[v].name),
+                       xml_escaped(network.variables[v].state_name(state)));
+  out << "</instantiation>\n";
 }
 
 }  // namespace mallownet

@@ -43,9 +43,9 @@ void NamedNetwork::link(Table& table) {
   std::ranges::sort(sorted);
   if (std::ranges::adjacent_find(sorted) != sorted.end())
     fail(table.line, fmt::format("the table of {} names a variable twice", child));
-  if (const double cells = cell_count(network_, factor.scope); cells != table.entries)
+  if (const double cells = cell_count(network_, factor.scope); cells != table.entries.value_or(cells))
     fail(table.line, fmt::format("the table of {} should have {} entries, but has {}", child,
-                                 show_count(cells), show_count(table.entries)));
+                                 show_count(cells), show_count(*table.entries)));
   Factor& slot = network_.factors[factor.scope.back()];
   if (slot.fill) fail(table.line, fmt::format("{} has two tables", child));
   slot = std::move(factor);
@@ -75,6 +75,27 @@ void require_a_table_for_each_variable(const Network& network, std::string_view 
   if (!has_a_table_for_each_variable(network))
     throw InputError(
         fmt::format("{} needs a table for each variable, and this Markov network has others", format));
+}
+
+// A variable's name is one word. A state may also have signs and inner spaces, as those of bnlearn do.
+void require_plain_names(const Network& network, std::string_view format) {
+  require_a_table_for_each_variable(network, format);
+  const auto require = [&](const std::string& name, std::string_view barred) {
+    if (name.empty() || name.find_first_of(barred) != std::string::npos ||
+        name.find("//") != std::string::npos || std::ranges::any_of(name, is_control))
+      throw InputError(fmt::format("{} cannot hold the name {}, though XMLBIF can", format, excerpt(name)));
+  };
+  for (const Variable& variable : network.variables) {
+    require(variable.name, "\"\\%*(){};,|[]= ");
+    for (const std::string& state : variable.states) require(state, "\"\\%*(){};,|");
+  }
+}
+
+std::string plain_description(std::string_view meaning) {
+  std::string text(meaning);
+  for (char& c : text)
+    if (is_control(c) || contains(std::string_view("\"\\%/*(){}[];|="), c)) c = '_';
+  return text;
 }
 
 }  // namespace mallownet

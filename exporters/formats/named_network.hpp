@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -16,7 +17,7 @@ class NamedNetwork {
     int line = 0;
     std::string child{};
     std::vector<std::string> parents{};
-    double entries = 0;
+    std::optional<double> entries{};  ///< As many as the file gave. Without any, `fill` suits every size.
     Fill fill{};
   };
 
@@ -49,5 +50,12 @@ std::string observed_state(std::string_view property);
 
 /// Throws InputError, which names the format, unless factor i ends in variable i.
 void require_a_table_for_each_variable(const Network& network, std::string_view format);
+
+/// The same, and also unless BIF and NET can hold the names of its variables and states.
+void require_plain_names(const Network& network, std::string_view format);
+
+/// A meaning in characters that mean nothing to any reader of BIF or NET. R's finds its way by braces,
+/// semicolons and comment signs, even between quotes.
+std::string plain_description(std::string_view meaning);
 
 }  // namespace mallownet

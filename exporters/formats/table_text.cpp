@@ -61,41 +61,53 @@ void TableWriter::write(const Factor& factor, const RowStyle& style) {
   budget_.advance(table_.size());
 }
 
-std::size_t TableReader::read(std::string_view text, std::size_t entries) {
-  constexpr std::string_view zeros = "0 0 0 0 0 0 0 0 ";
+// Most entries of a compiled network are 0, so eight are taken at once where they can be.
+std::size_t TableReader::read(std::string_view text, std::size_t entries, const Syntax& syntax) {
+  constexpr std::size_t run = 8;
+  const char* const zeros = &syntax == &bif_syntax ? "0,0,0,0,0,0,0,0," : "0 0 0 0 0 0 0 0 ";
   const char* at = text.data();
   const char* const end = at + text.size();
-  while (at != end && size_ < entries && fault_.empty()) {
-    if (end - at >= std::ssize(zeros) && entries - size_ >= zeros.size() / 2 &&
-        std::memcmp(at, zeros.data(), zeros.size()) == 0) {
-      at += zeros.size();
-      size_ += zeros.size() / 2;
-    } else if (is_blank(*at)) {
+  const auto ends_word = [&](const char* next) { return next == end || syntax[*next] != Syntax::letter; };
+  while (at != end && size_ < entries) {
+    if (at + 2 * run <= end && entries - size_ >= run && std::memcmp(at, zeros, 2 * run) == 0) {
+      at += 2 * run;
+      size_ += run;
+    } else if (syntax[*at] >= Syntax::spacer) {
       ++at;
-    } else if ((*at == '0' || *at == '1') && (at + 1 == end || is_blank(at[1]))) {
+    } else if ((*at == '0' || *at == '1') && at + 1 != end && ends_word(at + 1)) {
       if (*at == '1') keep(1);
       ++size_;
-      at += end - at > 2 ? 2 : 1;
+      at += syntax[at[1]] >= Syntax::spacer ? 2 : 1;
     } else {
-      at = read_number(at, end);
+      if (ends_word(at)) break;
+      double value = 0;
+      const auto [stop, error] = std::from_chars(at + (*at == '+' ? 1 : 0), end, value);
+      if (error != std::errc() || !ends_word(stop) || !(value >= 0 && value < HUGE_VAL)) break;
+      if (value > 0) keep(value);
+      ++size_;
+      at = stop;
     }
   }
   return at - text.data();
 }
 
-const char* TableReader::read_number(const char* word, const char* end) {
-  double value = 0;
-  const auto [stop, error] = std::from_chars(word + (*word == '+' ? 1 : 0), end, value);
-  if (error == std::errc() && (stop == end || is_blank(*stop)) && value >= 0 && value < HUGE_VAL) {
-    if (value > 0) keep(value);
-    ++size_;
-    return stop;
+void TableReader::read_statement(Words& words) {
+  while (!words.take(";")) {
+    if (words.text().empty()) words.fail_expecting("a number or \";\"");
+    const std::size_t used = read(words.text(), SIZE_MAX, words.syntax);
+    if (used == 0) words.fail(fault(words.peek()));
+    words.skip(used);
   }
-  const char* cause = "is not a finite number";
-  if (error == std::errc::result_out_of_range) cause = "is beyond the range of a double";
-  if (value < 0) cause = "is negative";
-  fault_ = fmt::format("the entry {} {}", excerpt({word, std::find_if(word, end, is_blank)}), cause);
-  return word;
+}
+
+std::string TableReader::fault(std::string_view word) {
+  double value = 0;
+  const bool is_extreme =
+      std::from_chars(word.begin(), word.end(), value).ec == std::errc::result_out_of_range;
+  return fmt::format("the entry {} {}", excerpt(word),
+                     is_extreme  ? "is beyond the range of a double"
+                     : value < 0 ? "is negative"
+                                 : "is not a finite number");
 }
 
 void TableReader::keep(double value) {

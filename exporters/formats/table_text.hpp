@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "exporters/formats/words.hpp"
 #include "mallownet/network.hpp"
 #include "mallownet/resources.hpp"
 #include "network/tables.hpp"
@@ -44,10 +45,12 @@ class TableReader {
  public:
   explicit TableReader(const Resources& resources) : resources_(resources) {}
 
-  /// Reads whole words until the table has `entries`. Returns the bytes used, which stop short at a fault.
-  std::size_t read(std::string_view text, std::size_t entries);
-  /// Why `read` stopped short, or nothing.
-  std::string take_fault() { return std::exchange(fault_, {}); }
+  /// Reads whole words until the table has `entries`, or one is no entry. Returns the bytes used.
+  std::size_t read(std::string_view text, std::size_t entries, const Syntax& syntax = plain_syntax);
+  /// Reads entries up to the next semicolon, which it takes too.
+  void read_statement(Words& words);
+  /// Why `read` stopped at this word.
+  static std::string fault(std::string_view word);
   std::size_t size() const { return size_; }
   /// Ends the table, and returns it as a factor's `fill`.
   Fill finish();
@@ -58,7 +61,6 @@ class TableReader {
     std::size_t end;
   };
 
-  const char* read_number(const char* word, const char* end);
   void keep(double value);
 
   std::vector<Run> runs_;
@@ -66,7 +68,6 @@ class TableReader {
   std::size_t size_ = 0;
   const Resources& resources_;
   double bytes_ = 0;
-  std::string fault_;
 };
 
 }  // namespace mallownet

@@ -72,9 +72,10 @@ void read_tables(Words& words, Network& network, const Resources& resources) {
       if (text.empty())
         words.fail(
             fmt::format("the file ends after {} of the {} entries of table {}", reader.size(), size, f));
-      words.skip(reader.read(text, size));
-      if (const std::string fault = reader.take_fault(); !fault.empty() && !words.skip_comments())
-        words.fail(fmt::format("in table {}, {}", f, fault));
+      const std::size_t used = reader.read(text, size);
+      if (used == 0 && !words.skip_comments())
+        words.fail(fmt::format("in table {}, {}", f, TableReader::fault(words.peek())));
+      words.skip(used);
     }
     network.factors[f].fill = reader.finish();
   }
@@ -120,8 +121,9 @@ Network read_uai(std::istream& in, std::string_view source, const Resources& res
 }
 
 void write_observations(std::ostream& out, const Network& network) {
-  out << fmt::format("{}\n", network.observations.size());
-  for (const auto& [variable, state] : network.observations) out << fmt::format("{} {}\n", variable, state);
+  out << network.observations.size();
+  for (const auto& [variable, state] : network.observations) out << fmt::format(" {} {}", variable, state);
+  out << '\n';
 }
 
 std::vector<Observation> read_observations(std::istream& in, std::string_view source,

@@ -147,8 +147,7 @@ Result read_result(std::istream& in, std::string_view name, const Network& netwo
                    const ResultOptions& options) {
   const Place source{std::string(name)};
   Words words(in, name);
-  const std::string_view text = words.text();
-  const std::string_view first = text.substr(0, std::ranges::find_if(text, is_blank) - text.begin());
+  const std::string_view first = words.peek();
   if (!task_named(first) && !to_integer(first))
     return {Task::probability, {read_toulbar2_log(words, network)}};
 

@@ -49,7 +49,7 @@ class Builder {
     text_ += text;
     if (!is("definition", "table")) return;
     const std::size_t partial_word = std::find_if(text_.rbegin(), text_.rend(), is_blank) - text_.rbegin();
-    read_entries(partial_word > longest_word ? text_.size() : text_.size() - partial_word);
+    read_entries(partial_word > block_bytes ? text_.size() : text_.size() - partial_word);
   }
 
   void close(int line) {
@@ -86,7 +86,8 @@ class Builder {
   void read_entries(std::size_t bytes) {
     const std::size_t used = tables_.read({text_.data(), bytes}, SIZE_MAX);
     table_line_ += static_cast<int>(count_lines({text_.data(), used}));
-    if (const std::string fault = tables_.take_fault(); !fault.empty()) fail(table_line_, fault);
+    if (used < bytes)
+      fail(table_line_, TableReader::fault(text_.substr(used, text_.find_first_of(" \t\r\n", used) - used)));
     text_.erase(0, bytes);
   }
 
@@ -140,7 +141,7 @@ class Parser {
   }
 
   void parse(std::istream& in) {
-    std::string block(1 << 16, ' ');
+    std::string block(block_bytes, ' ');
     while (!at_end_) {
       in.read(block.data(), std::ssize(block));
       at_end_ = in.gcount() == 0;

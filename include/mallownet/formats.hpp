@@ -46,7 +46,7 @@ Network read_network(const std::filesystem::path& path, const Resources& resourc
 void write_uai(std::ostream& out, const Network& network, const Resources& resources = {});
 Network read_uai(std::istream& in, std::string_view source, const Resources& resources = {});
 
-/// A UAI evidence file.
+/// A UAI evidence file, which is written on one line.
 void write_observations(std::ostream& out, const Network& network);
 std::vector<Observation> read_observations(std::istream& in, std::string_view source, const Network& network);
 
@@ -54,12 +54,14 @@ std::vector<Observation> read_observations(std::istream& in, std::string_view so
 void write_xmlbif(std::ostream& out, const Network& network, const Resources& resources = {});
 Network read_xmlbif(std::istream& in, std::string_view source, const Resources& resources = {});
 
-/// The Bayesian Interchange Format, and Hugin's NET. Factor i must end in variable i, and the names of
-/// variables and states must be ASCII words that start with a letter, as those of a compiled network are.
+/// The Bayesian Interchange Format, and Hugin's NET. Factor i must end in variable i. The writers throw
+/// InputError for a name that holds the formats' own punctuation. The NET reader divides each row by its sum.
 void write_bif(std::ostream& out, const Network& network, const Resources& resources = {});
 Network read_bif(std::istream& in, std::string_view source, const Resources& resources = {});
 void write_net(std::ostream& out, const Network& network, const Resources& resources = {});
 Network read_net(std::istream& in, std::string_view source, const Resources& resources = {});
+/// The observations, as SamIam and Ace take them beside a NET file.
+void write_instantiation(std::ostream& out, const Network& network);
 
 /// The moral graph. Its vertices are the variables that are neither observed nor one-valued, in order.
 void write_pace_graph(std::ostream& out, const Network& network);

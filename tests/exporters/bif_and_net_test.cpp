@@ -58,7 +58,8 @@ TEST_CASE("any network survives BIF and NET, to the last bit") {
 
 TEST_CASE("a description cannot break out of its quotes, and a name that needs quotes is refused") {
   Network network = bif(yard_bif);
-  CHECK_THROWS_WITH_AS(written(write_net, network), Contains("<5"), InputError);
+  network.variables[1].states[0] = "(0,5]";
+  CHECK_THROWS_WITH_AS(written(write_net, network), Contains("(0,5]"), InputError);
   network.variables[1].states.clear();
   network.variables[0].meaning = "\"; }\nvariable x { /* % \\";
   CHECK(written(write_uai, bif(written(write_bif, network))) == written(write_uai, network));
@@ -72,6 +73,56 @@ TEST_CASE("rows in any order, a default row, a whole table and NET all give one 
                    "")),
         bif("\xEF\xBB\xBF" + edited(yard_bif, "\n", "\r\n\r\n")), net(yard_net)})
     CHECK(entries_of(network, network.factors.at(1)) == std::vector<double>{1, 0, 0, 0.2, 0.1, 0.7});
+}
+
+TEST_CASE("states may hold brackets, signs, slashes and spaces, as bnlearn writes them") {
+  const std::vector<std::string> rain{"very", "very high"};
+  const std::vector<std::string> road{"[0_41.5]", "_41.5_77]", ">=7/8"};
+  const Network network = bif(R"(network unknown { }
+    variable rain { type discrete [ 2 ] { very, very high }; }
+    variable road { type discrete[3] { [0_41.5] _41.5_77] >=7/8/* blanks separate these */ }; }
+    variable mud { type discrete [ 1 ] { "so deep" }; }
+    probability ( rain | road ) { (_41.5_77]) 0,1; ([0_41.5]) 1,0; (>=7/8) 0.5,0.5; }
+    probability ( road ) { table 1, 0, 0; }
+    probability ( mud | rain, road ) { default 1; (very high, [0_41.5]) 0; (very, >=7/8) 0; })");
+  for (const Network& read : {network, bif(written(write_bif, network))}) {
+    CHECK(entries_of(read, read.factors[0]) == std::vector<double>{1, 0, 0, 1, 0.5, 0.5});
+    CHECK(entries_of(read, read.factors[2]) == std::vector<double>{1, 1, 0, 0, 1, 1});
+  }
+  for (const Network& read : {network, bif(written(write_bif, network)), net(written(write_net, network))}) {
+    CHECK(read.variables[0].states == rain);
+    CHECK(read.variables[1].states == road);
+  }
+}
+
+TEST_CASE("a NET row is divided by its sum, and a potential without data is uniform") {
+  const auto road = [](const std::string& text) {
+    const Network network = net(text);
+    return entries_of(network, network.factors.at(1));
+  };
+  CHECK(road(edited(yard_net, "1 0 0", "2 1 1")) == std::vector{0.5, 0.25, 0.25, 0.2, 0.1, 0.7});
+  CHECK(road(edited(yard_net, "data = ((", "experience = ((")) == std::vector(6, 1.0 / 3));
+  CHECK_THROWS_WITH_AS(net(edited(yard_net, "data = ((", "model_data = ((")), Contains("expressions"),
+                       InputError);
+}
+
+TEST_CASE("a token, a comment or a text may lie across two blocks, and lines are still counted") {
+  const std::string good_bif = edited(yard_bif, "{ }", "{ property \"a \\\" b\"; /* c\n*/ }");
+  constexpr std::size_t block = 1 << 16;
+  for (std::size_t before = 0; before < good_bif.size(); ++before) {
+    const std::string blanks = std::string(9, '\n') + std::string(block - before - 9, ' ');
+    REQUIRE(written(write_uai, bif(blanks + good_bif)) == written(write_uai, bif(yard_bif)));
+    REQUIRE(written(write_uai, net(blanks + yard_net)) == written(write_uai, net(yard_net)));
+    REQUIRE_THROWS_WITH(bif(blanks + edited(good_bif, "0.1", "x")), Contains("x.bif:16:"));
+  }
+}
+
+TEST_CASE("evidence for SamIam names each variable and state, as text") {
+  Network network = bif(yard_bif);
+  network.observations = {{1, 1}};
+  std::ostringstream out;
+  write_instantiation(out, network);
+  CHECK(out.str().ends_with("<instantiation>\n<inst id=\"road\" value=\"&lt;5\"/>\n</instantiation>\n"));
 }
 
 TEST_CASE("a bad BIF or NET file names the line and the cause") {

@@ -102,7 +102,7 @@ TEST_CASE("memory follows what a file holds, not what its header claims") {
 
 TEST_CASE("evidence is read in all three spellings") {
   for (const char* text : {"2\n1 2\n0 0\n", "2 1 2 0 0", "1\r\n2 1 2 0 0\r\n"})
-    CHECK(observations(text) == "2\n1 2\n0 0\n");
+    CHECK(observations(text) == "2 1 2 0 0\n");
   for (const char* text : {"0", "1\n0\n"}) CHECK(observations(text) == "0\n");
   for (const char* text : {"", "2 1 2", "1 2 0", "1 1 3", "2 1 0 1 1", "1 -1 0", "2\n1 0 0\n1 0 1"})
     CHECK_THROWS_WITH_AS(observations(text), Contains("x.evid"), InputError);

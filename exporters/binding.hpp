@@ -13,7 +13,7 @@ std::uint64_t digest_of(std::span<const int> scope, std::span<const double> tabl
 
 /// load_network, but a manifest that has the network's variables is taken on trust.
 LoadedNetwork load_on_trust(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
-                            const Resources& resources);
+                            const Resources& resources, const std::optional<NamedStates>& named = {});
 
 /// Why the manifest cannot be this network's. Empty if nothing shows that.
 std::string mismatch(const Network& network, const Manifest& manifest, const Resources& resources);

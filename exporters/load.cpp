@@ -8,7 +8,10 @@
 #include "exporters/binding.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/manifest.hpp"
+#include "network/tables.hpp"
 #include "support/input_file.hpp"
+#include "support/sequences.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 namespace {
@@ -84,6 +87,19 @@ Evidence find_evidence(const std::filesystem::path& path, const LoadedNetwork& l
   return found.empty() ? Evidence() : found.front();
 }
 
+void observe(Network& network, const std::string& name, const std::string& state_name) {
+  const int variable = variable_named(network, name);
+  const std::vector<std::string> states = network.variables[variable].state_names();
+  int state = index_in(states, state_name);
+  if (!contains(states, state_name)) state = index_in(states, 's' + state_name);
+  if (state == std::ssize(states))
+    throw InputError(fmt::format("{} has no state {}; its states are {}", excerpt(name), excerpt(state_name),
+                                 excerpt(joined(states, ", "))));
+  const int earlier = fixed_states(network)[variable];
+  if (earlier == hidden) network.observations.push_back({variable, state});
+  if (earlier != hidden && earlier != state) throw InputError(excerpt(name) + " is observed in two states");
+}
+
 }  // namespace
 
 std::filesystem::path evidence_path(std::filesystem::path network) { return network += ".evid"; }
@@ -91,22 +107,24 @@ std::filesystem::path evidence_path(std::filesystem::path network) { return netw
 std::filesystem::path manifest_path(std::filesystem::path network) { return network += ".json"; }
 
 LoadedNetwork load_on_trust(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
-                            const Resources& resources) {
+                            const Resources& resources, const std::optional<NamedStates>& named) {
   LoadedNetwork loaded{read_network(path, resources)};
   if (is_there(manifest_path(path))) {
     loaded.manifest = read_manifest(manifest_path(path));
     adopt_names(loaded.network, *loaded.manifest, path);
   }
-  Evidence evidence =
-      evidence_file.empty() ? find_evidence(path, loaded) : read_evidence(evidence_file, loaded.network);
+  Evidence evidence = !evidence_file.empty() ? read_evidence(evidence_file, loaded.network)
+                      : named                ? Evidence()
+                                             : find_evidence(path, loaded);
   loaded.network.observations = std::move(evidence.observations);
+  for (const auto& [name, state] : named.value_or(NamedStates())) observe(loaded.network, name, state);
   loaded.evidence_from = std::move(evidence.source);
   return loaded;
 }
 
 LoadedNetwork load_network(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
-                           const Resources& resources) {
-  LoadedNetwork loaded = load_on_trust(path, evidence_file, resources);
+                           const Resources& resources, const std::optional<NamedStates>& named) {
+  LoadedNetwork loaded = load_on_trust(path, evidence_file, resources, named);
   if (!loaded.manifest) return loaded;
   if (const std::string reason = mismatch(loaded.network, *loaded.manifest, resources); !reason.empty())
     refuse_manifest(path, reason);

@@ -42,12 +42,15 @@ struct LoadedNetwork {
   std::vector<int> sweep_order() const { return manifest ? order_of_last_use(network) : std::vector<int>(); }
 };
 
+/// Observed variables and their states, by name. States without names may be given by number.
+using NamedStates = std::vector<std::pair<std::string, std::string>>;
+
 /// Reads a network file with its manifest, if NETWORK.json is there. Observations come from `evidence_file`
-/// if it is given. Otherwise they come from NETWORK.evid, from x.evid beside x.uai, from the manifest, or
-/// from the file itself. Throws InputError if the manifest is another network's, or if two of those sources
-/// differ.
+/// and `named` if either is given. Otherwise they come from NETWORK.evid, from x.evid beside x.uai, from the
+/// manifest, or from the file itself. Throws InputError if the manifest is another network's, or if two of
+/// those sources differ.
 LoadedNetwork load_network(const std::filesystem::path& path, const std::filesystem::path& evidence_file = {},
-                           const Resources& resources = {});
+                           const Resources& resources = {}, const std::optional<NamedStates>& named = {});
 
 /// What export_problem would write, kept in memory and without the guard. It has the same limits.
 LoadedNetwork network_of(const Problem& problem, const CompileOptions& options = {},

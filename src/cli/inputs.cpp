@@ -108,8 +108,9 @@ Dataset load_dataset(const std::string& path, const Model* model, DatasetOptions
 Record note_evidence(const LoadedNetwork& loaded) {
   const std::size_t count = loaded.network.observations.size();
   const std::string source = loaded.evidence_from.string();
-  note(source.empty() ? "no evidence was found, so nothing is observed"
-                      : fmt::format("evidence: {} from {}", counted(count, "observation"), source));
+  note(source.empty() && count == 0 ? "no evidence was found, so nothing is observed"
+                                    : fmt::format("evidence: {} from {}", counted(count, "observation"),
+                                                  source.empty() ? "--observe" : source));
   return {{"evidence_from", source.empty() ? Value() : source}, {"observations", count}};
 }
 

@@ -92,22 +92,24 @@ bool has_a_table_for_each_variable(const Network& network) {
   return variable == std::ssize(network.variables);
 }
 
-std::pair<int, Matrix> table_of(const Network& network, std::string_view name, const Resources& resources) {
+int variable_named(const Network& network, std::string_view name) {
   std::vector<std::string> names;
   for (const Variable& variable : network.variables) {
-    if (variable.name == name || (variable.symbol == name && !name.empty())) break;
+    if (variable.name == name || variable.shown_name() == name) return int_size(names);
     names.push_back(variable.name);
   }
-  const std::size_t v = names.size();
-  if (v == network.variables.size())
-    throw InputError(fmt::format("no variable is named {}{}", excerpt(name), suggestion(name, names)));
+  throw InputError(fmt::format("no variable is named {}{}", excerpt(name), suggestion(name, names)));
+}
+
+std::pair<int, Matrix> table_of(const Network& network, std::string_view name, const Resources& resources) {
+  const int v = variable_named(network, name);
   if (!has_a_table_for_each_variable(network))
     throw InputError("the variables of this Markov network have no tables of their own");
   const double cells = cell_count(network, network.factors[v].scope);
   resources.require({.memory_bytes = sizeof(double) * cells}, "the table");
   Matrix table(static_cast<std::size_t>(cells) / network.variables[v].size, network.variables[v].size);
   network.factors[v].fill(table.cells());
-  return {static_cast<int>(v), std::move(table)};
+  return {v, std::move(table)};
 }
 
 Factor table_of_ones(std::vector<int> scope) {

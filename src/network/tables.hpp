@@ -22,6 +22,9 @@ inline std::span<const int> parents_of(const Factor& factor) {
   return std::span(factor.scope).first(factor.scope.size() - 1);
 }
 
+/// The variable with this name or symbol. Throws InputError if there is none.
+int variable_named(const Network& network, std::string_view name);
+
 constexpr int hidden = -1;
 
 /// The state of each observed or one-valued variable, and `hidden` for the others.

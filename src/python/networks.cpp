@@ -93,9 +93,13 @@ void bind_networks(nb::module_& module) {
     const CompileOptions options = read<NetworkRequest>(keywords).over(problem.names());
     return released([&](const Resources& resources) { return network_of(problem, options, resources); });
   });
-  module.def("read_network", [](const Path& path, const Path& observe) {
-    return released([&](const Resources& resources) { return load_network(path, observe, resources); });
-  });
+  module.def(
+      "read_network",
+      [](const Path& path, const Path& observe, const std::optional<NamedStates>& named) {
+        return released(
+            [&](const Resources& resources) { return load_network(path, observe, resources, named); });
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
   module.def("evidence_svg", [](const Problem& problem) {
     return rendered([&](std::ostream& out) { write_hasse_diagram(out, problem); });
   });

@@ -64,6 +64,21 @@ TEST_CASE("solve says which evidence it used, or that it found none") {
   shell.check_refusal("sed -i s/OUTCOME/VALUE/g y.xbif; mallownet solve y.xbif", 2, "before version 0.3");
 }
 
+TEST_CASE("evidence by name takes the place of the files'") {
+  const Shell shell;
+  shell.write("x.uai", rain_and_mud);
+  shell.write("x.evid", "1 1 0");
+  const auto probability = [&](const std::string& options) {
+    return json::parse(shell.output("mallownet solve x.uai --json " + options)).at("probability");
+  };
+  CHECK(probability("--observe x0=s1") == doctest::Approx(0.8));
+  CHECK(probability("--observe x0=1 --observe x1=1") == doctest::Approx(0.8 * 0.7));
+  CHECK(probability("--observe x0=1 --observe x.evid") == doctest::Approx(0.8 * 0.3));
+  shell.check_refusal("mallownet solve x.uai --observe x2=0", 2, "no variable is named");
+  shell.check_refusal("mallownet solve x.uai --observe x0=wet", 2, "s0, s1");
+  shell.check_refusal("mallownet solve x.uai --observe x0=0 --observe x0=1", 2, "two states");
+}
+
 TEST_CASE("rows that do not sum to 1 are solved as they stand, and the result says so") {
   const Shell shell;
   const auto solved = [&](const char* entries) {

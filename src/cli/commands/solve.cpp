@@ -1,6 +1,8 @@
 #include <cmath>
+#include <utility>
 
 #include "cli/commands/reports.hpp"
+#include "support/text.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -31,16 +33,30 @@ void print_variables(const Network& network, const Solution& solution) {
 void run_solve(Invocation& call) {
   std::string path;
   std::string evidence_file;
+  NamedStates named;
   Task task = Task::probability;
   bool as_uai = false;
   call.add_input("NETWORK", path, "A UAI, XMLBIF, BIF or Hugin NET file");
-  call.add("observe", "FILE", evidence_file, "A UAI evidence file, in place of NETWORK.evid").is_input = true;
+  const auto take_evidence = [&](const Passage& value) {
+    std::string_view state = value.text;
+    if (std::error_code ignored;
+        state.find('=') != std::string::npos && !std::filesystem::exists(state, ignored)) {
+      const std::string_view name = take_until(state, '=');
+      named.emplace_back(name, state);
+    } else if (!std::exchange(evidence_file, value.text).empty()) {
+      value.place.fail("expected one file at most");
+    }
+  };
+  call.add("observe", "NAME=STATE", take_evidence,
+           "An observation, or a UAI evidence file, in place of the network's own evidence")
+      .repeats = true;
   declare(call, task);
   call.add("uai", "", as_uai, "Print the UAI result format, with PR in log10 and for the file as it stands");
   call.parse();
 
   if (as_uai && call.json) throw InputError("--uai and --json are two formats; pick one");
-  const LoadedNetwork loaded = load_network(path, evidence_file, call.resources);
+  const LoadedNetwork loaded =
+      load_network(path, evidence_file, call.resources, named.empty() ? std::nullopt : std::optional(named));
   const Manifest* manifest = loaded.manifest ? &*loaded.manifest : nullptr;
   const Record source = note_evidence(loaded);
   Decoded solved = solve(loaded, task, call.resources);

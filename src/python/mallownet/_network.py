@@ -193,9 +193,14 @@ class Network:
         return self._network.svg() if len(self._variables) <= most_drawn else None
 
 
-def read_network(path: Path, *, observe: Path | None = None) -> Network:
-    """Reads a UAI, XMLBIF, BIF or NET file, with its manifest, and its evidence or that of `observe`."""
-    return Network(_core.read_network(path, observe or ""))
+def read_network(path: Path, *, observe: Path | dict[str, str] | None = None) -> Network:
+    """Reads a UAI, XMLBIF, BIF or NET file, with its manifest and its evidence.
+
+    `observe` replaces the evidence. It is a UAI evidence file, or each observed variable's state by name.
+    """
+    if isinstance(observe, dict):
+        return Network(_core.read_network(path, "", list(observe.items())))
+    return Network(_core.read_network(path, observe or "", None))
 
 
 def decode(

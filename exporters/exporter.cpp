@@ -13,6 +13,7 @@
 #include "mallownet/manifest.hpp"
 #include "mallownet/problem_file.hpp"
 #include "network/tables.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 #include "work/costs.hpp"
 
@@ -24,6 +25,33 @@ using Paths = std::vector<std::filesystem::path>;
 bool any_holds_tables(const Paths& outputs) {
   return std::ranges::count_if(outputs,
                                [](const auto& path) { return required_format(path).write_network; }) > 0;
+}
+
+// Whoever sees names may well leave a comparison out, so they get an open network if an engine can afford it.
+Compiled compile_for_readers(const Problem& problem, const CompileOptions& options, bool shows_names,
+                             const Resources& resources) {
+  constexpr double affordable = 1e7;  // Entries and cells that pyAgrum gets through in a fifth of a second.
+  if (shows_names && !options.kind &&
+      (options.encoding == Encoding::automatic || options.encoding == Encoding::insertion)) {
+    try {
+      CompileOptions open = options;
+      open.kind = NetworkKind::open;
+      open.max_open_cost = affordable;
+      Compiled compiled = compile(problem, open, resources);
+      require_size(table_entries(compiled.network), options);
+      require_no_harmful_underflow(problem, compiled);
+      return compiled;
+    } catch (const LimitError&) {  // The sealed network is smaller, and its entries are larger.
+    }
+  }
+  return compile(problem, options, resources);
+}
+
+Compiled compile_for_outputs(const Problem& problem, const CompileOptions& options, const Paths& outputs,
+                             const Resources& resources) {
+  const bool shows_names =
+      std::ranges::any_of(outputs, [](const auto& path) { return required_format(path).shows_names; });
+  return for_outside_solvers(compile_for_readers(problem, options, shows_names, resources));
 }
 
 /// Restarts may take a small share of the time that the tables will.
@@ -66,16 +94,20 @@ std::vector<std::vector<double>> answer_queries(const Problem& problem, std::spa
                                                 const Resources& resources) {
   std::vector<std::vector<double>> answers;
   for (const Query& query : queries) {
-    const auto [variable, item, rival] = query;
+    const auto [variable, item, rival, top] = query;
     if (query.is_membership()) {
       answers.push_back(memberships(problem.model, problem.evidence, resources).clusters);
       continue;
     }
     const Marginals found = marginals(problem.model, problem.evidence, marginal_query(query), resources);
-    if (rival < 0) answers.emplace_back(found.rank[0].begin(), found.rank[0].end());
-    if (rival >= 0)
+    if (rival >= 0) {
       answers.push_back(
           {found.pairwise[item > rival][item < rival], found.pairwise[item < rival][item > rival]});
+    } else if (const std::span ranks = found.rank[0]; top > 0) {
+      answers.push_back({sum_of(ranks.first(top)), sum_of(ranks.subspan(top))});
+    } else {
+      answers.emplace_back(ranks.begin(), ranks.end());
+    }
   }
   return answers;
 }
@@ -88,21 +120,26 @@ void require_size(double entries, const CompileOptions& options, std::string_vie
         Setting::max_entries, entries, options.max_entries);
 }
 
-NetworkFile network_file(const Problem& problem, const Compiled& compiled, const Resources& resources) {
+NetworkFile network_file(const Problem& problem, const Compiled& compiled, const Resources& resources,
+                         bool may_be_scaled) {
   resources.require({.memory_bytes = sizeof(double) * largest_table(compiled.network)}, "the largest table");
-  require_no_harmful_underflow(problem, compiled);
-  return {compiled.network,
-          {problem.names().all(),
-           format_problem(problem),
-           {},
-           compiled.queries,
-           compiled.placements,
-           0,
-           compiled.encoding}};
+  NetworkFile file{compiled.network,
+                   {problem.names().all(),
+                    format_problem(problem),
+                    {},
+                    compiled.queries,
+                    compiled.placements,
+                    0,
+                    compiled.encoding,
+                    {},
+                    compiled.kind,
+                    compiled.comparisons}};
+  require_no_harmful_underflow(problem, compiled, may_be_scaled ? &file : nullptr);
+  return file;
 }
 
 LoadedNetwork network_of(const Problem& problem, const CompileOptions& options, const Resources& resources) {
-  const Compiled compiled = compile(problem, options, resources);
+  const Compiled compiled = compile_for_readers(problem, options, true, resources);
   require_size(table_entries(compiled.network), options);
   auto [network, manifest] = network_file(problem, compiled, resources);
   manifest.outline = {true, network.variables, {}, network.observations};
@@ -137,7 +174,7 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
                            const WidthReport& width, const Paths& outputs, const ExportOptions& options,
                            const Resources& resources) {
   for (const auto& path : outputs) files.require_writable(path);
-  ExportSummary summary{{}, compiled.pieces, width};
+  ExportSummary summary{{}, compiled.pieces, width, compiled.kind};
   const auto is_rescaled = [&](const std::filesystem::path& path) {
     return options.rescale && required_format(path).takes_scaled_rows;
   };
@@ -146,13 +183,16 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
         "only UAI and XMLBIF files can be rescaled, since the readers of the others need rows that sum to 1");
   NetworkFile plain;
   NetworkFile rescaled;
-  if (any_holds_tables(outputs)) plain = network_file(problem, compiled, resources);
+  const bool all_are_rescaled = std::ranges::all_of(outputs, [&](const auto& path) {
+    return is_rescaled(path) || required_format(path).write_network == nullptr;
+  });
+  if (any_holds_tables(outputs)) plain = network_file(problem, compiled, resources, all_are_rescaled);
   plain.network.bayesian = !options.markov;
   if (std::ranges::any_of(outputs, is_rescaled)) {
     rescaled = plain;
-    summary.log_scale = rescaled.manifest.log_scale =
+    summary.log_scale = rescaled.manifest.log_scale +=
         rescale(rescaled.network, problem.model.clusters().size() > 1,
-                [&] { return rough_log_probability(problem, 1, resources); });
+                [&] { return rough_log_probability(problem, 1, resources) - plain.manifest.log_scale; });
   }
   const Budget budget(resources, static_cast<double>(outputs.size()));
   for (const auto& path : outputs) {
@@ -174,7 +214,7 @@ ExportSummary export_problem(const Problem& problem, const Paths& outputs, const
                              const Resources& resources) {
   const bool limited = any_holds_tables(outputs);
   const Budget budget(resources);
-  const Compiled compiled = for_outside_solvers(compile(problem, options.compile, budget.share(0)));
+  const Compiled compiled = compile_for_outputs(problem, options.compile, outputs, budget.share(0));
   if (limited) require_size(table_entries(compiled.network), options.compile);
   OutputFiles files(options.inputs);
   ExportSummary summary = stage_export(files, problem, compiled, quick_width(compiled, outputs), outputs,
@@ -195,7 +235,7 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& given,
     for (std::size_t r = 0; r < rows; ++r) {
       problem.evidence = data.rows[r].order;
       try {
-        visit(r, for_outside_solvers(compile(problem, options.compile, budget.share(0))));
+        visit(r, compile_for_outputs(problem, options.compile, outputs, budget.share(0)));
       } catch (const LimitError& error) {
         throw LimitError(fmt::format("{}:{}: {}", data.source, data.rows[r].line, error.what()), error.remedy,
                          error.needed, error.allowed);
@@ -223,7 +263,8 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& given,
 WrittenFile stage_structure(OutputFiles& files, const std::filesystem::path& path, const Network& network,
                             const WidthReport& width, const Problem* problem, Drawing drawing) {
   const auto draw = [&](std::ostream& out) {
-    if (drawing == Drawing::network) return write_network_dot(out, network);
+    if (drawing == Drawing::network || drawing == Drawing::meanings)
+      return write_network_dot(out, network, drawing == Drawing::meanings);
     if (drawing == Drawing::junction_tree)
       return write_junction_tree_dot(out, network, decompose(network, width.cheapest_order));
     if (problem == nullptr)

@@ -16,8 +16,16 @@ struct NetworkFile {
   Manifest manifest;  ///< Its outline is taken from the network.
 };
 
-/// Throws LimitError if a table is past the memory limit, or an entry that matters would be written as 0.
-NetworkFile network_file(const Problem& problem, const Compiled& compiled, const Resources& resources);
+/// Throws LimitError if a table is past the memory limit, or an entry that matters would be written as 0. A
+/// network that `may_be_scaled` is balanced instead, where that saves those entries.
+NetworkFile network_file(const Problem& problem, const Compiled& compiled, const Resources& resources,
+                         bool may_be_scaled = false);
+
+/// Throws LimitError if a positive entry would be written as 0 and no bound shows that P(evidence) is
+/// unharmed. Given a copy of the network to scale, it first tries to bring that one's entries into range. It
+/// may fill every table, so check the network's size first.
+void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled,
+                                  NetworkFile* to_scale = nullptr);
 
 /// Writes the network, its evidence file and its manifest among other files, which the caller commits.
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
@@ -36,7 +44,7 @@ inline MarginalQuery marginal_query(const Query& query) {
           query.rival >= 0};
 }
 
-/// The marginal of each query's variable, by the direct sweep.
+/// The marginal of each query's variable, by the direct sweep, without the state for broken evidence.
 std::vector<std::vector<double>> answer_queries(const Problem& problem, std::span<const Query> queries,
                                                 const Resources& resources);
 

@@ -52,6 +52,7 @@ Json query_json(const Query& query) {
   Json json{{"variable", query.variable}};
   if (!query.is_membership()) json["item"] = query.item;
   if (query.rival >= 0) json["rival"] = query.rival;
+  if (query.top > 0) json["top"] = query.top;
   return json;
 }
 
@@ -79,9 +80,12 @@ class ManifestReader {
     json.at("log_scale").get_to(manifest_.log_scale);
     for (const Encoding encoding : all_encodings)
       if (json.value("encoding", "") == name_of(encoding)) manifest_.encoding = encoding;
+    for (const NetworkKind kind : {NetworkKind::open, NetworkKind::sealed})
+      if (json.value("kind", "") == name_of(kind)) manifest_.kind = kind;
     if (json.contains("digest")) read_digest(json.at("digest"));
     for (const auto& variable : json.at("variables")) read_variable(variable);
     read_evidence(json.at("evidence"));
+    if (manifest_.kind == NetworkKind::open) read_comparisons(json.at("comparisons"));
     for (const auto& query : json.at("query_variables")) read_query(query);
     for (const auto& placement : json.at("placements")) read_placement(placement);
     return std::move(manifest_);
@@ -133,9 +137,19 @@ class ManifestReader {
     if (outline.observations.size() != json.size()) fail("the evidence names an unknown variable");
   }
 
+  void read_comparisons(const Json& json) {
+    const ItemNames names(manifest_.items);
+    for (const auto& [variable, state] : manifest_.outline.observations) {
+      const std::array<std::string, 2> pair = json.at(manifest_.outline.variables[variable].name);
+      manifest_.comparisons.push_back(
+          {variable, names.at(pair[0], {std::string(source_)}), names.at(pair[1], {std::string(source_)})});
+    }
+  }
+
   void read_query(const Json& json) {
     const auto item_at = [&](const char* key) { return json.contains(key) ? item(json.at(key)) : -1; };
-    manifest_.queries.push_back({variable(json.at("variable")), item_at("item"), item_at("rival")});
+    manifest_.queries.push_back({variable(json.at("variable")), item_at("item"), item_at("rival"),
+                                 integer(json.value("top", Json(0)), "a top", 0, INT_MAX)});
   }
 
   void read_placement(const Json& json) {
@@ -165,8 +179,21 @@ class ManifestReader {
 std::string query_name(const Query& query, std::span<const std::string> items) {
   if (query.is_membership()) return "cluster";
   const std::string item = format_name(items[query.item]);
+  if (query.top > 0) return fmt::format("rank({}) <= {}", item, query.top);
   return query.rival < 0 ? fmt::format("rank({})", item)
                          : fmt::format("{} > {}", item, format_name(items[query.rival]));
+}
+
+double chance_of_broken_evidence(const Manifest& manifest, const Solution& solution) {
+  if (manifest.kind != NetworkKind::sealed || manifest.queries.empty() || solution.marginals.empty())
+    return 0;
+  return solution.marginals[manifest.queries[0].variable].back();
+}
+
+std::span<const double> shown_marginal(const Query& query, const Manifest& manifest,
+                                       const Solution& solution) {
+  const std::span row(solution.marginals[query.variable]);
+  return row.first(row.size() - (manifest.kind == NetworkKind::sealed && row.back() == 0));
 }
 
 void write_manifest(std::ostream& out, const Manifest& manifest) {
@@ -178,11 +205,17 @@ void write_manifest(std::ostream& out, const Manifest& manifest) {
                      member("format", format_name_in_file), format_version,
                      member("problem", manifest.problem), Json(manifest.items).dump(), manifest.log_scale);
   if (manifest.encoding) out << ",\n  " << member("encoding", name_of(*manifest.encoding));
+  if (manifest.kind) out << ",\n  " << member("kind", name_of(*manifest.kind));
   if (manifest.digest) out << ",\n  " << member("digest", fmt::format("{:016x}", *manifest.digest));
   write_lines(out, "evidence", "{}", manifest.outline.observations, [&](const Observation& observation) {
     const Variable& variable = variables[observation.variable];
     return member(variable.name, variable.state_name(observation.state));
   });
+  if (manifest.kind == NetworkKind::open)
+    write_lines(out, "comparisons", "{}", manifest.comparisons, [&](const Query& stated) {
+      return fmt::format("{}: {}", string_literal(variables[stated.variable].name),
+                         Json(looked_up(manifest.items, std::array{stated.item, stated.rival})).dump());
+    });
   write_lines(out, "queries", "{}", manifest.queries, [&](const Query& query) {
     return member(query_name(query, manifest.items), variables[query.variable].name);
   });

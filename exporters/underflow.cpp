@@ -6,7 +6,6 @@
 #include <numbers>
 #include <optional>
 
-#include "estimate/sampling.hpp"
 #include "exporters/exporter.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/export.hpp"
@@ -33,15 +32,12 @@ bool underflows(const Network& network, const std::vector<int>& factors) {
 }
 
 // Nothing if the sweep would take longer than `seconds`, or much memory.
-std::optional<double> quick_log_probability(const Model& model, const PartialOrder& evidence,
-                                            double seconds) {
-  return try_log_probability(model, evidence, {.memory_bytes = 4e7, .seconds = seconds});
+std::optional<double> quick_log_probability(const Problem& problem, double seconds) {
+  return try_log_probability(problem.model, problem.evidence, {.memory_bytes = 4e7, .seconds = seconds});
 }
 
 // By Markov's inequality, an unbiased estimate is e^70 times too high with probability under 1e-30.
-double log_lower_bound(const Model& model, const PartialOrder& evidence) {
-  return unchecked_log_probability(model, evidence, 1, {}) - 70;
-}
+double log_lower_bound(const Problem& problem) { return rough_log_probability(problem, 1, {}) - 70; }
 
 constexpr double quick_cells = 1e7;
 constexpr double most_bits = 1000;  // For one table, leaving room for a solver's sums.
@@ -62,13 +58,86 @@ double spread(Network& network, std::span<const int> tables, double wanted_bits)
   return moved_bits;
 }
 
+// For each state of the variable whose states are `stride` entries apart, a factor on its entries.
+struct StateWeights {
+  std::size_t stride;
+  std::vector<Wide> weights;
+};
+
+std::vector<Wide> weighted_table(const Fill& fill, std::size_t entries, std::span<const StateWeights> all) {
+  std::vector<double> plain(entries);
+  std::vector<Wide> table(entries);
+  const auto* wide_fill = fill.target<WideFill>();
+  wide_fill == nullptr ? fill(plain) : wide_fill->fill(plain, table);
+  for (std::size_t entry = 0; entry < entries; ++entry) {
+    table[entry] += plain[entry];
+    for (const auto& [stride, weights] : all) table[entry] *= weights[entry / stride % weights.size()];
+  }
+  return table;
+}
+
+// One constant cannot save a table whose entries span more than a double's range. But the network's product
+// stays the same if one table is divided by a function of a variable, and another is multiplied by it. So
+// each table in turn takes the functions that wait at its variables. It is then divided by its sums over all
+// of them but the one that is used last, and those sums wait there. A table whose variables all end leaves a
+// constant. On a chain this is the scaled forward algorithm.
+//
+// Each variable is summed in its last table, so the new total is at most 1, and an entry that underflows
+// takes less than itself from it. An observed variable keeps only its first state. Returns the logarithm of
+// the constants.
+double balance(Network& network, std::vector<int> tables) {
+  const std::vector<int> states = fixed_states(network);
+  // An observed variable's table is taken as early as it can be, so that the later ones follow the evidence.
+  std::ranges::stable_sort(tables, {}, [&](int v) {
+    const auto parents = parents_of(network.factors[v]);
+    return states[v] == hidden || parents.empty() ? v : std::ranges::max(parents);
+  });
+  std::vector<int> last_use(states.size());
+  for (int turn = 0; const int v : tables) {
+    for (const int member : network.factors[v].scope) last_use[member] = turn;
+    ++turn;
+  }
+
+  double log_scale = 0;
+  std::vector<std::vector<Wide>> waiting(states.size());
+  for (const int v : tables) {
+    Factor& factor = network.factors[v];
+    if (states[v] != hidden) waiting[v] = {1, 0};
+    const int kept = std::ranges::max(factor.scope, {}, [&](int member) { return last_use[member]; });
+    const bool all_end = tables[last_use[kept]] == v;
+    std::vector<StateWeights> all;
+    StateWeights sums{1, std::vector<Wide>(all_end ? 1 : network.variables[kept].size)};
+    std::size_t entries = 1;
+    for (auto member = factor.scope.rbegin(); member != factor.scope.rend(); ++member) {
+      if (!waiting[*member].empty()) all.push_back({entries, std::exchange(waiting[*member], {})});
+      if (*member == kept) sums.stride = entries;
+      entries *= network.variables[*member].size;
+    }
+    for (std::size_t entry = 0; const Wide weight : weighted_table(factor.fill, entries, all))
+      sums.weights[entry++ / sums.stride % sums.weights.size()] += weight;
+    if (all_end) log_scale += log(sums.weights[0]);
+    waiting[kept] = sums.weights;
+    for (Wide& sum : sums.weights) sum = sum == Wide{} ? sum : 1 / sum;
+    all.push_back(std::move(sums));
+    factor.fill = [all = std::move(all), fill = std::move(factor.fill)](std::span<double> table) {
+      std::ranges::transform(weighted_table(fill, table.size(), all), table.begin(),
+                             [](Wide entry) { return static_cast<double>(entry); });
+    };
+  }
+  return log_scale;
+}
+
 }  // namespace
 
-void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled) {
+void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled, NetworkFile* to_scale) {
   const Network& network = compiled.network;
   const std::vector<bool> bears = bearing_on_evidence(network);
+  const bool is_open = compiled.kind == NetworkKind::open;
+  const bool can_balance = !is_open && !problem.model.is_mixture();
+  // The pieces of an open network do not know which comparisons are certain, so it is judged as a whole.
+  const std::vector<PieceSummary> whole{{0, problem.model.size() - 1, {}, {}, {}, int_size(bears)}};
   int variable = 0;
-  for (const PieceSummary& piece : compiled.pieces) {
+  for (const PieceSummary& piece : is_open ? whole : compiled.pieces) {
     std::vector<int> factors;
     double entries = 0;
     for (; variable < piece.end_variable; ++variable)
@@ -76,19 +145,25 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
         factors.push_back(variable), entries += cell_count(network, network.factors[variable].scope);
     const Model& tree =
         problem.model.is_mixture() ? problem.model.clusters()[piece.cluster].model : problem.model;
-    const Model model = tree.restricted_to(piece.items);
+    const Problem own = is_open ? problem : Problem{tree.restricted_to(piece.items), piece.evidence};
     const double seconds_to_fill = entries * costs::table_entry;
-    const std::optional<double> exact = seconds_to_fill > costs::worth_threads
-                                            ? quick_log_probability(model, piece.evidence, seconds_to_fill)
-                                            : std::nullopt;
+    const std::optional<double> exact =
+        seconds_to_fill > costs::worth_threads ? quick_log_probability(own, seconds_to_fill) : std::nullopt;
     if (exact > least_safe_log || !underflows(network, factors)) continue;
-    if (!exact && log_lower_bound(model, piece.evidence) > least_safe_log) continue;
-    if (problem.model.is_mixture() && log_lower_bound(problem.model, problem.evidence) > least_safe_log)
-      return;
-    throw LimitError(fmt::format(
-        "the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 could carry "
-        "its probability, and a file would hold them as 0. The probability itself can be computed directly",
-        tree.names()[piece.first], tree.names()[piece.last]));
+    const double least = exact ? *exact : log_lower_bound(own);
+    if (least > least_safe_log) continue;
+    if (problem.model.is_mixture() && log_lower_bound(problem) > least_safe_log) return;
+    if (can_balance && to_scale != nullptr) {
+      const double log_scale = balance(to_scale->network, factors);
+      to_scale->manifest.log_scale += log_scale;
+      if (least - log_scale > least_safe_log) continue;
+    }
+    throw LimitError(fmt::format("the evidence on the items from {} to {} is so unlikely that table entries "
+                                 "below 1e-308 could carry "
+                                 "its probability, and a file would hold them as 0. The probability itself "
+                                 "can be computed directly",
+                                 tree.names()[piece.first], tree.names()[piece.last]),
+                     can_balance && to_scale == nullptr ? Setting::rescale : Setting::none);
   }
 }
 

@@ -41,19 +41,21 @@ std::string typeset(std::string_view symbol) {
 
 }  // namespace
 
-void write_network_dot(std::ostream& out, const Network& network) {
+void write_network_dot(std::ostream& out, const Network& network, bool with_meanings) {
   std::vector<bool> observed(network.variables.size());
   for (const Observation& observation : network.observations) observed[observation.variable] = true;
   out << dot_header(network.bayesian ? "digraph" : "graph", "network");
   for (std::size_t v = 0; v < observed.size(); ++v) {
     const Variable& variable = network.variables[v];
     if (variable.name == guard_name) continue;
-    std::string label =
-        fmt::format("{}, {} state{}", variable.name, variable.size, variable.size == 1 ? "" : "s");
-    if (observed[v]) label = fmt::format("{}, observed", variable.name);
-    if (!variable.meaning.empty()) label += '\n' + wrapped(variable.meaning);
-    out << fmt::format("  v{} [label={}{}];\n", v,
+    const std::string label =
+        with_meanings ? fmt::format("{}, {}\n{}", variable.name,
+                                    observed[v] ? "observed" : fmt::format("{} states", variable.size),
+                                    wrapped(variable.meaning))
+                      : variable.name;
+    out << fmt::format("  v{} [label={}, tooltip={}{}];\n", v,
                        variable.symbol.empty() ? dot_string(label) : typeset(variable.symbol),
+                       dot_string(variable.meaning),
                        observed[v] ? R"(, color="#b9770e", fillcolor="#fdebd0")" : "");
   }
   if (network.bayesian) {

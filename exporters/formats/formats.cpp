@@ -26,9 +26,9 @@ std::span<const Format> formats() {
   using Structure = const NetworkStructure&;
   static const std::vector<Format> table{
       {"UAI", {".uai"}, read_uai, write_uai, nullptr, true},
-      {"XMLBIF", {".bifxml", ".xmlbif", ".xbif", ".xml"}, read_xmlbif, write_xmlbif, nullptr, true},
-      {"BIF", {".bif"}, read_bif, write_bif},
-      {"NET", {".net"}, read_net, write_net},
+      {"XMLBIF", {".bifxml", ".xmlbif", ".xbif", ".xml"}, read_xmlbif, write_xmlbif, nullptr, true, true},
+      {"BIF", {".bif"}, read_bif, write_bif, nullptr, false, true},
+      {"NET", {".net"}, read_net, write_net, nullptr, false, true},
       {"PACE graph",
        {".gr"},
        read_pace_graph,
@@ -48,8 +48,8 @@ std::span<const Format> formats() {
        [](std::ostream& out, Structure of) {
          write_elimination_order(out, of.network, of.width.cheapest_order);
        }},
-      {"DOT", {".dot"}, nullptr, nullptr, [](std::ostream& out, Structure of) { of.draw(out); }},
-      {"SVG", {".svg"}, nullptr, nullptr, write_svg},
+      {"DOT", {".dot"}, nullptr, nullptr, [](std::ostream& out, Structure of) { of.draw(out); }, false, true},
+      {"SVG", {".svg"}, nullptr, nullptr, write_svg, false, true},
   };
   return table;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -18,6 +20,17 @@ extern const std::span<const Encoding> all_encodings;
 
 std::string_view name_of(Encoding encoding);
 
+enum class NetworkKind {
+  /// The hidden variables are the model's prior, and each stated comparison is one observed variable. Any of
+  /// them can be left out or reversed.
+  open,
+  /// A smaller network, whose observations are parts of one whole. Each query has one more state, which takes
+  /// the probability that breaks the evidence.
+  sealed,
+};
+
+inline std::string_view name_of(NetworkKind kind) { return kind == NetworkKind::open ? "open" : "sealed"; }
+
 struct CompileOptions {
   Encoding encoding = Encoding::automatic;
   std::vector<Item> ranks{};                   ///< Adds a variable for each item's final rank.
@@ -28,16 +41,29 @@ struct CompileOptions {
   double max_entries = 5e8;
   /// Otherwise positions, counts and sets are states without names. Those can take most of a layout's memory.
   bool names_states = true;
+  std::vector<std::pair<Item, int>> tops{};  ///< Adds a variable for whether the item is among the first k.
+  /// By default `compile` gives a sealed network, or under Encoding::paper the published one, which is
+  /// neither. export_problem and network_of prefer an open one.
+  std::optional<NetworkKind> kind{};
+  /// An open network is refused past so many table entries and junction-tree cells, and quickly.
+  double max_open_cost = HUGE_VAL;
+
+  bool has_queries() const { return !ranks.empty() || !pairs.empty() || !tops.empty(); }
 };
 
-/// State r of a rank query is rank r, counted from 0. State 0 of a pair query is "item beats rival". The
-/// network of a mixture has one more query, without an item, whose state k is cluster k.
+/// State r of a rank query is rank r, counted from 0. A query with a rival or a top has the states yes and
+/// no. The network of a mixture has one more query, without an item, whose state k is cluster k.
 struct Query {
   int variable;
   Item item = -1;
-  Item rival = -1;  ///< -1 in a rank query.
+  Item rival = -1;  ///< Asks whether the item beats this one.
+  int top = 0;      ///< Asks whether the item is among so many first.
 
   bool is_membership() const { return item < 0; }
+  bool is_yes_or_no() const { return rival >= 0 || top > 0; }
+  bool asks_the_same(const Query& other) const {
+    return item == other.item && rival == other.rival && top == other.top;
+  }
 };
 
 /// The number offset + state, or just offset where variable is -1.
@@ -91,6 +117,8 @@ struct Compiled {
   std::vector<SweepPoint> widths;  ///< Along the insertion sweeps.
   std::vector<std::pair<Item, Item>> peak_comparisons;  ///< (winner, loser), open at the widest point.
   Encoding encoding = Encoding::automatic;              ///< The one that was asked for.
+  std::optional<NetworkKind> kind{};
+  std::vector<Query> comparisons{};  ///< In an open network, what each observed variable says.
 };
 
 /// Lays the network out, and fills no table. Throws LimitError if that takes more memory than `resources`.

@@ -15,6 +15,7 @@ enum class Setting {
   effort,           ///< EstimateOptions::effort
   max_entries,      ///< CompileOptions::max_entries
   full,             ///< CompileOptions::full
+  rescale,          ///< ExportOptions::rescale
   items_asked_for,  ///< MarginalQuery::items
   unlisted,         ///< DatasetOptions::unlisted
   layout,           ///< DatasetOptions::layout

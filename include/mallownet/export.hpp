@@ -10,8 +10,8 @@
 
 namespace mallownet {
 
-/// What a .dot or .svg output shows.
-enum class Drawing { network, junction_tree, evidence };
+/// What a .dot or .svg output shows. `meanings` is the network, with each variable described.
+enum class Drawing { network, meanings, junction_tree, evidence };
 
 struct ExportOptions {
   /// Its `max_entries` is also the size limit: the table entries of all networks together.
@@ -36,18 +36,16 @@ struct ExportSummary {
   std::vector<WrittenFile> files;
   std::vector<PieceSummary> pieces;
   WidthReport width;
+  std::optional<NetworkKind> kind{};
   double log_scale = 0;
 };
 
 /// With what outside solvers need: a last variable, isolated, whose tiny entry keeps toulbar2 exact.
 Compiled for_outside_solvers(Compiled compiled);
 
-/// Throws LimitError if a positive entry would be written as 0 and no bound shows that P(evidence) is
-/// unharmed. It may fill every table, so check the network's size first.
-void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled);
-
 /// Writes a file for each output, in the format that its extension names, and the evidence file and manifest
-/// beside each network. All appear, or none does. Past a limit it throws LimitError before it writes.
+/// beside each network. All appear, or none does. Past a limit it throws LimitError before it writes. By
+/// default the network is open if some output shows names and it costs at most 1e7, and otherwise sealed.
 ExportSummary export_problem(const Problem& problem, const std::vector<std::filesystem::path>& outputs,
                              const ExportOptions& options = {}, const Resources& resources = {});
 

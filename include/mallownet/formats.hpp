@@ -31,6 +31,7 @@ struct Format {
   void (*write_network)(std::ostream&, const Network&, const Resources&) = nullptr;
   void (*write_structure)(std::ostream&, const NetworkStructure&) = nullptr;
   bool takes_scaled_rows = false;  ///< Whether its usual readers take rows that do not sum to 1.
+  bool shows_names = false;
 };
 
 std::span<const Format> formats();
@@ -77,7 +78,7 @@ void write_elimination_order(std::ostream& out, const Network& network, std::spa
 inline constexpr std::string_view guard_name = "toulbar2_guard";
 
 /// Drawings, in Graphviz's DOT language. They leave the guard out.
-void write_network_dot(std::ostream& out, const Network& network);
+void write_network_dot(std::ostream& out, const Network& network, bool with_meanings = false);
 void write_junction_tree_dot(std::ostream& out, const Network& network, const TreeDecomposition& tree);
 
 enum class LogBase { e, ten };

@@ -23,14 +23,22 @@ struct Manifest {
   double log_scale = 0;                ///< Add it to a logarithm computed from the file.
   std::optional<Encoding> encoding{};  ///< The one that was asked for. Release 0.1.0 wrote neither of these.
   std::optional<std::uint64_t> digest{};  ///< Of the network's scopes and tables.
+  std::optional<NetworkKind> kind{};      ///< Without it, no query has a state for broken evidence.
+  std::vector<Query> comparisons{};
 };
 
 void write_manifest(std::ostream& out, const Manifest& manifest);
 Manifest parse_manifest(std::string_view json, std::string_view source);
 Manifest read_manifest(const std::filesystem::path& path);
 
-/// "rank(tuna)", "tuna > egg" or "cluster": the query's key in the manifest.
+/// "rank(tuna)", "rank(tuna) <= 3", "tuna > egg" or "cluster": the query's key in the manifest.
 std::string query_name(const Query& query, std::span<const std::string> items);
+
+/// A query's marginal, without the state for broken evidence if it has one and that is 0.
+std::span<const double> shown_marginal(const Query& query, const Manifest& manifest,
+                                       const Solution& solution);
+/// The probability of that state. Above 0, some of a sealed network's evidence is missing.
+double chance_of_broken_evidence(const Manifest& manifest, const Solution& solution);
 
 struct LoadedNetwork {
   Network network;
@@ -52,7 +60,7 @@ using NamedStates = std::vector<std::pair<std::string, std::string>>;
 LoadedNetwork load_network(const std::filesystem::path& path, const std::filesystem::path& evidence_file = {},
                            const Resources& resources = {}, const std::optional<NamedStates>& named = {});
 
-/// What export_problem would write, kept in memory and without the guard. It has the same limits.
+/// What export_problem would write as XMLBIF, kept in memory and without the guard. It has the same limits.
 LoadedNetwork network_of(const Problem& problem, const CompileOptions& options = {},
                          const Resources& resources = {});
 

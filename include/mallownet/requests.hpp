@@ -92,6 +92,7 @@ struct NetworkRequest {
   CompileOptions options{};
   std::vector<Passage> ranks{};
   std::vector<Passage> pairs{};
+  std::vector<Passage> tops{};
 
   CompileOptions over(const ItemNames& names) const;
   /// Whether it asks for a layout, which a network that is already in a file cannot take.

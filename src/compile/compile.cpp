@@ -7,141 +7,170 @@
 
 #include "compile/encodings.hpp"
 #include "compile/join_pieces.hpp"
-#include "network/tables.hpp"
-#include "ranking/clusters.hpp"
+#include "mallownet/treewidth.hpp"
+#include "network/elimination.hpp"
+#include "ranking/groups.hpp"
 #include "support/contract.hpp"
 #include "support/sequences.hpp"
 
-// A model's network is that of its pieces. A mixture has one such network for each cluster, under a root.
+// The reductions that make a network small assume that all of its evidence holds. A slot is drawn only from
+// the allowed range, and one bound stands for several items. With an observation left out, such a network
+// gives neither the prior nor a posterior. There are two ways to keep an engine's user from that mistake.
 //
-// The root picks a cluster, and a flag for each says whether it is that one. A cluster's observed variables
-// hold for certain unless its flag is set, so the networks of the others sum to 1, and P(observations) is the
-// weighted sum. The flags, rather than the root, join the cliques, which then only double.
+// An OPEN network does without those reductions. Reports, which may be wrong, allow none of them. So each
+// comparison is compiled as a report at a noise of 0, and the hidden variables are the model's prior.
 //
-// A query takes the value of the picked cluster's own. In a full network the hidden variables of the other
-// clusters are fixed too, so that an assignment stands for one cluster and one ranking.
+// A SEALED network keeps them, and makes the mistake visible. A chain of binary variables carries "every
+// observed variable so far holds" to the queries, which take a last state where it does not. Their other
+// states then have the probability P(evidence) * P(state | evidence), times a constant that depends on what
+// is observed. Pieces are independent, so only the one with the queries needs the chain. In a mixture every
+// piece does, since each bears on the cluster.
 namespace mallownet {
 namespace {
 
-constexpr int root = 0;
-
-// Keeps the table where the flag is set. Elsewhere the variable takes its first state. The flag comes just
-// before its cluster's variables, so it is -1 in their numbers.
-void switch_by_flag(Factor& factor, int size) {
-  factor.scope.insert(factor.scope.begin(), -1);
-  factor.fill = [size, fill = std::move(factor.fill)](std::span<double> table) {
-    const std::size_t half = table.size() / 2;
-    for (std::size_t row = 0; row < half; row += size) table[row] = 1;
-    fill(table.subspan(half));
-  };
+Compiled compile_model(const Problem& problem, const CompileOptions& options, const Resources& resources) {
+  if (problem.model.clusters().size() == 1)
+    return compile_pieces({problem.model.clusters()[0].model, problem.evidence}, options, resources);
+  return (problem.model.is_mixture() ? compile_mixture : compile_pieces)(problem, options, resources);
 }
 
-// The table of a copy of the second parent, or of the third where the first is set.
-auto either(std::size_t size) {
-  return [size](std::span<double> table) {
-    for (std::size_t row = 0; row < 2 * size * size; ++row)
-      table[row * size + (row < size * size ? row / size : row % size)] = 1;
-  };
+auto constant_table(std::vector<double> entries) {
+  return
+      [entries = std::move(entries)](std::span<double> table) { std::ranges::copy(entries, table.begin()); };
 }
 
-class MixtureCompiler {
- public:
-  MixtureCompiler(const Model& model, bool is_full) : model_(model), is_full_(is_full) {
-    Variable variable{"cluster", int_size(model.clusters()), {}, "the voter's cluster"};
-    std::vector<double> weights;
-    for (const Cluster& cluster : model.clusters()) {
-      weights.push_back(cluster.weight);
-      variable.states.push_back(fmt::format("c{}", weights.size()));
+double count_comparisons(const PartialOrder& evidence) {
+  double count = evidence.reports().size();
+  for (const Chain& chain : evidence.chains())
+    for (std::size_t g = 1; g < chain.size(); ++g) count += 1.0 * chain[g - 1].size() * chain[g].size();
+  return count;
+}
+
+// A report for each two items in adjacent groups of a chain.
+PartialOrder stated_pairs(const PartialOrder& evidence) {
+  std::vector<Report> pairs;
+  for (const Chain& chain : evidence.chains())
+    for (std::size_t g = 1; g < chain.size(); ++g)
+      for (const Item winner : chain[g - 1])
+        for (const Item loser : chain[g]) pairs.push_back({winner, loser});
+  return PartialOrder(evidence.size(), {}, std::move(pairs));
+}
+
+Compiled compile_open(const Problem& problem, CompileOptions options, const Resources& resources) {
+  if (options.encoding == Encoding::selection)
+    throw InputError(
+        "a selection network cannot be open, since its states are those that the evidence allows");
+  if (options.encoding == Encoding::automatic) options.encoding = Encoding::insertion;
+  const double comparisons = count_comparisons(problem.evidence);
+  NetworkBuilder(LayoutRoom{resources.memory_bytes})
+      .require_room(comparisons + count_of(problem.evidence.reports()));
+  // With d comparisons for each item, some list tracks d positions, which take at least d values each.
+  const double density = comparisons / std::max(int_size(items_named_by(problem.evidence)), 1);
+  require_cost(std::pow(density, density), options.max_open_cost);
+
+  const std::vector<Report>& reports = problem.evidence.reports();
+  const PartialOrder certain = stated_pairs(problem.evidence);
+  Compiled compiled =
+      compile_model({problem.model.with_noise(0), certain.joined(PartialOrder(certain.size(), {}, reports))},
+                    options, resources);
+
+  // A certain comparison is observed itself. A report is an observed child of its comparison.
+  Network& network = compiled.network;
+  const double noise = problem.model.noise();
+  for (Query comparison : std::exchange(compiled.comparisons, {})) {
+    const int truth = comparison.variable;
+    if (count_of(certain.reports(), comparison.item, comparison.rival) > 0)
+      compiled.comparisons.push_back(comparison);
+    for (int left = count_of(reports, comparison.item, comparison.rival); left > 0; --left) {
+      Variable report = network.variables[truth];
+      report.name.insert(0, "report_");
+      report.meaning.insert(0, "the voter's report on ");
+      comparison.variable = add_variable(network, std::move(report), {truth},
+                                         constant_table({1 - noise, noise, noise, 1 - noise}));
+      compiled.comparisons.push_back(comparison);
     }
-    add(std::move(variable), {},
-        [weights](std::span<double> table) { std::ranges::copy(weights, table.begin()); });
+  }
+  std::ranges::sort(compiled.comparisons, {}, &Query::variable);
+  for (const Query& comparison : compiled.comparisons)
+    network.observations.push_back({comparison.variable, 0});
+  if (options.max_open_cost < HUGE_VAL)
+    require_cost(table_entries(network) + min_fill_cells(network, options.max_open_cost),
+                 options.max_open_cost);
+  return compiled;
+}
+
+// The variable that holds where all the observed ones from `first` on do, or -1 if there are none.
+int add_conjunction(Network& network, int first) {
+  int so_far = -1;
+  for (int part = 0; const auto& [observed, state] : network.observations) {
+    ++part;
+    if (observed < first) continue;
+    so_far = so_far < 0
+                 ? observed
+                 : add_variable(
+                       network,
+                       {fmt::format("evidence_up_to_part_{}", part),
+                        2,
+                        {"holds", "fails"},
+                        fmt::format("whether the parts up to {} that bear on the queries all hold", part)},
+                       {so_far, observed}, constant_table({1, 0, 0, 1, 0, 1, 0, 1}));
+  }
+  return so_far;
+}
+
+// Gives the query its table where `conjunction` holds, and a new last state elsewhere.
+int add_sealed_query(Network& network, Variable variable, Factor factor, int conjunction) {
+  const std::size_t size = variable.size++;
+  if (!variable.states.empty()) variable.states.emplace_back("evidence_fails");
+  factor.scope.pop_back();
+  const auto rows = static_cast<std::size_t>(cell_count(network, factor.scope));
+  if (conjunction >= 0) factor.scope.insert(factor.scope.begin(), conjunction);
+  return add_variable(network, std::move(variable), std::move(factor.scope),
+                      [=, fill = std::move(factor.fill)](std::span<double> table) {
+                        std::vector<double> own(rows * size);
+                        fill(own);
+                        for (std::size_t entry = 0; entry < own.size(); ++entry)
+                          table[entry + entry / size] = own[entry];
+                        for (std::size_t last = rows * (size + 1) + size; last < table.size();
+                             last += size + 1)
+                          table[last] = 1;
+                      });
+}
+
+void seal(Compiled& compiled) {
+  Network& network = compiled.network;
+  const std::size_t parts = network.observations.size();
+  for (int part = 0; parts > 1 && std::cmp_less(part, parts); ++part) {
+    Variable& variable = network.variables[network.observations[part].variable];
+    variable.name = fmt::format("evidence_part_{}_of_{}", part + 1, parts);
+    variable.meaning.insert(0, "one part of the evidence: ");
+  }
+  if (compiled.queries.empty()) return;
+
+  // A mixture's root has children, so a copy of it becomes the query.
+  const bool is_mixture = compiled.queries.back().is_membership();
+  if (is_mixture) {
+    Variable copy = network.variables[0];
+    network.variables[0].name = "drawn_cluster";
+    network.variables[0].meaning = "the cluster that is drawn by the weights";
+    compiled.queries.back().variable =
+        add_variable(network, copy, {0}, [size = copy.size](std::span<double> table) {
+          for (std::size_t entry = 0; entry < table.size(); entry += size + 1) table[entry] = 1;
+        });
   }
 
-  void add_cluster(int k, Compiled part) {
-    const int flag = add({fmt::format("in_c{}", k + 1),
-                          2,
-                          {"no", "yes"},
-                          fmt::format("whether the voter is in cluster {}", k + 1)},
-                         {root}, [k](std::span<double> table) {
-                           for (int other = 0; 2 * other < std::ssize(table); ++other)
-                             table[2 * other + (other == k)] = 1;
-                         });
-    const Ranking reference = reference_of(model_.clusters()[k]);
-    std::vector<Variable> asked;
-    for (const Query& query : part.queries) asked.push_back(part.network.variables[query.variable]);
-    place_under_cluster(k, part);
-    if (is_full_) whole_.placements.push_back({Placement::Kind::cluster, -1, {{root, -k}}, {reference}});
-    const std::vector<Query> earlier = std::exchange(whole_.queries, {});
-    joiner_.add(std::move(part), reference);
-    for (std::size_t q = 0; k > 0 && q < asked.size(); ++q)
-      join_query(k, flag, whole_.queries[q], earlier, std::move(asked[q]));
-  }
-
-  Compiled finish(Encoding encoding) && {
-    whole_.queries.push_back({root});
-    return std::move(joiner_).finish(encoding);
-  }
-
- private:
-  int add(Variable variable, std::vector<int> scope, Fill fill) {
-    const int added = int_size(whole_.network.variables);
-    scope.push_back(added);
-    whole_.network.variables.push_back(std::move(variable));
-    whole_.network.factors.push_back({std::move(scope), std::move(fill)});
-    return added;
-  }
-
-  void place_under_cluster(int k, Compiled& part) const {
-    Network& network = part.network;
-    std::vector<bool> is_switched(network.variables.size(), is_full_);
-    for (const Observation& observation : network.observations) is_switched[observation.variable] = true;
-    for (std::size_t v = 0; v < is_switched.size(); ++v) {
-      Variable& variable = network.variables[v];
-      variable.name = fmt::format("c{}_{}", k + 1, variable.name);
-      variable.meaning = fmt::format("under cluster {}, {}", k + 1, variable.meaning);
-      variable.symbol.clear();
-      if (is_switched[v]) switch_by_flag(network.factors[v], variable.size);
-    }
-    for (PieceSummary& piece : part.pieces) piece.cluster = k;
-  }
-
-  // Gives the query a variable that covers the earlier clusters too. They answer their queries in other
-  // orders.
-  void join_query(int k, int flag, Query& query, std::span<const Query> earlier, Variable variable) {
-    const Query& so_far = *std::ranges::find_if(
-        earlier, [&](const Query& other) { return other.item == query.item && other.rival == query.rival; });
-    if (k + 1 < std::ssize(model_.clusters())) {
-      variable.name = fmt::format("c1_to_c{}_{}", k + 1, variable.name);
-      variable.meaning =
-          fmt::format("if the voter is in one of the first {} clusters, {}", k + 1, variable.meaning);
-    }
-    const int size = variable.size;
-    query.variable = add(std::move(variable), {flag, so_far.variable, query.variable}, either(size));
-  }
-
-  const Model& model_;
-  bool is_full_;
-  NetworkJoiner joiner_;
-  Compiled& whole_ = joiner_.whole;
-};
-
-Compiled compile_mixture(const Problem& problem, const CompileOptions& options, const Resources& resources) {
-  const std::span<const Cluster> clusters = problem.model.clusters();
-  const Budget budget(resources, clusters.size());
-  MixtureCompiler compiler(problem.model, options.full);
-  LayoutRoom room{resources.memory_bytes};
-  double entries = 0;
-  for (int k = 0; k < std::ssize(clusters); ++k) {
-    CompileOptions own = relabelled(options, clusters[k].places);
-    if (options.encoding == Encoding::automatic)
-      own.max_entries = std::max(options.max_entries - entries, 0.0);
-    Compiled part = compile_pieces({clusters[k].model, in_cluster(problem.evidence, clusters[k])}, own,
-                                   budget.share(1, {HUGE_VAL, room.limit - room.held}));
-    room = room.holding(layout_bytes::of(part.network));
-    entries += table_entries(part.network);
-    compiler.add_cluster(k, std::move(part));
-  }
-  return std::move(compiler).finish(options.encoding);
+  // The queries are the last variables. They are taken off, and put back after the chain.
+  const int first_query = compiled.queries.front().variable;
+  const std::vector<Variable> variables(network.variables.begin() + first_query, network.variables.end());
+  const std::vector<Factor> factors(network.factors.begin() + first_query, network.factors.end());
+  network.variables.resize(first_query);
+  network.factors.resize(first_query);
+  std::vector<PieceSummary>& pieces = compiled.pieces;
+  const int conjunction =
+      add_conjunction(network, is_mixture || pieces.size() == 1 ? 0 : pieces.end()[-2].end_variable);
+  for (std::size_t q = 0; q < variables.size(); ++q)
+    compiled.queries[q].variable = add_sealed_query(network, variables[q], factors[q], conjunction);
+  if (!pieces.empty()) pieces.back().end_variable = int_size(network.variables);
 }
 
 }  // namespace
@@ -151,11 +180,19 @@ Compiled compile(const Problem& problem, const CompileOptions& options, const Re
   for (const Item item : queried_items(options))
     misuse_if(item < 0 || item >= problem.model.size(), "a query names no item");
   for (const auto& [item, rival] : options.pairs) misuse_if(item == rival, "a pair query needs two items");
+  for (const auto& [item, top] : options.tops)
+    misuse_if(top < 1 || top > problem.model.size(), "a top query is past the number of items");
   if (problem.model.noise() == 0 && !problem.evidence.reports().empty())
     return compile({problem.model, problem.evidence.made_certain()}, options, resources);
-  if (problem.model.clusters().size() == 1)
-    return compile_pieces({problem.model.clusters()[0].model, problem.evidence}, options, resources);
-  return (problem.model.is_mixture() ? compile_mixture : compile_pieces)(problem, options, resources);
+
+  Compiled compiled = options.kind == NetworkKind::open ? compile_open(problem, options, resources)
+                                                        : compile_model(problem, options, resources);
+  compiled.encoding = options.encoding;
+  compiled.kind = options.kind || options.encoding == Encoding::paper ? options.kind : NetworkKind::sealed;
+  if (compiled.kind == NetworkKind::sealed) seal(compiled);
+  tell_apart(compiled.network.variables);
+  compiled.sweep_order = order_of_last_use(compiled.network);
+  return compiled;
 }
 
 }  // namespace mallownet

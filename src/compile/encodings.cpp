@@ -68,6 +68,10 @@ const EncodingRow& row_of(Encoding encoding) { return encoding_table.at(index_in
 
 std::string_view name_of(Encoding encoding) { return row_of(encoding).name; }
 
+void require_cost(double cost, double limit) {
+  if (cost > limit) throw LimitError("the network would have too many table entries and junction-tree cells");
+}
+
 double PieceNetwork::cost() {
   if (!known_cost) known_cost = cost_for_solver(builder, HUGE_VAL);
   return *known_cost;
@@ -83,8 +87,15 @@ void PieceNetwork::improve(PieceNetwork other, double max_entries) {
   }
 }
 
-Group queried_items(const CompileOptions& options) {
+Group ranked_items(const CompileOptions& options) {
   Group items = options.ranks;
+  for (const auto& [item, top] : options.tops)
+    if (!contains(items, item)) items.push_back(item);
+  return items;
+}
+
+Group queried_items(const CompileOptions& options) {
+  Group items = ranked_items(options);
   for (const auto& [item, rival] : options.pairs) items.insert(items.end(), {item, rival});
   return items;
 }
@@ -92,6 +103,7 @@ Group queried_items(const CompileOptions& options) {
 CompileOptions relabelled(CompileOptions options, std::span<const Item> new_item) {
   options.ranks = looked_up(new_item, options.ranks);
   for (auto& [item, rival] : options.pairs) item = new_item[item], rival = new_item[rival];
+  for (auto& [item, top] : options.tops) item = new_item[item];
   return options;
 }
 

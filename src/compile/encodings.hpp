@@ -35,9 +35,12 @@ struct PieceNetwork {
   void improve(PieceNetwork other, double max_entries);
 };
 
-/// Lays a piece out, or throws LimitError. It may also throw as soon as it knows that its network would cost
-/// more than `cost_to_beat`.
+/// Lays a piece out, with the queries as its last variables, or throws LimitError. It may also throw as soon
+/// as it knows that its network would cost more than `cost_to_beat`.
 using LayOut = PieceNetwork(const QueriedPiece& piece, double cost_to_beat);
+
+/// Throws LimitError if the cost is past the limit.
+void require_cost(double cost, double limit);
 
 LayOut lay_out_insertion;
 LayOut lay_out_selection;
@@ -59,6 +62,8 @@ inline int widest(std::span<const SweepPoint> widths) {
   return widths.empty() ? 0 : std::ranges::max(widths, {}, &SweepPoint::width).width;
 }
 
+/// The items whose final rank some query needs.
+Group ranked_items(const CompileOptions& options);
 /// The items that the queries name.
 Group queried_items(const CompileOptions& options);
 

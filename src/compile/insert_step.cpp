@@ -72,8 +72,7 @@ class Given {
 
 // Gives each of the slots its probability, as a share of `total`.
 void add_slots(const SlotOdds& odds, Slots slots, Wide total, TableRow row) {
-  for (int slot = slots.first; slot <= slots.last; ++slot)
-    row.add(slot, static_cast<double>(odds.of({slot, slot}) / total));
+  for (int slot = slots.first; slot <= slots.last; ++slot) row.add(slot, odds.of({slot, slot}) / total);
 }
 
 // The row of a table that gives `below` if the item lands below the last parent, and otherwise one more.
@@ -299,7 +298,7 @@ class InsertCompiler {
           const Wide total = odds.of(slots);
           const Slots kept = worst ? slots.up_to(position) : slots.from(position + 1);
           const Slots taken = worst ? slots.from(position + 1) : slots.up_to(position);
-          row.add(position + worst, static_cast<double>(odds.of(kept) / total));
+          row.add(position + worst, odds.of(kept) / total);
           add_slots(odds, taken, total, row);
         }));
   }

@@ -7,6 +7,7 @@
 #include "compile/steps.hpp"
 #include "mallownet/error.hpp"
 #include "plan/pieces.hpp"
+#include "ranking/groups.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -31,12 +32,16 @@ class PlanCompiler {
         plan_(plan),
         builder_(room),
         context_{builder_, piece.model, style},
-        pair_done_(piece.options.pairs.size()) {}
+        pair_positions_(piece.options.pairs.size()) {}
 
   NetworkBuilder run() && {
     const ListState list = compile_branch(plan_.back());
-    for (const Item item : piece_.options.ranks)
-      builder_.add_rank_query(item, *position_of(item, list), piece_.model.size());
+    for (std::size_t p = 0; const auto& [item, rival] : piece_.options.pairs) {
+      const Parents& positions = pair_positions_[p++];
+      builder_.add_pair_query(item, rival, positions[0], positions[1]);
+    }
+    for (const Item item : ranked_items(piece_.options))
+      builder_.add_rank_queries(piece_.options, item, *position_of(item, list), piece_.model.size());
     note_peak();
     return std::move(builder_);
   }
@@ -63,7 +68,7 @@ class PlanCompiler {
         list.positions = compile_merge(context_, *step, list, compile_branch(plan_[step->branch]));
       }
       list.bounds = step->bounds;
-      answer_pairs(list);
+      note_pairs(list);
       if (step->kind != Step::Kind::run) note_width(*step, list);
     }
     return list;
@@ -74,14 +79,12 @@ class PlanCompiler {
     return found == list.bounds.end() ? nullptr : &list.positions[found - list.bounds.begin()];
   }
 
-  void answer_pairs(const ListState& list) {
-    for (std::size_t p = 0; p < pair_done_.size(); ++p) {
+  void note_pairs(const ListState& list) {
+    for (std::size_t p = 0; p < pair_positions_.size(); ++p) {
       const auto [item, rival] = piece_.options.pairs[p];
       const Quantity* first = position_of(item, list);
       const Quantity* second = position_of(rival, list);
-      if (pair_done_[p] || !first || !second) continue;
-      pair_done_[p] = true;
-      builder_.add_pair_query(item, rival, *first, *second);
+      if (pair_positions_[p].empty() && first && second) pair_positions_[p] = {*first, *second};
     }
   }
 
@@ -105,13 +108,13 @@ class PlanCompiler {
   const Plan& plan_;
   NetworkBuilder builder_;
   StepContext context_;
-  std::vector<bool> pair_done_;
+  std::vector<Parents> pair_positions_;  // In the first list that holds both items.
   int peak_width_ = 0;
   Interval at_peak_{0, -1};
 };
 
 PlanOptions plan_options(const CompileOptions& options, bool reduced) {
-  return {!options.full, reduced, options.ranks, options.pairs, most_members_named};
+  return {!options.full, reduced, ranked_items(options), options.pairs, most_members_named};
 }
 
 // A shift's clique holds the old positions and one new one. A run beside a single position is one table.
@@ -164,12 +167,17 @@ std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const
 }  // namespace
 
 // Tries each way of tracking under several styles, and keeps the cheapest network.
-PieceNetwork lay_out_insertion(const QueriedPiece& piece, double /*cost_to_beat*/) {
+PieceNetwork lay_out_insertion(const QueriedPiece& piece, double cost_to_beat) {
+  constexpr double error_of_schedule = 100;  // The factor by which its estimate of the cost may be too high.
   const Model& model = piece.model;
+  // The t-th item with a report is inserted by a table of at least t entries.
+  const double reported = items_named_by(PartialOrder(model.size(), {}, piece.evidence.reports())).size();
+  require_cost(reported * reported / 2, cost_to_beat);
   const Relations relations(piece.evidence, queried_items(piece.options), piece.evidence.series());
   const PlanOptions options = plan_options(piece.options, true);
   LayoutRoom room = beside_steps(piece, relations, options);
   const Schedule steps = schedule(model, relations, options, cost_of_step);
+  require_cost(steps.cost / error_of_schedule, cost_to_beat);
   if (const double entries = steps.cost / hopeless_cells; entries > most_entries_laid_out)
     throw LimitError(
         fmt::format("the insertion network would have over {} table entries, and none past {} is laid out",
@@ -179,7 +187,11 @@ PieceNetwork lay_out_insertion(const QueriedPiece& piece, double /*cost_to_beat*
   for (const Plan& plan : plans_for(steps.plan, relations, options, piece.budget, room)) {
     std::set<double> seen;
     const auto try_style = [&](double largest_table, bool counts_runs) {
-      const Style style{piece.options.full, largest_table, counts_runs};
+      const Style style{
+          .keeps_slots = piece.options.full,
+          .largest_table = largest_table,
+          .counts_runs = counts_runs,
+          .lists_interleavings = counts_runs && !relations.reports.empty() && !piece.options.full};
       const LayoutRoom beside_best = room.holding(best ? best->builder.bytes(false) : 0);
       PieceNetwork found{PlanCompiler(piece, relations, plan, style, beside_best).run(), Encoding::insertion};
       const double largest = found.builder.largest_table();

@@ -4,7 +4,6 @@
 #include <cassert>
 
 #include "compile/encodings.hpp"
-#include "mallownet/treewidth.hpp"
 #include "ranking/groups.hpp"
 #include "support/sequences.hpp"
 
@@ -14,7 +13,7 @@ namespace {
 // A problem that is not split still stops at the last item that matters, if one q allows that.
 Group items_of_unsplit(const Problem& problem, const CompileOptions& options) {
   Item last = problem.model.size() - 1;
-  if (!options.full && options.ranks.empty() && problem.model.has_one_theta()) {
+  if (!options.full && ranked_items(options).empty() && problem.model.has_one_theta()) {
     Group named = items_named_by(problem.evidence);
     append(named, queried_items(options));
     last = named.empty() ? 0 : std::ranges::max(named);
@@ -22,7 +21,8 @@ Group items_of_unsplit(const Problem& problem, const CompileOptions& options) {
   return items_between(0, last);
 }
 
-// The queries go into one piece, so that their joint distribution is right too. A rank depends on every item.
+// The queries go into one piece, so that their joint distribution is right too, and that piece comes last. A
+// rank depends on every item.
 std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& options, const Budget& budget,
                                 LayoutRoom& room) {
   const auto hold = [&](std::size_t items) { room = room.holding(items * layout_bytes::piece_item); };
@@ -45,7 +45,8 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
   const int size = problem.model.size();
   PartialOrder rest = problem.evidence;
   if (Group queried = queried_items(options); !queried.empty()) {
-    if (!options.ranks.empty()) queried.insert(queried.end(), {0, size - 1});
+    const bool has_ranks = !ranked_items(options).empty();
+    if (has_ranks) queried.insert(queried.end(), {0, size - 1});
     const auto sets = independent_items(problem.model, rest, Nesting::allowed, queried);
     const PieceItems& own = *std::ranges::find_if(
         sets, [&](const PieceItems& set) { return std::ranges::binary_search(set.named, queried[0]); });
@@ -53,10 +54,10 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
     for (const Item item : own.named) is_other[item] = 0;
     auto chains = chains_by_part(rest, is_other, 2);
     auto reports = reports_by_part(rest, is_other, 2);
-    add_queried(options.ranks.empty() ? own.items : all_items(size), std::move(chains[0]),
-                std::move(reports[0]));
+    add_queried(has_ranks ? all_items(size) : own.items, std::move(chains[0]), std::move(reports[0]));
     rest = PartialOrder(size, std::move(chains[1]), std::move(reports[1]));
   }
+  std::vector<QueriedPiece> queried_piece = std::exchange(pieces, {});
   const CompileOptions plain{
       .encoding = options.encoding, .max_entries = options.max_entries, .names_states = options.names_states};
   for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed, hold, Settled::kept)) {
@@ -64,6 +65,7 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
     if (piece.parent < 0) hold(size);
     pieces.push_back({std::move(piece), plain, budget});
   }
+  if (options.has_queries()) pieces.push_back(std::move(queried_piece[0]));
   return pieces;
 }
 
@@ -111,8 +113,9 @@ void NetworkJoiner::add(Compiled part, std::span<const Item> items) {
   }
   for (const auto& [variable, state] : part.network.observations)
     network.observations.push_back({first + variable, state});
-  for (const auto& [variable, item, rival] : part.queries)
-    whole.queries.push_back({first + variable, items[item], rival < 0 ? -1 : items[rival]});
+  for (const auto questions : both_questions)
+    for (const auto& [variable, item, rival, top] : part.*questions)
+      (whole.*questions).push_back({first + variable, items[item], rival < 0 ? -1 : items[rival], top});
   for (Placement& placement : part.placements) {
     for (Reading& reading : placement.readings) reading.variable += reading.variable < 0 ? 0 : first;
     whole.placements.push_back(std::move(placement));
@@ -126,11 +129,10 @@ void NetworkJoiner::add(Compiled part, std::span<const Item> items) {
     whole.peak_comparisons.emplace_back(items[winner], items[loser]);
 }
 
-Compiled NetworkJoiner::finish(Encoding encoding) && {
-  tell_apart(whole.network.variables);
-  whole.encoding = encoding;
-  whole.sweep_order = order_of_last_use(whole.network);
-  return std::move(whole);
+int add_variable(Network& network, Variable variable, std::vector<int> parents, Fill fill) {
+  parents.push_back(int_size(network.variables));
+  network.variables.push_back(std::move(variable));
+  return network.factors.emplace_back(Factor{std::move(parents), std::move(fill)}).scope.back();
 }
 
 Compiled compile_pieces(const Problem& problem, const CompileOptions& options, const Resources& resources) {
@@ -147,7 +149,9 @@ Compiled compile_pieces(const Problem& problem, const CompileOptions& options, c
     if (options.encoding == Encoding::automatic)
       piece.options.max_entries = std::max(options.max_entries - entries, 0.0);
     piece.room = room;
-    PieceNetwork found = row_of(options.encoding).lay_out(piece, HUGE_VAL);
+    PieceNetwork found =
+        row_of(options.encoding)
+            .lay_out(piece, options.kind == NetworkKind::open ? options.max_open_cost - entries : HUGE_VAL);
     room = room.holding(found.builder.bytes(options.names_states));
     entries += found.builder.entries();
     Compiled part = std::move(found.builder).finish(glossary.of(piece));
@@ -156,7 +160,7 @@ Compiled compile_pieces(const Problem& problem, const CompileOptions& options, c
     joiner.add(std::move(part), piece.items);
     budget.advance(1.0 / pieces.size());
   }
-  return std::move(joiner).finish(options.encoding);
+  return std::move(joiner.whole);
 }
 
 }  // namespace mallownet

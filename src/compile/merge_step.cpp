@@ -1,17 +1,21 @@
-
 #include <array>
 #include <map>
+#include <memory>
 #include <numeric>
 #include <utility>
 
 #include "compile/odds.hpp"
 #include "compile/steps.hpp"
 #include "numeric/q_numbers.hpp"
+#include "ranking/groups.hpp"
 #include "support/sequences.hpp"
 
 // Two lists are merged rank by rank. With l and r items left, the next comes from the left with probability
 // [l] / [l + r]. A tracked position starts as the rank in its own list, and gains one whenever the other list
 // fills a rank at or above it.
+//
+// That keeps every table small, but carries all tracked positions through every rank. Reports track many. So
+// where two lists are short, one variable holds the whole interleaving instead, with the weight q^inversions.
 namespace mallownet {
 namespace {
 
@@ -38,6 +42,24 @@ struct RankDraw {
   }
 };
 
+struct Interleavings {
+  Interleavings(int left_size, int right_size, double theta) {
+    std::string way = std::string(left_size, 'L') + std::string(right_size, 'R');
+    do {
+      std::vector<int>& places = ranks.emplace_back(all_items(left_size + right_size));
+      std::ranges::stable_partition(places, [&](int rank) { return way[rank] == 'L'; });
+      int inversions = 0;
+      for (int position = 0; position < left_size; ++position) inversions += places[position] - position;
+      weights.push_back(Wide::exp(-theta * inversions));
+      sides.push_back(way);
+    } while (std::ranges::next_permutation(way).found);
+  }
+
+  std::vector<std::string> sides;       // Such as LRRL.
+  std::vector<std::vector<int>> ranks;  // Those of the left list's items, and then of the right's.
+  std::vector<Wide> weights;
+};
+
 class MergeCompiler {
  public:
   MergeCompiler(const StepContext& context, const Step& step, const ListState& list, const ListState& other)
@@ -48,11 +70,17 @@ class MergeCompiler {
     for (const Bound& bound : step.bounds)
       for (const int source : bound.sources)
         is_needed_[source] = is_needed_[source] || bound.low < bound.high;
-    for (const SettledReport& report : step.reports)
-      is_needed_[report.winner] = is_needed_[report.loser] = true;
   }
 
   std::vector<Quantity> run() {
+    constexpr double most_interleavings = 1000;
+    if (context_.style.lists_interleavings && step_.checks.empty() && corridor_is_open() &&
+        log_interleavings(step_.size, step_.count, 0) < std::log(most_interleavings)) {
+      draw_interleaving();
+      return context_.combine(step_, all_.positions);
+    }
+    for (const SettledReport& report : step_.reports)
+      is_needed_[report.winner] = is_needed_[report.loser] = true;
     const bool just_compares = step_.checks.size() == 1 && !context_.style.keeps_slots &&
                                context_.style.folds_steps && !contains(is_needed_, true) &&
                                corridor_is_open();
@@ -72,7 +100,10 @@ class MergeCompiler {
     draw_ranks();
     for (const auto& [early, late] : checks)
       context_.builder.require_order(order_label(early, late), all_.positions[early], all_.positions[late]);
-    add_reports();
+    add_reports([&](const Label& label, int first, int second) {
+      return context_.builder.compute(label, 0, 1, {all_.positions[first], all_.positions[second]},
+                                      is_ascending);
+    });
     return context_.combine(step_, all_.positions);
   }
 
@@ -85,18 +116,48 @@ class MergeCompiler {
                     Subject(all_.bounds[early]), Subject(all_.bounds[late]));
   }
 
-  void add_reports() {
+  void add_reports(const auto& add_flag) {
     std::map<std::pair<int, int>, Quantity> flags;  // Whether the first bound ends up above the second.
     for (const auto& [winner, loser, count] : step_.reports) {
       const auto [own, other] = std::minmax(winner, loser);
       const auto [entry, is_new] = flags.try_emplace({own, other});
       if (is_new)
-        entry->second = context_.builder.compute(
-            describe(states::no_yes, "{0}_above_{1}", "whether {0} ends up above {1}", all_.bounds[own].item,
-                     all_.bounds[other].item),
-            0, 1, {all_.positions[own], all_.positions[other]}, is_ascending);
+        entry->second = add_flag(describe(states::no_yes, "{0}_above_{1}", "whether {0} ends up above {1}",
+                                          all_.bounds[own].item, all_.bounds[other].item),
+                                 own, other);
       context_.builder.add_report({all_.bounds[winner].item, all_.bounds[loser].item, count},
                                   context_.model.noise(), entry->second, winner == own);
+    }
+  }
+
+  void draw_interleaving() {
+    NetworkBuilder& builder = context_.builder;
+    const auto all =
+        std::make_shared<const Interleavings>(size_of(true), size_of(false), context_.theta(step_));
+    const Label label =
+        amended(describe(states::named_elsewhere, "sides_of_{0}", "which subtree gives each rank among {0}",
+                         step_.list()),
+                [all](Variable& variable, const Vocabulary&) { variable.states = all->sides; });
+    const Quantity way = builder.draw(label, 0, int_size(all->sides) - 1, {}, [all] {
+      return [all](Values, TableRow row) { row.add_in_proportion(0, all->weights); };
+    });
+    const auto rank_of = [&](int bound) {
+      return [all, first = is_left(bound) ? 0 : size_of(true)](int in, int position) {
+        return all->ranks[in][first + position];
+      };
+    };
+    add_reports([&](const Label& flag, int first, int second) {
+      return builder.compute(flag, 0, 1, {way, all_.positions[first], all_.positions[second]},
+                             [early = rank_of(first), late = rank_of(second)](Values values) {
+                               return early(values[0], values[1]) < late(values[0], values[2]);
+                             });
+    });
+    for (int b = 0; b < std::ssize(all_.positions); ++b) {
+      Quantity& position = all_.positions[b];
+      if (is_needed_[b])
+        position = builder.compute(label::position(all_.bounds[b], step_), position.low,
+                                   position.high() + size_of(!is_left(b)), {way, position},
+                                   [rank = rank_of(b)](Values values) { return rank(values[0], values[1]); });
     }
   }
 

@@ -26,7 +26,7 @@ void TableRow::add_in_proportion(int first, std::span<const Wide> weights) const
   if (total == Wide{}) return add(first, 1);
   const Wide share = Wide(1) / total;
   for (const Wide weight : weights) {
-    if (weight > Wide{}) add(first, weight == total ? 1 : static_cast<double>(weight * share));
+    if (weight > Wide{}) add(first, weight == total ? Wide(1) : weight * share);
     ++first;
   }
 }
@@ -64,6 +64,10 @@ Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Pare
 }
 
 void NetworkBuilder::add_report(const Report& report, double noise, Quantity flag, int if_right) {
+  if (noise == 0)
+    return compiled.comparisons.push_back(
+        if_right == 1 ? add_comparison(report.winner, report.loser, Quantity::constant(0), flag)
+                      : add_comparison(report.winner, report.loser, flag, Quantity::constant(1)));
   const auto rows = [=] {
     return [=](Values values, TableRow row) {
       const int wrong = values[0] == if_right ? 0 : 1;
@@ -77,6 +81,33 @@ void NetworkBuilder::add_report(const Report& report, double noise, Quantity fla
         describe(states::named_elsewhere, "report_{0}_beats_{1}", "the voter reports that {0} beats {1}",
                  OwnName{report.winner}, OwnName{report.loser}),
         0, 1, {flag}, rows));
+}
+
+Query NetworkBuilder::add_comparison(Item item, Item rival, Quantity first, Quantity second) {
+  const Quantity loses = compute(
+      describe(states::yes_no, "{0}_beats_{1}", "whether {0} beats {1}", OwnName{item}, OwnName{rival}), 0, 1,
+      {first, second}, std::not_fn(is_ascending));
+  return {loses.variable, item, rival};
+}
+
+void NetworkBuilder::add_pair_query(Item item, Item rival, Quantity first, Quantity second) {
+  compiled.queries.push_back(add_comparison(item, rival, first, second));
+}
+
+void NetworkBuilder::add_rank_queries(const CompileOptions& options, Item item, Quantity rank, int items) {
+  if (contains(options.ranks, item)) {
+    const Label label = describe(states::ranks, "rank_{0}", "the final rank of {0}", OwnName{item});
+    compiled.queries.push_back(
+        {add_table(label, 0, items - 1, {rank}, certainly(copy_of_parent)).variable, item});
+  }
+  for (const auto& [asked, top] : options.tops) {
+    if (asked != item) continue;
+    const Quantity misses =
+        compute(describe(states::yes_no, "{0}_in_top_{1}", "whether {0} is among the first {1}",
+                         OwnName{item}, Number{top}),
+                0, 1, {rank, Quantity::constant(top)}, std::not_fn(is_ascending));
+    compiled.queries.push_back({misses.variable, item, -1, top});
+  }
 }
 
 double joint_states(const Parents& quantities) {

@@ -38,16 +38,24 @@ inline constexpr auto is_ascending = [](Values values) { return values[0] < valu
 /// where the evidence is broken, which an observed variable rules out, so it may go anywhere.
 class TableRow {
  public:
-  TableRow(std::span<double> entries, int low) : entries_(entries), low_(low) {}
+  /// The row starts at `first` in both tables of a WideFill.
+  TableRow(std::span<double> table, std::span<Wide> wide, std::size_t first, int size, int low)
+      : entries_(&table[first]), wide_(wide.empty() ? nullptr : &wide[first]), size_(size), low_(low) {}
 
-  void add(int value, double probability) const {
-    entries_[std::clamp(value - low_, 0, int_size(entries_) - 1)] += probability;
+  void add(int value, double probability) const { entries_[state_of(value)] += probability; }
+  void add(int value, Wide probability) const {
+    if (wide_ == nullptr) return add(value, static_cast<double>(probability));
+    wide_[state_of(value)] += probability;
   }
   /// Gives first, first + 1, ... probabilities in proportion to `weights`.
   void add_in_proportion(int first, std::span<const Wide> weights) const;
 
  private:
-  std::span<double> entries_;
+  int state_of(int value) const { return std::clamp(value - low_, 0, size_ - 1); }
+
+  double* entries_;
+  Wide* wide_;
+  int size_;
   int low_;
 };
 
@@ -95,9 +103,9 @@ class NetworkBuilder {
   void require(const Label& allowed, const Parents& parents, Prepare prepare, bool with_flag = false) {
     const auto rows = [prepare = std::move(prepare)] {
       return [holds = prepare()](Values values, TableRow row) mutable {
-        const double probability = std::min(static_cast<double>(holds(values)), 1.0);
+        const Wide probability = std::min<Wide>(holds(values), 1);
         row.add(0, probability);
-        row.add(1, 1 - probability);
+        row.add(1, 1 - static_cast<double>(probability));
       };
     };
     if (!with_flag) return observe(add_table(allowed, 0, 1, parents, rows));
@@ -111,24 +119,12 @@ class NetworkBuilder {
   }
 
   /// An observed child of `flag` for each time that it was made. The report is right if the flag is
-  /// `if_right`.
+  /// `if_right`. Without noise it is a comparison of an open network, which open_up observes.
   void add_report(const Report& report, double noise, Quantity flag, int if_right);
 
-  void add_rank_query(Item item, Quantity rank, int items) {
-    const Quantity query =
-        add_table(describe(states::ranks, "rank_{0}", "the final rank of {0}", OwnName{item}), 0, items - 1,
-                  {rank}, certainly(copy_of_parent));
-
-    compiled.queries.push_back({query.variable, item});
-  }
-
-  void add_pair_query(Item item, Item rival, Quantity first, Quantity second) {
-    const Quantity query = compute(
-        describe(states::yes_no, "{0}_beats_{1}", "whether {0} beats {1}", OwnName{item}, OwnName{rival}), 0,
-        1, {first, second}, [](Values values) { return values[0] < values[1] ? 0 : 1; });
-
-    compiled.queries.push_back({query.variable, item, rival});
-  }
+  /// The queries that `options` has on this item's rank.
+  void add_rank_queries(const CompileOptions& options, Item item, Quantity rank, int items);
+  void add_pair_query(Item item, Item rival, Quantity first, Quantity second);
 
   /// The network, with its variables named.
   Compiled finish(const Vocabulary& words) && {
@@ -189,15 +185,18 @@ class NetworkBuilder {
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the label is moved.
   Quantity add_table(Label label, int low, int high, const Parents& parents, Prepare prepare) {
     const int size = high - low + 1;
-    return add_variable(std::move(label), low, size, parents, [=](std::span<double> table) {
+    const auto fill = [=](std::span<double> table, std::span<Wide> wide) {
       auto fill_row = prepare();
-      RowCounter(parents).for_each_row([&fill_row, table, low, size](Values values) mutable {
-        fill_row(values, TableRow(table.first(size), low));
-        table = table.subspan(size);
+      RowCounter(parents).for_each_row([=, &fill_row, first = std::size_t{0}](Values values) mutable {
+        fill_row(values, TableRow(table, wide, first, size, low));
+        first += size;
       });
-    });
+    };
+    return add_variable(std::move(label), low, size, parents, WideFill{fill});
   }
 
+  /// Whether the item wins: yes where `first` is less than `second`.
+  Query add_comparison(Item item, Item rival, Quantity first, Quantity second);
   Quantity add_variable(Label label, int low, int size, const Parents& parents, Fill fill);
   void observe(Quantity check) {
     compiled.network.variables[check.variable].states = {"holds", "fails"};

@@ -169,7 +169,7 @@ std::vector<Quantity> add_chain(NetworkBuilder& builder, const std::shared_ptr<c
             const auto successors = levels->successors(level, values[0]);
             const Wide total = total_of(successors);
             if (total == Wide{}) return row.add(0, 1);
-            for (const auto& [next, chance] : successors) row.add(next, static_cast<double>(chance / total));
+            for (const auto& [next, chance] : successors) row.add(next, chance / total);
           };
         }));
     if (level + 1 == items) break;
@@ -187,17 +187,19 @@ std::vector<Quantity> add_chain(NetworkBuilder& builder, const std::shared_ptr<c
 void add_queries(NetworkBuilder& builder, const QueriedPiece& piece,
                  const std::shared_ptr<const Levels>& levels, const std::vector<Quantity>& chain) {
   const int items = piece.model.size();
-  for (const Item item : piece.options.ranks) {
-    Quantity rank = Quantity::constant(0);
+  const Group ranked = ranked_items(piece.options);
+  std::vector<Quantity> ranks;
+  for (const Item item : ranked) {
+    Quantity& rank = ranks.emplace_back();
     for (int level = 1; level < items; ++level)
       rank = builder.compute(describe(states::counts, "count_above_{0}_in_top_{1}",
                                       "how many of the top {1} beat {0}", item, Number{level}),
                              0, level, {rank, chain[level]},
                              [=](Values values) { return values[0] + !levels->has(level, values[1], item); });
-    builder.add_rank_query(item, rank, items);
   }
+  std::vector<Quantity> losses;
   for (const std::pair<Item, Item>& pair : piece.options.pairs) {
-    Quantity lost = Quantity::constant(0);
+    Quantity& lost = losses.emplace_back();
     for (int level = 1; level < items; ++level)
       lost = builder.compute(describe(states::no_yes, "{0}_above_{1}_in_top_{2}",
                                       "whether {0} is in the top {2} of {3}, and above {1}", pair.second,
@@ -206,8 +208,11 @@ void add_queries(NetworkBuilder& builder, const QueriedPiece& piece,
                                return values[0] == 1 || (levels->has(level, values[1], pair.second) &&
                                                          !levels->has(level, values[1], pair.first));
                              });
-    builder.add_pair_query(pair.first, pair.second, lost, Quantity::constant(1));
   }
+  for (std::size_t p = 0; const auto& [item, rival] : piece.options.pairs)
+    builder.add_pair_query(item, rival, losses[p++], Quantity::constant(1));
+  for (std::size_t r = 0; const Item item : ranked)
+    builder.add_rank_queries(piece.options, item, ranks[r++], items);
 }
 
 void add_placements(NetworkBuilder& builder, const Levels& levels, const std::vector<Quantity>& chain) {
@@ -235,7 +240,7 @@ PieceNetwork lay_out_selection(const QueriedPiece& piece, double cost_to_beat) {
                       Setting::max_entries, entries, max_entries);
   };
   if (model.size() > Lattice::max_items) throw refusal(HUGE_VAL);
-  const bool names_items = piece.options.full || !queried_items(piece.options).empty();
+  const bool names_items = piece.options.full || piece.options.has_queries();
   Lattice lattice(model, Relations(piece.evidence),
                   names_items ? Lattice::Twins::apart : Lattice::Twins::chained);
   // Levels of equal size would give the fewest entries. The margin is for the error of the count.

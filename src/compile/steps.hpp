@@ -21,6 +21,7 @@ struct Style {
   bool shifts_by_flags = true;
   bool folds_limits = true;  ///< The slot's own table obeys the constant limits, and one that is tracked.
   bool folds_steps = true;   ///< One table may serve a run and the next insertion, or a whole merge.
+  bool lists_interleavings = false;  ///< One variable may hold a short merge's whole interleaving.
 };
 
 /// A list between two steps.

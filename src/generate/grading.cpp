@@ -125,7 +125,7 @@ class Grader {
     if (options_.size > largest) return std::nullopt;
     Draft draft = draft_problem(options_, index, items,
                                 options_.size > 0 ? options_.size : log_uniform(1, largest, random));
-    if (draft.compile.ranks.empty() && draft.compile.pairs.empty()) add_queries(draft, random);
+    if (!draft.compile.has_queries()) add_queries(draft, random);
     if (!probability_cost(draft.problem.model, draft.problem.evidence, answers_).fits(answers_.limit()))
       return std::nullopt;
 

@@ -31,7 +31,7 @@ std::string file_name(const Draft& draft, const SuiteOptions& options) {
   if (draft.compile.encoding != Encoding::insertion) name.append("-") += name_of(draft.compile.encoding);
   if (options.phi) name += fmt::format("-phi{}", *options.phi);
   if (draft.compile.full) name += "-full";
-  if (!draft.compile.ranks.empty() || !draft.compile.pairs.empty()) name += "-queries";
+  if (draft.compile.has_queries()) name += "-queries";
   return name;
 }
 
@@ -92,7 +92,10 @@ class AnswerWriter {
 
   bool write_query_marginals() {
     const auto rows = compiled_.queries.empty() ? std::nullopt : unless_refused([&] {
-      return answer_queries(problem_, compiled_.queries, limits_);
+      auto answers = answer_queries(problem_, compiled_.queries, limits_);
+      for (std::size_t q = 0; q < answers.size(); ++q)
+        answers[q].resize(compiled_.network.variables[compiled_.queries[q].variable].size);
+      return answers;
     });
     if (rows) write(".MAR", {Task::marginals, {.marginals = *rows}});
     return rows.has_value();
@@ -157,8 +160,7 @@ void require_valid(const SuiteOptions& options) {
                          options.cells->high < HUGE_VAL))
     throw InputError("a range of cells must rise, from 1 or more");
   const CompileOptions& compile = options.networks.compile;
-  if (options.items == 0 && (!compile.ranks.empty() || !compile.pairs.empty()))
-    throw InputError("queries need a fixed number of items");
+  if (options.items == 0 && compile.has_queries()) throw InputError("queries need a fixed number of items");
 }
 
 // Each is laid out once before any is written, so that a refusal comes at once.

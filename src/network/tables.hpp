@@ -4,12 +4,21 @@
 #include <vector>
 
 #include "mallownet/network.hpp"
+#include "numeric/wide.hpp"
 
 // Small facts about a network's variables and tables.
 namespace mallownet {
 
 /// Writes a table's entries into zeros.
 using Fill = decltype(Factor::fill);
+
+/// A Fill that can also keep the entries that a double would round to 0. Given a second table of zeros, it
+/// writes each entry into one of the two.
+struct WideFill {
+  std::function<void(std::span<double>, std::span<Wide>)> fill;
+
+  void operator()(std::span<double> table) const { fill(table, {}); }
+};
 
 /// The product of the variables' sizes. A double, since a network may be laid out far past any memory.
 double cell_count(const Network& network, std::span<const int> scope);

@@ -21,6 +21,7 @@ constexpr Advice advice[] = {
     {Setting::effort, "effort", "", "gives it more time"},
     {Setting::max_entries, "max_entries", "", "raises the limit"},
     {Setting::full, "full", "on", "exports a network whose MPE is the mode"},
+    {Setting::rescale, "rescale", "on", "brings the entries of a UAI or XMLBIF file into range"},
     {Setting::items_asked_for, "item", "", "asks about some of the items"},
     {Setting::unlisted, "unlisted", "last", "ranks the others below those listed, as on a top-k ballot"},
     {Setting::unlisted, "unlisted", "unknown", "leaves them uncompared, as when each voter saw a subset"},

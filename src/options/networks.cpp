@@ -5,6 +5,7 @@
 
 #include "mallownet/requests.hpp"
 #include "options/values.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -29,13 +30,29 @@ void declare_header(Options& options, ExportOptions& exporting) {
 
 void declare(Options& options, NetworkRequest& request) {
   options.section = "Network";
+  const auto take_kind = [&request](NetworkKind kind) {
+    return [&request, kind](const Passage& value) {
+      bool is_on = false;
+      parse(value, is_on);
+      if (!is_on) return;
+      if (request.options.kind.value_or(kind) != kind)
+        value.place.fail("a network is open or sealed, not both");
+      request.options.kind = kind;
+    };
+  };
+  options.add("open", "", take_kind(NetworkKind::open),
+              "Make each comparison one observed variable, which can be left out or reversed (default: where "
+              "the output shows names and the cost is at most 1e7)");
+  options.add("sealed", "", take_kind(NetworkKind::sealed),
+              "Make the smallest network, whose observations are right only all together");
   Options::Meanings<Encoding> encodings;
   for (const Encoding encoding : all_encodings) encodings.emplace_back(name_of(encoding), encoding);
   options.choice("encoding", request.options.encoding, encodings,
                  fmt::format("The construction; auto is the cheapest for each piece (default: {})",
                              name_of(request.options.encoding)));
   options.add("rank", "ITEM", request.ranks, "Add a variable for the item's final rank");
-  options.add("pair", "A,B", request.pairs, "Add a variable for whether A beats B");
+  options.add("pair", "A,B", request.pairs, "Add a variable for whether A beats B; all adds every pair");
+  options.add("top", "ITEM,K", request.tops, "Add a variable for whether the item is among the first K");
   options.add("full", "", request.options.full,
               "Make assignments stand for whole rankings, so that the MPE is the mode");
   options.add("max_entries", "N", request.options.max_entries,
@@ -45,26 +62,46 @@ void declare(Options& options, NetworkRequest& request) {
 CompileOptions NetworkRequest::over(const ItemNames& names) const {
   CompileOptions result = options;
   result.ranks = items_named(ranks, names);
+  const auto add_once = [](auto& queries, int first, int second) {
+    if (!contains(queries, std::pair(first, second))) queries.emplace_back(first, second);
+  };
   for (const auto& [text, place, spans_lines] : pairs) {
+    if (text == "all") {
+      constexpr int most_items = 100;  // Every position is then tracked, so engines stop near 8.
+      if (names.size() > most_items)
+        place.fail(fmt::format("all pairs can be asked of at most {} items", most_items));
+      for (Item item = 0; item < names.size(); ++item)
+        for (Item rival = item + 1; rival < names.size(); ++rival) add_once(result.pairs, item, rival);
+      continue;
+    }
     const std::vector<std::string> two = parse_names(text, place.text());
     if (two.size() != 2 || two[0] == two[1])
-      place.fail("expected two different items, found " + excerpt(text));
-    const std::pair pair(names.at(two[0], place), names.at(two[1], place));
-    if (std::ranges::count(result.pairs, pair) == 0) result.pairs.push_back(pair);
+      place.fail("expected two different items, or all, found " + excerpt(text));
+    add_once(result.pairs, names.at(two[0], place), names.at(two[1], place));
+  }
+  for (const auto& [text, place, spans_lines] : tops) {
+    const std::vector<std::string> two = parse_names(text, place.text());
+    const auto top = two.size() == 2 ? to_integer(two[1]).value_or(0) : 0;
+    if (top < 1 || top > names.size())
+      place.fail(
+          fmt::format("expected an item and a number from 1 to {}, found {}", names.size(), excerpt(text)));
+    add_once(result.tops, names.at(two[0], place), static_cast<int>(top));
   }
   return result;
 }
 
 bool NetworkRequest::shapes_the_network() const {
-  return options.encoding != Encoding::automatic || options.full || !ranks.empty() || !pairs.empty();
+  return options.encoding != Encoding::automatic || options.kind || options.full || !ranks.empty() ||
+         !pairs.empty() || !tops.empty();
 }
 
 void declare(Options& options, Drawing& drawing) {
   options.choice("draw", drawing,
                  {{"network", Drawing::network},
+                  {"meanings", Drawing::meanings},
                   {"junction-tree", Drawing::junction_tree},
                   {"evidence", Drawing::evidence}},
-                 "What a .dot or .svg output shows (default: network)");
+                 "What a .dot or .svg output shows; meanings describes each variable (default: network)");
 }
 
 void declare(Options& options, Task& task) {

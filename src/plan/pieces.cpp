@@ -122,12 +122,11 @@ std::vector<Piece> split_once(Piece& piece, Nesting nesting, const std::function
 
 Piece first_piece(const Model& model, const PartialOrder& evidence, Settled settled) {
   Piece piece{model.with_names(ItemNames(model.size())), evidence, {}, all_items(model.size())};
-  if (evidence.reports().empty()) return piece;
+  if (evidence.reports().empty() || settled == Settled::kept) return piece;
   if (model.noise() == 0) {
     piece.evidence = evidence.made_certain();
     return piece;
   }
-  if (settled == Settled::kept) return piece;
   piece.evidence = PartialOrder(model.size(), evidence.chains(), net_reports(evidence));
   piece.settled.all = count_of(evidence.reports());
   piece.settled.wrong = (piece.settled.all - count_of(piece.evidence.reports())) / 2;

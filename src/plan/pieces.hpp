@@ -56,8 +56,8 @@ enum class Settled { counted, kept };
 
 /// Splits in series, into grades, and in parallel, into independent sets, for as long as either applies. The
 /// first piece holds every item. Parents have a closed form, and come before their children.
-/// Without noise, reports become chains. `announce` is told the size of each later piece before it takes any
-/// memory.
+/// Without noise, reports that are not kept become chains. `announce` is told the size of each later piece
+/// before it takes any memory.
 std::vector<Piece> split_into_pieces(const Model& model, const PartialOrder& evidence, Nesting nesting,
                                      const std::function<void(int)>& announce = {},
                                      Settled settled = Settled::counted);

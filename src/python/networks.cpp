@@ -55,14 +55,24 @@ void bind_network(nb::module_& module) {
   nb::class_<LoadedNetwork>(module, "Network")
       .def_prop_ro("log_scale", &LoadedNetwork::log_scale)
       .def("variables", [](Loaded loaded) { return to_dict(variables_table(loaded.network, true)); })
-      .def("queries",
-           [](Loaded loaded) {
-             Record asked;
-             for (const Query& query : loaded.manifest ? loaded.manifest->queries : std::vector<Query>())
-               asked.emplace_back(query_name(query, loaded.manifest->items),
-                                  loaded.network.variables[query.variable].name);
-             return to_dict(asked);
-           })
+      .def(
+          "meaning",
+          [](Loaded loaded) {
+            const Manifest none;
+            const Manifest& manifest = loaded.manifest ? *loaded.manifest : none;
+            const auto name = [&](const Query& query) {
+              return loaded.network.variables[query.variable].name;
+            };
+            Record asked;
+            Record stated;
+            for (const Query& query : manifest.queries)
+              asked.emplace_back(query_name(query, manifest.items), name(query));
+            for (const Query& query : manifest.comparisons)
+              stated.emplace_back(name(query), List{manifest.items[query.item], manifest.items[query.rival]});
+            return to_dict(Record{{"kind", manifest.kind ? name_of(*manifest.kind) : Value()},
+                                  {"queries", asked},
+                                  {"comparisons", stated}});
+          })
       .def("table",
            [](Loaded loaded, std::string_view name) {
              auto [variable, table] = released(

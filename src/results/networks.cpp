@@ -13,13 +13,15 @@ namespace {
 
 Record queries_record(const Solution& solution, const Manifest& manifest) {
   Record queries;
-  Record clusters;
+  Record more;
+  if (const double broken = chance_of_broken_evidence(manifest, solution); broken > 0)
+    more = {{"evidence_fails", broken}};
   for (const Query& query : manifest.queries) {
-    const std::vector<double>& row = solution.marginals[query.variable];
-    queries.emplace_back(query_name(query, manifest.items), query.rival < 0 ? Value(row) : row[0]);
-    if (query.is_membership()) clusters = {{"clusters", row}};
+    const std::span row = shown_marginal(query, manifest, solution);
+    queries.emplace_back(query_name(query, manifest.items), query.is_yes_or_no() ? row[0] : Value(row));
+    if (query.is_membership()) more += {{"clusters", row}};
   }
-  return Record{{"queries", queries}} + clusters;
+  return Record{{"queries", queries}} + more;
 }
 
 }  // namespace
@@ -55,6 +57,7 @@ Record to_record(const ExportSummary& summary) {
   files.add("path", "", [](const WrittenFile& file) { return file.path.string(); });
   files.add("bytes", "", &WrittenFile::bytes);
   return to_record(summary.width) + Record{{"encoding", show_encodings(summary.pieces)},
+                                           {"kind", summary.kind ? name_of(*summary.kind) : Value()},
                                            {"log_scale", summary.log_scale},
                                            {"files", files}};
 }

@@ -132,9 +132,11 @@ class Checker {
   // An entry that was altered shows here even where it hardly moves P(evidence).
   void check_given() {
     const Network& network = given_->network;
-    summary_.findings.push_back(tested("sums of rows", [&] {
-      return row_sums(network, 1e-10, given_->log_scale() != 0, resources_).fault;
-    }));
+    // A rescaled network's rows may have any sums, but its digest shows an altered entry too.
+    if (given_->log_scale() == 0 || !given_->manifest->digest)
+      summary_.findings.push_back(tested("sums of rows", [&] {
+        return row_sums(network, 1e-10, given_->log_scale() != 0, resources_).fault;
+      }));
     if (given_->manifest)
       summary_.findings.push_back(
           tested("its manifest", [&] { return mismatch(network, *given_->manifest, resources_); }));

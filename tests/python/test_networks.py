@@ -1,4 +1,5 @@
 import math
+import random
 from pathlib import Path
 
 import pytest
@@ -70,9 +71,44 @@ def test_pyagrum_gives_our_answers(samples: Path, name: str, encoding: str) -> N
     engine = pyagrum.LazyPropagation(network)
     engine.setEvidence(evidence)
     assert engine.evidenceProbability() == pytest.approx(problem.probability(), rel=1e-10)
-    assert engine.posterior(f"rank_{item}").tolist() == pytest.approx(
-        list(problem.marginals().rank.loc[item])
-    )
+    ranks = list(problem.marginals().rank.loc[item])
+    assert engine.posterior(f"rank_{item}").tolist() == pytest.approx(ranks + [0] * (encoding == "selection"))
+
+
+@pytest.mark.parametrize("name", ["pairs", "tree", "noisy", "mixture"])
+def test_pyagrum_can_leave_out_and_reverse_comparisons(samples: Path, name: str) -> None:
+    import pyagrum
+
+    problem = mn.read_problem(samples / f"{name}.toml")
+    item = problem.items[2]
+    network = problem.network(top=(item, 2))
+    assert network.kind == "open"
+    bayes_net, _ = network.to_pyagrum()
+    choices = random.Random(1)
+    for _ in range(8):
+        states = {variable: choices.choice(["yes", "no", None]) for variable in network.comparisons}
+        kept = {variable: state for variable, state in states.items() if state}
+        pairs = [network.comparisons[variable][:: 1 if kept[variable] == "yes" else -1] for variable in kept]
+        try:
+            truth = problem.model.given([f'"{winner}" > "{loser}"' for winner, loser in pairs])
+        except mn.InputError:  # The reversals made a cycle.
+            continue
+        engine = pyagrum.LazyPropagation(bayes_net)
+        engine.setEvidence(kept)
+        assert engine.evidenceProbability() == pytest.approx(truth.probability(), rel=1e-10)
+        in_top = engine.posterior(network.queries[f"rank({item}) <= 2"])[0]
+        assert in_top == pytest.approx(truth.marginals().rank.loc[item].iloc[:2].sum(), rel=1e-10)
+
+
+def test_a_clash_of_names_leaves_the_larger_network_as_it_was() -> None:
+    network, _ = EXAMPLE.to_pyagrum(prefix="ann_")
+    size = network.size()
+    with pytest.raises(mn.InputError, match="prefix="):
+        EXAMPLE.to_pyagrum(into=network, prefix="ann_")
+    assert network.size() == size
+    _, evidence = EXAMPLE.to_pyagrum(into=network, prefix="bo_")
+    assert network.size() == 2 * size
+    assert evidence == {"bo_item_1_beats_4": "yes", "bo_item_3_beats_2": "yes"}
 
 
 @CASES
@@ -83,4 +119,5 @@ def test_pgmpy_gives_our_answers(samples: Path, name: str, encoding: str) -> Non
     network, evidence = problem.to_pgmpy(encoding=encoding, rank=item)
     assert network.check_model()
     found = inference.VariableElimination(network).query([f"rank_{item}"], evidence)
-    assert list(found.values) == pytest.approx(list(problem.marginals().rank.loc[item]))
+    ranks = list(problem.marginals().rank.loc[item])
+    assert list(found.values) == pytest.approx(ranks + [0] * (encoding == "selection"))

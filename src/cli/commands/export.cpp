@@ -6,6 +6,21 @@
 namespace mallownet::cli {
 namespace {
 
+void print_kind(const ExportSummary& summary, const Problem& problem, const CompileOptions& options) {
+  if (problem.evidence.says_nothing() && !options.has_queries() && !options.full)
+    print(
+        "The network is empty: with no evidence and no query, every item is summed out. Give --evidence, or "
+        "ask for\nvariables with --rank, --top, --pair or --full.\n");
+  else if (summary.kind == NetworkKind::open)
+    print(
+        "The network is open: each comparison is one observed variable, and any of them can be left out or "
+        "reversed.\n");
+  else if (summary.kind == NetworkKind::sealed && !problem.evidence.says_nothing())
+    print(
+        "The network is sealed: its observations are right only all together. With --open, any can be left "
+        "out.\n");
+}
+
 void print_summary(const ExportSummary& summary) {
   std::vector<std::string> files;
   for (const WrittenFile& file : summary.files)
@@ -32,6 +47,10 @@ void print_rows_summary(std::span<const ExportSummary> summaries) {
         summaries.back().files.front().path.string(), show_bytes(bytes));
   print("{}, {} table entries in all, treewidth at most {}\n", counted(summaries.size(), "network"),
         show_count(entries), width);
+  if (const std::size_t open = std::ranges::count(summaries, NetworkKind::open, &ExportSummary::kind);
+      summaries[0].kind)
+    print("{} open, whose comparisons can be left out, and {} sealed; each manifest says which\n", open,
+          summaries.size() - open);
 }
 
 // pgmpy cannot take such a file, so the choice of lines is dropped.
@@ -108,6 +127,7 @@ void run_export(Invocation& call) {
     const ExportSummary summary = export_problem(problem, outputs, options, call.resources);
     if (call.json) return print_json(to_record(summary));
     print_summary(summary);
+    print_kind(summary, problem, options.compile);
     return print_how_to_solve(summary, problem, options.markov, python, call);
   }
 

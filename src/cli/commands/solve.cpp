@@ -11,10 +11,17 @@ void print_queries(const Manifest& manifest, const Solution& solution) {
   for (const Query& query : manifest.queries) {
     const std::vector<double>& row = solution.marginals[query.variable];
     const std::string name = query_name(query, manifest.items);
-    if (query.rival >= 0) print("P({}) = {:.9g}\n", name, row[0]);
-    for (std::size_t state = 0; query.rival < 0 && state < row.size(); ++state)
+    const std::size_t states = row.size() - (manifest.kind == NetworkKind::sealed);
+    if (query.is_yes_or_no()) print("P({}) = {:.9g}\n", name, row[0]);
+    for (std::size_t state = 0; !query.is_yes_or_no() && state < states; ++state)
       print("P({} = {}) = {:.9g}\n", name, state + 1, row[state]);
   }
+  if (const double broken = chance_of_broken_evidence(manifest, solution); broken > 0)
+    print(
+        "P(evidence_fails) = {:.9g}\nThis network is sealed, and some of its evidence is missing, so the "
+        "numbers above are "
+        "no posterior.\nTo leave comparisons out, export with --open.\n",
+        broken);
 }
 
 void print_variables(const Network& network, const Solution& solution) {

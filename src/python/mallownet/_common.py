@@ -62,18 +62,23 @@ def _listed(names: object) -> str:
     return ",".join('"' + name.replace('"', '""') + '"' for name in texts(names))
 
 
+def _is_single(value: object) -> bool:
+    return isinstance(value, str) or not isinstance(value, Iterable)
+
+
 def _spelled(keyword: str, value: Any) -> list[str]:
     if keyword in ("columns", "ignore"):
         return [_listed(name) for name in texts(value)]
-    if isinstance(value, str) or not isinstance(value, Iterable):
+    if _is_single(value):
         return texts(value)
     match keyword:
         case "reference":
             return [_listed(value)]
         case "phi" | "theta" | "norm_phi":
             return [f"[{','.join(texts(value))}]"]
-        case "pair":
-            return [_listed(pair) for pair in value]
+        case "pair" | "top":
+            pairs = list(value)  # One pair stands for a list of one.
+            return [_listed(pair) for pair in ([pairs] if pairs and _is_single(pairs[0]) else pairs)]
         case "cells":
             return [":".join(texts(value))]
         case "clusters" if isinstance(value, range) and value.step == 1:

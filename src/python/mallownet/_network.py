@@ -17,11 +17,14 @@ Task: TypeAlias = Literal["PR", "MAR", "MPE"]
 
 @documented("network")
 class NetworkOptions(TypedDict, total=False):
-    """The keywords that shape a network. `rank` takes items, and `pair` a list of pairs."""
+    """The keywords that shape a network. `rank` takes items, and `pair` and `top` take pairs."""
 
     encoding: Literal["auto", "insertion", "selection", "paper"]
+    open: bool
+    sealed: bool
     rank: Names
-    pair: Iterable[tuple[Name, Name]]
+    pair: Literal["all"] | tuple[Name, Name] | Iterable[tuple[Name, Name]]
+    top: tuple[Name, int] | Iterable[tuple[Name, int]]
     full: bool
     max_entries: float
 
@@ -30,7 +33,7 @@ class ExportOptions(NetworkOptions, total=False):
     markov: bool
     bayes: bool
     rescale: bool
-    draw: Literal["network", "junction-tree", "evidence"]
+    draw: Literal["network", "meanings", "junction-tree", "evidence"]
 
 
 class CheckOptions(NetworkOptions, total=False):
@@ -58,6 +61,7 @@ class Solution:
     Attributes:
         log_probability: Of the evidence, or under "MPE" of the assignment. A result file may give none.
         queries: Under "MAR", P(A > B) for a pair, and a list for a rank or for "cluster".
+        evidence_fails: Under "MAR", above 0 if some of a sealed network's evidence is missing.
         ranking: Under "MPE" on a full network, the mode.
         marginals: Under "MAR", those of each variable.
         assignment: Under "MPE", each variable's state.
@@ -70,6 +74,7 @@ class Solution:
 
         self.log_probability: float | None = record.get("log_probability")
         self.queries: dict[str, float | list[float]] = record.get("queries", {})
+        self.evidence_fails: float = record.get("evidence_fails", 0.0)
         self.ranking: list[str] = record.get("ranking", [])
         self.marginals: dict[str, list[float]] = by_variable("marginals")
         self.assignment: dict[str, str] = by_variable("states")
@@ -130,8 +135,18 @@ class Network:
 
     @property
     def queries(self) -> dict[str, str]:
-        """The variable for each of "rank(A)", "A > B" and "cluster"."""
-        return self._network.queries()
+        """The variable for each of "rank(A)", "rank(A) <= K", "A > B" and "cluster"."""
+        return dict(self._network.meaning()["queries"])
+
+    @property
+    def kind(self) -> Literal["open", "sealed"] | None:
+        """Only in an open network can observations be left out or reversed."""
+        return self._network.meaning()["kind"]  # type: ignore[no-any-return]
+
+    @property
+    def comparisons(self) -> dict[str, list[str]]:
+        """In an open network, the winner and the loser of each observed variable."""
+        return dict(self._network.meaning()["comparisons"])
 
     @property
     def log_scale(self) -> float:
@@ -156,34 +171,47 @@ class Network:
         """Exact inference on a junction tree: the probability, the marginals or the likeliest assignment."""
         return Solution(self._network.solve({"task": [task]}))
 
-    def to_pyagrum(self) -> tuple[Any, dict[str, str]]:
-        """A `pyagrum.BayesNet`, and the evidence for `setEvidence`."""
+    def _prefixed(self, prefix: str, taken: Iterable[str]) -> dict[str, str]:
+        """The new name of each variable. It is checked first, so that a refusal changes no network."""
+        names = {name: prefix + name for name in self._table["name"]}
+        if clashes := set(taken).intersection(names.values()):
+            raise _core.InputError(f"the network has a variable {min(clashes)} already; give another prefix=")
+        return names
+
+    def to_pyagrum(self, *, into: Any = None, prefix: str = "") -> tuple[Any, dict[str, str]]:
+        """A `pyagrum.BayesNet`, and the evidence for `setEvidence`.
+
+        The variables go `into` an existing network, if you give one, and their names start with `prefix`.
+        """
         import pyagrum
 
-        network = pyagrum.BayesNet()
+        network = pyagrum.BayesNet() if into is None else into
+        new = self._prefixed(prefix, network.names())
         for name, states, _, meaning in self._variables:
-            network.add(pyagrum.LabelizedVariable(name, meaning, states))
+            network.add(pyagrum.LabelizedVariable(new[name], meaning, states))
         for name, _, parents, _ in self._variables:
             for parent in reversed(parents):  # pyAgrum's axes run from the last arc to the first.
-                network.addArc(parent, name)
-            network.cpt(name).fillWith(self._network.table(name)[1].ravel().tolist())
-        return network, self.evidence
+                network.addArc(new[parent], new[name])
+            network.cpt(new[name]).fillWith(self._network.table(name)[1].ravel().tolist())
+        return network, {new[name]: state for name, state in self.evidence.items()}
 
-    def to_pgmpy(self) -> tuple[Any, dict[str, str]]:
-        """A `pgmpy.models.DiscreteBayesianNetwork`, and the evidence for `query`."""
+    def to_pgmpy(self, *, into: Any = None, prefix: str = "") -> tuple[Any, dict[str, str]]:
+        """A `pgmpy.models.DiscreteBayesianNetwork`, and the evidence for `query`. See `to_pyagrum`."""
         from pgmpy.factors.discrete import TabularCPD
         from pgmpy.models import DiscreteBayesianNetwork
 
+        network = DiscreteBayesianNetwork() if into is None else into
+        new = self._prefixed(prefix, network.nodes)
         states_of = {name: states for name, states, _, _ in self._variables}
-        network = DiscreteBayesianNetwork()
-        network.add_nodes_from(states_of)
+        network.add_nodes_from(new.values())
         for name, states, parents, _ in self._variables:
-            network.add_edges_from([(parent, name) for parent in parents])
+            given = [new[parent] for parent in parents]
+            network.add_edges_from([(parent, new[name]) for parent in given])
             cells = self._network.table(name)[1].T
             sizes = [len(states_of[parent]) for parent in parents]
-            labels = {member: states_of[member] for member in [name, *parents]}
-            network.add_cpds(TabularCPD(name, len(states), cells, parents, sizes, labels))
-        return network, self.evidence
+            labels = {new[member]: states_of[member] for member in [name, *parents]}
+            network.add_cpds(TabularCPD(new[name], len(states), cells, given, sizes, labels))
+        return network, {new[name]: state for name, state in self.evidence.items()}
 
     def __repr__(self) -> str:
         return f"<Network of {len(self._variables)} variables, {len(self.evidence)} of them observed>"

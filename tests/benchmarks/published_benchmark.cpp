@@ -26,9 +26,10 @@ constexpr int problems_per_row = 5;
 
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-// The cover-width recursion of Kenig and others (2018), written plainly. Items are inserted from left to right. A state gives the position of each item that still has a
-// neighbour to come in the Hasse diagram. To be fair to it, the states are in a fast hash map, it stops at
-// the last named item, and an item that is not tracked takes a whole gap at a time.
+// The cover-width recursion of Kenig and others (2018), written plainly. Items are inserted from left to
+// right. A state gives the position of each item that still has a neighbour to come in the Hasse diagram. To
+// be fair to it, the states are in a fast hash map, it stops at the last named item, and an item that is not
+// tracked takes a whole gap at a time.
 class PublishedRecursion {
  public:
   explicit PublishedRecursion(const Problem& problem)

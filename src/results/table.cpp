@@ -127,6 +127,19 @@ std::string in_latex(char letter) {
   return with_backslash(letter, "#$%&_{}");
 }
 
+// A row of LaTeX. Among the numbers, 4.9e+13 becomes a product with a power of ten.
+std::string latex_row(std::vector<std::string> cells, std::string_view alignment) {
+  for (std::size_t c = 0; std::string & cell : cells) {
+    const std::size_t e = cell.find('e');
+    if (alignment[c++] == 'r' && e != cell.npos && to_number(cell)) {
+      cell = fmt::format("${} \\times 10^{{{}}}$", cell.substr(0, e), std::stoi(cell.substr(e + 1)));
+    } else {
+      cell = escaped_row({cell}, "", in_latex);
+    }
+  }
+  return joined(cells, " & ");
+}
+
 }  // namespace
 
 NumberStyle styled(const char* pattern) {
@@ -246,7 +259,7 @@ void write_latex(std::ostream& out, const Table& table) {
   out << "\\begin{tabular}{" << alignment_of(table) << "}\n\\hline\n";
   if (groups.size() > 1) out << joined(groups, " & ") << " \\\\\n";
   for (const auto& row : grid)
-    out << escaped_row(row, " & ", in_latex) << (&row == grid.data() ? " \\\\\n\\hline\n" : " \\\\\n");
+    out << latex_row(row, alignment_of(table)) << (&row == grid.data() ? " \\\\\n\\hline\n" : " \\\\\n");
   out << "\\hline\n\\end{tabular}\n";
 }
 

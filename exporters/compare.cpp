@@ -10,11 +10,14 @@
 namespace mallownet {
 namespace {
 
-MeasuredNetwork measure(const Problem& problem, const CompileOptions& options, const WidthOptions& search,
-                        double share_of_effort, const Resources& resources) {
-  Compiled compiled = for_outside_solvers(compile(problem, options, resources));
-  WidthReport width =
-      measure_width(compiled.network, {compiled.sweep_order, search.seed, share_of_effort * search.effort});
+// Networks are measured side by side, so each exact search has a share of the memory.
+MeasuredNetwork measure(const Problem& problem, const CompileOptions& options, WidthOptions search,
+                        double share_of_memory, const Resources& resources) {
+  const Budget budget(resources, 2);
+  Compiled compiled = for_outside_solvers(compile(problem, options, budget.share(1)));
+  search.known_order = compiled.sweep_order;
+  WidthReport width = measure_width(compiled.network, search,
+                                    budget.share(1, {HUGE_VAL, share_of_memory * resources.memory_bytes}));
   return {options.encoding, std::move(compiled), std::move(width)};
 }
 
@@ -46,8 +49,9 @@ std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const Com
   const auto fill = [&](std::size_t e) {
     CompileOptions own = options;
     own.encoding = encodings[e];
-    networks[e] =
-        or_refusal(own.encoding, [&] { return measure(problem, own, search, 1, budget.share(1, left)); });
+    networks[e] = or_refusal(own.encoding, [&] {
+      return measure(problem, own, search, 1.0 / networks.size(), budget.share(1, left));
+    });
     if (takes_turns) left.memory_bytes -= layout_bytes::of(networks[e].compiled.network);
   };
 
@@ -79,10 +83,13 @@ std::vector<MeasuredNetwork> compare_rows(const Model& model, const Dataset& giv
   const auto rows = static_cast<double>(data.rows.size());
   const Budget budget(resources, rows);
   std::vector<MeasuredNetwork> networks(data.rows.size());
+  constexpr double least_share = 1e-3;
+  const double share = std::max(least_share, 1 / rows);
+  const WidthOptions each_search{.seed = search.seed, .effort = share * search.seconds()};
   const Cost each{costs::worth_threads, ample_bytes(model)};
   run_within_memory(std::vector(networks.size(), each), resources.memory_bytes, [&](std::size_t r, int) {
     networks[r] = or_refusal(options.encoding, [&] {
-      return measure({model, data.rows[r].order}, options, search, std::max(1e-3, 1 / rows), budget.share(1));
+      return measure({model, data.rows[r].order}, options, each_search, share, budget.share(1));
     });
     Compiled summary;
     summary.pieces = std::move(networks[r].compiled.pieces);
@@ -91,10 +98,10 @@ std::vector<MeasuredNetwork> compare_rows(const Model& model, const Dataset& giv
   return networks;
 }
 
-WidthReport measure_width(const LoadedNetwork& loaded, std::uint64_t seed, std::optional<double> effort) {
-  return measure_width(loaded.network,
-                       {loaded.sweep_order(), seed,
-                        effort.value_or(loaded.manifest ? compiled_effort : WidthOptions().effort)});
+WidthReport measure_width(const LoadedNetwork& loaded, WidthOptions options, const Resources& resources) {
+  const std::vector<int> sweep_order = loaded.sweep_order();
+  if (options.known_order.empty()) options.known_order = sweep_order;
+  return measure_width(loaded.network, options, resources);
 }
 
 }  // namespace mallownet

@@ -59,7 +59,7 @@ WidthReport quick_width(const Compiled& compiled, const Paths& outputs) {
   WidthOptions options{.known_order = compiled.sweep_order};
   if (std::ranges::all_of(outputs, [](const auto& path) { return required_format(path).write_network; }))
     options.effort = std::min(
-        options.effort, costs::width_in_export + costs::width_per_entry * table_entries(compiled.network));
+        options.seconds(), costs::width_in_export + costs::width_per_entry * table_entries(compiled.network));
   return measure_width(compiled.network, options);
 }
 

@@ -2,7 +2,6 @@
 
 #include <iosfwd>
 #include <optional>
-#include <set>
 
 #include "mallownet/compile.hpp"
 #include "mallownet/dataset.hpp"
@@ -19,17 +18,13 @@ struct MeasuredNetwork {
   std::optional<LimitError> refusal{};  ///< Why not.
 };
 
-/// The seconds that the restarts get on a compiled network by default. Its sweep is a good order to start
-/// from.
-inline constexpr double compiled_effort = 0.075;
-
-/// A compiled network starts from the order of its sweep, and by default gets that effort.
-WidthReport measure_width(const LoadedNetwork& loaded, std::uint64_t seed = 1,
-                          std::optional<double> effort = {});
+/// A compiled network starts from the order of its sweep.
+WidthReport measure_width(const LoadedNetwork& loaded, WidthOptions options = {},
+                          const Resources& resources = {});
 
 /// First under options.encoding, and then under each of the others.
 std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const CompileOptions& options = {},
-                                               const WidthOptions& search = {.effort = compiled_effort},
+                                               const WidthOptions& search = {},
                                                const Resources& resources = {});
 
 /// One for each row of a data set, which meets the model by name. They share the effort. Of each `compiled`,
@@ -44,12 +39,7 @@ struct WidthEntry {
   std::vector<MeasuredNetwork> networks;
 };
 
-/// Those that some entry has, in the order of the enum.
-std::set<std::optional<Encoding>> encodings_in(std::span<const WidthEntry> entries);
-/// An encoding's name, or "network" for another program's.
-std::string title_of(std::optional<Encoding> encoding);
-
-/// An SVG with a line for each entry, on which each network lies at its cells, and shows its treewidth.
+/// An SVG that plots each network's cells against its treewidth, in a colour for each encoding.
 void write_widths_plot(std::ostream& out, std::span<const WidthEntry> entries);
 
 }  // namespace mallownet

@@ -101,6 +101,7 @@ struct NetworkRequest {
 
 void declare(Options& options, NetworkRequest& request);
 void declare(Options& options, Drawing& drawing);
+void declare(Options& options, WidthOptions& search);
 void declare(Options& options, Task& task);
 void declare(Options& options, ResultOptions& result);
 // These three leave out the options of the network, which a NetworkRequest has.

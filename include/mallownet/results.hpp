@@ -67,8 +67,9 @@ Table widths_table(std::span<const MeasuredNetwork> networks);
 Record to_record(const WidthReport& width);
 /// A row for each network of each entry.
 Table widths_table(std::span<const WidthEntry> entries);
-/// A row for each entry, with the treewidth and the cells of each encoding.
-Table side_by_side(std::span<const WidthEntry> entries);
+/// The treewidths and cells, for people. Problems get a row each, with their encodings side by side. With any
+/// other entry among them, each network gets a row.
+Table summary_table(std::span<const WidthEntry> entries);
 /// "3", or "3 to 5" where the bounds differ.
 std::string show_treewidth(const WidthReport& width);
 /// "insertion", or "insertion, selection" where pieces differ.

@@ -48,7 +48,7 @@ struct SuiteEntry {
   int size;
   double phi;
   Encoding encoding;
-  WidthReport width;  ///< As measure_width gives it with `compiled_effort`.
+  WidthReport width;  ///< As measure_width gives it by default.
   double file_bytes;  ///< Of NAME.uai. In a dry run of a suite that is not graded, the least that it can be.
   std::optional<double> log_probability{};
   Answered marginals = Answered::none;

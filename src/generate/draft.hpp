@@ -32,7 +32,7 @@ Cost answer_limit(const SuiteOptions& options, const Resources& resources);
 
 /// The figures that `width` gives by default.
 inline WidthReport measured(const Compiled& compiled) {
-  return measure_width(compiled.network, {.known_order = compiled.sweep_order, .effort = compiled_effort});
+  return measure_width(compiled.network, {compiled.sweep_order});
 }
 
 /// The problems of a graded suite, easiest first.

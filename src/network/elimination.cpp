@@ -15,9 +15,13 @@
 #include "numeric/random.hpp"
 #include "support/sequences.hpp"
 #include "support/text.hpp"
+#include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
+
+enum Heuristic { min_fill, weighted_min_fill, min_degree };
+constexpr std::array heuristic_names{"min-fill", "weighted min-fill", "min-degree"};
 
 /// The least of n keys, any of which may change: each node of a binary tree holds its subtree's winner.
 class Tournament {
@@ -181,19 +185,19 @@ std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic
   const std::vector<double> biases = draw_biases(vertices, noise);
   // Fill counts for less at a vertex of high degree, where it buys the removal of many edges.
   const double degree_discount = noise == nullptr ? 0 : std::max(0.0, 2 * noise->uniform() - 0.5);
-  ShrinkingGraph left(graph, heuristic == Heuristic::weighted_min_fill);
+  ShrinkingGraph left(graph, heuristic == weighted_min_fill);
   Tournament queue(vertices);
   const auto rescore = [&](int v) {
     const double fill = left[v].fill;
     const double degree = left[v].near.size();
-    if (heuristic == Heuristic::min_degree) {
+    if (heuristic == min_degree) {
       queue.set(v, {biases[v] * degree, fill, v});
     } else {
       queue.set(v, {biases[v] * fill / (1 + degree_discount * degree), left[v].cells, v});
     }
   };
 
-  Elimination result{heuristic};
+  Elimination result{heuristic_names[heuristic]};
   result.order.reserve(vertices);
   left.take_changes(rescore);
   while (std::ssize(result.order) < vertices) {
@@ -214,7 +218,7 @@ std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic
 constexpr double most_cells = std::numeric_limits<double>::max();
 
 Elimination follow_order(const Network& network, std::span<const int> order) {
-  Elimination result;
+  Elimination result{"sweep order"};
   for (const Bucket& bucket : junction_tree(network, order)) {
     const double cells = clique_cells(network, bucket);
     result.order.push_back(bucket.variable);
@@ -227,7 +231,7 @@ Elimination follow_order(const Network& network, std::span<const int> order) {
 
 Elimination first_order(const MoralGraph& graph) {
   Cutoff cutoff{.steps = num_vertices(graph) > 100'000 ? 1.5e9 : 5e9};  // There, most steps miss the cache.
-  if (auto found = eliminate_greedily(graph, Heuristic::min_fill, cutoff)) return *std::move(found);
+  if (auto found = eliminate_greedily(graph, min_fill, cutoff)) return *std::move(found);
   throw LimitError(fmt::format("the graph of {} variables is too large and too wide to triangulate",
                                show_count(num_vertices(graph))));
 }
@@ -242,31 +246,37 @@ void keep_if_better(BestOrders& best, const Elimination& found) {
 
 double min_fill_cells(const Network& network, double give_up_above) {
   Cutoff cutoff{.cells = std::min(give_up_above, most_cells)};
-  const auto found = eliminate_greedily(moral_graph(network), Heuristic::min_fill, cutoff);
+  const auto found = eliminate_greedily(moral_graph(network), min_fill, cutoff);
   return found ? found->cells : HUGE_VAL;
 }
 
-BestOrders search_orders(const Network& network, const OrderSearch& search) {
-  constexpr std::array heuristics{Heuristic::min_fill, Heuristic::weighted_min_fill, Heuristic::min_degree};
+BestOrders search_orders(const Network& network, const WidthOptions& options, const Budget& budget,
+                         int least_width) {
+  constexpr int heuristics = heuristic_names.size();
   constexpr int most_runs = 3000;
+  // The steps for each cell of the best order. The first keeps the search shorter than the solving that it
+  // can save. The second gives the exact search a good start.
+  constexpr double steps_for_cells = 0.4;
+  constexpr double steps_for_width = 200;
+  const double most_steps = options.seconds() / 2 / costs::elimination_step;
   const MoralGraph graph = moral_graph(network);
-  const bool known = !search.known_order.empty();
-  const Elimination first = known ? follow_order(network, search.known_order) : first_order(graph);
-  BestOrders best{first, first, search.bounds_width ? treewidth_lower_bound(graph) : -1};
+  const bool known = !options.known_order.empty();
+  const Elimination first = known ? follow_order(network, options.known_order) : first_order(graph);
+  BestOrders best{first, first};
 
-  double spent = 0;
   for (int run = known ? 0 : 1; run < most_runs && !first.order.empty(); ++run) {
-    const bool restart = run >= std::ssize(heuristics);
-    const double allowed = std::min(search.steps, search.steps_per_cell * best.cheapest.cells) - spent;
-    const bool settled = restart && best.narrowest.width <= best.lower_bound;
-    if (settled || (allowed <= 0 && run > 0)) break;
-    // Plain min-fill is what outside solvers use, so it gets the whole budget however cheap the known order.
-    const double steps = run == 0 ? search.steps : allowed;
-    Cutoff cutoff{best.narrowest.width - 1, std::min(best.cheapest.cells, most_cells), steps};
-    Random noise(search.seed, run);
-    if (auto found = eliminate_greedily(graph, heuristics[run % 3], cutoff, restart ? &noise : nullptr))
+    const bool restart = run >= heuristics;
+    const double per_cell = best.narrowest.width > least_width ? steps_for_width : steps_for_cells;
+    const double allowed =
+        (restart ? std::min(most_steps, per_cell * best.cheapest.cells) : most_steps) - best.steps;
+    if (allowed <= 0) break;
+    Cutoff cutoff{best.narrowest.width - 1, std::min(best.cheapest.cells, most_cells), allowed};
+    Random noise(options.seed, run);
+    if (auto found =
+            eliminate_greedily(graph, Heuristic(run % heuristics), cutoff, restart ? &noise : nullptr))
       keep_if_better(best, *found);
-    spent += steps - cutoff.steps;
+    best.steps += allowed - cutoff.steps;
+    budget.advance(allowed - cutoff.steps);
   }
   return best;
 }

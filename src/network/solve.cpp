@@ -38,10 +38,10 @@ class Propagation {
         states_(fixed_states(network)),
         inputs_(tree.size()),
         messages_(tree.size()),
-        budget_(resources, cells()) {
+        budget_(resources, passes() * cells()) {
     const double each = std::is_same_v<Scalar, double> ? costs::clique_cell : costs::wide_clique_cell;
     resources.require(
-        {cells() * each, sizeof(Scalar) * peak_entries(network, tree, task == Task::probability)},
+        {passes() * cells() * each, sizeof(Scalar) * peak_entries(network, tree, task == Task::probability)},
         fmt::format("the junction tree of {} cells", show_count(cells())));
   }
 
@@ -63,8 +63,10 @@ class Propagation {
   double cells() const {
     double sum = 0;
     for (const Bucket& bucket : tree_) sum += clique_cells(network_, bucket);
-    return task_ == Task::marginals ? 2 * sum : sum;
+    return sum;
   }
+
+  int passes() const { return task_ == Task::marginals ? 2 : 1; }
 
   Potential load(const Factor& factor) const {
     Potential table;
@@ -212,8 +214,8 @@ class Propagation {
 
 Solution solve(const Network& network, Task task, const Resources& resources,
                std::span<const int> known_order) {
-  const OrderSearch search{.known_order = known_order, .steps = 2e8, .steps_per_cell = 0.4};
-  const std::vector<Bucket> tree = junction_tree(network, search_orders(network, search).cheapest.order);
+  const std::vector<Bucket> tree =
+      junction_tree(network, search_orders(network, {known_order}).cheapest.order);
   return in_doubles_or_wide(
       [&]<class Scalar>(Scalar) { return Propagation<Scalar>(network, tree, task, resources).run(); });
 }

@@ -1,13 +1,14 @@
 #include "mallownet/treewidth.hpp"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "network/elimination.hpp"
 #include "network/junction_tree.hpp"
 #include "network/moral_graph.hpp"
 #include "network/tables.hpp"
+#include "network/treewidth/close_gap.hpp"
+#include "network/treewidth/minors.hpp"
 #include "support/sequences.hpp"
 #include "work/costs.hpp"
 
@@ -34,25 +35,28 @@ void count_tables(const Network& network, WidthReport& report) {
 
 }  // namespace
 
-WidthReport measure_width(const Network& network, const WidthOptions& options) {
-  constexpr std::array heuristics{"sweep order", "min-fill", "weighted min-fill", "min-degree"};
+WidthReport measure_width(const Network& network, const WidthOptions& options, const Resources& resources) {
+  constexpr double steps_for_first_bound = 4e8;  // It is free, as the first order is.
+  const double steps = options.seconds() / costs::elimination_step;
+  const Budget budget(resources, steps);
+  const MoralGraph graph = moral_graph(network);
   WidthReport report;
   count_tables(network, report);
-  auto [narrowest, cheapest, lower_bound] =
-      search_orders(network, {.known_order = options.known_order,
-                              .seed = options.seed,
-                              .steps = options.effort / costs::elimination_step,
-                              .bounds_width = true});
-  const MoralGraph graph = moral_graph(network);
   report.vertices = num_vertices(graph);
   report.edges = num_edges(graph) / 2;
-  report.treewidth_lower = lower_bound;
+
+  Effort first_bound{steps_for_first_bound, budget};
+  report.treewidth_lower = contract_to(graph, 0, first_bound).largest_degree;
+  report.proof = "minor-min-width";
+  auto [narrowest, cheapest, spent] = search_orders(network, options, budget, report.treewidth_lower);
   report.treewidth_upper = narrowest.width;
-  report.heuristic = heuristics[static_cast<int>(narrowest.heuristic)];
+  report.heuristic = narrowest.heuristic;
+  report.narrowest_order = std::move(narrowest.order);
+  close_gap(graph, report, {steps - spent, budget});
+
   report.junction_tree_cells = cheapest.cells;
   report.largest_clique = cheapest.largest_clique;
   report.solver_bytes = sizeof(double) * peak_entries(network, junction_tree(network, cheapest.order), true);
-  report.narrowest_order = std::move(narrowest.order);
   report.cheapest_order = std::move(cheapest.order);
   return report;
 }

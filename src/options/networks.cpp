@@ -104,6 +104,13 @@ void declare(Options& options, Drawing& drawing) {
                  "What a .dot or .svg output shows; meanings describes each variable (default: network)");
 }
 
+void declare(Options& options, WidthOptions& search) {
+  options.add("seed", "S", search.seed, "The seed of the restarts (default: 1)");
+  options.add(
+      "effort", "SECONDS", search.effort,
+      "Roughly the most to spend on each network's treewidth (default: 0.15, or 0.6 for another program's)");
+}
+
 void declare(Options& options, Task& task) {
   declare_task(options, task, "P(evidence), all marginals, or a most probable assignment (default: PR)");
 }

@@ -139,7 +139,7 @@ void bind_errors(nb::module_& module) {
         {"predict", help_of<PredictRequest>()},  {"fit", help_of<FitRequest>()},
         {"network", help_of<NetworkRequest>()},  {"export", help_of<ExportOptions>()},
         {"check", help_of<CheckOptions>()},      {"decode", help_of<ResultOptions>()},
-        {"generate", help_of<SuiteOptions>()}};
+        {"generate", help_of<SuiteOptions>()},   {"width", help_of<WidthOptions>()}};
   });
 }
 

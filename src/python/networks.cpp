@@ -18,11 +18,13 @@ Dict export_files(const Problem& problem, const std::vector<Path>& paths, const 
 }
 
 Dict widths(const Problem& problem, const Keywords& keywords) {
-  CompileOptions options = read<NetworkRequest>(keywords).over(problem.names());
+  NetworkRequest network;
+  WidthOptions search;
+  read(keywords, network, search);
+  CompileOptions options = network.over(problem.names());
   options.names_states = false;
-  return to_dict(widths_table(released([&](const Resources& resources) {
-    return compare_encodings(problem, options, {.effort = compiled_effort}, resources);
-  })));
+  return to_dict(widths_table(released(
+      [&](const Resources& resources) { return compare_encodings(problem, options, search, resources); })));
 }
 
 Dict check_problem(const Problem& problem, const Keywords& keywords) {
@@ -80,8 +82,10 @@ void bind_network(nb::module_& module) {
              return std::pair(variable, to_array(std::move(table)));
            })
       .def("width",
-           [](Loaded loaded) {
-             return to_dict(to_record(released([&](const Resources&) { return measure_width(loaded); })));
+           [](Loaded loaded, const Keywords& keywords) {
+             const auto search = read<WidthOptions>(keywords);
+             return to_dict(to_record(released(
+                 [&](const Resources& resources) { return measure_width(loaded, search, resources); })));
            })
       .def("solve",
            [](Loaded loaded, const Keywords& keywords) {

@@ -1,3 +1,4 @@
+// A scatter plot of networks: their junction-tree cells, on a logarithmic axis, against their treewidth.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,75 +7,59 @@
 #include <ostream>
 #include <set>
 
-#include "mallownet/compare.hpp"
+#include "mallownet/results.hpp"
 #include "results/svg.hpp"
-#include "support/text.hpp"
 
 namespace mallownet {
 
-std::string title_of(std::optional<Encoding> encoding) {
-  return std::string(encoding ? name_of(*encoding) : "network");
-}
-
-std::set<std::optional<Encoding>> encodings_in(std::span<const WidthEntry> entries) {
-  std::set<std::optional<Encoding>> encodings;
-  for (const WidthEntry& entry : entries)
-    for (const MeasuredNetwork& network : entry.networks) encodings.insert(network.encoding);
-  return encodings;
-}
-
 void write_widths_plot(std::ostream& out, std::span<const WidthEntry> entries) {
-  constexpr std::array colours{"#1f5fa8", "#c4661a", "#2a8450", "#9c3f94", "#555555"};
-  constexpr double plot_width = 640;
-  constexpr double top = 76;
-  constexpr double lane = 7;  // Each encoding has its own, so that equal networks all show.
-  const auto encodings = encodings_in(entries);
+  constexpr std::array colours{"#555555", "#1f5fa8", "#c4661a", "#2a8450", "#9c3f94"};
+  constexpr int left = 56;
+  constexpr int right = 580;
+  constexpr int top = 40;
+  constexpr int bottom = 356;
+  constexpr int most_ticks = 12;
   const auto colour = [&](std::optional<Encoding> encoding) {
-    return encoding ? colours[static_cast<int>(*encoding) % colours.size()] : colours.back();
+    return colours[encoding ? (static_cast<int>(*encoding) + 1) % colours.size() : 0];
   };
   const auto decades_of = [](const WidthReport& width) {
     return std::clamp(std::log10(width.junction_tree_cells), 0.0, 308.0);
   };
-  double left = 0;
-  double decades = 1;
-  for (const WidthEntry& entry : entries) {
-    left = std::max(left, 30 + svg::text_width(entry.file));
+  std::set<std::optional<Encoding>> encodings;
+  int widest = 1;
+  int decades = 1;
+  for (const WidthEntry& entry : entries)
     for (const MeasuredNetwork& network : entry.networks)
-      if (network.width) decades = std::max(decades, std::ceil(decades_of(*network.width)));
-  }
-  const double row_height = 16 + lane * static_cast<double>(encodings.size());
-  const double bottom = top + row_height * static_cast<double>(entries.size());
-  const auto x = [&](double decade) { return left + plot_width * decade / decades; };
-  const auto line = [&]<class... Args>(fmt::format_string<Args...> format, Args&&... args) {
-    out << fmt::format(format, std::forward<Args>(args)...) << '\n';
-  };
+      if (network.width) {
+        encodings.insert(network.encoding);
+        widest = std::max(widest, network.width->treewidth_upper + 1);
+        decades = std::max<int>(decades, decades_of(*network.width) + 1);
+      }
+  const auto x = [&](double width) { return left + (right - left) * width / widest; };
+  const auto y = [&](double decade) { return bottom - (bottom - top) * decade / decades; };
 
-  svg::open(out, {left + plot_width + 30, bottom + 16}, R"(font-size="12")");
-  svg::text(out, svg::margin, 22,
-            "Junction-tree cells. The number in each mark is an upper bound on the treewidth.",
-            R"(font-size="14" font-weight="bold")");
-  for (double at = 22; const auto& encoding : encodings)
-    line(R"(<circle cx="{}" cy="40" r="6" fill="{}"/><text x="{}" y="44">{}</text>)", at, colour(encoding),
-         at + 10, title_of(encoding)),
-        at += 100;
-  for (int decade = 0; decade <= decades; decade += static_cast<int>(std::ceil(decades / 14)))
-    line(
-        R"(<path d="M{0:.1f} {1}V{2}" stroke="#ddd"/><text x="{0:.1f}" y="{3}" text-anchor="middle">1e{4}</text>)",
-        x(decade), top, bottom, top - 6, decade);
-  for (double y = top; const WidthEntry& entry : entries) {
-    line(R"(<path d="M16 {0}H{1:.0f}" stroke="#eee"/><text x="16" y="{2}">{3}</text>)", y, x(decades),
-         y + row_height / 2 + 4, xml_escaped(entry.file));
-    for (const MeasuredNetwork& network : entry.networks) {
-      const double offset = 11.5 + lane * static_cast<double>(std::distance(
-                                              encodings.begin(), encodings.find(network.encoding)));
-      if (network.width)
-        line(
-            R"svg(<g transform="translate({:.1f} {})"><circle r="8" fill="{}" stroke="white"/><text y="3" font-size="9" text-anchor="middle" fill="white">{}</text></g>)svg",
-            x(decades_of(*network.width)), y + offset, colour(network.encoding),
-            network.width->treewidth_upper);
-    }
-    y += row_height;
-  }
+  svg::open(out, {right + 20, bottom + 48});
+  svg::text(out, svg::margin, 22, "Junction-tree cells");
+  svg::text(out, left, bottom + 38, "Treewidth. A line spans the bounds where they differ.");
+  for (int at = 124; const auto encoding : encodings)
+    svg::text(out, at += 76, 22, encoding ? name_of(*encoding) : "network",
+              fmt::format(R"(fill="{}")", colour(encoding)));
+  for (int width = 0; width <= widest; width += 1 + widest / most_ticks)
+    svg::text(out, x(width), bottom + 18, std::to_string(width), R"(text-anchor="middle")");
+  for (int decade = 0; decade <= decades; decade += 1 + decades / most_ticks)
+    out << fmt::format(
+        R"(<path d="M{0} {1:.1f}H{2}" stroke="#ddd"/><text x="16" y="{1:.1f}" dy="4">1e{3}</text>)"
+        "\n",
+        left, y(decade), right, decade);
+  for (const WidthEntry& entry : entries)
+    for (const MeasuredNetwork& network : entry.networks)
+      if (const auto& width = network.width)
+        out << fmt::format(
+            R"(<g fill="{0}" stroke="{0}" opacity="0.7"><title>{1}</title>)"
+            R"(<path d="M{2:.1f} {4:.1f}H{3:.1f}"/><circle cx="{3:.1f}" cy="{4:.1f}" r="3.5"/></g>)"
+            "\n",
+            colour(network.encoding), xml_escaped(entry.file), x(width->treewidth_lower),
+            x(width->treewidth_upper), y(decades_of(*width)));
   out << "</svg>\n";
 }
 

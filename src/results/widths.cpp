@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "mallownet/results.hpp"
 #include "support/text.hpp"
@@ -19,6 +20,19 @@ Value encoding_of(const MeasuredNetwork& network) {
 
 const WidthReport* width_of(const MeasuredNetwork& network) {
   return network.width ? &*network.width : nullptr;
+}
+
+// The files' names, without the folder and the extension if they all share those.
+std::vector<WidthEntry> with_short_names(std::span<const WidthEntry> entries) {
+  std::vector shortened(entries.begin(), entries.end());
+  for (WidthEntry& entry : shortened) {
+    const std::filesystem::path path = entry.file;
+    const std::filesystem::path first = entries[0].file;
+    if (path.parent_path() != first.parent_path() || path.extension() != first.extension())
+      return {entries.begin(), entries.end()};
+    entry.file = path.stem();
+  }
+  return shortened;
 }
 
 }  // namespace
@@ -62,6 +76,7 @@ Table widths_table(std::size_t rows, const std::function<const WidthReport*(std:
   add("most_file_bytes", " to ", &WidthReport::most_file_bytes, show_bytes).continues = true;
   add("solver_bytes", "Solver memory", &WidthReport::solver_bytes, show_bytes);
   add("heuristic", "Upper bound from", &WidthReport::heuristic);
+  add("proof", "Lower bound from", &WidthReport::proof);
   return table;
 }
 
@@ -91,17 +106,26 @@ Table widths_table(std::span<const WidthEntry> entries) {
       widths_table(*networks));
 }
 
-Table side_by_side(std::span<const WidthEntry> entries) {
-  TableOf table(entries);
-  table.add("file", "File", &WidthEntry::file);
-  for (const std::optional<Encoding> encoding : encodings_in(entries)) {
-    const auto width = [=](std::size_t e) {
-      const auto found = std::ranges::find(entries[e].networks, encoding, &MeasuredNetwork::encoding);
-      return found == entries[e].networks.end() ? nullptr : width_of(*found);
-    };
-    Table own = widths_table(table.rows, width).only({"Treewidth", "junction_tree_cells"});
-    own.columns.back().heading = "Cells";
-    for (Column& column : own.columns) column.group = title_of(encoding);
+Table summary_table(std::span<const WidthEntry> entries) {
+  const std::vector<WidthEntry> named = with_short_names(entries);
+  const auto brief = [](Table table) {
+    Column& cells = table.columns.back();
+    cells.heading = "Cells";
+    cells.style = styled("{:.1e}");
+    return table;
+  };
+  const std::size_t encodings = entries.empty() ? 0 : entries[0].networks.size();
+  if (encodings < 2 || std::ranges::any_of(entries, [=](const WidthEntry& entry) {
+        return entry.networks.size() != encodings;
+      }))
+    return brief(
+        widths_table(named).only({"file", "encoding", "variables", "Treewidth", "junction_tree_cells"}));
+
+  Table table{entries.size(), {{"file", "File", [named](std::size_t e) { return named[e].file; }}}};
+  for (std::size_t n = 0; n < encodings; ++n) {
+    const auto width = [=](std::size_t e) { return width_of(entries[e].networks[n]); };
+    Table own = brief(widths_table(table.rows, width).only({"Treewidth", "junction_tree_cells"}));
+    for (Column& column : own.columns) column.group = name_of(*entries[0].networks[n].encoding);
     table.join(own);
   }
   return table;

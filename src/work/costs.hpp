@@ -98,8 +98,8 @@ constexpr double worth_planning = 5e-3;     // Another method.
 constexpr double worth_checkpoints = 32e6;  // In bytes of layers, which a second pass would save.
 
 // What an export spends on the width that it reports.
-constexpr double width_in_export = 0.5e-3;
-constexpr double width_per_entry = 0.5e-9;
+constexpr double width_in_export = 1e-3;
+constexpr double width_per_entry = 1e-9;
 
 // The shares of a fit's time limit that each part may plan on.
 constexpr double search_share = 1.0 / 2;      // The rest is kept in hand for a slow machine.

@@ -39,6 +39,19 @@ void width_report(benchmark::State& state) {
 }
 BENCHMARK(width_report)->Args({30, 6})->Args({1000, 100})->Unit(benchmark::kMillisecond);
 
+/// Proves the treewidth of range(0) items in range(1) rankings.
+void exact_treewidth(benchmark::State& state) {
+  const Compiled compiled = compile(
+      generate_problem("chains", static_cast<int>(state.range(0)), static_cast<int>(state.range(1)), 1),
+      {Encoding::insertion});
+  for ([[maybe_unused]] auto round : state) {
+    const WidthReport report = measure_width(compiled.network, {.effort = 5});
+    state.counters["lower"] = report.treewidth_lower;
+    state.counters["upper"] = report.treewidth_upper;
+  }
+}
+BENCHMARK(exact_treewidth)->Args({25, 3})->Args({30, 2})->Unit(benchmark::kMillisecond);
+
 /// The whole call: planning, filling, formatting and the file system.
 void export_file(benchmark::State& state, const char* name) {
   const testing::TestFolder folder;

@@ -65,13 +65,17 @@ TEST_CASE("generate never replaces another network") {
 
 TEST_CASE("width gives a folder's networks and problems the figures of its index") {
   const Shell shell;
-  shell.output(graded + "&& mallownet width suite -o w.csv");
+  shell.output(graded +
+               "&& mallownet width suite -o uai.csv w.tex && mallownet width suite/*.toml -o toml.csv");
   const std::string indexed =
       shell.output("tail -n +2 suite/index.csv | sort | awk -F, '{print $7, $8, $6, $9, $10}'");
   for (const std::string kind : {"uai", "toml"})
-    CHECK(shell.output("grep " + kind + ",insertion w.csv | sort | awk -F, '{print $3, $4, $5, $9, $10}'") ==
-          indexed);
+    CHECK(shell.output("grep " + kind + ",insertion " + kind +
+                       ".csv | sort | awk -F, '{print $3, $4, $5, $9, $10}'") == indexed);
   CHECK(std::ranges::count(indexed, '\n') == 3);
+  // Each instance has one row, with no cell left blank.
+  CHECK(shell.output("grep -c 'times 10' w.tex") == "3\n");
+  CHECK_FALSE(holds(shell.read("w.tex"), "& -"));
 }
 
 TEST_CASE("a file's name stays text in every table of widths") {

@@ -8,7 +8,11 @@
 
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
+#include "mallownet/solve.hpp"
 #include "network/random_network.hpp"
+#include "network/treewidth/block_search.hpp"
+#include "network/treewidth/close_gap.hpp"
+#include "support/text.hpp"
 
 using namespace mallownet;
 using namespace mallownet::test;
@@ -86,21 +90,126 @@ void require_valid_files(const Network& network, const WidthReport& report) {
   REQUIRE(edges == 0);
 }
 
+/// Sparse ones are often disconnected.
+Edges random_edges(Random& random, int vertices) {
+  Edges edges;
+  for (int tries = random.below(5 * vertices); tries > 0; --tries)
+    if (const int a = random.below(vertices), b = random.below(vertices); a != b) edges.emplace_back(a, b);
+  return edges;
+}
+
+Network graph_where(int vertices, const std::function<bool(int, int)>& are_joined) {
+  Edges edges;
+  for (int b = 0; b < vertices; ++b)
+    for (int a = 0; a < b; ++a)
+      if (are_joined(a, b)) edges.emplace_back(a, b);
+  return graph(vertices, edges);
+}
+
+Network square_grid(int side) {
+  return graph_where(side * side,
+                     [=](int a, int b) { return b - a == side || (b - a == 1 && b % side > 0); });
+}
+
+/// The search alone, with no reduction, must say no below the treewidth, and give a valid order at it.
+void require_search_finds(const Network& network, int treewidth) {
+  const Budget budget;
+  Effort effort{HUGE_VAL, budget};
+  WidthReport report;
+  report.treewidth_upper = treewidth;
+  if (treewidth > 0)
+    REQUIRE(search_blocks(moral_graph(network), treewidth - 1, effort, report.narrowest_order) ==
+            Verdict::no);
+  REQUIRE(search_blocks(moral_graph(network), treewidth, effort, report.narrowest_order) == Verdict::yes);
+  require_valid_files(network, report);
+}
+
+void require_proven(const Network& network, int treewidth, const WidthOptions& options = {}) {
+  const WidthReport report = measure_width(network, options);
+  REQUIRE(report.treewidth_lower == treewidth);
+  REQUIRE(report.treewidth_upper == treewidth);
+  require_valid_files(network, report);
+}
+
 }  // namespace
 
-TEST_CASE("the bounds enclose the exact treewidth") {
+TEST_CASE("the search, the reduction and the report each agree with a brute force") {
   Random random(4);
-  for (int round = 0; round < 100; ++round) {
-    const int vertices = 1 + random.below(11);
-    Edges edges;
-    for (int tries = random.below(4 * vertices); tries > 0; --tries)
-      edges.emplace_back(random.below(vertices), random.below(vertices));
+  const Budget budget;
+  for (int round = 0; round < 240; ++round) {
+    const int vertices = 1 + round / 20;
+    const Edges edges = random_edges(random, vertices);
     const Network network = graph(vertices, edges);
-    const WidthReport report = measure_width(network, {.effort = 1e-3});
-    REQUIRE(report.treewidth_lower <= exact_treewidth(vertices, edges));
-    REQUIRE(report.treewidth_upper >= exact_treewidth(vertices, edges));
+    const int treewidth = exact_treewidth(vertices, edges);
+    require_search_finds(network, treewidth);
+    require_proven(network, treewidth);
+
+    // From the loosest bounds, so that no heuristic hides a fault.
+    WidthReport report;
+    report.treewidth_upper = vertices;
+    close_gap(moral_graph(network), report, {1e10, budget});
+    REQUIRE(report.treewidth_lower == treewidth);
+    REQUIRE(report.treewidth_upper == treewidth);
     require_valid_files(network, report);
   }
+}
+
+TEST_CASE("the search agrees with a brute force on larger graphs" * doctest::test_suite("long")) {
+  Random random(6);
+  for (int round = 0; round < 300; ++round) {
+    const int vertices = 13 + round % 4;
+    const Edges edges = random_edges(random, vertices);
+    require_search_finds(graph(vertices, edges), exact_treewidth(vertices, edges));
+  }
+}
+
+TEST_CASE("the search takes graphs of hundreds of vertices") {
+  // Each vertex is joined to the three before it, so the treewidth is 3.
+  for (const int vertices : {128, 129, 513})
+    require_search_finds(graph_where(vertices, [](int a, int b) { return b - a <= 3; }), 3);
+}
+
+TEST_CASE("known treewidths are proven at the default effort") {
+  for (const int side : {5, 7}) require_proven(square_grid(side), side);
+  require_proven(graph_where(16, [](int a, int b) { return std::has_single_bit<unsigned>(a ^ b); }), 6);
+  // The queens' graph on a board of 5 by 5.
+  require_proven(graph_where(25,
+                             [](int a, int b) {
+                               const int rows = b / 5 - a / 5;
+                               const int columns = std::abs(b % 5 - a % 5);
+                               return rows == 0 || columns == 0 || rows == columns;
+                             }),
+                 18);
+}
+
+TEST_CASE("blocks with the same neighbours do not multiply") {
+  require_search_finds(graph_where(44, [](int a, int b) { return a < 4 && b >= 4; }), 4);
+}
+
+TEST_CASE("the search obeys the effort, the limit on memory, and cancellation") {
+  const Network grid = square_grid(8);
+  for (const WidthReport& report :
+       {measure_width(grid, {.effort = 1e-4}), measure_width(grid, {.effort = 1}, {.memory_bytes = 1e4})}) {
+    CHECK(report.treewidth_lower < 8);
+    CHECK(report.treewidth_upper >= 8);
+    require_valid_files(grid, report);
+  }
+
+  struct Cancelled {};
+  const Budget budget({.progress = [](double done) { done < 0.5 ? void() : throw Cancelled(); }}, 1e6);
+  Effort effort{HUGE_VAL, budget};
+  std::vector<int> order;
+  CHECK_THROWS_AS(search_blocks(moral_graph(square_grid(20)), 15, effort, order), Cancelled);
+  CHECK_THROWS_AS(measure_width(grid, {}, {.progress = [](double) { throw Cancelled(); }}), Cancelled);
+}
+
+TEST_CASE("a refusal to solve names the cells of the report, whatever the task") {
+  const Network grid = square_grid(30);
+  const std::vector<int> order = order_of_last_use(grid);
+  const std::string cells = show_count(measure_width(grid, {order}).junction_tree_cells) + " cells";
+  for (const Task task : {Task::probability, Task::marginals})
+    CHECK_THROWS_WITH_AS(solve(grid, task, {.seconds = 1}, order), doctest::Contains(cells.c_str()),
+                         LimitError);
 }
 
 TEST_CASE(
@@ -112,18 +221,6 @@ TEST_CASE(
     require_valid_files(network, report);
     REQUIRE(measure_width(network, {.seed = 7, .effort = 1e-3}).narrowest_order == report.narrowest_order);
   }
-}
-
-TEST_CASE("restarts reach the treewidth of a grid, and a minor shows more than the degrees do") {
-  constexpr int side = 7;
-  Edges edges;
-  for (int v = 0; v < side * side; ++v) {
-    if (v % side > 0) edges.emplace_back(v - 1, v);
-    if (v >= side) edges.emplace_back(v - side, v);
-  }
-  const WidthReport report = measure_width(graph(side * side, edges));
-  CHECK(report.treewidth_upper <= side + 1);
-  CHECK(report.treewidth_lower >= 4);
 }
 
 TEST_CASE("a bad graph names the line") {

@@ -21,12 +21,15 @@ std::vector<std::string> files_in(const std::string& folder) {
   return files;
 }
 
-// In a suite x.uai is made from x.toml with queries added. A table gives the two the same figures.
-void take_queries_of_twin(std::filesystem::path path, const Problem& problem, CompileOptions& options) {
-  path = manifest_path(path.replace_extension(".uai"));
-  if (options.full || !options.ranks.empty() || !options.pairs.empty() || !exists(path)) return;
-  const Manifest twin = read_manifest(path);
-  if (twin.problem != format_problem(problem)) return;
+// The network beside a problem file, if it was made from that problem. In a suite each problem has one.
+std::optional<std::filesystem::path> twin_of(std::filesystem::path path, const Problem& problem) {
+  const auto manifest = manifest_path(path.replace_extension(".uai"));
+  if (exists(manifest) && read_manifest(manifest).problem == format_problem(problem)) return path;
+  return std::nullopt;
+}
+
+void take_queries(const Manifest& twin, CompileOptions& options) {
+  if (options.full || !options.ranks.empty() || !options.pairs.empty()) return;
   options.full = !twin.placements.empty();
   for (const Query& query : twin.queries)
     if (query.rival >= 0)
@@ -82,10 +85,7 @@ class WidthRun {
     declare(call, drawing_);
     call.add("observe", "FILE", evidence_file_, "For a network: its evidence, in place of NETWORK.evid")
         .is_input = true;
-    call.add("seed", "S", seed_, "The seed of the restarts (default: 1)");
-    call.add("effort", "SECONDS", effort_,
-             "Roughly the most to spend on each network's restarts (default: 0.075, or 0.3 for another "
-             "program's)");
+    declare(call, search_);
     declare(call, network_);
   }
 
@@ -123,7 +123,7 @@ class WidthRun {
     if (std::ranges::any_of(outputs_, is_standard_output)) leave_standard_output();
     if (report_) return report_(call_.json);
     call_.json ? print_json(Record{{"rows", widths_table(entries_)}})
-               : print_text(to_text(side_by_side(entries_)));
+               : print_text(to_text(summary_table(entries_)));
   }
 
  private:
@@ -147,8 +147,8 @@ class WidthRun {
   }
 
   void write_table(std::ostream& out, const std::string& extension) const {
-    if (extension == ".md") return write_markdown(out, side_by_side(entries_));
-    if (extension == ".tex") return write_latex(out, side_by_side(entries_));
+    if (extension == ".md") return write_markdown(out, summary_table(entries_));
+    if (extension == ".tex") return write_latex(out, summary_table(entries_));
     if (extension == ".svg") return write_widths_plot(out, entries_);
     write_csv(out, widths_table(entries_));
   }
@@ -169,7 +169,7 @@ class WidthRun {
   void measure_file(const ProblemInput& input, const Resources& resources, OutputFiles& files) {
     if (is_lone_) input.require_as_it_stands(network_);
     const LoadedNetwork loaded = load_network(input.path, evidence_file_, resources);
-    const WidthReport width = measure_width(loaded, seed_, effort_);
+    const WidthReport width = measure_width(loaded, search_, resources);
     entries_.push_back(
         {input.path, {{loaded.manifest ? loaded.manifest->encoding : std::nullopt, {}, width}}});
     if (!is_lone_) return;
@@ -190,9 +190,12 @@ class WidthRun {
   void measure_problem(const ProblemInput& input, const Resources& resources, OutputFiles& files) {
     const Problem problem = input.load();
     CompileOptions options = options_for(problem.names());
-    if (!is_lone_) take_queries_of_twin(input.path, problem, options);
-    auto compared =
-        compare_encodings(problem, options, {{}, seed_, effort_.value_or(compiled_effort)}, resources);
+    if (const auto twin = is_lone_ ? std::nullopt : twin_of(input.path, problem)) {
+      // A table lists an instance once, and gives it the same figures whichever of its files is named.
+      if (std::ranges::count(call_.inputs, *twin) > 0 && !network_.shapes_the_network()) return;
+      take_queries(read_manifest(manifest_path(*twin)), options);
+    }
+    auto compared = compare_encodings(problem, options, search_, resources);
     add_entry(input.path, compared);
     if (!is_lone_) return;
     if (compared.front().refusal) throw LimitError(*compared.front().refusal);
@@ -209,8 +212,7 @@ class WidthRun {
   void measure_rows(const ProblemInput& input, const Resources& resources, bool is_only_input) {
     Population population = input.load_population();
     const auto& [model, data] = population;
-    auto compared = compare_rows(model, data, options_for(model.names()),
-                                 {{}, seed_, effort_.value_or(WidthOptions().effort)}, resources);
+    auto compared = compare_rows(model, data, options_for(model.names()), search_, resources);
     for (std::size_t r = 0; r < compared.size(); ++r)
       add_entry(Place{data.source, data.rows[r].line}.text(), {&compared[r], 1});
     if (is_only_input) report_ = std::bind_front(print_rows, std::move(population.data), std::move(compared));
@@ -221,8 +223,7 @@ class WidthRun {
   std::vector<std::filesystem::path> outputs_;
   std::string evidence_file_;
   Drawing drawing_ = Drawing::network;
-  std::uint64_t seed_ = 1;
-  std::optional<double> effort_;
+  WidthOptions search_;
 
   bool is_lone_ = false;  // One problem or one file has a report of its own.
   std::vector<WidthEntry> entries_;
@@ -234,8 +235,8 @@ class WidthRun {
 const Command width_command{
     "width", "Report treewidth and what the network costs to solve",
     "For a problem it compares the encodings, and fills no table. For several files, a folder or a data set "
-    "it "
-    "prints a line for each. Treewidth refers to the moral graph without observed or one-valued variables.",
+    "it prints a table. Treewidth refers to the moral graph without observed or one-valued variables. Where "
+    "it is shown as a range, a larger --effort may prove it.",
     R"(mallownet width --items 30 --phi 0.8 --evidence "15>4, 2>24, 22>30, 26>14"
 mallownet width --items 5 --phi 0.5 --evidence "1>4, 3>2" -o example.gr example.td
 mallownet width example.gr

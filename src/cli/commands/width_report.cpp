@@ -63,8 +63,8 @@ void print_sweep(const Compiled& compiled, const ItemNames& names) {
 
 void print_widths(std::span<const MeasuredNetwork> networks, bool has_tables, const std::string& file) {
   const Table all = widths_table(networks);
-  Grid columns =
-      to_grid(has_tables ? all : all.only({"encoding", "Treewidth", "vertices", "edges", "heuristic"}));
+  Grid columns = to_grid(
+      has_tables ? all : all.only({"encoding", "Treewidth", "vertices", "edges", "heuristic", "proof"}));
   columns[0][0] = "";
   for (auto column = columns.begin() + 1; const MeasuredNetwork& network : networks) {
     std::vector<std::string>& cells = *column++;

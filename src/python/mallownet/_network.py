@@ -29,6 +29,11 @@ class NetworkOptions(TypedDict, total=False):
     max_entries: float
 
 
+class WidthOptions(NetworkOptions, total=False):
+    effort: float
+    seed: int | None
+
+
 class ExportOptions(NetworkOptions, total=False):
     markov: bool
     bayes: bool
@@ -163,9 +168,10 @@ class Network:
         rows = pd.MultiIndex.from_product([states_of[p] for p in parents], names=parents) if parents else None
         return pd.DataFrame(cells, index=rows, columns=pd.Index(states, name=name), copy=False)
 
-    def width(self) -> dict[str, Any]:
+    @documented("width")
+    def width(self, *, effort: float | None = None, seed: int | None = 1) -> dict[str, Any]:
         """Bounds on the treewidth, table entries, junction-tree cells and the like. No table is filled."""
-        return self._network.width()
+        return self._network.width(keywords({}, effort=effort, seed=seed))
 
     def solve(self, task: Task = "PR") -> Solution:
         """Exact inference on a junction tree: the probability, the marginals or the likeliest assignment."""

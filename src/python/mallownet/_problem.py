@@ -12,7 +12,7 @@ from . import _core
 from ._answers import Draws, Estimate, Gradient, Marginals, Mode
 from ._common import Name, Names, Path, Sampling, Statements, documented, keywords, texts, to_frame
 from ._data import Data, ReadingOptions, dataset_for, take_reading
-from ._network import Check, CheckOptions, ExportOptions, Network, NetworkOptions
+from ._network import Check, CheckOptions, ExportOptions, Network, NetworkOptions, WidthOptions
 from ._voters import Prediction, PredictOptions, Score
 
 if TYPE_CHECKING:
@@ -255,7 +255,8 @@ class Problem(_Stated):
         """Writes the network in the format of each extension, and returns every file that it wrote."""
         return list(_core.export(self._problem, [path, *more_paths], keywords(options))["files"]["path"])
 
-    def width(self, **options: Unpack[NetworkOptions]) -> pd.DataFrame:
+    @documented("width", "network")
+    def width(self, **options: Unpack[WidthOptions]) -> pd.DataFrame:
         """Treewidth and cost, with a row for each encoding. It is empty where that is past a limit."""
         return to_frame(_core.widths(self._problem, keywords(options)), "encoding", "error")
 

@@ -50,6 +50,9 @@ struct Dataset {
   std::vector<Row> rows{};
   bool has_numbering = false;  ///< The items have numbers too, in this order, as PrefLib's do.
   FileReading reading{};
+  /// Each row ranks all the items, as full rankings and Unlisted::last do. It is then in doubt where a
+  /// further item of a model would go.
+  bool ranks_all_items = false;
 
   /// Adds a row of statements, such as "a > {b, c} > *".
   void add(std::string_view evidence, double count = 1, std::string voter = {});
@@ -62,7 +65,8 @@ struct Dataset {
   /// The sum of the counts. Throws InputError, which names the row, if one is not above 0 or has other items.
   double voters() const;
   /// A copy over a model's items. They match by name, or by number if the model's items are numbered and
-  /// these have a numbering. Throws InputError if an item of either has no match.
+  /// these have a numbering. No row compares an item that only the model has. Throws InputError if the
+  /// model lacks an item, or if it has more and `ranks_all_items` is set.
   Dataset over(const ItemNames& model) const;
   /// The same voters, who each said `more` too. Throws InputError, which names a row that contradicts it.
   Dataset with_evidence(const PartialOrder& more) const;

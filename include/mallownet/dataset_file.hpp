@@ -8,11 +8,12 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <variant>
 
 #include "mallownet/dataset.hpp"
 #include "mallownet/model.hpp"
 
-// Data sets as PrefLib and CSV files.
+// Data sets as PrefLib files, CSV files and data frames.
 namespace mallownet {
 
 /// What a CSV file's cells hold.
@@ -26,9 +27,6 @@ enum class Layout {
   best_worst,  ///< A row is the items shown, and the best and worst of them.
   lists,       ///< One cell holds a whole order.
 };
-
-inline constexpr std::array<std::string_view, 8> layout_names{"pairs", "ranks",   "orders",     "ratings",
-                                                              "long",  "matches", "best-worst", "lists"};
 
 /// What a single column can be for.
 enum class Role {
@@ -51,7 +49,6 @@ inline constexpr std::array<std::string_view, 13> role_names{
     "voter", "count",  "winner",      "loser",        "item", "rank", "rating",
     "first", "second", "first_score", "second_score", "best", "worst"};
 
-constexpr std::string_view name_of(Layout layout) { return layout_names[static_cast<int>(layout)]; }
 constexpr std::string_view name_of(Role role) { return role_names[static_cast<int>(role)]; }
 
 /// In place of a role's column: no column plays it, whatever the headings say.
@@ -68,10 +65,11 @@ struct DatasetOptions {
   /// Told of a reading that the user may not expect, such as two items with one name.
   std::function<void(const InputError&)> warn = [](const InputError&) {};
 
-  /// Those that hold the items or places. Each is a heading, a number from 1, or a range such as "4-6".
+  /// The columns of items or places. Each is a heading, a number from 1, or a range such as "4-6".
   std::vector<std::string> columns{};
-  std::map<Role, std::string> roles{};  ///< Each is a heading, a number from 1, or `no_column`.
-  std::vector<std::string> ignore{};    ///< More cell values that mean no item.
+  /// Each role's column is a heading, a number from 1, or `no_column`. Only the voter may have several.
+  std::multimap<Role, std::string> roles{};
+  std::vector<std::string> ignore{};  ///< More cell values that mean no item.
   Repeats repeats = Repeats::refuse;
   bool worst_first = false;  ///< Turns every row's order round.
   /// Takes each comparison as a report, which may be wrong, and refuses longer statements. A model with noise
@@ -81,6 +79,8 @@ struct DatasetOptions {
   /// Either keeps one row, so that faults in the others do not matter. `row` counts from 1.
   std::optional<std::string> voter{};
   std::optional<int> row{};
+
+  std::optional<std::string> charset{};  ///< The file's character set, by iconv's name, if it is not UTF-8.
 };
 
 struct ColumnSample {
@@ -88,11 +88,10 @@ struct ColumnSample {
   std::string value;
 };
 
-/// A file that other options may read.
+/// A table whose columns are in doubt. It shows them, so that the user can say what they hold.
 struct ReadingError : InputError {
   explicit ReadingError(const InputError& error) : InputError(error) {}
-  std::vector<ColumnSample> columns{};     ///< Empty unless the doubt is about them.
-  std::optional<DatasetOptions> likely{};  ///< For the user to confirm. They are never applied unasked.
+  std::vector<ColumnSample> columns{};
 };
 
 /// Whether the name ends as those of PrefLib and CSV files do.
@@ -101,18 +100,33 @@ bool has_dataset_extension(const std::filesystem::path& path);
 /// PrefLib is known by its header or its extension, and the rest is CSV. The path "-" is standard input.
 Dataset read_dataset(const std::filesystem::path& path, const DatasetOptions& options = {});
 
-/// The same over a model's items, in its reference order. A file need not mention all of a numbered model's.
+/// The same over a model's items, in its reference order. An item that the file lacks is unlisted.
 Dataset read_dataset_for(const Model& model, const std::filesystem::path& path,
                          const DatasetOptions& options = {});
 
-/// Cells that are in memory already, such as a data frame's. They are read as those of a CSV file are.
-struct TextTable {
-  std::string source;
-  std::vector<std::vector<std::string_view>> columns;  ///< Of one length, with any headings in the first row.
+/// A table in memory. It has no title to skip, a blank row is a voter who said nothing, and only an empty
+/// cell is a gap. In messages the headings are line 1, and the first row is line 2.
+struct DataFrame {
+  /// A list holds places, best first, and each place holds the names that are tied there.
+  using List = std::vector<std::vector<std::string>>;
+
+  struct Column {
+    std::string heading;
+    std::vector<std::variant<std::string, List>> values;  ///< Each is a name, a number or a list.
+    std::vector<int> codes;  ///< For each row, an index into `values`, or -1 for a gap.
+  };
+
+  std::vector<Column> columns;
+  int index_columns = 0;  ///< The first so many label the rows. They may play a role, but hold no items.
 };
 
-/// Over a model's items, unless it is null.
-Dataset read_table(const TextTable& table, const Model* model = nullptr, const DatasetOptions& options = {});
+/// The data set is over a model's items, unless that is null. The headings count unless options.header is
+/// false.
+Dataset read_frame(const DataFrame& frame, const Model* model = nullptr, const DatasetOptions& options = {});
+
+/// The same for draws: each row of `rankings` lists all the items of `names`, best first.
+Dataset read_rankings(std::span<const Item> rankings, const ItemNames& names, const Model* model = nullptr,
+                      const DatasetOptions& options = {});
 
 /// A PrefLib .soc file. Equal rankings share a line. Its header gives the name in `path`, if that ends in
 /// .soc.

@@ -28,6 +28,7 @@ enum class Setting {
   repeats,          ///< DatasetOptions::repeats
   worst_first,      ///< DatasetOptions::worst_first
   row,              ///< DatasetOptions::row
+  charset,          ///< DatasetOptions::charset
   evidence_file,    ///< load_network's
   log_base,         ///< ResultOptions::base
   task,             ///< ResultOptions::task

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "mallownet/dataset_file.hpp"
+#include "io/datasets/layouts.hpp"
 #include "mallownet/options.hpp"
 #include "mallownet/table.hpp"
 #include "support/text.hpp"
@@ -25,16 +25,6 @@ constexpr Advice advice[] = {
     {Setting::items_asked_for, "item", "", "asks about some of the items"},
     {Setting::unlisted, "unlisted", "last", "ranks the others below those listed, as on a top-k ballot"},
     {Setting::unlisted, "unlisted", "unknown", "leaves them uncompared, as when each voter saw a subset"},
-    {Setting::layout, "layout", "ranks", "reads a column as an item, and a cell as its rank (1 is best)"},
-    {Setting::layout, "layout", "orders", "reads a row as a list of items, best first"},
-    {Setting::layout, "layout", "ratings",
-     "reads a column as an item, and a cell as its rating (higher is better)"},
-    {Setting::layout, "layout", "pairs", "reads a row as a voter, a winner and a loser"},
-    {Setting::layout, "layout", "long", "reads a row as a voter, an item, and its rank or rating"},
-    {Setting::layout, "layout", "matches", "reads a row as two sides, and the winner or both scores"},
-    {Setting::layout, "layout", "best-worst",
-     "reads a row as the items shown, and the best and worst of them"},
-    {Setting::layout, "layout", "lists", "reads one cell as a whole order, such as a;b;c"},
     {Setting::columns, "columns", "", "names the columns of items or places, by heading, number or range"},
     {Setting::columns, "role", "count=COLUMN", "says what another column is for, as does voter=COLUMN"},
     {Setting::roles, "role", "ROLE=COLUMN",
@@ -50,6 +40,9 @@ constexpr Advice advice[] = {
     {Setting::repeats, "repeats", "first", "counts an item where it comes first"},
     {Setting::worst_first, "worst_first", "on", "reads the last as the best"},
     {Setting::row, "row", "", "picks one row"},
+    {Setting::charset, "charset", "windows-1252",
+     "reads Excel's plain CSV from Western Europe or the Americas"},
+    {Setting::charset, "charset", "utf-16", "reads its Unicode text, and iconv's other names work too"},
     {Setting::header, "header", "yes", "takes the first row as a header"},
     {Setting::header, "header", "no", "takes it as data"},
     {Setting::evidence_file, "observe", "", "says which evidence to use"},
@@ -86,10 +79,11 @@ std::string with_advice(const Error& error, Spelling spell) {
   };
   for (const auto& [remedy, option, value, effect] : advice)
     if (remedy == error.remedy) add(spell(option, value), effect);
+  if (error.remedy == Setting::layout)
+    for (const LayoutEntry& entry : layouts()) add(spell("layout", entry.name), entry.summary);
   if (const auto* limit = dynamic_cast<const LimitError*>(&error); limit && limit->has_estimate)
     add(spell("approximate", "on"), "gives an estimate with a standard error instead");
-  if (const auto* doubt = dynamic_cast<const ReadingError*>(&error); doubt && !doubt->columns.empty())
-    message += columns_text(doubt->columns);
+  if (const auto* doubt = dynamic_cast<const ReadingError*>(&error)) message += columns_text(doubt->columns);
   return message;
 }
 

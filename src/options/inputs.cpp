@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "io/datasets/layouts.hpp"
 #include "mallownet/requests.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -69,9 +71,7 @@ void take_role(const Passage& value, DatasetOptions& reading) {
   if (column.empty())
     value.place.fail("expected ROLE=COLUMN, such as voter=user, found " + excerpt(value.text));
   require_choice({role, value.place}, std::vector<std::string>(role_names.begin(), role_names.end()));
-  const auto played = static_cast<Role>(std::ranges::find(role_names, role) - role_names.begin());
-  if (!reading.roles.emplace(played, column).second)
-    value.place.fail(fmt::format("the role {} is given twice", role));
+  reading.roles.emplace(static_cast<Role>(index_in(role_names, role)), column);
 }
 
 }  // namespace
@@ -95,11 +95,10 @@ void declare(Options& options, DatasetOptions& reading) {
   options.add("row", "N", reading.row, "Take only row N, counted from 1");
   options.choice("unlisted", reading.unlisted, {{"last", Unlisted::last}, {"unknown", Unlisted::unknown}},
                  "An item that a row leaves out is ranked below the rest, or is not compared");
-  Options::Meanings<std::optional<Layout>> layouts;
-  layouts.reserve(layout_names.size());
-  for (const std::string_view name : layout_names)
-    layouts.emplace_back(name, static_cast<Layout>(layouts.size()));
-  options.choice("layout", reading.layout, layouts, "What the cells of a table hold");
+  Options::Meanings<std::optional<Layout>> names;
+  for (const LayoutEntry& entry : layouts())
+    names.emplace_back(entry.name, static_cast<Layout>(names.size()));
+  options.choice("layout", reading.layout, names, "What the cells of a table hold");
   options.choice("header", reading.header, {{"yes", true}, {"no", false}},
                  "Whether a table starts with a header, where it leaves that in doubt");
   options
@@ -109,7 +108,8 @@ void declare(Options& options, DatasetOptions& reading) {
   options
       .add(
           "role", "ROLE=COLUMN", [&](const Passage& value) { take_role(value, reading); },
-          fmt::format("The column, or {}, that plays a role: {}", no_column, fmt::join(role_names, ", ")))
+          fmt::format("The column, or {}, that plays a role: {}. Several may name the voter together",
+                      no_column, fmt::join(role_names, ", ")))
       .repeats = true;
   options
       .add("ignore", "TEXT,...", names_taker(reading.ignore),
@@ -118,6 +118,8 @@ void declare(Options& options, DatasetOptions& reading) {
   options.choice("repeats", reading.repeats, {{"refuse", Repeats::refuse}, {"first", Repeats::first}},
                  "An item that a row lists twice is an error, or counts where it comes first");
   options.add("worst_first", "", reading.worst_first, "The data list the worst first");
+  options.add("charset", "NAME", reading.charset,
+              "The file's character set, such as windows-1252, if it is not UTF-8");
 }
 
 }  // namespace mallownet

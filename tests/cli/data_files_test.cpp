@@ -22,6 +22,29 @@ TEST_CASE("a refusal shows the columns") {
   CHECK_FALSE(std::filesystem::exists(shell.path() / "x"));
 }
 
+TEST_CASE("a refusal says what each layout needs, and suggests none") {
+  const Shell shell;
+  shell.write("g.csv", "White,Black,Result\nan,bo,0-1\nbo,cy,1-0\n");
+  const std::string err = shell.run("mallownet fit g.csv").err;
+  for (const char* layout : {"pairs", "ranks", "orders", "ratings", "long", "matches", "best-worst", "lists"})
+    CHECK(holds(err, std::string("\n  --layout ") + layout + " reads"));
+  CHECK(holds(err, "Roles: first, second"));
+  CHECK_FALSE(holds(err, "mallownet fit"));
+  shell.write("w.csv", "winner,loser\ncaf\xE9,tea\n");
+  shell.check_refusal("mallownet fit w.csv", 2, "--charset windows-1252");
+  CHECK(holds(shell.output("mallownet fit w.csv --charset windows-1252"), "café"));
+}
+
+TEST_CASE("an old model scores and predicts matches among some of its items") {
+  const Shell shell;
+  shell.write("week.csv", "home,away,winner\nc,b,0-2\n");
+  const std::string data = " week.csv --layout matches --phi 0.5 --json --reference ";
+  CHECK(json::parse(shell.output("mallownet score" + data + "a,b,c,d"))["log_likelihood"].get<double>() ==
+        doctest::Approx(std::log(2.0 / 3)));
+  CHECK(holds(shell.output("mallownet predict" + data + "a,b,c,d"), "expected_rank"));
+  shell.check_refusal("mallownet score" + data + "a,b,d", 2, "unknown item \"c\"");
+}
+
 TEST_CASE("fit and score say how the file was read") {
   const Shell shell;
   shell.write("m.csv", "left,right,winner,hall\na,b,left,N\na,b,tie,N\nb,a,a,S\nb,a,b,S\n");

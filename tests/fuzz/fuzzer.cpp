@@ -9,6 +9,7 @@
 
 #include "io/datasets/ballots.hpp"
 #include "io/datasets/csv.hpp"
+#include "io/datasets/layouts.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
 #include "mallownet/problem_file.hpp"
@@ -87,15 +88,9 @@ void fuzz_preflib(const std::string& text) {
 
 void fuzz_csv(const std::string& text) {
   DatasetOptions options{.unlisted = Unlisted::unknown};
-  if (const auto layout = text.size() % 9; layout < layout_names.size())
+  if (const auto layout = text.size() % (layouts().size() + 1); layout < layouts().size())
     options.layout = static_cast<Layout>(layout);
-  const Cells cells = read_csv(as_text(text, "fuzz"), "fuzz", options.layout == Layout::lists);
-  try {
-    require_sound(read_cells(cells, options), options);
-  } catch (const ReadingError&) {
-    if (const auto likely = likely_options(cells, options))
-      require_sound(read_back([&] { return read_cells(cells, *likely); }), *likely);
-  }
+  require_sound(read_cells(read_csv(as_text(text, "fuzz"), "fuzz", options), options), options);
 }
 
 auto chosen_target() {

@@ -63,6 +63,22 @@ TEST_CASE("formats that are not read are refused by name") {
   check_refuses("d.xls", "\xD0\xCF\x11\xE0old", {}, "workbook");
   check_refuses("d.txt", "2 1\n4 2 1 0\n0\n\"a\"\n\"b\"\n\"Board\"\n", orders, "BLT");
   check_refuses("d.txt", "# DATA TYPE: wmd\n" + header + "1,2,1.0\n", {}, ".wmd");
+  for (const char* text : {"{\"a\": 1}\n{\"a\": 2}\n", "[\n  {\"a\": 1}\n]\n", "[[1, 2], [2, 1]]"})
+    check_refuses("d.txt", text, orders, "this is JSON");
+}
+
+TEST_CASE("another character set is read when it is named") {
+  const std::string windows = "winner,loser\ntea,x\ncaf\xE9,\x80\n";
+  check_refuses("d.csv", windows, {}, "d.csv:3: this is not UTF-8");
+  CHECK(describe(read("d.csv", windows, {.charset = "windows-1252"})) == "tea > x | café > € | ");
+  check_refuses("d.csv", windows, {.charset = "ascii"}, "d.csv:3: this is not text in ascii");
+  check_refuses("d.csv", windows, {.charset = "excel"}, "is no character set");
+  const std::string wide(
+      "\xFF\xFE"
+      "a\0,\0b\0",
+      8);
+  for (const char* charset : {"utf-16", "utf-16le"})
+    CHECK(describe(read("d.csv", wide, {.layout = Layout::orders, .charset = charset})) == "a > b | ");
 }
 
 TEST_CASE("a written PrefLib file gives its own name") {
@@ -175,8 +191,10 @@ TEST_CASE("a model's items match by name, or by number under items = N") {
   CHECK(describe(read_for("items = 4", folder.write("d.csv", "4,2\n"), {Unlisted::last, Layout::orders})) ==
         "4 > 2 > * | ");
   check_refusal([&] { read_for("reference = [200, 204]", dots); }, "unknown item \"203\"");
-  check_refusal([&] { read_for("reference = [200, 203, 7]", dots); }, "\"7\" is not in the data set");
-  check_refusal([&] { read_for("items = 3", dots); }, "has 2 items, but the model has 3");
+  check_refusal([&] { read_for("reference = [200, 203, 7]", dots); }, "lists 2 of the 3 items");
+  CHECK(describe(read_for("reference = [200, 7, 203]", dots, last)) == "203 > 200 > 7 | ");
+  CHECK(describe(read_for("reference = [200, 7, 203]", dots, unknown)) == "203 > 200 | ");
+  check_refusal([&] { read_for("items = 3", dots); }, "unknown item \"200\"; the items are 1 to 3");
 }
 
 TEST_CASE("written rankings are read back, whatever the names") {

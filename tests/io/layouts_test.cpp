@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "io/data_files.hpp"
 
 namespace mallownet::testing {
@@ -5,7 +7,7 @@ namespace {
 
 using enum Role;
 
-DatasetOptions as(Layout layout, std::map<Role, std::string> roles = {},
+DatasetOptions as(Layout layout, std::multimap<Role, std::string> roles = {},
                   std::vector<std::string> columns = {}) {
   return {.unlisted = Unlisted::unknown,
           .layout = layout,
@@ -13,18 +15,17 @@ DatasetOptions as(Layout layout, std::map<Role, std::string> roles = {},
           .roles = std::move(roles)};
 }
 
-// The table is refused for `cause`, and the options that come with the refusal read it as `expected`.
+// The table is refused for `cause`, and read as `expected` once the options say more.
 void check_way_on(const std::string& text, const DatasetOptions& options, const std::string& cause,
-                  const std::string& expected) {
+                  const DatasetOptions& more, const std::string& expected) {
   INFO(text);
-  try {
-    FAIL_CHECK("read as ", describe(read("d.csv", text, options)));
-  } catch (const ReadingError& error) {
-    INFO(std::string(error.what()));
-    CHECK(std::string(error.what()).find(cause) != std::string::npos);
-    CHECK(error.likely.has_value());
-    if (error.likely) CHECK(describe(read("d.csv", text, *error.likely)) == expected);
-  }
+  check_refuses("d.csv", text, options, cause);
+  CHECK(describe(read("d.csv", text, more)) == expected);
+}
+
+DatasetOptions ignoring(DatasetOptions options, std::vector<std::string> values) {
+  options.ignore = std::move(values);
+  return options;
 }
 
 const std::string two_voters = "eel > roe > egg | egg > eel > roe | ";
@@ -41,12 +42,18 @@ TEST_CASE("long tables") {
   check_forms({"1\t10\t5\t881\n1\t20\t3\t882\n2\t10\t1\t883\n2\t20\t1\t884\n2\t30\t2\t885\n"},
               as(Layout::long_form, {{voter, "1"}, {item, "2"}, {rating, "3"}}), "10 > 20 | 30 > * | ");
   const std::string race = "Heat,Position,Runner\nA,1,eel\nA,2,roe\nA,DNS,egg\nB,1,egg\nB,2,eel\nB,DSQ,roe\n";
-  check_way_on(race, last, "does not say what its cells hold", two_voters);
+  check_way_on(race, last, "does not say what its cells hold",
+               {.unlisted = Unlisted::last,
+                .layout = Layout::long_form,
+                .roles = {{voter, "Heat"}, {item, "3"}},
+                .ignore = {"DNS", "DSQ"}},
+               two_voters);
   check_refuses("d.csv", "voter,item,position,points\n1,a,1,9\n1,b,2,6\n", as(Layout::long_form),
                 "could be the order");
   check_refuses("d.csv", "id,item,rank\n1,a,1\n2,b,2\n", as(Layout::long_form), "that is not the voter");
   check_way_on("voter,item,rank\n1,a,3\n1,b,2\n1,a,1\n", as(Layout::long_form),
-               R"(voter "1" lists "a" twice)", "a > b | ");
+               R"(voter "1" lists "a" twice)", {.layout = Layout::long_form, .repeats = Repeats::first},
+               "a > b | ");
 }
 
 TEST_CASE("matches") {
@@ -67,10 +74,70 @@ TEST_CASE("matches") {
               "a > b, b > c | b > a | ");
   check_refuses("d.csv", "left,right,winner\nx,y,x\nx,y,z\n", as(Layout::matches),
                 R"(d.csv:3: the winner "z")");
-  check_way_on("host,guest,goals_host,goals_guest\neel,roe,2,0\nroe,egg,0,1\negg,eel,1,1\n", {},
-               "does not say", "eel > roe | egg > roe | ");
+  check_way_on(
+      "host,guest,goals_host,goals_guest\neel,roe,2,0\nroe,egg,0,1\negg,eel,1,1\n", {}, "does not say",
+      as(Layout::matches, {{first, "host"}, {second, "guest"}, {first_score, "3"}, {second_score, "4"}}),
+      "eel > roe | egg > roe | ");
   check_way_on("team1,team2,winner\neel,roe,eel\nroe,egg,egg\negg,eel,tie\n", unknown, "numbered",
-               "eel > roe | egg > roe | ");
+               as(Layout::matches), "eel > roe | egg > roe | ");
+}
+
+TEST_CASE("results as scores, or as H, D and A") {
+  for (const std::string results : {"1-0 1/2-1/2 0-1", "1–0 ½–½ 0–1", "H D A", "10:9 2:2 9:10", "h d a"}) {
+    std::string text = "home,away,winner\n";
+    std::istringstream words(results);
+    for (std::string result; const char* sides : {"eel,roe,", "eel,egg,", "roe,egg,"}) {
+      words >> result;
+      text += sides + result + '\n';
+    }
+    check_forms({text.c_str()}, as(Layout::matches), "eel > roe | egg > roe | ");
+  }
+  check_forms({"visitor,host,result\nroe,eel,H\negg,roe,A\n"},
+              as(Layout::matches, {{first, "visitor"}, {second, "host"}, {winner, "result"}}),
+              "eel > roe | egg > roe | ");
+  check_forms({"model_a,model_b,winner\neel,roe,A\negg,roe,A\n"}, as(Layout::matches),
+              "eel > roe | egg > roe | ");
+  for (const char* text :
+       {"home,away,winner\neel,roe,A\negg,roe,A\n", "player1,player2,winner\n2,1,1\n1,2,2\n"})
+    check_refuses("d.csv", text, as(Layout::matches), "can be read in two ways");
+  check_refuses("d.csv", "away,home,winner\neel,roe,2-1\n", as(Layout::matches), "either side's score");
+  check_refuses("d.csv", "home,away,winner\neel,roe,02-Jan\n", as(Layout::matches), "d.csv:2: the winner");
+}
+
+TEST_CASE("tied ranks and bands") {
+  check_forms({"a,b,c,d\n1,=2,=2,4\nT1,T1,T3,T3\n", "a,b,c,d\n1,2=,T-2,4\n1-2,1–2,3+,3-4\n"},
+              as(Layout::ranks, {}, {"1-4"}), "a > * > d | * > {c, d} | ");
+  check_forms({"T1,T2,T3\n2,1,3\nT1,T1,3\n"}, ranks, "T2 > T1 > T3 | * > T3 | ");
+  check_forms({"voter,item,rank\nx,a,57\nx,b,226-250\nx,c,201-225\n"}, as(Layout::long_form), "a > c > b | ");
+  check_refuses("d.csv", "taster,a,b\nT1,1,2\nT2,2,1\n", ranks, "may not be an item");
+}
+
+TEST_CASE("several columns name a voter together") {
+  const Dataset data = read("d.csv", "year,jury,winner,loser\n1,1 1,a,b\n1 1,1,b,a\n2,1,a,b\n1,1 1,b,c\n",
+                            {.roles = {{voter, "year"}, {voter, "jury"}}});
+  CHECK(describe(data) == "a > b, b > c | b > a | a > b | ");
+  CHECK(data.rows[2].voter == "2 1");
+  check_refuses("d.csv", "a,b,loser\nx,y,z\n", {.roles = {{winner, "a"}, {winner, "b"}}}, "takes one column");
+}
+
+TEST_CASE("spaces separate the items of a list only in a column that was named") {
+  const std::string rows = "May 1,eel roe egg\nMay 2,egg eel roe\n";
+  check_way_on("start,answer\n" + rows, as(Layout::lists), "name the column of lists",
+               as(Layout::lists, {}, {"answer"}), two_voters);
+  check_way_on(rows + "May 3,egg eel roe\n", {.layout = Layout::lists, .header = false},
+               "name the column of lists", as(Layout::lists, {}, {"2"}), two_voters + "egg > eel > roe | ");
+  check_forms({"id,order\n1,sea eel;roe\n2,sea eel\n"}, as(Layout::lists, {}, {"order"}),
+              "sea eel > roe |  | ");
+  check_refuses("d.csv", "id,order\n1,a b = c\n", as(Layout::lists, {}, {"order"}),
+                "a sign that is not read");
+}
+
+TEST_CASE("a tie in brackets is never an item") {
+  for (const std::string tie : {"('b', 'c')", "[b, c]", "{b, c}", "('b',)"}) {
+    check_refuses("d.csv", "rank1,rank2\na,\"" + tie + "\"\n", last, "seems to be a tie");
+    check_refuses("d.csv", "id,order\n1,\"['a', " + tie + "]\"\n", as(Layout::lists), "seems to be a tie");
+  }
+  check_forms({"rank1,rank2\n(500) Days,Up\n"}, {}, "(500) Days > Up | ");
 }
 
 TEST_CASE("the header of matches is never read as a pair") {
@@ -95,7 +162,7 @@ TEST_CASE("best and worst") {
                 "both the best and the worst");
   for (const DatasetOptions& options : {unknown, orders})
     check_way_on("choice 1,choice 2,choice 3,best,worst\nroe,egg,eel,C,B\nroe,eel,egg,C,A\n", options,
-                 "seems to pick", two_voters);
+                 "seems to pick", as(Layout::best_worst), two_voters);
 }
 
 TEST_CASE("lists") {
@@ -108,7 +175,8 @@ TEST_CASE("lists") {
       as(Layout::lists), two_voters);
   check_forms({"id,order\n1,\"a, raw;b|c\"\n2,b;c\n"}, as(Layout::lists), "\"a, raw\" > * | b > c | ");
   check_refuses("d.csv", "id,q1,q2\n1,a;b,x;y\n", as(Layout::lists), "which one column");
-  check_way_on("Id,Your order\n1,eel;roe;egg;\n2,egg;eel;roe;\n", orders, "one cell to read", two_voters);
+  check_way_on("Id,Your order\n1,eel;roe;egg;\n2,egg;eel;roe;\n", orders, "one cell to read",
+               as(Layout::lists), two_voters);
 }
 
 TEST_CASE("surveys with several header rows, and ranks in words") {
@@ -122,8 +190,8 @@ TEST_CASE("surveys with several header rows, and ranks in words") {
            "2,38,Second,Third,1 (best)\n"}) {
     check_forms({text.c_str()}, as(Layout::ranks, {}, {"3-5"}), two_voters);
     check_forms({text.c_str()}, as(Layout::ranks, {}, {"eel", "ROE", "5"}), two_voters);
-    check_way_on(text, {}, "does not say", two_voters);
-    check_way_on(text, ranks, "d.csv:1", two_voters);
+    check_refuses("d.csv", text, {}, "does not say");
+    check_refuses("d.csv", text, ranks, "d.csv:1");
   }
   check_forms(
       {("StartDate,Progress,Q1,Q2,Q3\nStart Date,Progress,First choice,Second choice,Third choice\n" + ids +
@@ -158,41 +226,52 @@ TEST_CASE("numbers as pandas, R and people write them") {
   check_forms({"a,b,count\n2,1,0.25\n1,2,1e+05\n1,2,0\n", "a;b;count\n2;1;0,25\n1;2;100000,0\n"}, ranks,
               "0.25x b > a | 100000x a > b | ");
   check_refuses("d.csv", "a;b;count\n2;1;1,200\n", ranks, "thousands separator");
-  check_way_on("a,b,c\n2,1,0\n-99,2,1\n", ranks, "is not a rank", "b > a | c > b | ");
+  check_way_on("a,b,c\n2,1,0\n-99,2,1\n", ranks, "is not a rank", ignoring(ranks, {"0", "-99"}),
+               "b > a | c > b | ");
   CHECK(describe(read("d.csv", "a,b,c\n1,3,2\n", {.layout = Layout::ranks, .worst_first = true})) ==
         "b > c > a | ");
 }
 
 TEST_CASE("totals and a repeated header are no voters") {
   const std::string rows = "a,b\n5,1\n4,2\n1,2\n";
-  check_forms({(rows + "10,5\n").c_str(), (rows + "3.33,1.67\n").c_str(), "a,b\n5,1\n4,2\na,b\n1,2\n",
-               "who,a,b\nx,5,1\ny,4,2\nz,1,2\nTotal,10,5\nMean:,3.3,1.7\n"},
-              ratings, "a > b | a > b | b > a | ");
+  const std::string named = "who,a,b\nx,5,1\ny,4,2\nz,1,2\n", three = "a > b | a > b | b > a | ";
+  check_forms({"a,b\n5,1\n4,2\na,b\n1,2\n", (named + "Total,10,5\nMean:,3.3,1.7\n").c_str(),
+               (named + "Median,4,2\nSD,2.08,0.58\nStdev,1.70,0.47\n").c_str()},
+              ratings, three);
+  // A label alone makes no summary, and neither do the numbers alone.
+  check_forms({(named + "SD,4,2\n").c_str(), (named + "Sum,5,2\n").c_str(), (named + "w,10,5\n").c_str()},
+              ratings, three + "a > b | ");
+  for (const std::string& text :
+       {rows + "10,5\n", rows + "3.33,1.67\n", named + "Average,3.9,1.2\n", named + "SD,2,1\n"})
+    check_refuses("d.csv", text, ratings, "d.csv:5: this row could be a voter, or a summary");
   check_forms({"a,b\n5,1\n4,2\n3,3\n4,2\n"}, ratings, "a > b | a > b |  | a > b | ");
   check_forms({"rank1,rank2,votes\na,b,3\nb,a,2\nTotal,,5\n"}, {}, "3x a > b | 2x b > a | ");
   check_forms({"rank1,rank2\nEsso,Total\nTotal,\n"}, unknown, "Esso > Total |  | ");
 }
 
-TEST_CASE("a column that may not be an item or a place is refused, with options that read the file") {
+TEST_CASE("a column that may not be an item or a place is refused until the options say") {
   const std::string weighted = "2x eel > roe > egg | 3x egg > eel > roe | ";
-  check_way_on("eel,roe,egg,weight\n1,2,3,2\n2,3,1,3\n", ranks, "could be an item, or the count", weighted);
-  check_way_on("Freq,eel,roe,egg\n2,9,5,1\n3,5,1,9\n", ratings, "could be an item, or the count", weighted);
+  check_way_on("eel,roe,egg,weight\n1,2,3,2\n2,3,1,3\n", ranks, "could be an item, or the count",
+               as(Layout::ranks, {{count, "weight"}}), weighted);
+  check_way_on("Freq,eel,roe,egg\n2,9,5,1\n3,5,1,9\n", ratings, "could be an item, or the count",
+               as(Layout::ratings, {{count, "Freq"}}), weighted);
   check_forms({"price,weight,size\n2,1,3\n3,2,1\n"}, ranks,
               "weight > price > size | size > weight > price | ");
   check_way_on("id,class,eel,roe,egg\n1,1,1,2,3\n2,2,2,3,1\n3,2,1,2,3\n", ranks, "another question",
-               two_voters + "eel > roe > egg | ");
+               as(Layout::ranks, {}, {"3-5"}), two_voters + "eel > roe > egg | ");
   check_way_on(
       "who,film,stars,when\n1,11,5,1700000001\n1,12,4,1700000002\n2,12,3,1700000003\n2,11,1,1700000004\n", {},
-      "does not say", "11 > 12 | 12 > 11 | ");
+      "does not say", as(Layout::long_form, {{voter, "who"}, {item, "film"}}), "11 > 12 | 12 > 11 | ");
   check_refuses("d.csv", "a,b,when\n1,2,1700000001\n2,1,1700000005\n", ratings, "another scale");
   check_refuses("d.csv", "nr,a,b\n1,5,2\n2,4,1\n3,1,2\n4,2,2\n5,3,1\n6,1,4\n", ratings, "counts the rows");
-  check_way_on("x7,eel,roe,egg\nx9,egg,eel,roe\n", orders, "column 1 shares no value", two_voters);
+  check_way_on("x7,eel,roe,egg\nx9,egg,eel,roe\n", orders, "column 1 shares no value",
+               as(Layout::orders, {{voter, "1"}}), two_voters);
   check_way_on("Timestamp,eel,roe,egg\nMay 1,1st,2nd,3rd\nMay 2,2nd,3rd,1st\n", orders, "these are ranks",
-               two_voters);
-  check_way_on("id,user,winner,loser\n1,an,a,b\n2,an,b,c\n", {}, "could be the voter", "a > b, b > c | ");
+               ranks, two_voters);
+  check_way_on("id,user,winner,loser\n1,an,a,b\n2,an,b,c\n", {}, "could be the voter",
+               {.roles = {{voter, "user"}}}, "a > b, b > c | ");
   check_refuses("d.csv", "Timestamp,Fish [1st],Fish [2nd]\n", orders, "a header but no rows");
   check_refuses("d.csv", "eel\nroe\neel\n", orders, "one cell to read");
-  check_refuses("d.csv", "rank1,rank2\na,\"{b, c}\"\n", last, "seems to be a tie");
 
   std::string numbered;
   for (int row = 1; row <= 100; ++row)

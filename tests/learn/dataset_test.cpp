@@ -49,11 +49,17 @@ TEST_CASE("a model meets a data set by name") {
 
   check_refusal([&] { score(model, data); }, "unknown item \"b\"; the items are 1 to 2");
   check_refusal([&] { score(model.with_names(Names{"a", "c"}), data); }, "unknown item \"b\"");
+  // Under phi = 1/3, neighbours in the reference keep their order three times in four, whatever else there
+  // is.
+  for (const Names& names : {Names{"a", "b", "c"}, Names{"c", "a", "b"}})
+    CHECK(score(Model::mallows(3, std::log(3.0)).with_names(names), data).log_likelihood ==
+          Approx(result.log_likelihood).epsilon(1e-14));
+  data.ranks_all_items = true;
   check_refusal(
       [&] {
         score(Model::mallows(3, 1).with_names(Names{"a", "b", "c"}), data);
       },
-      "\"c\" is not in the data set");
+      "do not say where those go");
   data.has_numbering = true;
   CHECK(score(model, data).log_likelihood == Approx(2.5 * std::log(0.25)).epsilon(1e-14));
 }

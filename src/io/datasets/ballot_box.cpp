@@ -6,20 +6,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "io/problems/evidence.hpp"
-#include "support/sequences.hpp"
-#include "support/text.hpp"
-
 namespace mallownet {
 namespace {
-
-std::vector<ColumnUse> uses_of_columns(const Sheet& sheet, const Roles& roles) {
-  std::vector<ColumnUse> uses(sheet.width());
-  for (int c = 0; c < sheet.width(); ++c) uses[c].heading = unguarded(sheet.heading(c));
-  for (const int column : roles.items) uses[column].use = roles.layout == Layout::orders ? "places" : "items";
-  for (const auto& [role, column] : roles.played) uses[column].use = name_of(role);
-  return uses;
-}
 
 // Where names are typed in every row, "Ana" and "ana" are more likely a slip than two people.
 void warn_of_near_twins(std::span<const std::string> names, std::string_view kind, const Sheet& sheet) {
@@ -27,82 +15,115 @@ void warn_of_near_twins(std::span<const std::string> names, std::string_view kin
   for (const std::string_view name : names)
     if (!cell_number(name))
       if (const std::string_view twin = seen.emplace(folded(name), name).first->second; twin != name)
-        return sheet.options().warn(Place{sheet.source()}.error(
+        return sheet.options.warn(Place{sheet.cells.source}.error(
             fmt::format("{} and {} are read as two {}", excerpt(twin), excerpt(name), kind)));
 }
 
 }  // namespace
 
-BallotBox::BallotBox(const Sheet& sheet, const Roles& roles)
-    : sheet_(sheet),
-      roles_(roles),
-      voter_(roles[Role::voter]),
-      count_(roles[Role::count]),
-      ballots_{sheet.source()} {
-  ballots_.comparisons = is_comparisons(roles.layout);
-  ballots_.reading = {.layout = std::string(name_of(roles.layout)),
-                      .header_rows = sheet.header_rows(),
-                      .columns = uses_of_columns(sheet, roles),
-                      .rows = sheet.rows_left_out()};
-  if (voter_ < 0 || !joins_rows(roles.layout)) ballots_.rows.reserve(sheet.rows().size());
-}
-
-Ballot& BallotBox::ballot_for(const CellRow& row) {
-  const std::string_view voter = row[voter_];
-  const bool is_joined = voter_ >= 0 && joins_rows(roles_.layout);
-  const double count = count_ < 0 ? 1 : cell_number(row[count_]).value_or(-1);
-  std::size_t index = ballots_.rows.size();
-  if (is_joined && !is_missing(voter)) index = ballot_of_voter_.try_emplace(voter, index).first->second;
-  if (index == ballots_.rows.size())
-    ballots_.rows.push_back(
-        {.count = count < 0 ? 1 : count, .voter = std::string(unguarded(voter)), .line = row.line});
-
-  Ballot& ballot = ballots_.rows[index];
-  if (const int last = row.used_size() - 1; last >= sheet_.width())
-    ballot.reject({row.line, excerpt(row[last]) + " is to the right of the last column"});
-  if (is_joined && is_missing(voter)) ballot.reject({row.line, "the row names no voter"});
-  if (count < 0)
-    ballot.reject({row.line, "expected a count of voters, found " + excerpt(row[count_]), Setting::roles});
-  if (count_ >= 0 && may_have_thousands(row[count_]))
-    ballot.reject({row.line, fmt::format("the count {} {}", excerpt(row[count_]), thousands_in_doubt)});
-  if (count >= 0 && count != ballot.count) {
-    ballot.reject({row.line, "the count differs from that in this voter's first row", Setting::roles});
-    ballot.count = std::max(ballot.count, count);  // With the count 0 its fault would go unseen.
+void BallotBox::start() {
+  require_mention_count(1.0 * sheet.rows.size() * roles.items.size(), ballots.source);
+  FileReading& reading = ballots.reading;
+  reading = {.layout = std::string(roles.layout->name),
+             .header_rows = int_size(sheet.header),
+             .rows = sheet.rows_left_out};
+  for (const std::string& heading : sheet.headings)
+    reading.columns.push_back({std::string(unguarded(heading)), ""});
+  for (const int column : roles.items) {
+    if (column < sheet.cells.index_columns) sheet.doubt(column, "is the frame's index, which holds no items");
+    reading.columns[column].use = roles.layout == &entry_of(Layout::orders) ? "places" : "items";
   }
-  return ballot;
+  for (const auto& [role, column] : roles.played) {
+    reading.columns[column].use = name_of(role);
+    if (role == Role::voter) voter_columns_.push_back(column);
+  }
+  count_column_ = roles[Role::count];
+  joins_rows_ = !voter_columns_.empty() && roles.layout->kind >= RowKind::one_score;
+  ballots.comparisons = roles.layout->kind >= RowKind::comparison;
+  if (!joins_rows_) ballots.rows.reserve(sheet.rows.size());
 }
 
-// So that no result depends on the order of the rows. Numerals sort by value, and 2.0 is 2 unless some item
-// is a fraction.
+bool BallotBox::next_row() {
+  if (!row_) start();
+  row_ = row_ ? row_ + 1 : sheet.rows.data();
+  ballot_ = nullptr;
+  return row_ <= &sheet.rows.back();
+}
+
+Ballot& BallotBox::open_ballot() {
+  std::string voter;  // Until the ballot is found, a mark that no cell holds ends each part of the name.
+  bool is_named = true;
+  for (const int column : voter_columns_) {
+    is_named &= !sheet.is_gap(row()[column]);
+    voter.append(unguarded(row()[column])) += '\n';
+  }
+  const double count = count_column_ < 0 ? 1 : cell_number(row()[count_column_]).value_or(-1);
+  std::size_t index = ballots.rows.size();
+  if (joins_rows_ && is_named) index = ballot_of_voter_.try_emplace(voter, index).first->second;
+  if (index == ballots.rows.size()) {
+    std::ranges::replace(voter, '\n', ' ');
+    ballots.rows.push_back(
+        {.count = count < 0 ? 1 : count, .voter = std::string(trimmed(voter)), .line = row_->line});
+  }
+
+  ballot_ = &ballots.rows[index];
+  if (const int last = row_->used_size() - 1; last >= sheet.width())
+    reject(excerpt(row()[last]) + " is to the right of the last column");
+  if (joins_rows_ && !is_named) reject("the row names no voter");
+  require_plain_number(count_column_);
+  if (count != ballot_->count) {
+    reject_cell(count_column_,
+                count < 0 ? "is not a count of voters" : "differs from the count in this voter's first row",
+                Setting::roles);
+    ballot_->count = std::max(ballot_->count, count);  // With the count 0 its fault would go unseen.
+  }
+  return *ballot_;
+}
+
+void BallotBox::reject_cell(int column, std::string_view cause, Setting remedy) {
+  reject(fmt::format("{} under {} {}", excerpt(row()[column]), sheet.title(column), cause), remedy);
+}
+
+void BallotBox::require_plain_number(int column) {
+  if (may_have_thousands(row()[column]))
+    reject_cell(column,
+                "may have a decimal comma or a thousands separator; write it with a point or with neither");
+}
+
+// The items are sorted so that no result depends on the order of the rows. Numerals sort by value, and 2.0 is
+// 2 unless some item is a fraction.
 void BallotBox::sort_items() {
-  const bool are_whole = std::ranges::all_of(items_, [](const auto& entry) {
-    const double number = to_number(entry.first).value_or(0);
-    return number == std::floor(number);
-  });
+  const bool are_whole = std::ranges::all_of(
+      items_, [](const auto& entry) { return std::fmod(to_number(entry.first).value_or(0), 1) == 0; });
   std::vector<std::tuple<std::optional<std::int64_t>, std::string, Item>> sorted;
   for (const auto& [cell, item] : items_) {
-    std::string name =
-        (are_whole ? plain_numeral(cell) : std::nullopt).value_or(std::string(unguarded(cell)));
-    const auto number = to_integer(name);
-    sorted.emplace_back(number, std::move(name), item);
+    if (is_missing(cell))
+      sheet.options.warn(Place{ballots.source}.error(
+          excerpt(cell) + " is text and no gap, so it is read as an item", Setting::ignore));
+    const std::string name(unguarded(are_whole ? plain_spelling(cell) : cell));
+    sorted.emplace_back(to_integer(name), name, item);
   }
   std::ranges::sort(sorted);
   std::vector<Item> new_item(sorted.size());
   for (auto& [number, name, item] : sorted) {
-    if (ballots_.names.empty() || ballots_.names.back() != name) ballots_.names.push_back(std::move(name));
-    new_item[item] = int_size(ballots_.names) - 1;
+    if (ballots.names.empty() || ballots.names.back() != name) ballots.names.push_back(std::move(name));
+    new_item[item] = int_size(ballots.names) - 1;
   }
-  for (Ballot& ballot : ballots_.rows) ballot.relabel(new_item);
+  for (Ballot& each : ballots.rows) each.relabel(new_item);
+  warn_of_near_twins(ballots.names, "items", sheet);
 }
 
 Ballots BallotBox::finish() {
-  if (!items_.empty()) {
-    sort_items();
-    warn_of_near_twins(ballots_.names, "items", sheet_);
-  }
-  if (!ballot_of_voter_.empty())
-    warn_of_near_twins(transformed(ballots_.rows, &Ballot::voter), "voters", sheet_);
-  return std::move(ballots_);
+  if (!items_.empty()) sort_items();
+  if (joins_rows_) warn_of_near_twins(transformed(ballots.rows, &Ballot::voter), "voters", sheet);
+  return std::move(ballots);
+}
+
+Ballots read_cells(const Cells& cells, const DatasetOptions& options) {
+  const Sheet sheet(cells, options);
+  BallotBox box(sheet);
+  box.roles.layout->read(box);
+  return box.finish();
 }
 
 }  // namespace mallownet

@@ -10,59 +10,64 @@
 
 namespace mallownet {
 
-/// What every layout needs to fill Ballots from a sheet's rows.
+/// Walks through a sheet's rows for a layout's function, and collects the ballots that it makes of them.
 class BallotBox {
  public:
-  BallotBox(const Sheet& sheet, const Roles& roles);
+  explicit BallotBox(const Sheet& table) : sheet(table), roles(table), ballots{table.cells.source} {}
 
-  const Sheet& sheet() const { return sheet_; }
-  const Roles& roles() const { return roles_; }
-  Ballots& ballots() { return ballots_; }
-  FileReading& reading() { return ballots_.reading; }
+  const Sheet& sheet;
+  Roles roles;
+  Ballots ballots;
 
-  /// The row's ballot: that of its voter's earlier rows if the layout joins them, and else a new one. It is
-  /// valid until the next call.
-  Ballot& ballot_for(const CellRow& row);
-  /// Adds the row's statement to its ballot, and returns that.
-  Ballot& add(const CellRow& row, Chain chain) {
-    Ballot& ballot = ballot_for(row);
-    if (!ballot.chains.empty()) ballot.later_lines.push_back(row.line);
-    ballot.chains.push_back(std::move(chain));
-    return ballot;
+  /// Moves to the next row, and returns false after the last. The roles are final from the first call on.
+  bool next_row();
+  const CellRow& row() const { return *row_; }
+  std::string_view operator[](int column) const { return row()[column]; }
+
+  /// The row's ballot. That is the one of its voter's earlier rows if the layout joins them, or else a new
+  /// one.
+  Ballot& ballot() { return ballot_ ? *ballot_ : open_ballot(); }
+  void add(Chain chain) {
+    if (!ballot().chains.empty()) ballot_->later_lines.push_back(row_->line);
+    ballot_->chains.push_back(std::move(chain));
   }
-
-  void reject(const CellRow& row, std::string cause, Setting remedy = Setting::none,
-              std::string_view cell = {}) {
-    ballot_for(row).reject({row.line, std::move(cause), remedy, std::string(cell)});
+  void reject(std::string cause, Setting remedy = Setting::none) {
+    ballot().reject({row_->line, std::move(cause), remedy});
   }
+  /// The same, for a cause that follows the cell and its column.
+  void reject_cell(int column, std::string_view cause, Setting remedy = Setting::none);
+  /// Rejects a cell such as "1,200".
+  void require_plain_number(int column);
 
   /// Whether the cell holds something. It counts a marker, so ask once for each cell.
   bool is_filled(std::string_view cell) {
-    if (is_missing(cell)) return false;
-    const bool is_marker = sheet_.is_marker(cell);
-    reading().markers += is_marker;
-    return !is_marker;
+    const bool filled = sheet.is_filled(cell);
+    ballots.reading.markers += !filled && !sheet.is_gap(cell);
+    return filled;
   }
 
   /// Numbers the items as they come up. The text must outlive the box.
   Item item_named(std::string_view cell) {
-    require_mention_count(++mentions_, ballots_.source);
+    require_mention_count(++mentions_, ballots.source);
     const auto [entry, is_new] = items_.try_emplace(cell, int_size(items_));
-    if (is_new) require_item_count(items_.size(), ballots_.source);
+    if (is_new) require_item_count(items_.size(), ballots.source);
     return entry->second;
   }
 
   Ballots finish();
 
  private:
+  void start();
+  Ballot& open_ballot();
   void sort_items();
 
-  const Sheet& sheet_;
-  const Roles& roles_;
-  int voter_, count_;
-  Ballots ballots_;
+  const CellRow* row_ = nullptr;
+  Ballot* ballot_ = nullptr;
+  ColumnList voter_columns_;
+  int count_column_ = -1;
+  bool joins_rows_ = false;
   tsl::robin_map<std::string_view, Item> items_;
-  tsl::robin_map<std::string_view, std::size_t> ballot_of_voter_;
+  tsl::robin_map<std::string, std::size_t> ballot_of_voter_;
   double mentions_ = 0;
 };
 

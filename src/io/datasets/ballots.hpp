@@ -18,7 +18,6 @@ struct Fault {
   int line;
   std::string cause;
   Setting remedy = Setting::none;
-  std::string cell{};  ///< The value that Setting::ignore would have to name.
 };
 
 /// A voter's evidence as its file states it. It may repeat an item, or have a cycle.
@@ -29,6 +28,8 @@ struct Ballot {
   int line = 0;
   std::vector<int> later_lines{};  ///< These are the lines of the chains after the first.
   std::unique_ptr<Fault> fault{};
+
+  int line_of(std::size_t chain) const { return chain > 0 ? later_lines[chain - 1] : line; }
 
   void relabel(std::span<const Item> new_item) {
     for (Chain& chain : chains)
@@ -42,15 +43,27 @@ struct Ballot {
   }
 };
 
+/// Whether the names are 1 to m, in any order.
+inline bool are_numerals(std::span<const std::string> names) {
+  return std::ranges::all_of(
+      names, [&](const std::string& name) { return ItemNames(int_size(names)).find(name).has_value(); });
+}
+
 /// A data set as its file states it: not yet matched to a model, and with unlisted items left out.
 struct Ballots {
   std::string source;
   std::vector<std::string> names{};
   bool numbered = false;  ///< The file gives its items an order, for a model with `items = N` to follow.
-  bool comparisons =
-      false;  ///< Rows say nothing of the items that they leave out. Otherwise each is one chain.
+  /// Whether rows say nothing of the items that they leave out. Otherwise each is one chain.
+  bool comparisons = false;
   std::vector<Ballot> rows{};
   FileReading reading{};
+
+  /// The order of the names numbers the items, unless the names are those numbers in another order.
+  void name_in_order(std::vector<std::string> in_order) {
+    names = std::move(in_order);
+    numbered = !are_numerals(names) || names == ItemNames(int_size(names)).all();
+  }
 };
 
 bool has_preflib_header(std::string_view text);
@@ -59,17 +72,8 @@ Ballots parse_preflib(std::string_view text, const std::string& source, const Da
 /// Cells, then a role for each column, then the layout's rows.
 Ballots read_cells(const Cells& cells, const DatasetOptions& options);
 
-/// The options that most likely read cells which `given` did not.
-std::optional<DatasetOptions> likely_options(const Cells& cells, const DatasetOptions& given);
-
-/// The data set is over a model's items, or the file's own if `model` is null. Throws ReadingError, which
+/// The data set is over a model's items, or the file's own if `model` is null. Throws InputError, which
 /// lists the ballots that are needed and at fault.
-Dataset to_dataset(Ballots ballots, const ItemNames* model, const DatasetOptions& options);
-
-/// Whether the names are 1 to m, in any order.
-inline bool are_numerals(std::span<const std::string> names) {
-  return std::ranges::all_of(
-      names, [&](const std::string& name) { return ItemNames(int_size(names)).find(name).has_value(); });
-}
+Dataset to_dataset(Ballots ballots, const Model* model, DatasetOptions options);
 
 }  // namespace mallownet

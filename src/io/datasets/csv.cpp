@@ -16,54 +16,39 @@
 namespace mallownet {
 namespace {
 
-// What the first lines hold outside quotes.
-class Marks {
- public:
-  explicit Marks(std::string_view text) {
-    bool in_quotes = false;
-    while (lines_ < 100 && !text.empty()) {
-      const std::string_view line = trimmed(take_line(text));
-      if (line.empty()) continue;
-      std::bitset<256> seen;
-      for (const unsigned char c : line)
-        if (!(in_quotes ^= c == '"'))
-          seen[c] = true;
-        else
-          quoted_[c] = true;
-      for (const unsigned char mark : std::string_view("\t;,|> ")) lines_with_[mark] += seen[mark];
-      if (lines_++ == 0) in_first_line_ = seen;
-      spaced_numbers_ += seen[' '] && line.find_first_not_of("0123456789.-NA ") == line.npos;
-    }
+// The separator is the mark that most of the first lines hold outside quotes. It is the null character if
+// each line is one list.
+char separator_of(std::string_view text, const DatasetOptions& options) {
+  constexpr int lines_compared = 100;
+  int lines = 0, spaced_numbers = 0;
+  std::array<int, 256> lines_with{};
+  std::bitset<256> in_first_line, quoted;
+  const std::string column = options.columns.empty() ? "1" : folded(options.columns[0]);
+  bool may_be_one_column = column == "1";
+  for (bool in_quotes = false; lines < lines_compared && !text.empty();) {
+    const std::string_view line = trimmed(take_line(text));
+    if (line.empty()) continue;
+    std::bitset<256> seen;
+    for (const unsigned char c : line) ((in_quotes ^= c == '"') ? quoted : seen)[c] = true;
+    for (const char mark : std::string_view("\t;,|> ")) lines_with[mark] += seen[mark];
+    if (lines++ == 0) in_first_line = seen;
+    spaced_numbers += seen[' '] && line.find_first_not_of("0123456789.-NA ") == line.npos;
+    may_be_one_column |= folded(line) == column;
   }
-
-  // The mark that most lines have. In a tie, commas are taken for decimal marks.
-  char separator() const {
-    const char common = most_common("\t;,");
-    if (spaced_numbers_ > lines_with(common)) return ' ';
-    if (lines_with(common) > 0) return common;
-    for (const char mark : {'|', ' '})
-      if (in_first_line_[mark] && 2 * lines_with(mark) > lines_) return mark;
-    return ',';
+  // In a tie, semicolons are taken to separate the items of lists, or else commas to be decimal marks.
+  const bool has_lists = options.layout == Layout::lists;
+  const char common = std::ranges::max(std::string_view(has_lists ? "\t,;" : "\t;,"), {},
+                                       [&](char mark) { return lines_with[mark]; });
+  if (has_lists) {
+    const auto is_left = [&](char mark) { return quoted[mark] || (mark != common && lines_with[mark] > 0); };
+    return common == '\t' || !may_be_one_column || std::ranges::any_of(list_marks, is_left) ? common : '\0';
   }
-
-  // The null character if each line is one list.
-  char separator_beside_lists() const {
-    const char common = most_common("\t,;");
-    const auto is_left = [&](char mark) { return quoted_[mark] || (mark != common && lines_with(mark) > 0); };
-    return common == '\t' || std::ranges::any_of(list_marks, is_left) ? common : '\0';
-  }
-
- private:
-  int lines_with(unsigned char mark) const { return lines_with_[mark]; }
-  char most_common(std::string_view marks) const {
-    return *std::ranges::max_element(marks, {}, [&](char mark) { return lines_with(mark); });
-  }
-
-  int lines_ = 0;
-  int spaced_numbers_ = 0;
-  std::array<int, 256> lines_with_{};
-  std::bitset<256> in_first_line_, quoted_;
-};
+  if (spaced_numbers > lines_with[common]) return ' ';
+  if (lines_with[common] > 0) return common;
+  for (const char mark : {'|', ' '})
+    if (in_first_line[mark] && 2 * lines_with[mark] > lines) return mark;
+  return ',';
+}
 
 struct Splitter {
   Cells cells;
@@ -92,8 +77,8 @@ std::string csv_cell(std::string_view text) {
   return quoted;
 }
 
-Cells read_csv(std::string_view text, const std::string& source, bool has_lists) {
-  const char separator = has_lists ? Marks(text).separator_beside_lists() : Marks(text).separator();
+Cells read_csv(std::string_view text, const std::string& source, const DatasetOptions& options) {
+  const char separator = separator_of(text, options);
   csv_parser state{};
   csv_init(&state, CSV_STRICT | CSV_STRICT_FINI);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser(&state, csv_free);

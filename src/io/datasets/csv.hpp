@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "io/datasets/cells.hpp"
+#include "mallownet/dataset_file.hpp"
 
 namespace mallownet {
 
@@ -11,8 +12,8 @@ namespace mallownet {
 /// as a formula.
 std::string csv_cell(std::string_view text);
 
-/// Splits text at commas, semicolons or tabs, or else at bars or spaces. With `has_lists`, a mark that only
-/// parts the items of a list does not split.
-Cells read_csv(std::string_view text, const std::string& source, bool has_lists = false);
+/// Splits text at commas, semicolons or tabs, or else at bars or spaces. In the layout `lists`, a mark that
+/// only separates the items of a list does not split.
+Cells read_csv(std::string_view text, const std::string& source, const DatasetOptions& options);
 
 }  // namespace mallownet

@@ -7,6 +7,7 @@
 
 #include "io/problems/evidence.hpp"
 #include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -14,12 +15,7 @@ namespace mallownet {
 std::vector<Item> Dataset::matches_in(const ItemNames& model, bool may_lack_items) const {
   const Place place{source + " does not match the model"};
   std::vector<Item> items = all_items(names.size());
-  if (model.is_numbered() && has_numbering) {
-    if (model.size() != names.size())
-      Place{source}.fail(
-          fmt::format("the data set has {} items, but the model has {}", items.size(), model.size()));
-    return items;
-  }
+  if (model.is_numbered() && has_numbering && model.size() == names.size()) return items;
   for (Item& item : items) item = model.at(names[item], place);
   for (Item item = 0; !may_lack_items && names.size() < model.size(); ++item)
     if (!names.find(model[item]))
@@ -28,20 +24,18 @@ std::vector<Item> Dataset::matches_in(const ItemNames& model, bool may_lack_item
 }
 
 void Dataset::add(std::string_view evidence, double count, std::string voter) {
-  const int line = static_cast<int>(rows.size()) + 1;
-  const Passage passage{std::string(evidence), {source, line}};
-  rows.push_back({parse_evidence({&passage, 1}, names), count, std::move(voter), line});
+  const Passage passage{std::string(evidence), {source, int_size(rows) + 1}};
+  rows.push_back({parse_evidence({&passage, 1}, names), count, std::move(voter), passage.place.line});
 }
 
 void Dataset::add_reports(std::string_view reports, double count, std::string voter) {
-  const int line = static_cast<int>(rows.size()) + 1;
-  const Passage passage{std::string(reports), {source, line}};
-  rows.push_back({parse_reports({&passage, 1}, names), count, std::move(voter), line});
+  const Passage passage{std::string(reports), {source, int_size(rows) + 1}};
+  rows.push_back({parse_reports({&passage, 1}, names), count, std::move(voter), passage.place.line});
 }
 
 void Dataset::add_list(const std::vector<std::string>& listed, Unlisted others, double count,
                        std::string voter) {
-  const Place place{source, static_cast<int>(rows.size()) + 1};
+  const Place place{source, int_size(rows) + 1};
   Chain chain;
   for (const std::string& name : listed) chain.push_back({names.at(name, place)});
   if (others == Unlisted::last) chain.push_back(items_left_out(chain, names.size()));
@@ -71,15 +65,21 @@ Dataset Dataset::with_evidence(const PartialOrder& more) const {
 }
 
 Dataset Dataset::over(const ItemNames& model) const {
-  const std::vector<Item> items = matches_in(model);
-  Dataset data{source, model, rows, false, reading};
+  const std::vector<Item> items = matches_in(model, true);
+  if (ranks_all_items && names.size() < model.size())
+    Place{source}.fail(
+        "these data were read without some of the model's items, so their rows do not say where those go; "
+        "give "
+        "the model the file or the frame itself",
+        Setting::unlisted);
+  Dataset data{source, model, rows, false, reading, ranks_all_items};
   for (Row& row : data.rows) row.order = row.order.relabelled(items, model.size());
   return data;
 }
 
 std::shared_ptr<const Dataset> matched(const Dataset& data, const ItemNames& model) {
   data.voters();
-  if (std::ranges::is_sorted(data.matches_in(model))) return {&data, [](const Dataset*) {}};
+  if (data.matches_in(model, true) == all_items(model.size())) return {&data, [](const Dataset*) {}};
   return std::make_shared<Dataset>(data.over(model));
 }
 

@@ -1,19 +1,19 @@
+// One function for each layout, which finds its columns and makes ballots of its rows. Their table is at the
+// end.
+#include "io/datasets/layouts.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "io/datasets/ballot_box.hpp"
-#include "io/problems/evidence.hpp"
-#include "support/sequences.hpp"
-#include "support/text.hpp"
+#include "io/datasets/picker.hpp"
 
-// One function for each layout, from a sheet's rows to ballots.
 namespace mallownet {
 namespace {
 
-// Lower is better.
+// Items with their scores, of which the lowest is the best.
 using Scores = std::vector<std::pair<double, Item>>;
 
 Chain chain_of(Scores& scores) {
@@ -27,302 +27,305 @@ Chain chain_of(Scores& scores) {
   return chain;
 }
 
-// Reads a filled cell. Ranks go from 1 to `last_rank`. Without that the cell is a rating, and is negated.
-double score_in(BallotBox& box, const CellRow& row, int column, std::optional<double> last_rank,
-                Ballot& ballot) {
-  const std::string_view cell = row[column];
-  const auto reject = [&](std::string_view cause, Setting remedy) {
-    ballot.reject({row.line, fmt::format("{} under {} {}", excerpt(cell), box.sheet().title(column), cause),
-                   remedy, std::string(cell)});
-  };
-  const std::optional<double> score = cell_score(cell);
+// Reads a filled cell. Ranks go from 1 to `last_rank`. Where that is 0 the cell is a rating, and is negated.
+double score_in(BallotBox& box, int column, double last_rank = 0) {
+  const auto score = last_rank > 0 ? cell_rank(box[column]) : cell_score(box[column]);
   if (!score)
-    reject("is not a number", Setting::ignore);
-  else if (!last_rank && may_have_thousands(cell))
-    reject(thousands_in_doubt, Setting::none);
-  else if (last_rank && (*score < 1 || *score > *last_rank))
-    reject(std::isinf(*last_rank) ? "is not a rank, since those start at 1"
-                                  : fmt::format("is not a rank from 1 to {}", *last_rank),
-           Setting::ignore);
-  return score.value_or(0) * (last_rank ? 1 : -1);
+    box.reject_cell(column, "is not a number", Setting::ignore);
+  else if (last_rank > 0 && (*score < 1 || *score > last_rank))
+    box.reject_cell(column,
+                    std::isinf(last_rank) ? "is not a rank, since those start at 1"
+                                          : fmt::format("is not a rank from 1 to {}", last_rank),
+                    Setting::ignore);
+  box.require_plain_number(column);
+  return score.value_or(0) * (last_rank > 0 ? 1 : -1);
 }
 
-// Adds a place that holds one item, or several as a|b.
+// Adds a place that holds one item, several as a|b, or a data frame's list of tied items.
 void add_place(BallotBox& box, Chain& chain, std::string_view cell) {
+  if (opens_group(cell)) box.reject(excerpt(cell) + " seems to be a tie; write one as a|b");
+  const char mark = cell.starts_with(name_mark) || unguarded(cell).size() < cell.size() ? name_mark : '|';
   Group group;
-  const bool is_one_name = unguarded(cell).size() < cell.size();
   while (!cell.empty())
-    if (const std::string_view name = trimmed(take_until(cell, is_one_name ? '\0' : '|'));
-        box.is_filled(name))
+    if (const std::string_view name = trimmed(take_until(cell, mark)); box.is_filled(name))
       group.push_back(box.item_named(name));
   if (!group.empty()) chain.push_back(std::move(group));
 }
 
-void add_comparison(BallotBox& box, const CellRow& row, std::string_view winner, std::string_view loser) {
-  if (winner == loser) return box.reject(row, excerpt(winner) + " is compared with itself, which is a cycle");
+void add_comparison(BallotBox& box, int winner, int loser) {
+  if (box[winner] == box[loser])
+    return box.reject(excerpt(box[winner]) + " is compared with itself, which is a cycle");
   Chain chain(2);
-  chain[0].push_back(box.item_named(winner));
-  chain[1].push_back(box.item_named(loser));
-  box.add(row, std::move(chain));
+  chain[0].push_back(box.item_named(box[winner]));
+  chain[1].push_back(box.item_named(box[loser]));
+  box.add(std::move(chain));
 }
 
-// Whether both cells name an item. If not, the row is left out for a marker, or else rejected.
-bool has_both(BallotBox& box, const CellRow& row, std::string_view a, std::string_view b,
-              std::string_view both) {
-  if (is_missing(a) || is_missing(b)) {
-    box.reject(row, fmt::format("a comparison needs {}; fill in or remove the row", both));
-    return false;
-  }
-  const bool has_a = box.is_filled(a), has_b = box.is_filled(b);
-  box.reading().rows += !has_a || !has_b;
-  return has_a && has_b;
+// Whether both cells name an item. If not, the row is rejected, or left out if it has a marker or is blank.
+bool has_both(BallotBox& box, int a, int b) {
+  const bool has_a = box.is_filled(box[a]), has_b = box.is_filled(box[b]);
+  if (has_a && has_b) return true;
+  if ((box.sheet.is_gap(box[a]) || box.sheet.is_gap(box[b])) && box.row().used_size() > 0)
+    box.reject("a comparison needs two items; fill in or remove the row");
+  else
+    ++box.ballots.reading.rows;
+  return false;
 }
-
-// Finds which of a row's items an answer picks: by its name, or by its column's heading or letter.
-class Picker {
- public:
-  Picker(const Sheet& sheet, std::vector<int> shown, std::initializer_list<int> answers)
-      : shown_(std::move(shown)) {
-    std::map<std::string, int> owners;  // -1 for a word of several headings.
-    for (int i = 0; i < std::ssize(shown_); ++i)
-      for (const std::string& word : words_of(sheet.heading(shown_[i])))
-        if (int& owner = owners.try_emplace(word, i).first->second; owner != i) owner = -1;
-    for (int i = 0; i < std::ssize(shown_); ++i) labels_.emplace(folded(sheet.heading(shown_[i])), i);
-    for (const auto& [word, owner] : owners)
-      if (owner >= 0) labels_.emplace(word, owner);
-    for (int i = 0; i < std::ssize(shown_) && i < 26; ++i)
-      labels_.emplace(std::string(1, static_cast<char>('a' + i)), i);
-
-    // Items may be called A, B and C too, so the whole column decides which reading comes first.
-    int lead = 0;
-    for (const CellRow& row : sheet.sample())
-      for (const int answer : answers)
-        lead += (by_label(row[answer]) >= 0) - (by_name(row, row[answer]) >= 0);
-    prefers_labels_ = lead > 0;
-  }
-
-  // An index into the columns shown, or -1.
-  int operator()(const CellRow& row, std::string_view answer) const {
-    const int first = prefers_labels_ ? by_label(answer) : by_name(row, answer);
-    if (first >= 0 || answer.size() == 1) return first;
-    return prefers_labels_ ? by_name(row, answer) : by_label(answer);
-  }
-
- private:
-  int by_label(std::string_view answer) const {
-    const auto found = labels_.find(folded(plain_numeral(answer).value_or(std::string(answer))));
-    return answer.empty() || found == labels_.end() ? -1 : found->second;
-  }
-
-  int by_name(const CellRow& row, std::string_view answer) const {
-    const auto cell = [&](int column) { return row[column]; };
-    auto found = std::ranges::find(shown_, answer, cell);
-    if (const auto number = cell_number(answer); number && found == shown_.end())
-      found = std::ranges::find(shown_, number, [&](int column) { return cell_number(row[column]); });
-    return answer.empty() || found == shown_.end() ? -1 : static_cast<int>(found - shown_.begin());
-  }
-
-  std::vector<int> shown_;
-  tsl::robin_map<std::string, int> labels_;
-  bool prefers_labels_ = false;
-};
 
 void read_pairs(BallotBox& box) {
-  const int winner = box.roles()[Role::winner], loser = box.roles()[Role::loser];
-  for (const CellRow& row : box.sheet().rows())
-    if (has_both(box, row, row[winner], row[loser], "a winner and a loser"))
-      add_comparison(box, row, row[winner], row[loser]);
+  Roles& roles = box.roles;
+  const bool is_told = roles[Role::winner] >= 0 || roles[Role::loser] >= 0;
+  if (box.sheet.header.empty() && !is_told) {
+    if (roles.free.size() == 3 && roles.is_open(Role::voter)) roles.play(Role::voter, roles.free[0]);
+    if (roles.free.size() == 2)
+      roles.play(Role::winner, roles.free[0]), roles.play(Role::loser, roles.free[0]);
+  }
+  const int winner = roles.require(Role::winner), loser = roles.require(Role::loser);
+  if (const ColumnList rest = roles.unexplained(); !is_told && roles.is_open(Role::voter) && !rest.empty())
+    box.sheet.doubt(rest[0], "could be the voter, since no other column is", Setting::no_voters);
+  while (box.next_row())
+    if (has_both(box, winner, loser)) add_comparison(box, winner, loser);
 }
 
 void read_orders(BallotBox& box) {
-  for (const CellRow& row : box.sheet().rows()) {
+  box.roles.items = find_places(box.roles);
+  while (box.next_row()) {
     Chain chain;
-    for (const int column : box.roles().items) add_place(box, chain, row[column]);
-    Ballot& ballot = box.add(row, std::move(chain));
-    for (const int column : box.roles().items)
-      if (looks_like_set(row[column]))
-        ballot.reject({row.line, excerpt(row[column]) + " seems to be a tie; write one as a|b"});
+    for (const int column : box.roles.items) add_place(box, chain, box[column]);
+    box.add(std::move(chain));
   }
 }
 
-void read_matrix(BallotBox& box) {
-  const Sheet& sheet = box.sheet();
-  const std::vector<int>& columns = box.roles().items;
-  const auto items = int_size(columns);
-  Ballots& ballots = box.ballots();
-  ballots.names = sheet.header_rows() > 0 ? sheet.names(columns) : ItemNames(items).all();
-  // Headings that are the numbers 1..m in another order are a numbering themselves.
-  ballots.numbered = ballots.names == ItemNames(items).all() || !are_numerals(ballots.names);
-  std::optional<double> last_rank;  // The columns that were asked for may be some of those that were ranked.
-  if (box.roles().layout == Layout::ranks)
-    last_rank = sheet.options().columns.empty() ? items : sheet.width();
-  const int last_column = std::ranges::max(columns);
-  Scores scores;
-  for (const CellRow& row : sheet.rows()) {
-    Ballot& ballot = box.ballot_for(row);
-    if (row.size() <= last_column)
-      ballot.reject({row.line, fmt::format("the row has {} cells, but the table has {} columns", row.size(),
-                                           sheet.width())});
-    scores.clear();
-    for (Item item = 0; item < items && !ballot.fault; ++item)
-      if (box.is_filled(row[columns[item]]))
-        scores.emplace_back(score_in(box, row, columns[item], last_rank, ballot), item);
-    ballot.chains.push_back(chain_of(scores));
+void read_scores(BallotBox& box) {
+  const Sheet& sheet = box.sheet;
+  const ColumnList& columns = box.roles.items = find_scored_items(box.roles);
+  const int items = int_size(columns), last_column = std::ranges::max(columns);
+  box.ballots.name_in_order(sheet.header.empty() ? ItemNames(items).all() : sheet.names(columns));
+  // The columns that were asked for may be only some of those that were ranked.
+  const int last_rank = sheet.options.layout != Layout::ranks ? 0
+                        : sheet.options.columns.empty()       ? items
+                                                              : sheet.width();
+  for (Scores scores; box.next_row(); scores.clear()) {
+    if (box.row().size() <= last_column)
+      box.reject(
+          fmt::format("the row has {} cells, but the table has {} columns", box.row().size(), sheet.width()));
+    for (Item item = 0; item < items && !box.ballot().fault; ++item)
+      if (box.is_filled(box[columns[item]]))
+        scores.emplace_back(score_in(box, columns[item], last_rank), item);
+    box.add(chain_of(scores));
   }
 }
 
 void read_long(BallotBox& box) {
-  const bool is_ranked = box.roles()[Role::rank] >= 0;
-  const int item_column = box.roles()[Role::item],
-            column = box.roles()[is_ranked ? Role::rank : Role::rating];
-  std::vector<Ballot>& ballots = box.ballots().rows;
+  Roles& roles = box.roles;
+  const int voter = roles.require(Role::voter), item_column = roles.require(Role::item);
+  if (roles[Role::rank] < 0 && roles[Role::rating] < 0) roles.find(Role::rank), roles.find(Role::rating);
+  const int rank = roles[Role::rank], rating = roles[Role::rating], column = std::max(rank, rating);
+  if (rank >= 0 && rating >= 0) roles.refuse_rivals(rank, rating, "order");
+  if (column < 0) box.sheet.fail("no column is known to have the role rank or rating", Setting::roles);
+
+  std::vector<Ballot>& ballots = box.ballots.rows;
   std::vector<Scores> scores;
   std::size_t item_rows = 0;
-  for (const CellRow& row : box.sheet().rows()) {
-    if (!box.is_filled(row[item_column])) {
-      ++box.reading().rows;
+  while (box.next_row()) {
+    if (!box.is_filled(box[item_column])) {
+      ++box.ballots.reading.rows;
       continue;
     }
     ++item_rows;
-    Ballot& ballot = box.ballot_for(row);
+    const Ballot& ballot = box.ballot();
     scores.resize(ballots.size());
-    const Item item = box.item_named(row[item_column]);
-    if (box.is_filled(row[column]))
-      scores[&ballot - ballots.data()].emplace_back(
-          score_in(box, row, column, is_ranked ? std::optional(HUGE_VAL) : std::nullopt, ballot), item);
+    const Item item = box.item_named(box[item_column]);
+    if (box.is_filled(box[column]))
+      scores[&ballot - ballots.data()].emplace_back(score_in(box, column, rank >= 0 ? HUGE_VAL : 0), item);
   }
   if (item_rows > 0 && ballots.size() == item_rows)
-    box.sheet().fail(fmt::format("no two rows share a value under {}, so that is not the voter",
-                                 box.sheet().title(box.roles()[Role::voter])),
-                     Setting::roles);
+    box.sheet.doubt(voter, "has no value twice, so that is not the voter", Setting::roles);
   for (std::size_t b = 0; b < ballots.size(); ++b) ballots[b].chains.push_back(chain_of(scores[b]));
 }
 
+// How far the second side is ahead, by the cell that gives the result. Only the sign counts.
+double lead_in(BallotBox& box, const Picker& pick, int winner) {
+  const int side = pick(box.row(), winner);
+  if (side != Picker::unknown) return side == Picker::draw ? 0 : side - 0.5;
+  if (const auto lead = second_lead(box[winner])) {
+    if (box.roles[Role::first] > box.roles[Role::second] && !box.sheet.options.roles.contains(Role::first))
+      box.reject_cell(winner, "could start with either side's score; say which side is first",
+                      Setting::roles);
+    return *lead;
+  }
+  const std::vector<std::string> words = words_of(box[winner]);
+  if (words.empty() ? box[winner] != "="
+                    : !is_among(words[0], "tie tied draw drawn equal both bothbad neither"))
+    box.reject(fmt::format("the winner {} is not one of the row's items, a side's heading, a score or a tie",
+                           excerpt(box[winner])),
+               Setting::ignore);
+  return 0;
+}
+
 void read_matches(BallotBox& box) {
-  const Roles& roles = box.roles();
-  const std::vector sides{roles[Role::first], roles[Role::second]};
-  const int winner = roles[Role::winner], first_score = roles[Role::first_score],
-            second_score = roles[Role::second_score];
-  const Picker pick(box.sheet(), sides, {winner});
-  for (const CellRow& row : box.sheet().rows()) {
-    if (!has_both(box, row, row[sides[0]], row[sides[1]], "two sides")) continue;
-    const auto add_win = [&](int side) { add_comparison(box, row, row[sides[side]], row[sides[1 - side]]); };
-    if (winner >= 0 ? !box.is_filled(row[winner])
-                    : !box.is_filled(row[first_score]) || !box.is_filled(row[second_score])) {
-      ++box.reading().rows;
-    } else if (winner < 0) {
-      Ballot faults;
-      const double first = score_in(box, row, first_score, {}, faults),
-                   second = score_in(box, row, second_score, {}, faults);
-      if (faults.fault)
-        box.ballot_for(row).reject(*faults.fault);
-      else if (first == second)
-        ++box.reading().ties;
-      else
-        add_win(first > second);
-    } else if (const int side = pick(row, row[winner]); side >= 0) {
-      add_win(side);
-    } else if (means_tie(row[winner])) {
-      ++box.reading().ties;
-    } else {
-      box.reject(row, fmt::format("the winner {} is not one of the row's items, a side's heading, or a tie",
-                                  excerpt(row[winner])));
-    }
+  Roles& roles = box.roles;
+  const int first = roles.require(Role::first), second = roles.require(Role::second);
+  const bool are_scores_told = roles[Role::first_score] >= 0 || roles[Role::second_score] >= 0;
+  if (are_scores_told && roles[Role::winner] >= 0)
+    box.sheet.fail("give the winner or the scores, not both", Setting::roles);
+  const bool has_scores =
+      are_scores_told || (roles.find(Role::winner) < 0 && !roles.headed(Role::first_score).empty());
+  const int result = roles.require(has_scores ? Role::first_score : Role::winner),
+            second_score = has_scores ? roles.require(Role::second_score) : -1;
+  const Picker pick(box.sheet, {first, second}, ColumnList(!has_scores, result));
+  while (box.next_row()) {
+    if (!has_both(box, first, second)) continue;
+    if (!box.is_filled(box[result]) || (has_scores && !box.is_filled(box[second_score])))
+      ++box.ballots.reading.rows;
+    else if (const double lead = has_scores ? score_in(box, result) - score_in(box, second_score)
+                                            : lead_in(box, pick, result);
+             lead == 0)
+      ++box.ballots.reading.ties;
+    else
+      lead < 0 ? add_comparison(box, first, second) : add_comparison(box, second, first);
   }
 }
 
 void read_best_worst(BallotBox& box) {
-  const std::vector<int>& shown = box.roles().items;
-  const int best_column = box.roles()[Role::best], worst_column = box.roles()[Role::worst];
-  const Picker pick(box.sheet(), shown, {best_column, worst_column});
-  for (const CellRow& row : box.sheet().rows()) {
-    std::optional<int> picks[2];  // The best and the worst, where they are given.
-    std::string fault;
-    for (const int column : {best_column, worst_column}) {
-      if (!box.is_filled(row[column])) continue;
-      const int index = picks[column == worst_column].emplace(pick(row, row[column]));
-      if (index < 0 || !box.sheet().is_filled(row[shown[index]]))
-        fault = fmt::format("{} under {} is not one of the items shown", excerpt(row[column]),
-                            box.sheet().title(column));
-    }
-    if (fault.empty() && picks[0] && picks[0] == picks[1]) fault = "one item is both the best and the worst";
-    if (!fault.empty()) {
-      box.reject(row, fault);
-    } else if (!picks[0] && !picks[1]) {
-      ++box.reading().rows;
-    } else {
-      Chain chain(3);
-      for (int i = 0; i < std::ssize(shown); ++i)
-        if (box.is_filled(row[shown[i]]))
-          chain[i == picks[0] ? 0 : i == picks[1] ? 2 : 1].push_back(box.item_named(row[shown[i]]));
-      box.add(row, std::move(chain));
-    }
-  }
-}
-
-// Takes the first place off a list. In brackets, as Python and JSON write one, a name may be in quotes.
-std::string_view take_place(std::string_view& list, char mark, bool in_brackets) {
-  list = trimmed(list);
-  if (!in_brackets || list.find_first_of("'\"") != 0) return trimmed(take_until(list, mark));
-  const char quote = list.front();
-  list.remove_prefix(1);
-  const std::string_view name = take_until(list, quote);
-  take_until(list, mark);
-  return name;
-}
-
-void read_lists(BallotBox& box) {
-  const int column = box.roles().items[0];
-  const char mark = *std::ranges::max_element(list_marks, {}, [&](char candidate) {
-    return box.sheet().share(column,
-                             [&](std::string_view cell) { return cell.find(candidate) != cell.npos; });
-  });
-  for (const CellRow& row : box.sheet().rows()) {
-    std::string_view list = row[column];
-    const bool in_brackets = mark == ',' && list.starts_with('[') && list.ends_with(']');
-    if (in_brackets) list = list.substr(1, list.size() - 2);
-    if (mark == '>' && list.find('=') != list.npos) {
-      box.reject(row, "the list has an equals sign; write tied items as a|b");
+  Roles& roles = box.roles;
+  const int worst_column = roles.find(Role::worst),
+            best_column = worst_column < 0 ? roles.require(Role::best) : roles.find(Role::best);
+  const ColumnList& shown = roles.items = find_items_shown(roles);
+  const Picker pick(box.sheet, shown,
+                    those_of({best_column, worst_column}, [](int column) { return column >= 0; }));
+  const auto picked_in = [&](int column) {
+    if (!box.is_filled(box[column])) return Picker::unknown;
+    const int index = pick(box.row(), column);
+    if (index < 0 || !box.sheet.is_filled(box[shown[index]]))
+      box.reject_cell(column, "is not one of the items shown");
+    return index;
+  };
+  while (box.next_row()) {
+    const int best = picked_in(best_column), worst = picked_in(worst_column);
+    if (best < 0 && worst < 0) {
+      ++box.ballots.reading.rows;
       continue;
     }
-    Chain chain;
-    while (!list.empty()) add_place(box, chain, take_place(list, mark, in_brackets));
-    box.add(row, std::move(chain));
+    if (best == worst) box.reject("one item is both the best and the worst");
+    Chain chain(3);
+    for (int i = 0; i < int_size(shown); ++i)
+      if (box.is_filled(box[shown[i]]))
+        chain[i == best ? 0 : i == worst ? 2 : 1].push_back(box.item_named(box[shown[i]]));
+    box.add(std::move(chain));
   }
+}
+
+// In brackets, as Python and JSON write a list, a name may be in quotes, and None is a gap.
+void add_list(BallotBox& box, std::string_view list, char mark) {
+  const bool in_brackets = (mark == ',' || mark == ' ') && ((list.starts_with('[') && list.ends_with(']')) ||
+                                                            (list.starts_with('(') && list.ends_with(')')));
+  if (in_brackets) list = list.substr(1, list.size() - 2);
+  if ((mark == '>' && contains(list, '=')) ||
+      (mark == ' ' && (list.find_first_of("=<~") != list.npos || list.find("| ") != list.npos)))
+    box.reject("the list has a sign that is not read; write tied items as a|b");
+  Chain chain;
+  while (!(list = trimmed(list)).empty())
+    if (const char quote = list[0]; in_brackets && (quote == '\'' || quote == '"')) {
+      take_until(list, quote);
+      add_place(box, chain, take_until(list, quote));
+      if (!trimmed(take_until(list, mark)).empty()) box.reject("the list has a stray quote");
+    } else if (const std::string_view place = trimmed(take_until(list, mark));
+               !in_brackets || place != "None") {
+      add_place(box, chain, place);
+    }
+  box.add(std::move(chain));
+}
+
+// Cells that only look like lists, such as whole lines of a table, start or end with a time or an id, which
+// no other row has.
+bool has_ids_in_lists(const std::vector<Ballot>& ballots) {
+  constexpr std::size_t fewest_rows = 3;
+  tsl::robin_map<Item, int> mentions;
+  for (const Ballot& ballot : ballots)
+    for (const Group& group : ballot.chains[0]) ++mentions[group[0]];
+  const auto are_ids = [&](bool at_end) {
+    return std::ranges::all_of(ballots, [&](const Ballot& ballot) {
+      const Chain& chain = ballot.chains[0];
+      return chain.size() > 1 && mentions[chain[at_end ? chain.size() - 1 : 0][0]] == 1;
+    });
+  };
+  return ballots.size() >= fewest_rows && (are_ids(false) || are_ids(true));
+}
+
+// The mark that most cells hold separates the items. Names have spaces too, so those separate only in a
+// column that the user named, and that has no other mark.
+void read_lists(BallotBox& box) {
+  const Sheet& sheet = box.sheet;
+  Roles& roles = box.roles;
+  const bool is_told = !roles.items.empty();
+  if (!is_told)
+    roles.items = those_of(roles.unexplained(), [&](int c) {
+      return sheet.share(c, may_be_list) > (roles.free.size() > 1 ? 0.5 : 0);
+    });
+  if (roles.items.size() != 1)
+    sheet.fail("it is not clear which one column holds lists, such as a;b;c", Setting::columns);
+  const int column = roles.items[0];
+  const auto rows_with = [&](char mark) {
+    return std::ranges::count_if(
+        sheet.rows, [&](const CellRow& row) { return row[column].find(mark) != std::string_view::npos; });
+  };
+  char mark = std::ranges::max(list_marks, {}, rows_with);
+  if (rows_with(mark) == 0) mark = ' ';
+  if (rows_with(mark) == 0) sheet.doubt(column, "holds no list, such as a;b;c");
+  while (box.next_row())
+    add_list(box, box[column], box[column].starts_with(name_mark) || mark == name_mark ? place_mark : mark);
+
+  const bool is_whole_line = sheet.width() == 1 && !sheet.cells.is_frame;
+  if ((mark == ',' || mark == ';') && (is_whole_line || !is_told) &&
+      ((is_whole_line && contains(sheet.headings[0], mark) && !sheet.header[0].has_quotes) ||
+       has_ids_in_lists(box.ballots.rows)))
+    sheet.doubt(column, "seems to hold more than items; name the column of lists");
 }
 
 }  // namespace
 
-Ballots read_cells(const Cells& cells, const DatasetOptions& options) {
-  const Sheet sheet(cells, options);
-  const Roles roles = assign_roles(sheet);
-  require_mention_count(1.0 * sheet.rows().size() * roles.items.size(), sheet.source());
-  BallotBox box(sheet, roles);
-  switch (roles.layout) {
-    case Layout::pairs:
-      read_pairs(box);
-      break;
-    case Layout::orders:
-      read_orders(box);
-      break;
-    case Layout::ranks:
-    case Layout::ratings:
-      read_matrix(box);
-      break;
-    case Layout::long_form:
-      read_long(box);
-      break;
-    case Layout::matches:
-      read_matches(box);
-      break;
-    case Layout::best_worst:
-      read_best_worst(box);
-      break;
-    case Layout::lists:
-      read_lists(box);
-      break;
-  }
-  return box.finish();
+const std::vector<LayoutEntry>& layouts() {
+  using enum Role;
+  static const std::vector<LayoutEntry> table{
+      {"pairs",
+       RowKind::comparison,
+       {winner, loser},
+       read_pairs,
+       "reads a row as one comparison. Roles: winner, loser"},
+      {"ranks",
+       RowKind::scores,
+       {},
+       read_scores,
+       "reads a column as an item, and a row as a voter's ranks (1 is best)"},
+      {"orders", RowKind::order, {}, read_orders, "reads a row as a voter's items, best first"},
+      {"ratings",
+       RowKind::scores,
+       {},
+       read_scores,
+       "reads a column as an item, and a row as a voter's ratings (higher is better)"},
+      {"long",
+       RowKind::one_score,
+       {item, rank, rating},
+       read_long,
+       "reads a row as one voter's score for one item. Roles: voter, item, and rank or rating"},
+      {"matches",
+       RowKind::comparison,
+       {first, second, winner, first_score, second_score},
+       read_matches,
+       "reads a row as one match. Roles: first, second, and winner or first_score and second_score"},
+      {"best-worst",
+       RowKind::choice,
+       {best, worst},
+       read_best_worst,
+       "reads a row as the items shown, and the picks among them. Roles: best, worst"},
+      {"lists",
+       RowKind::order,
+       {},
+       read_lists,
+       "reads a row as a voter whose whole order is in one cell, such as a;b;c"},
+  };
+  return table;
 }
 
 }  // namespace mallownet

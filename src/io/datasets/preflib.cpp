@@ -2,6 +2,7 @@
 // Before:      the number of items, "id,name" lines, "voters,sum of counts,orders", then "count,order" lines.
 // An order is ids from best to worst, with tied ones in braces.
 #include <fmt/format.h>
+#include <tsl/robin_map.h>
 
 #include <algorithm>
 #include <charconv>
@@ -24,13 +25,20 @@ constexpr std::string_view name_key = "alternative name";
 constexpr std::string_view category_key = "category name";
 
 void skip_separators(std::string_view& text) {
-  while (!text.empty() && std::ranges::count(separators, text.front()) > 0) text.remove_prefix(1);
+  while (!text.empty() && contains(separators, text.front())) text.remove_prefix(1);
 }
 
 double numbers_in(std::string_view text) {
   std::size_t count = 0;
   for (std::size_t at = 1; at < text.size(); ++at) count += is_digit(text[at]) && !is_digit(text[at - 1]);
   return count;
+}
+
+bool means_dislike(std::string_view category) {
+  return has_word(
+      category,
+      "no not disapprove disapproved disagree dislike disliked dissatisfied reject rejected against "
+      "oppose opposed bad poor worst negative unacceptable");
 }
 
 bool has_old_header(std::string_view text) {
@@ -62,10 +70,12 @@ class PreflibParser {
     require_mention_count(numbers_in(line_) + numbers_in(rest_), place_.source);
     for (; !line_.empty(); next_line())
       if (line_.front() != '#') read_order();
-    if (declared_voters_ && std::abs(*declared_voters_ - voters_) > (are_counts_whole_ ? 0 : 0.5))
-      Place{place_.source, voters_line_}.fail(
+    // The header's number is whole, while weights need not be.
+    const double voters = sum_of(transformed(ballots_.rows, &Ballot::count));
+    if (std::abs(declared_voters_.value_or(voters) - voters) > 0.5)
+      voters_place_.fail(
           fmt::format("the header says {} voters, but the rows hold {}; the file is cut short or was edited",
-                      *declared_voters_, voters_));
+                      *declared_voters_, voters));
     ballots_.reading.layout = "preflib";
     return std::move(ballots_);
   }
@@ -87,27 +97,22 @@ class PreflibParser {
     return is_digit(line_.front()) && line_.find_first_not_of("0123456789{}:,; \t") == line_.npos;
   }
 
-  [[noreturn]] void fail_to_find(std::string_view what, std::string_view text) const {
-    place_.fail(fmt::format("expected {}, found {}", what, text.empty() ? "nothing" : excerpt(text)));
-  }
-
-  std::int64_t take_integer(std::string_view& text, std::string_view what) const {
+  // Takes an id or a count off the text.
+  template <class Number = std::int64_t>
+  Number take_number(std::string_view& text, std::string_view what) const {
     skip_separators(text);
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || value < 0 || (end != text.data() + text.size() && *end == '.'))
-      fail_to_find(what, text);
-    text.remove_prefix(end - text.data());
+    Number value = -1;
+    const std::size_t length =
+        std::from_chars(text.data(), text.data() + text.size(), value).ptr - text.data();
+    if (value < 0 || !std::isfinite(value) || text.substr(length).starts_with('.'))
+      place_.fail(fmt::format("expected {}, found {}", what, text.empty() ? "nothing" : excerpt(text)));
+    text.remove_prefix(length);
     return value;
   }
 
-  double take_count(std::string_view& text, std::string_view what) const {
-    skip_separators(text);
-    const std::string_view word = text.substr(0, text.find_first_of(",; \t:{"));
-    const double count = to_number(word).value_or(-1);
-    if (count < 0) fail_to_find(what, text);
-    text.remove_prefix(word.size());
-    return count;
+  void declare_voters(std::string_view text) {
+    declared_voters_ = take_number<double>(text, "the number of voters");
+    voters_place_ = place_;
   }
 
   void declare_item(std::int64_t id, std::string_view name) {
@@ -117,7 +122,7 @@ class PreflibParser {
   }
 
   std::int64_t take_item_count(std::string_view text) const {
-    const std::int64_t count = take_integer(text, "the number of items");
+    const std::int64_t count = take_number(text, "the number of items");
     if (count == 0) place_.fail("the header says that there are no items");
     require_item_count(count, place_.text());
     return count;
@@ -131,15 +136,14 @@ class PreflibParser {
       const std::string key = lower_case(trimmed(line_.substr(1, colon - 1)));
       std::string_view value = trimmed(line_.substr(colon + 1));
       if (key == "number alternatives") count = take_item_count(value);
-      if (key == "number voters")
-        declared_voters_ = take_count(value, "the number of voters"), voters_line_ = place_.line;
+      if (key == "number voters") declare_voters(value);
       const auto number_after = [&](std::string_view start) {
         std::string_view rest = std::string_view(key).substr(start.size());
-        return take_integer(rest, "a number");
+        return take_number(rest, "a number");
       };
       if (key.starts_with(name_key)) declare_item(number_after(name_key), value);
-      if (key.starts_with(category_key))
-        categories_[number_after(category_key)] = {std::string(value), place_.line};
+      if (categories_.empty()) categories_place_ = place_;
+      if (key.starts_with(category_key)) categories_[number_after(category_key)] = value;
     }
     if (declared_.empty())
       for (std::int64_t id = 1; id <= count.value_or(0); ++id) declare_item(id, "");
@@ -152,14 +156,13 @@ class PreflibParser {
   void read_old_header() {
     for (std::int64_t left = take_item_count(line_); left > 0; --left) {
       next_line();
-      const std::int64_t id = take_integer(line_, "an item's number and name");
+      const std::int64_t id = take_number(line_, "an item's number and name");
       skip_separators(line_);
       declare_item(id, line_);
     }
     next_line();
-    take_count(line_, "the totals line");
-    declared_voters_ = take_count(line_, "the sum of the counts");
-    voters_line_ = place_.line;
+    take_number<double>(line_, "the totals line");
+    declare_voters(line_);
     next_line();
   }
 
@@ -169,10 +172,9 @@ class PreflibParser {
     for (const auto& [id, name] : declared_) ++uses[name];
     const Markers markers(options_.ignore, false);
     for (const auto& [id, name] : declared_) {
-      ids_.push_back(id);
       // The header declares its items, so only the user can make one a marker.
       const bool is_ignored = markers.has(name);
-      items_.push_back(is_ignored ? -1 : int_size(ballots_.names));
+      items_[id] = is_ignored ? -1 : int_size(ballots_.names);
       if (is_ignored) continue;
       ballots_.names.push_back(uses[name] == 1 ? name : fmt::format("{} ({})", name, id));
       if (uses[name] > 1)
@@ -186,28 +188,23 @@ class PreflibParser {
   void name_categories() {
     if (categories_.empty()) return;
     std::vector<std::string>& names = ballots_.reading.categories;
-    for (const auto& [id, category] : categories_) names.push_back(category.first);
+    for (const auto& [id, category] : categories_) names.push_back(category);
     if (options_.worst_first) std::ranges::reverse(names);
-    if (options_.worst_first || !means_dislike(names.front()) || means_dislike(names.back())) return;
-
-    ReadingError error(Place{place_.source, categories_.begin()->second.second}.error(
-        fmt::format("the categories are {}, so the first does not seem to be the best",
-                    joined(transformed(names, excerpt), ", ")),
-        Setting::worst_first));
-    error.likely.emplace(options_).worst_first = true;
-    throw error;
+    if (!options_.worst_first && means_dislike(names.front()) && !means_dislike(names.back()))
+      categories_place_.fail(fmt::format("the categories are {}, so the first does not seem to be the best",
+                                         joined(transformed(names, excerpt), ", ")),
+                             Setting::worst_first);
   }
 
   void take_item(Ballot& ballot) {
-    const std::int64_t id = take_integer(line_, "an item's number");
-    std::int64_t item = id - ids_.front();
-    if (item < 0 || item >= std::ssize(ids_) || ids_[item] != id) item = count_less(ids_, id);
-    if (item == std::ssize(ids_) || ids_[item] != id)
+    const std::int64_t id = take_number(line_, "an item's number");
+    const auto found = items_.find(id);
+    if (found == items_.end())
       ballot.reject({place_.line, fmt::format("item {} is not declared in the header", id)});
-    else if (items_[item] < 0)
+    else if (found->second < 0)
       ++ballots_.reading.markers;
     else
-      ballot.chains[0].back().push_back(items_[item]);
+      ballot.chains[0].back().push_back(found->second);
   }
 
   bool take(char expected) {
@@ -216,11 +213,10 @@ class PreflibParser {
   }
 
   void read_order() {
-    Ballot& ballot = ballots_.rows.emplace_back(Ballot{.chains = std::vector<Chain>(1),
-                                                       .count = take_count(line_, "a count of voters"),
-                                                       .line = place_.line});
-    voters_ += ballot.count;
-    are_counts_whole_ &= ballot.count == std::floor(ballot.count);
+    Ballot& ballot =
+        ballots_.rows.emplace_back(Ballot{.chains = std::vector<Chain>(1),
+                                          .count = take_number<double>(line_, "a count of voters"),
+                                          .line = place_.line});
     take(':');
     Chain& chain = ballot.chains.front();
     chain.reserve(std::ranges::count(line_, ',') + 2);
@@ -242,14 +238,10 @@ class PreflibParser {
   const DatasetOptions& options_;
   Ballots ballots_;
   std::map<std::int64_t, std::string> declared_;
-  std::vector<std::int64_t> ids_;
-  std::vector<Item> items_;  // For each id, or -1 if its name is to be ignored.
-  std::map<std::int64_t, std::pair<std::string, int>> categories_;  // Each with its line.
-
-  double voters_ = 0;
-  bool are_counts_whole_ = true;
+  tsl::robin_map<std::int64_t, Item> items_;  // Each id's item, or -1 if its name is to be ignored.
+  std::map<std::int64_t, std::string> categories_;
+  Place categories_place_, voters_place_;
   std::optional<double> declared_voters_;
-  int voters_line_ = 0;
 };
 
 }  // namespace
@@ -259,7 +251,7 @@ bool has_preflib_header(std::string_view text) {
   for (int lines = 0; lines < 100 && !text.empty(); ++lines)
     if (const std::string_view line = trimmed(take_line(text));
         line.starts_with('#') &&
-        (folded(line).starts_with("numberalternatives") || folded(line).starts_with(folded(name_key))))
+        (folded(line).starts_with("numberalternatives") || folded(line).starts_with("alternativename")))
       return true;
   return false;
 }

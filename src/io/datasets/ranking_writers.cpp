@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <ostream>
-#include <stdexcept>
 #include <utility>
 
 #include "io/datasets/ballots.hpp"
@@ -12,6 +11,7 @@
 #include "mallownet/dataset_file.hpp"
 #include "mallownet/names.hpp"
 #include "ranking/groups.hpp"
+#include "support/contract.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -60,50 +60,28 @@ class ListWriter {
 
 struct Tally {
   const Ranking* ranking;
-  std::size_t count;
+  std::size_t count = 1;
 };
 
-std::vector<std::string> numerals(std::size_t count) { return ItemNames(static_cast<int>(count)).all(); }
-
-// Most frequent first, as PrefLib lists them.
+// The most frequent come first, as PrefLib lists them.
 std::vector<Tally> tally(std::span<const Ranking> rankings) {
-  std::vector<const Ranking*> sorted;
-  for (const Ranking& ranking : rankings) sorted.push_back(&ranking);
-  std::ranges::sort(sorted, [](const Ranking* a, const Ranking* b) { return *a < *b; });
+  auto sorted = transformed(rankings, [](const Ranking& ranking) { return Tally{&ranking}; });
+  std::ranges::sort(sorted, [](Tally a, Tally b) { return *a.ranking < *b.ranking; });
   std::vector<Tally> tallies;
-  for (const Ranking* ranking : sorted)
-    if (!tallies.empty() && *tallies.back().ranking == *ranking)
+  for (const Tally one : sorted)
+    if (!tallies.empty() && *tallies.back().ranking == *one.ranking)
       ++tallies.back().count;
     else
-      tallies.push_back({ranking, 1});
+      tallies.push_back(one);
   std::ranges::stable_sort(tallies, std::greater(), &Tally::count);
   return tallies;
 }
 
-std::string guarded_cell(const std::string& name, bool is_mistakable) {
+// Quotes tell a header of numerals from a row of ranks.
+std::string guarded_cell(const std::string& name, bool is_heading) {
+  if (is_heading && to_number(name)) return '"' + csv_cell(name) + '"';
+  const bool is_mistakable = is_heading ? is_mistakable_heading(name) : is_mistakable_item(name);
   return csv_cell(is_mistakable && !looks_like_formula(name) ? '\'' + name : name);
-}
-
-void write_orders(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
-  std::vector<std::string> cells(names.size());
-  std::ranges::transform(names, cells.begin(), [](const std::string& name) {
-    return guarded_cell(name, is_mistakable_item(name));
-  });
-  out << "rank_" << joined(numerals(names.size()), ",rank_") << '\n';
-  ListWriter writer(out, cells);
-  for (const Ranking& ranking : rankings) writer.write("", ranking, "\n");
-  writer.flush();
-}
-
-void write_ranks(std::ostream& out, std::span<const Ranking> rankings, std::span<const std::string> names) {
-  std::vector<std::string> headings;  // Quotes tell a header of numerals from a row of ranks.
-  for (const std::string& name : names)
-    headings.push_back(to_number(name) ? fmt::format("\"{}\"", csv_cell(name))
-                                       : guarded_cell(name, is_mistakable_heading(name)));
-  out << joined(headings, ",") << '\n';
-  ListWriter writer(out, numerals(names.size()));
-  for (const Ranking& ranking : rankings) writer.write("", places_in(ranking), "\n");
-  writer.flush();
 }
 
 }  // namespace
@@ -113,7 +91,7 @@ void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const I
   const std::vector<std::string> names = items.all();
   const std::vector<Tally> tallies = tally(rankings);
   // Items that are named 1..m keep those numbers, so that matching by name and by number agree.
-  const std::vector<std::string> ids = numerals(names.size());
+  const std::vector<std::string> ids = ItemNames(items.size()).all();
   const bool keep_numbers = are_numerals(names);
   const std::string file = path.filename().string();
   const bool is_fit = path.extension() == ".soc" && composed(file) && std::ranges::none_of(file, is_control);
@@ -131,17 +109,21 @@ void write_preflib(std::ostream& out, std::span<const Ranking> rankings, const I
 }
 
 void write_csv(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names, Layout layout) {
-  if (layout != Layout::orders && layout != Layout::ranks)
-    throw std::invalid_argument("rankings are written as orders or ranks");
-  layout == Layout::orders ? write_orders(out, rankings, names.all())
-                           : write_ranks(out, rankings, names.all());
+  const bool as_ranks = layout == Layout::ranks;
+  misuse_if(!as_ranks && layout != Layout::orders, "rankings are written as orders or ranks");
+  const std::vector<std::string> places = ItemNames(names.size()).all();
+  const auto cells =
+      transformed(names.all(), [&](const std::string& name) { return guarded_cell(name, as_ranks); });
+  out << (as_ranks ? joined(cells, ",") : "rank_" + joined(places, ",rank_")) << '\n';
+  ListWriter writer(out, as_ranks ? places : cells);
+  for (const Ranking& ranking : rankings)
+    as_ranks ? writer.write("", places_in(ranking), "\n") : writer.write("", ranking, "\n");
+  writer.flush();
 }
 
 void write_json(std::ostream& out, std::span<const Ranking> rankings, const ItemNames& names) {
-  std::vector<std::string> literals = names.all();
-  std::ranges::transform(literals, literals.begin(), string_literal);
   out << "{\"rankings\":[";
-  ListWriter writer(out, literals);
+  ListWriter writer(out, transformed(names.all(), string_literal));
   for (const Ranking& ranking : rankings)
     writer.write(&ranking == rankings.data() ? "[" : ",[", ranking, "]");
   writer.flush();

@@ -1,52 +1,41 @@
 #include "io/datasets/words.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
-#include <optional>
 
-#include "support/sequences.hpp"
-#include "support/text.hpp"
+#include "io/datasets/summaries.hpp"
 
 namespace mallownet {
 namespace {
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return contains(words, text);
-}
+constexpr std::string_view place_words = "rank ranking ranked choice place position pref preference pick",
+                           ordinal_endings = "st nd rd th";
 
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; }
 
-bool is_place_word(std::string_view word) {
-  return is_one_of(
-      word, {"rank", "ranking", "ranked", "choice", "place", "position", "pref", "preference", "pick"});
-}
-
-bool is_ordinal_ending(std::string_view word) { return is_one_of(word, {"st", "nd", "rd", "th"}); }
-
+// 3 for "third" or "thirdchoice", and -1 for any other word.
 int spelled_ordinal(std::string_view word) {
-  constexpr std::string_view ordinals[] = {
-      "first",     "second",    "third",       "fourth",     "fifth",      "sixth",      "seventh",
-      "eighth",    "ninth",     "tenth",       "eleventh",   "twelfth",    "thirteenth", "fourteenth",
-      "fifteenth", "sixteenth", "seventeenth", "eighteenth", "nineteenth", "twentieth"};
-  for (int place = 1; place <= std::ssize(ordinals); ++place)
-    if (const std::string_view ordinal = ordinals[place - 1];
-        word == ordinal || (word.starts_with(ordinal) && is_place_word(word.substr(ordinal.size()))))
+  std::string_view ordinals =
+      "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+      "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
+  for (int place = 1; word.size() > 4 && !ordinals.empty(); ++place)
+    if (const std::string_view ordinal = take_until(ordinals, ' ');
+        word == ordinal || (word.starts_with(ordinal) && is_among(word.substr(ordinal.size()), place_words)))
       return place;
-  return 0;
+  return -1;
 }
 
 int small_number(std::string_view word) {
-  return word.size() > 7 ? 0 : static_cast<int>(to_integer(word).value_or(0));
+  constexpr std::size_t most_digits = 7;
+  return word.size() > most_digits ? 0 : static_cast<int>(to_integer(word).value_or(0));
 }
 
-// So that a remark such as "first time here" is no rank.
+// A remark such as "first time here" names a place too, but it is no rank.
 bool is_only_a_place(std::string_view cell) {
   return std::ranges::all_of(words_of(cell), [](const std::string& word) {
-    return is_digit(word.front()) || is_ordinal_ending(word) || is_place_word(word) ||
+    return is_digit(word.front()) || is_among(word, ordinal_endings) || is_among(word, place_words) ||
            spelled_ordinal(word) > 0 ||
-           is_one_of(word, {"most", "least", "best", "worst", "top", "last", "highest", "lowest", "preferred",
-                            "important", "favourite", "favorite"});
+           is_among(word,
+                    "most least best worst top last highest lowest preferred important favourite favorite");
   });
 }
 
@@ -55,120 +44,106 @@ std::string_view after_apostrophes(std::string_view name) {
   return name.substr(std::min(name.find_first_not_of('\''), name.size()));
 }
 
-// The headings are folded, with spaces between them. Those without a role are asides.
-struct Known {
-  std::optional<Role> role;
-  std::string_view sure;
-  std::string_view possible;
-};
-
-constexpr Known known_headings[] = {
-    {Role::voter,
-     "voter assessor respondent id voterid assessorid respondentid responseid userid judgeid raterid "
+// The folded headings of each role, in the order of the enum Role.
+constexpr struct {
+  std::string_view sure, possible;
+} known_headings[] = {
+    {"voter assessor respondent id voterid assessorid respondentid responseid userid judgeid raterid "
      "subjectid participantid workerid annotatorid ballotid",
      "user judge rater subject participant name username worker annotator panelist reviewer"},
-    {Role::count, "count", "weight weights wt freq frequency counts n votes voters multiplicity"},
-    {Role::winner, "winner topitem", "top better preferred chosen"},
-    {Role::loser, "loser bottomitem", "bottom worse notpreferred rejected"},
-    {Role::item, "item itemid movieid productid candidateid", "candidate alternative option product movie"},
-    {Role::rank, "rank ranking", "position place"},
-    {Role::rating, "rating", "score stars points"},
-    {Role::first, "modela",
-     "first left home hometeam playera player1 teama team1 itema item1 optiona option1"},
-    {Role::second, "modelb",
-     "second right away awayteam playerb player2 teamb team2 itemb item2 optionb option2"},
-    {Role::first_score, "firstscore", "leftscore homescore homegoals scorea score1"},
-    {Role::second_score, "secondscore", "rightscore awayscore awaygoals scoreb score2"},
-    {Role::best, "best bestitem", "most"},
-    {Role::worst, "worst worstitem", "least"},
-    {std::nullopt, "",
-     "timestamp date startdate enddate recordeddate starttime completiontime duration(inseconds) progress "
-     "finished collectorid ipaddress email emailaddress firstname lastname precinct age gender sex note "
-     "notes comment comments remarks"},
+    {"count", "weight weights wt freq frequency counts n votes voters multiplicity"},
+    {"winner topitem", "top better preferred chosen"},
+    {"loser bottomitem", "bottom worse notpreferred rejected"},
+    {"item itemid movieid productid candidateid", "candidate alternative option product movie"},
+    {"rank ranking", "position place"},
+    {"rating", "score stars points"},
+    {"modela", "first left home hometeam playera player1 teama team1 itema item1 optiona option1"},
+    {"modelb", "second right away awayteam playerb player2 teamb team2 itemb item2 optionb option2"},
+    {"firstscore", "leftscore homescore homegoals scorea score1"},
+    {"secondscore", "rightscore awayscore awaygoals scoreb score2"},
+    {"best bestitem", "most"},
+    {"worst worstitem", "least"},
 };
-
-struct Sense {
-  std::size_t bit;
-  bool is_sure;
-};
-
-std::multimap<std::string_view, Sense> senses_by_heading() {
-  std::multimap<std::string_view, Sense> senses;
-  for (const auto& [role, sure, possible] : known_headings)
-    for (const bool is_sure : {true, false})
-      for (std::string_view rest = is_sure ? sure : possible; !rest.empty();)
-        senses.emplace(take_until(rest, ' '),
-                       Sense{role ? static_cast<std::size_t>(*role) : role_names.size(), is_sure});
-  return senses;
-}
 
 }  // namespace
 
+bool is_among(std::string_view word, std::string_view words) {
+  while (!words.empty())
+    if (take_until(words, ' ') == word) return true;
+  return false;
+}
+
+// This runs on every cell, so the first letter rules out most of them.
 bool is_missing(std::string_view cell) {
-  return cell.empty() || cell == "NA" ||
-         (cell.size() > 2 && is_one_of(cell, {"N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}));
+  return cell.empty() || ((cell[0] == 'N' || cell[0] == 'n' || cell[0] == '#' || cell[0] == '<') &&
+                          cell.size() < 5 && is_among(cell, "NA N/A n/a #N/A <NA> NaN nan NULL null"));
 }
 
 std::optional<double> cell_number(std::string_view cell) {
   const std::size_t comma = cell.find(',');
-  if (comma == cell.npos) return to_number(cell);
-  std::string pointed(cell);
-  pointed[comma] = '.';
-  return to_number(pointed);
+  return comma == cell.npos ? to_number(cell) : to_number(std::string(cell).replace(comma, 1, "."));
 }
 
 bool may_have_thousands(std::string_view number) {
-  const std::size_t comma = number.find(',');
-  return comma != number.npos && comma + 4 == number.size() && std::abs(cell_number(number).value_or(0)) >= 1;
+  return number.size() > 4 && number.find(',') == number.size() - 4 &&
+         std::abs(cell_number(number).value_or(0)) >= 1;
 }
 
 std::optional<double> cell_score(std::string_view cell) {
-  if (const auto number = cell_number(cell)) return number;
-  if (cell.starts_with('\'')) return std::nullopt;
-  const std::size_t space = std::min(cell.find(' '), cell.size());
-  const std::string_view label = cell.substr(space);
-  if (std::ranges::none_of(label, is_digit) &&
-      (label.starts_with(" - ") || label.starts_with(" = ") || label.starts_with(" (") ||
-       is_one_of(label, {" star", " stars"})))
-    if (const auto number = cell_number(cell.substr(0, space))) return number;
+  if (const auto number = cell_number(cell); number || cell.starts_with('\'')) return number;
+  std::string_view label = cell;
+  const auto number = cell_number(take_until(label, ' '));
+  if (number && std::ranges::none_of(label, is_digit) &&
+      (label.starts_with("- ") || label.starts_with("= ") || label.starts_with('(') ||
+       is_among(label, "star stars")))
+    return number;
   if (const int place = named_place(cell); place > 0 && is_only_a_place(cell)) return place;
+  return std::nullopt;
+}
+
+std::optional<double> cell_rank(std::string_view cell) {
+  if (const auto score = cell_score(cell)) return score;
+  cell = unguarded(cell);
+  const std::size_t start = std::min(cell.find_first_of("0123456789"), cell.size()),
+                    end = std::min(cell.find_first_not_of("0123456789", start), cell.size());
+  const bool is_tied = is_among(trimmed(cell.substr(0, start)), "= T T-") && end == cell.size();
+  const bool is_band = start == 0 && (is_among(cell.substr(end), "= +") ||
+                                      (second_lead(cell) > 0 && cell.find(':') == cell.npos));
+  return is_tied || is_band ? to_number(cell.substr(start, end - start)) : std::nullopt;
+}
+
+std::optional<double> second_lead(std::string_view cell) {
+  for (const std::string_view mark : {"-", "–", ":"})
+    if (const std::size_t at = cell.find(mark); at != cell.npos) {
+      const std::string_view first = trimmed(cell.substr(0, at)),
+                             second = trimmed(cell.substr(at + mark.size()));
+      if (first == second && is_among(first, "½ 1/2")) return 0;
+      if (cell_number(first) >= 0 && cell_number(second) >= 0)
+        return *cell_number(second) - *cell_number(first);
+    }
   return std::nullopt;
 }
 
 bool is_text(std::string_view cell) { return !is_missing(cell) && !cell_score(cell); }
 
-std::optional<std::string> plain_numeral(std::string_view cell) {
-  if (cell.empty() || !is_digit(cell.front()) || cell.find_first_of(".,+") == cell.npos) return std::nullopt;
-  const auto number = cell_number(cell);
-  if (!number || *number != std::floor(*number) || *number >= 1e15 || may_have_thousands(cell))
-    return std::nullopt;
-  return std::to_string(static_cast<std::int64_t>(*number));
+std::string plain_spelling(std::string_view cell) {
+  constexpr double most_exact = 1e15;
+  const bool may_be_float =
+      cell.find_first_of(".,+") != cell.npos && is_digit(cell[0]) && !may_have_thousands(cell);
+  const double number = may_be_float ? cell_number(cell).value_or(NAN) : NAN;
+  return number == std::floor(number) && number < most_exact ? std::to_string(std::llround(number))
+                                                             : std::string(cell);
 }
 
-bool means_tie(std::string_view cell) {
-  const std::vector<std::string> words = words_of(cell);
-  return cell == "=" || (!words.empty() && is_one_of(words.front(), {"tie", "tied", "draw", "drawn", "equal",
-                                                                     "both", "bothbad", "neither"}));
-}
-
-bool means_total(std::string_view cell) {
-  return is_one_of(folded(cell), {"total", "totals", "grandtotal", "sum", "average", "averages", "avg",
-                                  "mean", "median", "averagerank", "meanrank", "averagerating", "meanrating",
-                                  "sd", "stdev", "standarddeviation"});
-}
-
-bool means_dislike(std::string_view category) {
-  const std::vector<std::string> words = words_of(category);
-  return std::ranges::any_of(words, [](const std::string& word) {
-    return is_one_of(word, {"no", "not", "disapprove", "disapproved", "disagree", "dislike", "disliked",
-                            "dissatisfied", "reject", "rejected", "against", "oppose", "opposed", "bad",
-                            "poor", "worst", "negative", "unacceptable"});
-  });
+bool opens_group(std::string_view cell) {
+  if (!cell.starts_with('(') && !cell.starts_with('[') && !cell.starts_with('{')) return false;
+  const std::size_t close = cell.find_first_of(")]}");
+  return close == cell.npos || cell.find_first_of(",;|") < close || cell.find_first_of("'\"") == 1;
 }
 
 std::string folded(std::string_view cell) {
   std::string letters = lower_case(cell);
-  std::erase_if(letters, [](char c) { return std::string_view(" _-.:#").find(c) != std::string_view::npos; });
+  std::erase_if(letters, [](char c) { return contains(std::string_view(" _-.:#"), c); });
   return letters;
 }
 
@@ -183,17 +158,22 @@ std::vector<std::string> words_of(std::string_view cell) {
   return words;
 }
 
+bool has_word(std::string_view cell, std::string_view words) {
+  return std::ranges::any_of(words_of(cell), [&](const std::string& word) { return is_among(word, words); });
+}
+
 // A question's text comes first and may hold numbers of its own, so the last ordinal counts.
 int named_place(std::string_view text) {
   const std::vector<std::string> words = words_of(text);
-  int ordinal = 0, numbered = 0;
+  int ordinal = -1, numbered = -1;
   for (std::size_t w = 0; w < words.size(); ++w) {
     const std::string_view next = w + 1 < words.size() ? std::string_view(words[w + 1]) : "";
     const int number = small_number(words[w]);
-    if (const int place = is_ordinal_ending(next) ? number : spelled_ordinal(words[w]);
+    if (const int place = number > 0 && is_among(next, ordinal_endings) ? number : spelled_ordinal(words[w]);
         place > 0 && next != "name")
       ordinal = place;
-    if (number > 0 && (is_place_word(next) || (w > 0 && is_place_word(words[w - 1])))) numbered = number;
+    if (number > 0 && (is_among(next, place_words) || (w > 0 && is_among(words[w - 1], place_words))))
+      numbered = number;
   }
   return ordinal > 0 ? ordinal : numbered;
 }
@@ -220,34 +200,49 @@ bool looks_like_formula(std::string_view name) { return after_apostrophes(name).
 bool is_mistakable_item(std::string_view name) {
   name = after_apostrophes(name);
   return !name.empty() &&
-         (is_missing(name) || Markers().has(name) || name.find('|') != name.npos || plain_numeral(name) ||
-          means_total(name) || looks_like_set(name) || name.starts_with("rank_"));
+         (is_missing(name) || Markers().has(name) || contains(name, '|') || plain_spelling(name) != name ||
+          names_summary(name) || opens_group(name) || name.starts_with("rank_"));
 }
 
 bool is_mistakable_heading(std::string_view name) {
   name = after_apostrophes(name);
-  const HeadingMeaning meaning(name);
-  return !name.empty() && (meaning.may_be(Role::voter) || meaning.is(Role::count) || names_rows(name) ||
-                           Markers().has(name) || (!is_text(name) && !to_number(name)));
+  return !name.empty() && (may_head(name, Role::voter) || surely_heads(name, Role::count) ||
+                           names_rows(name) || Markers().has(name) || (!is_text(name) && !to_number(name)));
 }
 
 std::string_view unguarded(std::string_view cell) {
-  const bool is_guarded = cell.starts_with('\'') && (looks_like_formula(cell) || is_mistakable_item(cell) ||
-                                                     is_mistakable_heading(cell));
-  return cell.substr(is_guarded);
+  return cell.substr(cell.starts_with('\'') &&
+                     (looks_like_formula(cell) || is_mistakable_item(cell) || is_mistakable_heading(cell)));
 }
 
-HeadingMeaning::HeadingMeaning(std::string_view heading) {
-  static const auto senses = senses_by_heading();
-  for (auto [sense, end] = senses.equal_range(folded(heading)); sense != end; ++sense) {
-    possible_[sense->second.bit] = true;
-    sure_[sense->second.bit] = sense->second.is_sure;
+Meaning meaning_of(std::string_view heading) {
+  bool is_possible = is_aside(heading);
+  for (const std::string word = folded(heading); const auto& [sure, possible] : known_headings) {
+    if (is_among(word, sure)) return Meaning::sure;
+    is_possible |= is_among(word, possible);
   }
+  return is_possible ? Meaning::possible : Meaning::none;
+}
+
+bool surely_heads(std::string_view heading, Role role) {
+  return is_among(folded(heading), known_headings[static_cast<int>(role)].sure);
+}
+
+bool may_head(std::string_view heading, Role role) {
+  return surely_heads(heading, role) ||
+         is_among(folded(heading), known_headings[static_cast<int>(role)].possible);
+}
+
+bool is_aside(std::string_view heading) {
+  return is_among(
+      folded(heading),
+      "timestamp date startdate enddate recordeddate starttime completiontime duration(inseconds) "
+      "progress finished collectorid ipaddress email emailaddress firstname lastname precinct age "
+      "gender sex note notes comment comments remarks");
 }
 
 bool names_rows(std::string_view heading) {
-  const std::string text = lower_case(heading);
-  return text.empty() || text == "unnamed: 0" || text == "row.names" || text == "#";
+  return heading.empty() || heading == "#" || is_among(folded(heading), "unnamed0 rownames");
 }
 
 }  // namespace mallownet

@@ -23,23 +23,23 @@ std::vector<std::pair<std::string_view, const toml::node*>> in_file_order(const 
 
 class KeyReader {
  public:
-  explicit KeyReader(std::string_view source) { keys_.source = source; }
-
-  void read(const toml::table& table) {
+  // A later format may have keys that this release does not know, so that is checked first.
+  ProblemKeys read(const toml::table& table, std::string_view source) {
+    keys_.source = source;
+    if (const toml::node* format = table.get("format")) check_format(*format);
     for (const auto& [spelling, node] : in_file_order(table)) read(spelling, *node);
+    return std::move(keys_);
   }
-
-  void check_format(const toml::node& node) const {
-    const auto version = node.value_exact<std::int64_t>();
-    if (!version || *version < 1) place_of(node).fail("format must be a version number, such as 1");
-    if (*version > problem_format)
-      place_of(node).fail(fmt::format("format {} is from a later release; this one reads up to format {}",
-                                      *version, problem_format));
-  }
-
-  ProblemKeys finish() { return std::move(keys_); }
 
  private:
+  void check_format(const toml::node& node) const {
+    const std::int64_t version = node.value_exact<std::int64_t>().value_or(0);
+    if (version < 1) place_of(node).fail("format must be a version number, such as 1");
+    if (version > problem_format)
+      place_of(node).fail(fmt::format("format {} is from a later release; this one reads up to format {}",
+                                      version, problem_format));
+  }
+
   void read(std::string_view spelling, const toml::node& node) {
     const std::string key = lower_case(spelling);
     if (key == "format" || read_model_key(key, node, keys_)) return;
@@ -51,7 +51,11 @@ class KeyReader {
   }
 
   bool read_model_key(const std::string& key, const toml::node& node, ModelKeys& keys) const {
-    if (key == "items") return keys.set(Structure{item_count(node), place_of(node)}), true;
+    if (key == "items")
+      return keys.set(
+                 Structure{number(node, R"(items must be a number; give names as reference = ["a", "b"])"),
+                           place_of(node)}),
+             true;
     if (key == "reference") return keys.set(Structure{names(node), place_of(node)}), true;
     if (key == "tree") return keys.set(tree(node)), true;
     for (const Scale scale : {Scale::phi, Scale::theta, Scale::norm_phi})
@@ -102,10 +106,6 @@ class KeyReader {
     if (node.is_integer()) return node.as_integer()->get();
     if (!node.is_floating_point()) place_of(node).fail(complaint);
     return node.as_floating_point()->get();
-  }
-
-  double item_count(const toml::node& node) const {
-    return number(node, "items must be a number; give names as reference = [\"a\", \"b\"]");
   }
 
   // Lines are counted back from the string's end, since TOML drops a line break after the opening quotes.
@@ -171,22 +171,13 @@ void require_shallow(std::string_view text, std::string_view source) {
   }
 }
 
-toml::table parse_toml(std::string_view text, std::string_view source) {
+ProblemKeys parse_problem_keys(std::string_view bytes, std::string_view source) try {
+  const std::string text = as_text(bytes, source);
   require_shallow(text, source);
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    Place{std::string(source), static_cast<int>(error.source().begin.line)}.fail(
-        fmt::format("not valid TOML: {}", error.description()));
-  }
-}
-
-ProblemKeys parse_problem_keys(std::string_view toml, std::string_view source) {
-  const toml::table table = parse_toml(as_text(toml, source), source);
-  KeyReader reader(source);
-  if (const toml::node* format = table.get("format")) reader.check_format(*format);
-  reader.read(table);
-  return reader.finish();
+  return KeyReader().read(toml::parse(text), source);
+} catch (const toml::parse_error& error) {
+  Place{std::string(source), static_cast<int>(error.source().begin.line)}.fail(
+      fmt::format("not valid TOML: {}", error.description()));
 }
 
 }  // namespace

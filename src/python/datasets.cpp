@@ -1,11 +1,13 @@
+#include <nanobind/stl/variant.h>
+
 #include "mallownet/problem_file.hpp"
 #include "python/call.hpp"
 
 namespace mallownet::python {
 namespace {
 
-using Codes = nb::ndarray<nb::numpy, const std::ptrdiff_t, nb::ndim<1>>;
-using Columns = std::vector<std::pair<Words, Codes>>;
+using Codes = nb::ndarray<nb::numpy, const int, nb::c_contig>;
+using FrameColumn = std::tuple<std::string, decltype(DataFrame::Column::values), Codes>;
 
 DatasetOptions reading_options(const Keywords& keywords, bool reports) {
   auto options = read<DatasetOptions>(keywords);
@@ -23,21 +25,21 @@ Dataset read_file(const Path& path, const Model* model, const Keywords& keywords
   return model ? read_dataset_for(*model, path, options) : read_dataset(path, options);
 }
 
-// A column is its different texts, and an index into those for each cell, or -1. `headings` may be empty.
-Dataset read_frame(const Words& headings, const Columns& columns, const Model* model,
+Dataset from_frame(const std::vector<FrameColumn>& columns, int index_columns, const Model* model,
                    const Keywords& keywords, bool reports) {
   const DatasetOptions options = reading_options(keywords, reports);
   const nb::gil_scoped_release release;
-  TextTable table{"the data frame", {}};
-  for (const auto& [texts, codes] : columns) {
-    std::vector<std::string_view> cells;
-    cells.reserve(codes.size() + 1);
-    if (!headings.empty()) cells.emplace_back(headings.at(table.columns.size()));
-    for (std::size_t row = 0; row < codes.size(); ++row)
-      cells.push_back(codes(row) < 0 ? std::string_view() : texts.at(codes(row)));
-    table.columns.push_back(std::move(cells));
-  }
-  return read_table(table, model, options);
+  DataFrame frame{{}, index_columns};
+  for (const auto& [heading, values, codes] : columns)
+    frame.columns.push_back({heading, values, {codes.data(), codes.data() + codes.size()}});
+  return read_frame(frame, model, options);
+}
+
+Dataset from_draws(const Codes& indices, const Words& items, const Model* model, const Keywords& keywords,
+                   bool reports) {
+  const DatasetOptions options = reading_options(keywords, reports);
+  const nb::gil_scoped_release release;
+  return read_rankings({indices.data(), indices.size()}, items, model, options);
 }
 
 Dict evidence_table(const Dataset& data) {
@@ -49,7 +51,7 @@ Dict evidence_table(const Dataset& data) {
 // What a pickle holds. The names are empty if the items are numbered.
 using RowState =
     std::tuple<std::vector<Chain>, std::vector<std::tuple<Item, Item, int>>, double, std::string, int>;
-using State = std::tuple<std::string, int, Words, bool, std::vector<RowState>>;
+using State = std::tuple<std::string, int, Words, bool, bool, std::vector<RowState>>;
 
 State state_of(const Dataset& data) {
   std::vector<RowState> rows;
@@ -58,13 +60,14 @@ State state_of(const Dataset& data) {
     for (const auto& [winner, loser, times] : order.reports()) reports.emplace_back(winner, loser, times);
     rows.emplace_back(order.chains(), reports, count, voter, line);
   }
-  return {data.source, data.names.size(), data.names.is_numbered() ? Words() : data.names.all(),
-          data.has_numbering, rows};
+  return {data.source,        data.names.size(),    data.names.is_numbered() ? Words() : data.names.all(),
+          data.has_numbering, data.ranks_all_items, rows};
 }
 
 void restore(Dataset& blank, const State& state) {
-  const auto& [source, items, names, has_numbering, rows] = state;
-  Dataset& data = *new (&blank) Dataset{source, names.empty() ? ItemNames(items) : names, {}, has_numbering};
+  const auto& [source, items, names, has_numbering, ranks_all_items, rows] = state;
+  Dataset& data = *new (&blank) Dataset{
+      source, names.empty() ? ItemNames(items) : names, {}, has_numbering, {}, ranks_all_items};
   for (const auto& [chains, said, count, voter, line] : rows) {
     std::vector<Report> reports;
     for (const auto& [winner, loser, times] : said) reports.push_back({winner, loser, times});
@@ -82,11 +85,12 @@ void bind_datasets(nb::module_& module) {
       .def("__getstate__", state_of)
       .def("__setstate__", restore)
       .def("reading", [](const Dataset& data) { return to_dict(reading_record(data)); })
+      .def("lines", [](const Dataset& data) { return to_dict(voters_table(data).only({"line"})); })
       .def("evidence", evidence_table);
 
   module.def("read_file", read_file, "path"_a, "model"_a.none(), "keywords"_a, "reports"_a);
-  module.def("read_table", read_frame, "headings"_a, "columns"_a, "model"_a.none(), "keywords"_a,
-             "reports"_a);
+  module.def("read_frame", from_frame, "columns"_a, "index"_a, "model"_a.none(), "keywords"_a, "reports"_a);
+  module.def("read_draws", from_draws, "indices"_a, "items"_a, "model"_a.none(), "keywords"_a, "reports"_a);
   module.def("only_voter", [](const Model& model, const Dataset& data) {
     if (data.rows.size() != 1)
       Place{data.source}.fail("it has several voters; pick one by name, or with row=");

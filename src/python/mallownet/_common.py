@@ -84,7 +84,11 @@ def _spelled(keyword: str, value: Any) -> list[str]:
         case "clusters" if isinstance(value, range) and value.step == 1:
             return [f"{value.start}-{value.stop - 1}"]
         case "roles" if isinstance(value, Mapping):
-            return [f"{role}={'none' if column is None else column}" for role, column in value.items()]
+            return [
+                f"{role}={name}"
+                for role, own in value.items()
+                for name in texts("none" if own is None else own)
+            ]
     return texts(value)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from . import _core
@@ -93,8 +92,10 @@ def fit(
     **options: Unpack[FitOptions],
 ) -> Fit:
     """Fits a model to a file or a data frame, as `mallownet fit` does. It also takes `ReadingOptions`."""
-    read = partial(dataset_for, data, take_reading(options))
+    reading = take_reading(options)
     fixed = structure._problem.model if structure else None
-    record = _core.fit(read, fixed, keywords(options, family=family))
+    record = _core.fit(
+        lambda *under: dataset_for(data, reading, *under)._data, fixed, keywords(options, family=family)
+    )
     orders = [cluster["consensus"] for cluster in record.get("clusters", ())]
     return Fit(record | {"model": Model._of_model(record["model"]), "cluster_consensus": orders})

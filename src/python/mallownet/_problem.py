@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypedDict, Unpa
 from . import _core
 from ._answers import Draws, Estimate, Gradient, Marginals, Mode
 from ._common import Name, Names, Path, Sampling, Statements, documented, keywords, texts, to_frame
-from ._data import Data, ReadingOptions, dataset_for, take_reading
+from ._data import Data, Dataset, ReadingOptions, dataset_for, take_reading
 from ._network import Check, CheckOptions, ExportOptions, Network, NetworkOptions, WidthOptions
 from ._voters import Prediction, PredictOptions, Score
 
@@ -140,7 +140,7 @@ class Model(_Stated):
         if name is not None:
             reading["voter"] = name
         model = self._problem.model
-        return Problem._of(_core.only_voter(model, dataset_for(data, reading, model)))
+        return Problem._of(_core.only_voter(model, dataset_for(data, reading, model)._data))
 
     def sample(self, count: int = 1, *, seed: int | None = 1) -> Draws:
         """Independent draws from the model."""
@@ -236,7 +236,7 @@ class Problem(_Stated):
 
     def predict(self, **options: Unpack[PredictOptions]) -> Prediction:
         """As `Model.predict`, for this one voter."""
-        return Prediction(self._problem.model, _core.as_dataset(self._problem), options)
+        return Prediction(self._problem.model, Dataset(_core.as_dataset(self._problem), False), options)
 
     def network(self, **options: Unpack[NetworkOptions]) -> Network:
         """A Bayesian network whose observations have the probability of the evidence."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 from . import _core
 from ._common import Result, Statements, keywords, texts, to_frame
+from ._data import Dataset
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,26 +26,26 @@ class Score(Result):
     standard_error: float
     observations: float
 
-    def __init__(self, model: _core.Model, data: _core.Dataset, options: Mapping[str, object]) -> None:
-        self._inputs = model, data, keywords(options)
+    def __init__(self, model: _core.Model, data: Dataset, options: Mapping[str, object]) -> None:
+        self._inputs, self._by_voter = (model, data._data, keywords(options)), data._by_voter
         self._score = _core.score(*self._inputs)
         super().__init__(self._score.record())
 
     @property
     def rows(self) -> pd.DataFrame:
         """Each row's count, and its log-probability for one voter, with the standard error."""
-        return to_frame(self._score.rows(self._inputs[1]), "voter", "line")
+        return self._by_voter(self._score.rows(self._inputs[1]), "line")
 
     def memberships(self) -> pd.DataFrame:
         """P(cluster | what the voter said), with a column for each cluster from 1."""
-        shares = to_frame(_core.memberships(*self._inputs), "voter", "line", "count", "cluster")
+        shares = self._by_voter(_core.memberships(*self._inputs), "line", "count", "cluster")
         return shares.set_axis(range(1, shares.shape[1] + 1), axis=1).rename_axis(columns="cluster")
 
     def usual(self, draws: int = 100) -> pd.DataFrame:
         """`rows`, beside what simulated answers to each row's questions score. `tail` is a p-value."""
         model, data, options = self._inputs
-        return to_frame(
-            _core.usual(model, data, options | {"draws": texts(draws)}, self._score), "voter", "line"
+        return self._by_voter(
+            _core.usual(model, data, options | {"draws": texts(draws)}, self._score), "line"
         )
 
     def pairs(self) -> pd.DataFrame:
@@ -77,13 +78,13 @@ class Prediction:
         next: The comparison that would say most, with P(first > second). It is empty for a known ranking.
     """
 
-    def __init__(self, model: _core.Model, data: _core.Dataset, options: Mapping[str, object]) -> None:
+    def __init__(self, model: _core.Model, data: Dataset, options: Mapping[str, object]) -> None:
         import numpy as np
         import pandas as pd
 
         asked = keywords(options)
-        table = _core.predict(model, data, asked)
-        voters, items = pd.Index(table["voter"], name="voter"), pd.Index(model.items, name="item")
+        table = _core.predict(model, data._data, asked)
+        voters, items = data._by_voter({"voter": table["voter"]}).index, pd.Index(model.items, name="item")
 
         def spread(key: str, columns: object) -> pd.DataFrame:
             return pd.DataFrame(np.array(table[key]), voters, columns, copy=False) if key in table else None

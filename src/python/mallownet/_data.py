@@ -77,7 +77,7 @@ def _is_list(cell: object) -> TypeGuard[Iterable[object]]:
 
 
 def _name(value: object) -> str:
-    """It is empty for a gap. Whole numbers beside a gap are held as floats, but the item 3.0 is the item 3."""
+    """A gap has none. Whole numbers beside a gap are held as floats, but the item 3.0 is the item 3."""
     if isinstance(value, str):
         return value
     import pandas as pd

@@ -178,6 +178,9 @@ TEST_CASE("names that differ only in case bring a warning") {
   read("d.csv", "voter,winner,loser\nAna,a,b\nana,b,c\n",
        {.warn = [&](const InputError& doubt) { warning = doubt.what(); }});
   CHECK(warning.ends_with(R"("Ana" and "ana" are read as two voters)"));
+  read("d.csv", "winner,loser\nfig,b\nｆｉｇ,b\n",
+       {.warn = [&](const InputError& doubt) { warning = doubt.what(); }});
+  CHECK(warning.ends_with("are read as two items"));
 }
 
 TEST_CASE("a model's items match by name, or by number under items = N") {

@@ -12,11 +12,14 @@ namespace {
 // Where names are typed in every row, "Ana" and "ana" are more likely a slip than two people.
 void warn_of_near_twins(std::span<const std::string> names, std::string_view kind, const Sheet& sheet) {
   tsl::robin_map<std::string, std::string_view> seen;
-  for (const std::string_view name : names)
-    if (!cell_number(name))
-      if (const std::string_view twin = seen.emplace(folded(name), name).first->second; twin != name)
-        return sheet.options.warn(Place{sheet.cells.source}.error(
-            fmt::format("{} and {} are read as two {}", excerpt(twin), excerpt(name), kind)));
+  for (const std::string_view name : names) {
+    // Full-width letters start with this byte, and stand for ASCII ones.
+    const std::string key = folded(name.starts_with('\xEF') ? ascii_word(name) : name);
+    if (const std::string_view twin = seen.emplace(key, name).first->second;
+        twin != name && !key.empty() && !cell_number(name))
+      return sheet.options.warn(Place{sheet.cells.source}.error(
+          fmt::format("{} and {} are read as two {}", excerpt(twin), excerpt(name), kind)));
+  }
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/problems/evidence.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -86,8 +87,8 @@ class Cells {
     CellRow& record = records.emplace_back();
     record.line = line;
     record.has_quotes = has_quotes;
-    record.size_ = static_cast<int>(bounds_.size() - 1 - closed_);
-    closed_ = bounds_.size() - 1;
+    record.size_ = int_size(bounds_) - 1 - closed_;
+    closed_ += record.size_;
   }
 
   /// Call it after the last record, and before any is read.
@@ -103,7 +104,7 @@ class Cells {
  private:
   std::vector<char> text_;           // All cells, end to end.
   std::vector<unsigned> bounds_{0};  // Where each starts, and where the last ends.
-  std::size_t closed_ = 0;           // The cells of the records that have ended.
+  int closed_ = 0;                   // The cells of the records that have ended.
 };
 
 }  // namespace mallownet

@@ -43,13 +43,11 @@ bool means_dislike(std::string_view category) {
 
 bool has_old_header(std::string_view text) {
   const std::int64_t items = to_integer(trimmed(take_line(text))).value_or(0);
-  std::int64_t first_id = 0;
-  for (std::int64_t i = 0; i < items; ++i) {
-    std::string_view line = take_line(text);
-    const std::int64_t id = to_integer(take_until(line, ',')).value_or(-1);
-    if (i == 0 && id == 1) first_id = 1;
-    if (id != first_id + i || line.empty()) return false;
-  }
+  const int first_id = text.starts_with('1');
+  for (std::int64_t i = 0; i < items; ++i)
+    if (std::string_view line = take_line(text);
+        to_integer(take_until(line, ',')) != first_id + i || line.empty())
+      return false;
   const std::string_view totals = trimmed(take_line(text));
   return items > 1 && std::ranges::count(totals, ',') == 2 &&
          totals.find_first_not_of("0123456789, ") == totals.npos;
@@ -58,7 +56,10 @@ bool has_old_header(std::string_view text) {
 class PreflibParser {
  public:
   PreflibParser(std::string_view text, const std::string& source, const DatasetOptions& options)
-      : rest_(text), place_{source}, options_(options), ballots_{source} {}
+      : rest_(text),
+        place_{source},
+        options_(options),
+        ballots_{.source = source, .numbered = true, .reading = {"preflib"}} {}
 
   Ballots parse() {
     do next_line();
@@ -76,7 +77,6 @@ class PreflibParser {
       voters_place_.fail(
           fmt::format("the header says {} voters, but the rows hold {}; the file is cut short or was edited",
                       *declared_voters_, voters));
-    ballots_.reading.layout = "preflib";
     return std::move(ballots_);
   }
 
@@ -176,21 +176,21 @@ class PreflibParser {
       const bool is_ignored = markers.has(name);
       items_[id] = is_ignored ? -1 : int_size(ballots_.names);
       if (is_ignored) continue;
-      ballots_.names.push_back(uses[name] == 1 ? name : fmt::format("{} ({})", name, id));
-      if (uses[name] > 1)
-        options_.warn(InputError(fmt::format("{}: item {} shares its name with another, and is read as {}",
-                                             place_.source, id, excerpt(ballots_.names.back()))));
+      std::string& own = ballots_.names.emplace_back(name);
+      if (uses[name] == 1) continue;
+      own += fmt::format(" ({})", id);
+      options_.warn(Place{place_.source}.error(
+          fmt::format("item {} shares its name with another, and is read as {}", id, excerpt(own))));
     }
-    ballots_.numbered = true;
   }
 
   // The format does not say which end is the best, and its files differ.
   void name_categories() {
-    if (categories_.empty()) return;
     std::vector<std::string>& names = ballots_.reading.categories;
     for (const auto& [id, category] : categories_) names.push_back(category);
     if (options_.worst_first) std::ranges::reverse(names);
-    if (!options_.worst_first && means_dislike(names.front()) && !means_dislike(names.back()))
+    if (!options_.worst_first && !names.empty() && means_dislike(names.front()) &&
+        !means_dislike(names.back()))
       categories_place_.fail(fmt::format("the categories are {}, so the first does not seem to be the best",
                                          joined(transformed(names, excerpt), ", ")),
                              Setting::worst_first);
@@ -213,12 +213,10 @@ class PreflibParser {
   }
 
   void read_order() {
-    Ballot& ballot =
-        ballots_.rows.emplace_back(Ballot{.chains = std::vector<Chain>(1),
-                                          .count = take_number<double>(line_, "a count of voters"),
-                                          .line = place_.line});
+    Ballot& ballot = ballots_.rows.emplace_back(
+        Ballot{.count = take_number<double>(line_, "a count of voters"), .line = place_.line});
     take(':');
-    Chain& chain = ballot.chains.front();
+    Chain& chain = ballot.chains.emplace_back();
     chain.reserve(std::ranges::count(line_, ',') + 2);
     for (skip_separators(line_); !line_.empty(); skip_separators(line_)) {
       chain.emplace_back();

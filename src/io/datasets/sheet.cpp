@@ -31,10 +31,9 @@ Sheet::Sheet(const Cells& table, const DatasetOptions& given)
   rows.reserve(outline.body.size());
   for (std::size_t left = outline.body.size(); const CellRow& row : outline.body) {
     const bool is_footer =
-        --left < max_footer_rows &&
-        is_summary(row, rows,
-                   (left == 0 || names_summary((&row)[1][0])) && has_rows_of(RowKind::scores, options),
-                   cells.source);
+        left <= max_footer_rows &&
+        is_summary(outline.body.last(left), rows, has_rows_of(RowKind::scores, options), cells.source);
+    --left;
     // A header comes again in files that were joined end to end, and a table copied from Markdown ends in a
     // fence.
     if (is_footer || row[0] == "```" || (contains(header, row) && row.count(cell_number) < row.used_size()))

@@ -49,23 +49,26 @@ bool names_summary(std::string_view cell) {
          is_among(label, deviation_labels);
 }
 
-bool is_summary(const CellRow& row, Records voters, bool ends_scores, const std::string& source) {
-  constexpr std::size_t fewest_voters = 3;  // Fewer match a statistic too often by chance.
-  ends_scores &= voters.size() >= fewest_voters;
-  const int numbers = row.count(cell_number), texts = row.size() - row.count(is_missing) - numbers;
-  int first = 0;
-  while (first < row.size() && row[first].empty()) ++first;
+bool is_summary(Records foot, Records voters, bool are_scores, const std::string& source) {
+  constexpr std::size_t fewest_voters = 2;  // One voter's numbers are their own sum, mean and median.
+  const CellRow& row = foot[0];
+  const Records below = foot.subspan(1);
+  const int first = row[0].empty();  // A first column of row numbers is empty here.
   const std::string label = folded(row[first]);
+  const int numbers = row.count(cell_number), texts = row.size() - row.count(is_missing) - numbers;
   const bool is_labelled = texts == 1 && names_summary(label);
-  if (voters.size() < 2 || (!is_labelled && !(texts == 0 && ends_scores))) return false;
+  // At the very end of a table of scores, totals may lack a label, and a median may look like a voter.
+  const bool ends_scores =
+      are_scores && voters.size() > fewest_voters && (below.empty() || names_summary(below[0][first]));
+  if (voters.size() < fewest_voters || !(is_labelled || (texts == 0 && ends_scores))) return false;
 
-  const auto is_new = [&](std::string_view cell) {
-    return std::ranges::none_of(voters, [&](const CellRow& voter) { return voter.has(cell); });
+  const auto occurs = [](std::string_view cell, Records rows) {
+    return std::ranges::any_of(rows, [&](const CellRow& other) { return other.has(cell); });
   };
   const auto is_unlike_voters = [&] {
-    return row.count([&](std::string_view cell) { return cell_number(cell) && is_new(cell); }) > 0;
+    return row.count([&](std::string_view cell) { return cell_number(cell) && !occurs(cell, voters); }) > 0;
   };
-  if (is_labelled && !is_new(row[first])) return false;
+  if (is_labelled && (occurs(row[first], voters) || occurs(row[first], below))) return false;
   if (is_labelled && shows(label, row, voters, 0.1) && (is_unlike_voters() || (ends_scores && numbers > 0)))
     return true;
   if (is_labelled

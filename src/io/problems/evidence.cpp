@@ -145,13 +145,11 @@ PartialOrder parse_evidence(std::span<const Passage> passages, const ItemNames& 
 
   std::vector<Chain> chains;
   double mentions = 0;
-  for (const Passage& passage : passages) {
-    EvidenceParser parser(passage, names);
-    while (auto chain = parser.next_statement()) {
+  for (const Passage& passage : passages)
+    for (EvidenceParser parser(passage, names); auto chain = parser.next_statement();) {
       require_mention_count(mentions += mentions_in(*chain), passage.place.source);
       chains.push_back(std::move(*chain));
     }
-  }
   return checked_order(std::move(chains), names, passages.front().place, "the evidence has");
 }
 

@@ -57,7 +57,10 @@ class KeyReader {
                            place_of(node)}),
              true;
     if (key == "reference") return keys.set(Structure{names(node), place_of(node)}), true;
-    if (key == "tree") return keys.set(tree(node)), true;
+    if (key == "tree") {
+      const auto [newick, place, spans_lines] = passage(node, key);
+      return keys.set(Structure{newick, place, spans_lines}), true;
+    }
     for (const Scale scale : {Scale::phi, Scale::theta, Scale::norm_phi})
       if (key == key_of(scale)) return keys.set(dispersion(scale, node)), true;
     return false;
@@ -137,11 +140,6 @@ class KeyReader {
     }
 
     return list;
-  }
-
-  Structure tree(const toml::node& node) const {
-    Passage newick = passage(node, "tree");
-    return {std::move(newick.text), newick.place, newick.spans_lines};
   }
 
   void read_statements(const toml::node& node, std::string_view key, std::vector<Passage>& passages) const {

@@ -23,16 +23,14 @@ const WidthReport* width_of(const MeasuredNetwork& network) {
 }
 
 // The files' names, without the folder and the extension if they all share those.
-std::vector<WidthEntry> with_short_names(std::span<const WidthEntry> entries) {
-  std::vector shortened(entries.begin(), entries.end());
-  for (WidthEntry& entry : shortened) {
+std::vector<WidthEntry> with_short_names(std::vector<WidthEntry> entries) {
+  const auto pattern = [](const WidthEntry& entry) {
     const std::filesystem::path path = entry.file;
-    const std::filesystem::path first = entries[0].file;
-    if (path.parent_path() != first.parent_path() || path.extension() != first.extension())
-      return {entries.begin(), entries.end()};
-    entry.file = path.stem();
-  }
-  return shortened;
+    return path.parent_path() / path.extension();
+  };
+  if (std::ranges::adjacent_find(entries, std::not_equal_to(), pattern) == entries.end())
+    for (WidthEntry& entry : entries) entry.file = std::filesystem::path(entry.file).stem();
+  return entries;
 }
 
 }  // namespace
@@ -107,7 +105,7 @@ Table widths_table(std::span<const WidthEntry> entries) {
 }
 
 Table summary_table(std::span<const WidthEntry> entries) {
-  const std::vector<WidthEntry> named = with_short_names(entries);
+  const std::vector<WidthEntry> named = with_short_names({entries.begin(), entries.end()});
   const auto brief = [](Table table) {
     Column& cells = table.columns.back();
     cells.heading = "Cells";

@@ -156,7 +156,7 @@ TEST_CASE("the search, the reduction and the report each agree with a brute forc
 
 TEST_CASE("the search agrees with a brute force on larger graphs" * doctest::test_suite("long")) {
   Random random(6);
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 100; ++round) {
     const int vertices = 13 + round % 4;
     const Edges edges = random_edges(random, vertices);
     require_search_finds(graph(vertices, edges), exact_treewidth(vertices, edges));

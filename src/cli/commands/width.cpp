@@ -7,33 +7,36 @@
 namespace mallownet::cli {
 namespace {
 
-// The networks, graphs and problem files in a folder, by name.
-std::vector<std::string> files_in(const std::string& folder) {
+// A folder stands for its networks, graphs and problem files, by name.
+std::vector<std::string> files_among(const std::vector<std::string>& given) {
   std::vector<std::string> files;
-  std::error_code error;
-  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder, error))
-    if (const Format* format = format_of(path);
-        (format != nullptr && format->read != nullptr) || path.extension() == ".toml")
-      files.push_back(path);
-  if (files.empty())
-    Place{folder}.fail(error ? error.message() : "the folder holds no problem file and no network");
-  std::ranges::sort(files);
+  for (const std::string& name : given) {
+    if (!std::filesystem::is_directory(name)) {
+      files.push_back(name);
+      continue;
+    }
+    const auto before = std::ssize(files);
+    std::error_code error;
+    for (const std::filesystem::path& path : std::filesystem::directory_iterator(name, error))
+      if (const Format* format = format_of(path);
+          (format != nullptr && format->read != nullptr) || path.extension() == ".toml")
+        files.push_back(path);
+    if (std::ssize(files) == before)
+      Place{name}.fail(error ? error.message() : "the folder holds no problem file and no network");
+    std::sort(files.begin() + before, files.end());
+  }
   return files;
 }
 
-// The network beside a problem file, if it was made from that problem. In a suite each problem has one.
-std::optional<std::filesystem::path> twin_of(std::filesystem::path path, const Problem& problem) {
-  const auto manifest = manifest_path(path.replace_extension(".uai"));
-  if (exists(manifest) && read_manifest(manifest).problem == format_problem(problem)) return path;
-  return std::nullopt;
-}
-
+// Gives a problem the queries of the network that was made from it, unless it has some of its own.
 void take_queries(const Manifest& twin, CompileOptions& options) {
-  if (options.full || !options.ranks.empty() || !options.pairs.empty()) return;
+  if (options.full || options.has_queries()) return;
   options.full = !twin.placements.empty();
   for (const Query& query : twin.queries)
     if (query.rival >= 0)
       options.pairs.emplace_back(query.item, query.rival);
+    else if (query.top > 0)
+      options.tops.emplace_back(query.item, query.top);
     else if (!query.is_membership())
       options.ranks.push_back(query.item);
 }
@@ -92,7 +95,12 @@ class WidthRun {
   void run() {
     ProblemInput input(
         call_, "A problem file, a data set with --model, a network file, a PACE .gr graph, or a folder");
-    const std::vector<std::string> paths = parse_with_more(call_, input);
+    std::vector<std::string> given(1);
+    call_.section = "";
+    call_.add("MORE", "MORE", given, "More of those").is_list = true;
+    call_.parse();
+    given[0] = input.path;
+    const std::vector<std::string> paths = files_among(given);
     is_lone_ = paths == std::vector{input.path} && !input.is_population();
     std::ranges::copy(paths, std::back_inserter(call_.inputs));
     OutputFiles files(call_.inputs);
@@ -127,19 +135,6 @@ class WidthRun {
   }
 
  private:
-  static std::vector<std::string> parse_with_more(Invocation& call, const ProblemInput& input) {
-    std::vector<std::string> given(1);
-    call.section = "";
-    call.add("MORE", "MORE", given, "More of those").is_list = true;
-    call.parse();
-    given[0] = input.path;
-    std::vector<std::string> paths;
-    for (const std::string& path : given)
-      std::ranges::move(std::filesystem::is_directory(path) ? files_in(path) : std::vector{path},
-                        std::back_inserter(paths));
-    return paths;
-  }
-
   bool is_table(const std::filesystem::path& path) const {
     const std::string extension = extension_of(path);
     return extension == ".csv" || extension == ".md" || extension == ".tex" || is_standard_output(path) ||
@@ -190,11 +185,13 @@ class WidthRun {
   void measure_problem(const ProblemInput& input, const Resources& resources, OutputFiles& files) {
     const Problem problem = input.load();
     CompileOptions options = options_for(problem.names());
-    if (const auto twin = is_lone_ ? std::nullopt : twin_of(input.path, problem)) {
-      // A table lists an instance once, and gives it the same figures whichever of its files is named.
-      if (std::ranges::count(call_.inputs, *twin) > 0 && !network_.shapes_the_network()) return;
-      take_queries(read_manifest(manifest_path(*twin)), options);
-    }
+    // In a suite, x.uai is made from x.toml. A table lists the two once, with the same figures for either.
+    const auto twin = std::filesystem::path(input.path).replace_extension(".uai");
+    if (!is_lone_ && exists(manifest_path(twin)))
+      if (const Manifest made = read_manifest(manifest_path(twin)); made.problem == format_problem(problem)) {
+        if (std::ranges::count(call_.inputs, twin) > 0 && !network_.shapes_the_network()) return;
+        take_queries(made, options);
+      }
     auto compared = compare_encodings(problem, options, search_, resources);
     add_entry(input.path, compared);
     if (!is_lone_) return;

@@ -4,7 +4,7 @@
 #include <array>
 #include <bitset>
 #include <deque>
-#include <queue>
+#include <map>
 #include <unordered_map>
 
 #include "numeric/vectorised.hpp"
@@ -103,13 +103,10 @@ class BlockSearch {
 
   Verdict run(std::vector<int>& order) try {
     for_each_vertex(all_, [&](int v) { examine({Set(near_[v]).set(v), {}, Set().set(v)}); });
-    // A large block is closest to a yes, but cannot grow without small ones. So the two queues take turns.
-    for (int turn = 0; !bag_of_.contains(all_);) {
-      if (queues_[turn].empty()) return Verdict::no;
-      const Entry block = std::exchange(blocks_[queues_[turn].top().second], {});
-      queues_[turn].pop();
-      if (block.behind.none()) continue;  // The other queue has had it.
-      turn = 1 - turn;
+    // A large block is closest to a yes, but cannot grow without small ones. So the two take turns.
+    for (bool takes_largest = true; !bag_of_.contains(all_); takes_largest = !takes_largest) {
+      if (queue_.empty()) return Verdict::no;
+      const Entry block = queue_.extract(takes_largest ? --queue_.end() : queue_.begin()).mapped();
       if (const auto waiting = waiting_.extract(block.behind))
         for (const Entry& bag : waiting.mapped()) examine(bag);
       for (const Entry& other : index_.fitting(block, bag_size_, visits_))
@@ -135,8 +132,8 @@ class BlockSearch {
 
   /// Pays for the work so far, and for one more entry if it is to be stored.
   void pay(bool stores) {
-    // These were fitted to timings and to peak memory.
-    constexpr double steps_per_visit = 7 + bits / 64.0;
+    // The steps were fitted to timings. The bytes allow for vectors' room to grow, and for nodes.
+    constexpr double steps_per_visit = 9 + bits / 64.0;
     constexpr double visits_per_call = 20;
     constexpr double bytes_per_entry = 3 * sizeof(Entry) + 64;
     entries_ += stores;
@@ -187,11 +184,8 @@ class BlockSearch {
       for (const Component& child : parts)
         if ((child.inside & block).any() && !bag_of_.contains(child.inside))
           return waiting_[child.inside].push_back(bag);
-      if (!bag_of_.emplace(block, bag.vertices).second) return;
-      const int size = block.count();
-      queues_[0].emplace(size, blocks_.size());
-      queues_[1].emplace(-size - bits * separator.count(), blocks_.size());
-      blocks_.push_back({separator, block, separator});
+      if (bag_of_.emplace(block, bag.vertices).second)
+        queue_.emplace(block.count(), Entry{separator, block, separator});
     };
     for (const Component& above : parts)
       if ((bag.pivots & ~above.boundary).any()) try_block(above.boundary, false);
@@ -229,9 +223,7 @@ class BlockSearch {
   std::unordered_map<Set, Set> bag_of_;                  ///< The top bag of each feasible block.
   std::unordered_map<Set, Set> pivots_of_;               ///< By the full component of each separator.
   std::unordered_map<Set, std::vector<Entry>> waiting_;  ///< The bags that lack this block as a child.
-  std::deque<Entry> blocks_;                             ///< Each lies behind its own separator.
-  /// They hold places in `blocks_`: the largest block first, and the smallest separator first.
-  std::array<std::priority_queue<std::pair<int, int>>, 2> queues_;
+  std::multimap<int, Entry> queue_;  ///< New blocks by size, each behind its own separator.
   SeparatorIndex<Set> index_;
   double visits_ = 0;
   double entries_ = 0;

@@ -8,10 +8,14 @@
 
 #include "estimate/sampling.hpp"
 #include "exporters/binding.hpp"
+#include "exporters/formats/named_network.hpp"
+#include "mallownet/compare.hpp"
 #include "mallownet/drawings.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/manifest.hpp"
 #include "mallownet/problem_file.hpp"
+#include "network/arcs.hpp"
+#include "network/elimination.hpp"
 #include "network/tables.hpp"
 #include "support/sequences.hpp"
 #include "support/text.hpp"
@@ -147,7 +151,7 @@ LoadedNetwork network_of(const Problem& problem, const CompileOptions& options, 
 }
 
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
-                                       NetworkFile content, const Resources& resources) {
+                                       NetworkFile content, const Resources& resources, bool with_manifest) {
   Network& network = content.network;
   Manifest& manifest = content.manifest;
   manifest.digest = 0;  // A writer fills each table once, and that adds it up.
@@ -158,15 +162,25 @@ std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem
     };
 
   const auto write_tables = required_format(path).write_network;
+  std::vector<WrittenFile> written;
   const auto write = [&](const std::filesystem::path& target,
                          const std::function<void(std::ostream&)>& writer) {
-    return WrittenFile{target, files.write(target, writer), manifest.log_scale};
+    written.push_back({target, files.write(target, writer), manifest.log_scale});
   };
-  std::vector written{
-      write(path, [&](std::ostream& out) { write_tables(out, network, resources); }),
-      write(evidence_path(path), [&](std::ostream& out) { write_observations(out, network); })};
-  manifest.outline = {true, std::move(network.variables), {}, std::move(network.observations)};
-  written.push_back(write(manifest_path(path), [&](std::ostream& out) { write_manifest(out, manifest); }));
+  write(path, [&](std::ostream& out) { write_tables(out, network, resources); });
+  write(evidence_path(path), [&](std::ostream& out) { write_observations(out, network); });
+  manifest.outline = {true, network.variables, {}, network.observations};
+  if (with_manifest) write(manifest_path(path), [&](std::ostream& out) { write_manifest(out, manifest); });
+  if (write_tables == write_net)
+    write(path.string() + ".inst", [&](std::ostream& out) { write_instantiation(out, network); });
+  if (write_tables != write_uai) return written;
+  write(order_path(path), [&](std::ostream& out) {
+    const std::vector<int> order = toulbar2_order(network);
+    write_elimination_order(out, network, order.empty() ? order_of_last_use(network) : order);
+  });
+  if (!manifest.queries.empty())
+    write(query_path(path),
+          [&](std::ostream& out) { out << format_query(transformed(manifest.queries, &Query::variable)); });
   return written;
 }
 
@@ -230,34 +244,79 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& given,
   const std::size_t rows = data.rows.size();
   const Budget budget(resources, static_cast<double>(rows));
   Problem problem{model};
+  std::vector<ExportSummary> summaries(rows);
   // Each row is compiled twice, to be measured and to be written, so that only one network is ever held.
   const auto for_each_row = [&](const std::function<void(std::size_t, const Compiled&)>& visit) {
     for (std::size_t r = 0; r < rows; ++r) {
+      if (!summaries[r].skipped.empty()) continue;
       problem.evidence = data.rows[r].order;
       try {
         visit(r, compile_for_outputs(problem, options.compile, outputs, budget.share(0)));
       } catch (const LimitError& error) {
+        summaries[r].skipped = error.what();
+        if (options.skip_large && error.remedy != Setting::none) continue;  // A full disk has no remedy.
         throw LimitError(fmt::format("{}:{}: {}", data.source, data.rows[r].line, error.what()), error.remedy,
                          error.needed, error.allowed);
       }
     }
   };
   if (any_holds_tables(outputs)) {
+    std::vector<std::pair<double, std::size_t>> sizes;  // The entries of each row.
     double entries = 0;
-    for_each_row([&](std::size_t, const Compiled& compiled) {
-      entries += table_entries(compiled.network);
-      require_size(entries, options.compile, "the tables up to this row");
+    for_each_row([&](std::size_t r, const Compiled& compiled) {
+      entries += sizes.emplace_back(table_entries(compiled.network), r).first;
+      if (!options.skip_large) require_size(entries, options.compile, "the tables up to this row");
     });
+    std::ranges::sort(sizes);
+    entries = 0;
+    for (const auto& [own, r] : sizes)
+      if ((entries += own) > options.compile.max_entries)
+        summaries[r].skipped = fmt::format("its {} table entries would take the total past the limit of {}",
+                                           show_count(own), show_count(options.compile.max_entries));
   }
 
   OutputFiles files(options.inputs);
-  std::vector<ExportSummary> summaries;
   for_each_row([&](std::size_t r, const Compiled& compiled) {
-    summaries.push_back(stage_export(files, problem, compiled, quick_width(compiled, outputs),
-                                     paths_of_row(outputs, r, rows), options, budget.share(1)));
+    summaries[r] = stage_export(files, problem, compiled, quick_width(compiled, outputs),
+                                paths_of_row(outputs, r, rows), options, budget.share(1));
   });
   files.commit();
   return summaries;
+}
+
+ExportSummary export_network(const LoadedNetwork& loaded, const Paths& outputs, const ExportOptions& options,
+                             const Resources& resources) {
+  if (options.rescale) throw InputError("a network file is converted as it stands, so it cannot be rescaled");
+  if (any_holds_tables(outputs)) require_size(table_entries(loaded.network), options.compile);
+  ExportSummary summary{{},
+                        {},
+                        measure_width(loaded),
+                        loaded.manifest ? loaded.manifest->kind : std::nullopt,
+                        loaded.log_scale()};
+  OutputFiles files(options.inputs);
+  for (const auto& path : outputs) {
+    const Format& format = required_format(path);
+    if (format.write_network == nullptr) {
+      summary.files.push_back(
+          stage_structure(files, path, loaded.network, summary.width, nullptr, options.drawing));
+      continue;
+    }
+    // Only UAI under the MARKOV header holds any product of tables.
+    Network network = loaded.network;
+    network.bayesian = format.write_network != write_uai || !options.markov;
+    if (network.bayesian) {
+      require_a_table_for_each_variable(network, format.name);
+      require_acyclic(network, path.string());
+    }
+    if (!format.takes_scaled_rows)
+      if (const std::string row = improper_row(network, resources); !row.empty())
+        Place{path.string()}.fail(row + ", and this format needs rows that sum to 1");
+    append(summary.files,
+           stage_network(files, path, {std::move(network), loaded.manifest.value_or(Manifest())}, resources,
+                         loaded.manifest.has_value()));
+  }
+  files.commit();
+  return summary;
 }
 
 WrittenFile stage_structure(OutputFiles& files, const std::filesystem::path& path, const Network& network,

@@ -27,9 +27,10 @@ NetworkFile network_file(const Problem& problem, const Compiled& compiled, const
 void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled,
                                   NetworkFile* to_scale = nullptr);
 
-/// Writes the network, its evidence file and its manifest among other files, which the caller commits.
+/// Writes the network and what belongs beside it among other files, which the caller commits.
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
-                                       NetworkFile content, const Resources& resources);
+                                       NetworkFile content, const Resources& resources,
+                                       bool with_manifest = true);
 
 /// Writes a compiled problem's outputs. The caller has applied the size limit.
 ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Compiled& compiled,
@@ -38,6 +39,14 @@ ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Com
 
 /// Exact if that takes so many seconds, and else an estimate. It serves where the order of magnitude will do.
 double rough_log_probability(const Problem& problem, double seconds, const Resources& resources);
+
+/// ln 1e-300. A solver that works in plain doubles cannot be trusted with a total below this.
+inline constexpr double least_double_log = -690;
+
+inline bool is_below_doubles(const Problem& problem, const Resources& resources) {
+  constexpr double seconds_to_tell = 0.02;
+  return rough_log_probability(problem, seconds_to_tell, resources) < least_double_log;
+}
 
 inline MarginalQuery marginal_query(const Query& query) {
   return {query.rival < 0 ? std::vector{query.item} : std::vector{query.item, query.rival}, query.rival < 0,

@@ -38,7 +38,8 @@ void require_evidence_kept(const Manifest& manifest, const Solution& solution, c
   for (const auto& [variable, state] : manifest.outline.observations)
     if ((!solution.marginals.empty() && !solution.marginals[variable].empty() &&
          solution.marginals[variable][state] < 1 - 1e-6) ||
-        (!solution.assignment.empty() && solution.assignment[variable] != state))
+        (!solution.assignment.empty() && solution.assignment[variable] != state &&
+         solution.assignment[variable] != hidden))
       throw InputError(
           fmt::format("{}: the result breaks the observation of {}; was the solver given the .evid file?",
                       source, manifest.outline.variables[variable].name));
@@ -47,7 +48,8 @@ void require_evidence_kept(const Manifest& manifest, const Solution& solution, c
 void restore(Decoded& decoded, const Manifest& manifest) {
   Solution& solution = decoded.result.solution;
   if (decoded.has_probability) solution.log_probability += manifest.log_scale;
-  if (manifest.placements.empty() || solution.assignment.empty()) return;
+  if (manifest.placements.empty() || solution.assignment.empty() || decoded.result.task == Task::marginal_map)
+    return;
   decoded.ranking = replay(manifest.placements, solution.assignment);
   for (const Query& query : manifest.queries)
     if (query.is_membership()) decoded.cluster = solution.assignment[query.variable];
@@ -106,6 +108,21 @@ std::filesystem::path evidence_path(std::filesystem::path network) { return netw
 
 std::filesystem::path manifest_path(std::filesystem::path network) { return network += ".json"; }
 
+std::filesystem::path query_path(std::filesystem::path network) { return network += ".query"; }
+
+std::filesystem::path order_path(std::filesystem::path network) { return network += ".order"; }
+
+std::filesystem::path answer_path(std::filesystem::path network, Task task) {
+  return network.concat(".") += name_of(task);
+}
+
+std::vector<int> query_variables(const LoadedNetwork& loaded) {
+  if (loaded.queries_from.empty())
+    return loaded.manifest ? transformed(loaded.manifest->queries, &Query::variable) : std::vector<int>();
+  std::ifstream in = open_file(loaded.queries_from);
+  return read_query(in, loaded.queries_from.string(), loaded.network);
+}
+
 LoadedNetwork load_on_trust(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
                             const Resources& resources, const std::optional<NamedStates>& named) {
   LoadedNetwork loaded{read_network(path, resources)};
@@ -119,6 +136,7 @@ LoadedNetwork load_on_trust(const std::filesystem::path& path, const std::filesy
   loaded.network.observations = std::move(evidence.observations);
   for (const auto& [name, state] : named.value_or(NamedStates())) observe(loaded.network, name, state);
   loaded.evidence_from = std::move(evidence.source);
+  if (is_there(query_path(path))) loaded.queries_from = query_path(path);
   return loaded;
 }
 
@@ -132,7 +150,11 @@ LoadedNetwork load_network(const std::filesystem::path& path, const std::filesys
 }
 
 Decoded solve(const LoadedNetwork& loaded, Task task, const Resources& resources) {
-  Decoded decoded{{task, solve(loaded.network, task, resources, loaded.sweep_order())}};
+  const std::vector<int> queries = task == Task::marginal_map ? query_variables(loaded) : std::vector<int>();
+  if (task == Task::marginal_map && queries.empty())
+    throw InputError(
+        "MMAP needs query variables: export the network with queries, or list them in NETWORK.query");
+  Decoded decoded{{task, solve(loaded.network, task, resources, loaded.sweep_order(), queries)}};
   if (loaded.manifest) {
     restore(decoded, *loaded.manifest);
   } else {

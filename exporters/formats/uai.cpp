@@ -1,4 +1,4 @@
-// The model and evidence files of the UAI inference competitions.
+// The model, evidence and query files of the UAI inference competitions.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -157,6 +157,20 @@ std::vector<Observation> read_observations(std::istream& in, std::string_view so
     if (states[variable] != state) fail("the variable is already observed in another state");
   }
   return observations;
+}
+
+std::string format_query(std::span<const int> variables) {
+  return fmt::format("{} {}\n", variables.size(), fmt::join(variables, " "));
+}
+
+std::vector<int> read_query(std::istream& in, std::string_view source, const Network& network) {
+  Words words(in, source);
+  std::vector<int> variables;
+  for (auto left = words.integer("a number of variables", 0, INT_MAX); left > 0; --left)
+    variables.push_back(
+        static_cast<int>(words.integer("a variable's index", 0, int_size(network.variables) - 1)));
+  if (!words.text().empty()) words.fail_expecting("the end of the file");
+  return variables;
 }
 
 }  // namespace mallownet

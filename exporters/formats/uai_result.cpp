@@ -12,6 +12,7 @@
 #include "exporters/formats/words.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/formats.hpp"
+#include "network/tables.hpp"
 #include "support/sequences.hpp"
 #include "support/text.hpp"
 
@@ -20,9 +21,9 @@ namespace {
 
 std::optional<Task> task_named(std::string_view word) {
   const std::string name = lower_case(word);
-  if (name == "pr") return Task::probability;
-  if (name == "mar") return Task::marginals;
-  if (name == "mpe" || name == "map") return Task::most_probable;
+  if (name == "map") return Task::most_probable;  // Merlin's word.
+  for (const Task task : all_tasks)
+    if (name == lower_case(name_of(task))) return task;
   return std::nullopt;
 }
 
@@ -41,12 +42,13 @@ double read_toulbar2_log(Words& words, const Network& network) {
   std::optional<double> lower;
   std::optional<double> upper;
   for (std::string word(words.next()); !word.empty(); word = words.next()) {
+    if (last == "No" && word.starts_with("solution")) lower = upper = -HUGE_VAL;  // It met a contradiction.
     if (word == "Log(Z)" && last == "<=" && words.next() == "<=")
       lower = to_logarithm(before), upper = to_logarithm(words.next());
     before = std::exchange(last, word);
   }
   if (!lower || !upper)
-    words.fail("expected a result that starts with PR, MAR or MPE, or the output of toulbar2 -logz");
+    words.fail("expected a result that starts with PR, MAR, MPE or MMAP, or the output of toulbar2 -logz");
   if (*upper - *lower > widest_gap)
     words.fail(fmt::format("toulbar2 gave only bounds on Log(Z): {} and {}", *lower, *upper));
   return (*lower + *upper) / 2;
@@ -115,12 +117,36 @@ std::vector<std::vector<double>> marginals_of(std::span<const double> numbers, c
   return marginals;
 }
 
+int state_of(int variable, double state, const Network& network, const Place& source) {
+  if (state < 0 || state >= network.variables[variable].size || state != std::floor(state))
+    source.fail(fmt::format("variable {} has no state {}", variable, state));
+  return static_cast<int>(state);
+}
+
 std::vector<int> assignment_of(std::span<const double> numbers, const Network& network, const Place& source) {
   std::vector<int> assignment;
-  for (const double state : body_of(numbers, network.variables.size(), network, source)) {
-    if (state < 0 || state >= network.variables[assignment.size()].size || state != std::floor(state))
-      source.fail(fmt::format("variable {} has no state {}", assignment.size(), state));
-    assignment.push_back(static_cast<int>(state));
+  for (const double state : body_of(numbers, network.variables.size(), network, source))
+    assignment.push_back(state_of(int_size(assignment), state, network, source));
+  return assignment;
+}
+
+// After their count, the competitions list each query variable with its state. Merlin lists only the states,
+// in the order of the variables.
+std::vector<int> query_states_of(std::span<const double> numbers, std::vector<int> queries,
+                                 const Network& network, const Place& source) {
+  sort_unique(queries);
+  const std::size_t count = queries.size();
+  if (numbers.size() == 2 * count + 2 && numbers[0] == 1) numbers = numbers.subspan(1);
+  const bool has_pairs = numbers.size() == 1 + 2 * count;
+  if ((!has_pairs && numbers.size() != 1 + count) || numbers[0] != count)
+    source.fail(fmt::format("expected an MMAP of the {} query variables", count));
+  std::vector<int> assignment(network.variables.size(), hidden);
+  for (std::size_t q = 0; q < count; ++q) {
+    const std::size_t which = has_pairs ? index_in(queries, numbers[1 + 2 * q]) : q;
+    if (which == count || assignment[queries[which]] != hidden)
+      source.fail("the MMAP must name each query variable once");
+    assignment[queries[which]] =
+        state_of(queries[which], numbers[has_pairs ? 2 + 2 * q : 1 + q], network, source);
   }
   return assignment;
 }
@@ -129,18 +155,18 @@ std::vector<int> assignment_of(std::span<const double> numbers, const Network& n
 
 void write_result(std::ostream& out, const Result& result) {
   const auto& [log_probability, marginals, assignment] = result.solution;
-  switch (result.task) {
-    case Task::probability:
-      out << fmt::format("PR\n{}\n", log_probability / std::numbers::ln10);
-      break;
-    case Task::marginals:
-      out << fmt::format("MAR\n{}", marginals.size());
-      for (const auto& row : marginals) out << fmt::format(" {} {}", row.size(), fmt::join(row, " "));
-      out << '\n';
-      break;
-    case Task::most_probable:
-      out << fmt::format("MPE\n{} {}\n", assignment.size(), fmt::join(assignment, " "));
+  out << name_of(result.task) << '\n';
+  if (result.task == Task::probability) {
+    out << fmt::format("{}", log_probability / std::numbers::ln10);
+  } else {
+    out << marginals.size() + assignment.size() - std::ranges::count(assignment, hidden);
   }
+  if (result.task == Task::marginals)
+    for (const auto& row : marginals) out << fmt::format(" {} {}", row.size(), fmt::join(row, " "));
+  for (std::size_t v = 0; v < assignment.size() && result.task >= Task::most_probable; ++v)
+    if (assignment[v] != hidden)
+      out << (result.task == Task::marginal_map ? fmt::format(" {} ", v) : " ") << assignment[v];
+  out << '\n';
 }
 
 Result read_result(std::istream& in, std::string_view name, const Network& network,
@@ -175,6 +201,8 @@ Result read_result(std::istream& in, std::string_view name, const Network& netwo
       result.solution.marginals[is_partial ? options.queries[r] : r] = std::move(rows[r]);
   }
   if (task == Task::most_probable) result.solution.assignment = assignment_of(numbers, network, source);
+  if (task == Task::marginal_map)
+    result.solution.assignment = query_states_of(numbers, options.queries, network, source);
   return result;
 }
 

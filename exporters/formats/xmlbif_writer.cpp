@@ -1,7 +1,6 @@
 // XMLBIF 0.3 as pyAgrum, pgmpy and Weka all read it: no DTD, a named network, and nothing but numbers in
 // TABLE.
 
-#include <array>
 #include <ostream>
 
 #include "exporters/formats/named_network.hpp"
@@ -9,18 +8,14 @@
 #include "exporters/formats/xmlbif_property.hpp"
 #include "mallownet/formats.hpp"
 #include "network/tables.hpp"
-#include "support/sequences.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 namespace {
 
 // The text as the content of an element, on a line of its own.
 std::string element(std::string_view tag, std::string_view text) {
-  constexpr std::string_view special = "&<>\"\r";
-  constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;", "&#13;"};
-  std::string content;
-  for (const char c : text) contains(special, c) ? content += entities[special.find(c)] : content += c;
-  return fmt::format("   <{0}>{1}</{0}>\n", tag, content);
+  return fmt::format("   <{0}>{1}</{0}>\n", tag, xml_escaped(text));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "mallownet/compile.hpp"
 #include "mallownet/dataset.hpp"
+#include "mallownet/manifest.hpp"
 #include "mallownet/output_files.hpp"
 #include "mallownet/treewidth.hpp"
 
@@ -24,6 +25,8 @@ struct ExportOptions {
   bool rescale = false;
   Drawing drawing = Drawing::network;
   std::vector<std::filesystem::path> inputs{};  ///< Files that no output may replace.
+  /// export_rows leaves out the rows that are past a limit, and the largest others until the rest fit.
+  bool skip_large = false;
 };
 
 struct WrittenFile {
@@ -38,6 +41,7 @@ struct ExportSummary {
   WidthReport width;
   std::optional<NetworkKind> kind{};
   double log_scale = 0;
+  std::string skipped{};  ///< Why a row of a data set has no files. It is empty otherwise.
 };
 
 /// With what outside solvers need: a last variable, isolated, whose tiny entry keeps toulbar2 exact.
@@ -53,6 +57,11 @@ ExportSummary export_problem(const Problem& problem, const std::vector<std::file
 std::vector<ExportSummary> export_rows(const Model& model, const Dataset& data,
                                        const std::vector<std::filesystem::path>& outputs,
                                        const ExportOptions& options = {}, const Resources& resources = {});
+
+/// Writes a network that was read from a file in other formats, with its evidence, and its manifest if it has
+/// one. Throws InputError if a format would change its meaning, or if the options ask to rescale it.
+ExportSummary export_network(const LoadedNetwork& loaded, const std::vector<std::filesystem::path>& outputs,
+                             const ExportOptions& options = {}, const Resources& resources = {});
 
 /// Writes a graph, a decomposition, an order or a drawing among other files, which the caller commits.
 /// Drawing::evidence needs `problem`.

@@ -51,6 +51,10 @@ Network read_uai(std::istream& in, std::string_view source, const Resources& res
 void write_observations(std::ostream& out, const Network& network);
 std::vector<Observation> read_observations(std::istream& in, std::string_view source, const Network& network);
 
+/// A UAI query file: the number of variables, and their indexes.
+std::string format_query(std::span<const int> variables);
+std::vector<int> read_query(std::istream& in, std::string_view source, const Network& network);
+
 /// XMLBIF 0.3. Factor i must end in variable i.
 void write_xmlbif(std::ostream& out, const Network& network, const Resources& resources = {});
 Network read_xmlbif(std::istream& in, std::string_view source, const Resources& resources = {});
@@ -92,7 +96,7 @@ struct Result {
 struct ResultOptions {
   std::optional<LogBase> base{};  ///< Needed for a PR, since solvers differ and the file does not say.
   std::optional<Task> task{};     ///< Needed where a file has several parts and its extension names none.
-  std::vector<int> queries{};     ///< A MAR may hold only these variables, in this order.
+  std::vector<int> queries{};     ///< Those of an MMAP. A MAR may hold only these variables, in this order.
 };
 
 /// The result format of the UAI competitions, with PR in log10.

@@ -44,6 +44,7 @@ struct LoadedNetwork {
   Network network;
   std::optional<Manifest> manifest{};
   std::filesystem::path evidence_from{};  ///< The file that gave the observations. Empty if none was found.
+  std::filesystem::path queries_from{};   ///< NETWORK.query, if it is there.
 
   double log_scale() const { return manifest ? manifest->log_scale : 0; }
   /// The elimination order of the sweep that it was compiled from, if it was.
@@ -66,6 +67,13 @@ LoadedNetwork network_of(const Problem& problem, const CompileOptions& options =
 
 std::filesystem::path evidence_path(std::filesystem::path network);
 std::filesystem::path manifest_path(std::filesystem::path network);
+std::filesystem::path query_path(std::filesystem::path network);
+std::filesystem::path order_path(std::filesystem::path network);
+/// Where a suite stores an answer, as in x.uai.PR. That of the queries alone is beside the query file.
+std::filesystem::path answer_path(std::filesystem::path network, Task task);
+
+/// The variables of an MMAP: those in NETWORK.query, or else the manifest's queries.
+std::vector<int> query_variables(const LoadedNetwork& loaded);
 
 /// A solver's result, about the problem rather than the file.
 struct Decoded {

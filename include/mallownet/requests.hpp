@@ -109,6 +109,11 @@ void declare(Options& options, ExportOptions& exporting);
 void declare(Options& options, CheckOptions& checking);
 void declare(Options& options, SuiteOptions& suite);
 
+/// Each file, and each folder's networks and problem files. A problem file beside a UAI file of its name is
+/// taken to be that network's, and left out.
+std::vector<CheckCase> cases_in(std::span<const std::filesystem::path> paths,
+                                const NetworkRequest& request = {});
+
 /// Checks a fresh export, or else the options' file, whose layout the request must then leave alone.
 CheckSummary answer(const Problem& problem, const NetworkRequest& request, CheckOptions options,
                     const Resources& resources = {});

@@ -79,6 +79,12 @@ Record to_record(const ExportSummary& summary);
 /// `manifest` is null for another program's network.
 Record to_record(const Decoded& answer, const Network& network, const Manifest* manifest);
 Table findings_table(const CheckSummary& summary);
+/// "agrees", "differs", "timeout", "failed" or "skipped".
+std::string_view result_of(const Finding& finding);
+/// A row for each finding but the reference.
+Table rows_table(const CheckSummary& summary);
+/// A row for each engine, with the number of each result.
+Table totals_table(const CheckSummary& summary);
 Record to_record(const CheckSummary& summary);
 Table suite_table(std::span<const SuiteEntry> entries);
 

@@ -52,8 +52,11 @@ struct SuiteEntry {
   double file_bytes;  ///< Of NAME.uai. In a dry run of a suite that is not graded, the least that it can be.
   std::optional<double> log_probability{};
   Answered marginals = Answered::none;
-  bool has_mpe = false;
-  bool in_reach = false;  ///< Whether ln P is known, or in a dry run would be.
+  std::optional<double> log_mpe{};   ///< ln P(evidence, the likeliest assignment).
+  std::optional<double> log_mmap{};  ///< ln P(evidence, the likeliest joint state of the queries).
+  double log_scale = 0;              ///< Add it to a logarithm from the file, to get those above.
+  bool underflows = false;           ///< The file's total is below the range of doubles.
+  bool in_reach = false;             ///< Whether ln P is known, or in a dry run would be.
 };
 
 /// Creates the folder if need be. All files appear, or none does. They are added to the folder's index.csv.

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ostream>
 #include <set>
 
@@ -14,7 +15,8 @@
 #include "work/parallel.hpp"
 
 // A graded suite. Cells are hard to foresee from the items and the size, so both are drawn over their whole
-// ranges, and a problem is kept if it falls into a step that is still empty.
+// ranges, and a problem is kept if it falls into a step that is still empty. It also takes the place of one
+// whose family has two more problems than its own, which evens the families out.
 namespace mallownet {
 namespace {
 
@@ -63,21 +65,32 @@ class Grader {
         bytes_each_(options.max_bytes < HUGE_VAL ? options.max_bytes / options.count : default_bytes_each),
         entries_each_(std::min(bytes_each_ / 2, options.networks.compile.max_entries / options.count)),
         answers_(budget_.share(0, answer_limit(options, resources))),
-        steps_(options.count) {}
+        steps_(options.count) {
+    for (const std::string& family : evidence_families()) uses_[family] = 0;
+  }
 
   std::vector<Draft> run() && {
     const int patience = 1500 + 10 * options_.count;
+    // Once every step is filled, draws go on only while they keep finding a more even suite.
+    const int patience_when_full = options_.family == "all" ? 2 * batch : 0;
     int filled = 0;
-    for (int first = 0, last_find = 0; filled < options_.count && first < last_find + patience;
-         first += batch) {
+    for (int first = 0, last_find = 0;
+         first < last_find + (filled < options_.count ? patience : patience_when_full); first += batch) {
       std::vector<std::optional<Draft>> drafts(batch);
       parallel_for(batch, [&](std::size_t d) { drafts[d] = try_draw(first + d, false); });
       for (std::optional<Draft>& draft : drafts) {
-        if (!draft || steps_[step_of(draft->width.junction_tree_cells)]) continue;
-        steps_[step_of(draft->width.junction_tree_cells)] = std::move(draft);
+        if (!draft) continue;
+        std::optional<Draft>& step = steps_[step_of(draft->width.junction_tree_cells)];
+        if (!would_take(step, draft->family)) continue;
+        if (step) {
+          --uses_[step->family];
+        } else {
+          ++filled;
+          budget_.advance(1);
+        }
+        ++uses_[draft->family];
+        step = std::move(draft);
         last_find = first;
-        ++filled;
-        budget_.advance(1);
       }
     }
     std::vector<Draft> found;
@@ -110,10 +123,15 @@ class Grader {
                       show_bytes(bytes_each_)));
   }
 
-  bool is_wanted(double least_cells, double most_cells, bool any_step) const {
+  bool would_take(const std::optional<Draft>& step, const std::string& family) const {
+    return !step || uses_.at(step->family) > uses_.at(family) + 1;
+  }
+
+  bool is_wanted(const Draft& draft, double least_cells, double most_cells, bool any_step) const {
     if (most_cells < range_.low || least_cells > range_.high) return false;
     const auto first = steps_.begin() + step_of(least_cells);
-    return any_step || std::any_of(first, steps_.begin() + step_of(most_cells) + 1, std::logical_not());
+    return any_step || std::any_of(first, steps_.begin() + step_of(most_cells) + 1,
+                                   [&](const auto& step) { return would_take(step, draft.family); });
   }
 
   // The cheap tests come first.
@@ -134,9 +152,10 @@ class Grader {
     const double rough =
         measure_width(compiled.network, {.known_order = compiled.sweep_order, .effort = 1e-3})
             .junction_tree_cells;
-    if (!is_wanted(rough / most_gain, rough, any_step) || !has_answers(draft, compiled)) return std::nullopt;
+    if (!is_wanted(draft, rough / most_gain, rough, any_step) || !has_answers(draft, compiled))
+      return std::nullopt;
     draft.width = measured(compiled);
-    if (!is_wanted(draft.width.junction_tree_cells, draft.width.junction_tree_cells, any_step))
+    if (!is_wanted(draft, draft.width.junction_tree_cells, draft.width.junction_tree_cells, any_step))
       return std::nullopt;
 
     require_no_harmful_underflow(draft.problem, compiled);
@@ -174,6 +193,7 @@ class Grader {
   double entries_each_;
   Resources answers_;
   std::vector<std::optional<Draft>> steps_;
+  std::map<std::string, int> uses_;  // The steps that each family holds.
 };
 
 }  // namespace

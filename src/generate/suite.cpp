@@ -14,6 +14,7 @@
 #include "mallownet/results.hpp"
 #include "network/tables.hpp"
 #include "support/input_file.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 #include "work/costs.hpp"
 
@@ -30,6 +31,7 @@ std::string file_name(const Draft& draft, const SuiteOptions& options) {
                                  options.seed, draft.index + 1);
   if (draft.compile.encoding != Encoding::insertion) name.append("-") += name_of(draft.compile.encoding);
   if (options.phi) name += fmt::format("-phi{}", *options.phi);
+  if (options.networks.rescale) name += "-rescaled";
   if (draft.compile.full) name += "-full";
   if (draft.compile.has_queries()) name += "-queries";
   return name;
@@ -51,78 +53,57 @@ void require_no_other_network(const fs::path& path, const Draft& draft, const Co
     Place{path.string()}.fail("another network has this name; move it, or choose another folder");
 }
 
-// Writes the answers for one network, as the file stands.
-class AnswerWriter {
- public:
-  AnswerWriter(OutputFiles& files, fs::path network, const Problem& problem, const Compiled& compiled,
-               Resources limits)
-      : files_(files),
-        network_(std::move(network)),
-        problem_(problem),
-        compiled_(compiled),
-        limits_(std::move(limits)) {}
+// Writes the answers that are in reach, for the file as it stands. The direct sweep gives those that it can,
+// since it reads no network, and the junction tree the others.
+void write_answers(OutputFiles& files, const fs::path& network, const Problem& problem,
+                   const Compiled& compiled, const Resources& limits, SuiteEntry& entry) {
+  const auto store = [&](const fs::path& stem, const Result& result) {
+    files.write(answer_path(stem, result.task), [&](std::ostream& out) { write_result(out, result); });
+  };
+  const auto solved = [&](Task task) -> std::optional<double> {
+    if (entry.width.junction_tree_cells * costs::clique_cell > limits.seconds) return std::nullopt;
+    const auto solution = unless_refused([&] {
+      return solve(compiled.network, task, limits, compiled.sweep_order,
+                   transformed(compiled.queries, &Query::variable));
+    });
+    if (!solution || solution->log_probability == -HUGE_VAL) return std::nullopt;
+    store(network, {task, *solution});
+    return solution->log_probability;
+  };
 
-  void write_all(SuiteEntry& entry, double log_scale) {
-    const bool is_narrow = entry.width.junction_tree_cells * costs::clique_cell <= limits_.seconds;
-    std::optional<Solution> solved = is_narrow ? unless_refused([&] {
-      return solve(compiled_.network, Task::marginals, limits_, compiled_.sweep_order);
-    })
-                                               : std::nullopt;
-    entry.log_probability = try_log_probability(problem_.model, problem_.evidence, limits_);
-    if (solved && !entry.log_probability) entry.log_probability = solved->log_probability;
-    entry.in_reach = entry.log_probability.has_value();
-    if (entry.in_reach) write(".PR", {Task::probability, {*entry.log_probability - log_scale}});
+  const std::optional<double> total = solved(Task::marginals);
+  entry.log_probability = try_log_probability(problem.model, problem.evidence, limits);
+  if (!entry.log_probability) entry.log_probability = total;
+  entry.in_reach = entry.log_probability.has_value();
+  if (entry.in_reach) store(network, {Task::probability, {*entry.log_probability - entry.log_scale}});
 
-    if (!compiled_.queries.empty()) write_query_file();
-    if (solved) write(".MAR", {Task::marginals, *solved});
-    entry.marginals = solved ? Answered::all : write_query_marginals() ? Answered::queries : Answered::none;
-    entry.has_mpe = !compiled_.placements.empty() && write_mode();
-  }
-
- private:
-  void write(const char* extension, const Result& result) {
-    files_.write(fs::path(network_) += extension, [&](std::ostream& out) { write_result(out, result); });
-  }
-
-  void write_query_file() {
-    std::string text = std::to_string(compiled_.queries.size());
-    for (const Query& query : compiled_.queries) text += fmt::format(" {}", query.variable);
-    files_.write(fs::path(network_) += ".query", text + '\n');
-  }
-
-  bool write_query_marginals() {
-    const auto rows = compiled_.queries.empty() ? std::nullopt : unless_refused([&] {
-      auto answers = answer_queries(problem_, compiled_.queries, limits_);
+  if (total) entry.marginals = Answered::all;
+  if (!total && !compiled.queries.empty())
+    unless_refused([&] {
+      auto answers = answer_queries(problem, compiled.queries, limits);
       for (std::size_t q = 0; q < answers.size(); ++q)
-        answers[q].resize(compiled_.network.variables[compiled_.queries[q].variable].size);
-      return answers;
+        answers[q].resize(compiled.network.variables[compiled.queries[q].variable].size);
+      store(query_path(network), {Task::marginals, {.marginals = answers}});
+      return entry.marginals = Answered::queries;
     });
-    if (rows) write(".MAR", {Task::marginals, {.marginals = *rows}});
-    return rows.has_value();
-  }
 
-  bool write_mode() {
-    const auto states = unless_refused([&] {
-      return assignment_for(compiled_, mode(problem_.model, problem_.evidence, limits_).ranking, limits_);
+  if (entry.in_reach && !compiled.placements.empty())
+    entry.log_mpe = unless_refused([&] {
+      const Mode best = mode(problem.model, problem.evidence, limits);
+      store(network, {Task::most_probable, {.assignment = assignment_for(compiled, best.ranking, limits)}});
+      return *entry.log_probability + best.log_probability;
     });
-    if (states) write(".MPE", {Task::most_probable, {.assignment = *states}});
-    return states.has_value();
-  }
-
-  OutputFiles& files_;
-  fs::path network_;
-  const Problem& problem_;
-  const Compiled& compiled_;
-  Resources limits_;
-};
+  if (!entry.log_mpe) entry.log_mpe = solved(Task::most_probable);
+  if (!compiled.queries.empty()) entry.log_mmap = solved(Task::marginal_map);
+}
 
 // The index lists the problems of other runs too, so that several families can share a folder.
 std::string index_text(const fs::path& path, std::span<const SuiteEntry> entries) {
   std::ostringstream out;
-  write_csv(out, suite_table(entries).only({"name", "family", "items", "size", "phi", "variables",
-                                            "treewidth_lower", "treewidth_upper", "table_entries",
-                                            "junction_tree_cells", "file_bytes", "log10_probability",
-                                            "encoding", "marginals"}));
+  write_csv(out, suite_table(entries).only(
+                     {"name", "family", "items", "size", "phi", "variables", "treewidth_lower",
+                      "treewidth_upper", "table_entries", "junction_tree_cells", "file_bytes",
+                      "log10_probability", "encoding", "marginals", "log_scale", "log10_mpe", "log10_mmap"}));
   std::string text = out.str();
   if (!fs::exists(path)) return text;
   const std::string header = text.substr(0, text.find('\n'));
@@ -235,8 +216,17 @@ std::vector<SuiteEntry> write_suite(const fs::path& folder, const SuiteOptions& 
     const ExportSummary summary =
         stage_export(files, problem, compiled, width, {network}, options.networks, budget.share(0.5));
     require_bytes(bytes += entry.file_bytes = summary.files.front().bytes, options);
-    AnswerWriter(files, network, problem, compiled, limits).write_all(entry, summary.log_scale);
+    entry.log_scale = summary.log_scale;
+    write_answers(files, network, problem, compiled, limits, entry);
+    entry.underflows =
+        !options.networks.rescale &&
+        (entry.in_reach ? *entry.log_probability < least_double_log : is_below_doubles(problem, limits));
   }
+  if (const auto tiny = std::ranges::count(entries, true, &SuiteEntry::underflows); tiny > 0)
+    resources.note(
+        fmt::format("in {} of the networks P(evidence) is below the range of doubles, so Merlin and pyAgrum "
+                    "would give 0; write the suite rescaled for them",
+                    tiny));
   if (!options.dry_run) files.write(folder / "index.csv", index_text(folder / "index.csv", entries));
   files.commit();
   return entries;

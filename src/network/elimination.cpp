@@ -180,7 +180,7 @@ struct Cutoff {
 
 /// Always eliminates the vertex that the heuristic scores lowest. With `noise`, scores are perturbed.
 std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic heuristic, Cutoff& cutoff,
-                                              Random* noise = nullptr) {
+                                              Random* noise = nullptr, bool ties_by_degree = false) {
   const int vertices = num_vertices(graph);
   const std::vector<double> biases = draw_biases(vertices, noise);
   // Fill counts for less at a vertex of high degree, where it buys the removal of many edges.
@@ -193,7 +193,8 @@ std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic
     if (heuristic == min_degree) {
       queue.set(v, {biases[v] * degree, fill, v});
     } else {
-      queue.set(v, {biases[v] * fill / (1 + degree_discount * degree), left[v].cells, v});
+      queue.set(v, {biases[v] * fill / (1 + degree_discount * degree),
+                    ties_by_degree ? -degree : left[v].cells, v});
     }
   };
 
@@ -248,6 +249,12 @@ double min_fill_cells(const Network& network, double give_up_above) {
   Cutoff cutoff{.cells = std::min(give_up_above, most_cells)};
   const auto found = eliminate_greedily(moral_graph(network), min_fill, cutoff);
   return found ? found->cells : HUGE_VAL;
+}
+
+std::vector<int> toulbar2_order(const Network& network) {
+  Cutoff cutoff{.steps = 1e8};
+  const auto found = eliminate_greedily(moral_graph(network), min_fill, cutoff, nullptr, true);
+  return found ? found->order : std::vector<int>();
 }
 
 BestOrders search_orders(const Network& network, const WidthOptions& options, const Budget& budget,

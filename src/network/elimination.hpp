@@ -14,6 +14,10 @@ namespace mallownet {
 /// the smallest clique, then the lowest variable. Infinity as soon as the sum passes `give_up_above`.
 double min_fill_cells(const Network& network, double give_up_above = HUGE_VAL);
 
+/// Min-fill with ties broken as toulbar2 breaks them: the highest degree first, and then the lowest variable.
+/// Empty if that would take over a tenth of a second.
+std::vector<int> toulbar2_order(const Network& network);
+
 struct Elimination {
   const char* heuristic;
   std::vector<int> order{};  ///< The variables that are neither observed nor one-valued.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cfenv>
 #include <numeric>
 #include <optional>
@@ -31,10 +32,12 @@ struct Larger {
 template <class Scalar>
 class Propagation {
  public:
-  Propagation(const Network& network, std::span<const Bucket> tree, Task task, const Resources& resources)
+  Propagation(const Network& network, std::span<const Bucket> tree, Task task, std::size_t summed,
+              const Resources& resources)
       : network_(network),
         tree_(tree),
         task_(task),
+        summed_(summed),
         states_(fixed_states(network)),
         inputs_(tree.size()),
         messages_(tree.size()),
@@ -50,7 +53,7 @@ class Propagation {
     Solution solution{collect()};
     if (solution.log_probability == -HUGE_VAL) return solution;
     if (task_ == Task::marginals) solution.marginals = distribute();
-    if (task_ == Task::most_probable) solution.assignment = trace_back();
+    if (task_ >= Task::most_probable) solution.assignment = trace_back();
     return solution;
   } catch (const OutOfRange&) {
     return std::nullopt;
@@ -127,8 +130,8 @@ class Propagation {
         inputs_[b].push_back(load(table_of_ones({bucket.variable})));
       for (const Potential& table : inputs_[b]) total *= table.peak;
       if (total == Wide()) break;
-      messages_[b] = task_ == Task::most_probable ? contract<Larger>(operands_of(b), bucket.separator)
-                                                  : contract(operands_of(b), bucket.separator);
+      messages_[b] = b >= summed_ ? contract<Larger>(operands_of(b), bucket.separator)
+                                  : contract(operands_of(b), bucket.separator);
       total *= messages_[b].peak;
       if (task_ != Task::probability) continue;
       inputs_[b].clear();
@@ -186,7 +189,7 @@ class Propagation {
 
   std::vector<int> trace_back() const {
     std::vector<int> assignment = states_;
-    for (std::size_t b = tree_.size(); b-- > 0;) {
+    for (std::size_t b = tree_.size(); b-- > summed_;) {
       const int variable = tree_[b].variable;
       std::vector<Wide> products(network_.variables[variable].size, 1.0);
       assignment[variable] = 0;
@@ -204,6 +207,7 @@ class Propagation {
   const Network& network_;
   std::span<const Bucket> tree_;
   Task task_;
+  std::size_t summed_;  // The buckets before this one are summed out, and the others maximised.
   std::vector<int> states_;
   std::vector<std::vector<Potential>> inputs_;
   std::vector<Potential> messages_;
@@ -212,12 +216,27 @@ class Propagation {
 
 }  // namespace
 
+std::string_view name_of(Task task) {
+  return std::array{"PR", "MAR", "MPE", "MMAP"}.at(static_cast<std::size_t>(task));
+}
+
 Solution solve(const Network& network, Task task, const Resources& resources,
-               std::span<const int> known_order) {
-  const std::vector<Bucket> tree =
-      junction_tree(network, search_orders(network, {known_order}).cheapest.order);
-  return in_doubles_or_wide(
-      [&]<class Scalar>(Scalar) { return Propagation<Scalar>(network, tree, task, resources).run(); });
+               std::span<const int> known_order, std::span<const int> queries) {
+  std::vector<int> order = search_orders(network, {known_order}).cheapest.order;
+  // A sum and a maximum do not commute, so the variables that are maximised go last.
+  std::vector<bool> is_summed(network.variables.size(), task != Task::most_probable);
+  if (task == Task::marginal_map)
+    for (const int variable : queries) is_summed.at(variable) = false;
+  const std::size_t summed =
+      std::ranges::stable_partition(order, [&](int v) -> bool { return is_summed[v]; }).begin() -
+      order.begin();
+  const std::vector<Bucket> tree = junction_tree(network, order);
+  Solution solution = in_doubles_or_wide([&]<class Scalar>(Scalar) {
+    return Propagation<Scalar>(network, tree, task, summed, resources).run();
+  });
+  for (std::size_t v = 0; v < solution.assignment.size(); ++v)
+    if (is_summed[v]) solution.assignment[v] = hidden;
+  return solution;
 }
 
 }  // namespace mallownet

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "mallownet/problem_file.hpp"
 #include "mallownet/requests.hpp"
 #include "options/values.hpp"
 #include "support/sequences.hpp"
@@ -13,17 +15,26 @@ namespace {
 
 template <class Target>
 void declare_task(Options& options, Target& task, const char* help) {
-  options.choice("task", task,
-                 {{"PR", Task::probability}, {"MAR", Task::marginals}, {"MPE", Task::most_probable}}, help);
+  Options::Meanings<Target> tasks;
+  for (const Task each : all_tasks) tasks.emplace_back(name_of(each), each);
+  options.choice("task", task, tasks, help);
 }
 
-void declare_header(Options& options, ExportOptions& exporting) {
+void declare_file_options(Options& options, ExportOptions& exporting) {
   const auto take_bayes = [&](const Passage& value) {
     parse(value, exporting.markov);
     exporting.markov = !exporting.markov;
   };
   options.add("markov", "", exporting.markov, "Write UAI under the MARKOV header, which is the default");
   options.add("bayes", "", take_bayes, "Write UAI under the BAYES header, which toulbar2 1.3 can misread");
+  options.add("rescale", "", exporting.rescale,
+              "Move a constant into the manifest, for solvers that underflow");
+}
+
+void require_no_layout(const std::filesystem::path& network, const NetworkRequest& request) {
+  if (request.shapes_the_network())
+    Place{network.string()}.fail(
+        "this network is taken as it stands, so it takes no encoding and no queries");
 }
 
 }  // namespace
@@ -112,7 +123,9 @@ void declare(Options& options, WidthOptions& search) {
 }
 
 void declare(Options& options, Task& task) {
-  declare_task(options, task, "P(evidence), all marginals, or a most probable assignment (default: PR)");
+  declare_task(
+      options, task,
+      "P(evidence), all marginals, a most probable assignment, or that of the queries alone (default: PR)");
 }
 
 void declare(Options& options, ResultOptions& result) {
@@ -123,9 +136,7 @@ void declare(Options& options, ResultOptions& result) {
 }
 
 void declare(Options& options, ExportOptions& exporting) {
-  declare_header(options, exporting);
-  options.add("rescale", "", exporting.rescale,
-              "Move a constant into the manifest, for solvers that underflow");
+  declare_file_options(options, exporting);
   declare(options, exporting.drawing);
 }
 
@@ -142,14 +153,45 @@ void declare(Options& options, CheckOptions& checking) {
   engines.repeats = true;
   for (const Engine engine : all_engines) engines.choices.emplace_back(name_of(engine));
   engines.choices.emplace_back("all");
-  options.add("time_limit", "SECONDS", checking.engine_seconds, "The time for each engine (default: 60)");
+  options.add("engine_command", "WORDS", checking.engine_commands,
+              "Also ask any solver. {uai}, {evid}, {query}, {task} and {result} stand for paths and the "
+              "task. It gives the UAI result format, in {result} or on standard output");
+  declare_task(options, checking.task, "What the engines are asked (default: PR, and one problem's queries)");
+  options.add("tolerance", "X", checking.tolerance,
+              "How far a command's ln P or marginals may be off (default: 0.001)");
+  options.add("time_limit", "SECONDS", checking.engine_seconds,
+              "The time for each engine and problem (default: 60)");
+}
+
+std::vector<CheckCase> cases_in(std::span<const std::filesystem::path> paths, const NetworkRequest& request) {
+  const auto is_network = [](const std::filesystem::path& path) {
+    return format_of(path) != nullptr && format_of(path)->write_network != nullptr;
+  };
+  std::vector<CheckCase> cases;
+  for (const std::filesystem::path& path : paths) {
+    std::set<std::filesystem::path> files;
+    std::error_code is_no_folder;
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(path, is_no_folder))
+      if (is_network(file) ||
+          (file.extension() == ".toml" && !exists(std::filesystem::path(file).replace_extension(".uai"))))
+        files.insert(file);
+    if (is_no_folder) files = {path};
+    if (files.empty()) Place{path.string()}.fail("the folder holds no problem file and no network");
+    for (const std::filesystem::path& file : files)
+      if (is_network(file)) {
+        require_no_layout(file, request);
+        cases.push_back({file, file});
+      } else {
+        const Problem problem = read_problem(file);
+        cases.push_back({file, {}, problem, request.over(problem.names())});
+      }
+  }
+  return cases;
 }
 
 CheckSummary answer(const Problem& problem, const NetworkRequest& request, CheckOptions options,
                     const Resources& resources) {
-  if (!options.network.empty() && request.shapes_the_network())
-    Place{options.network.string()}.fail(
-        "this network is taken as it stands, so it takes no encoding and no queries");
+  if (!options.network.empty()) require_no_layout(options.network, request);
   options.compile = request.over(problem.names());
   return check(problem, options, resources);
 }
@@ -173,7 +215,7 @@ void declare(Options& options, SuiteOptions& suite) {
       "The most that all the .uai files may take together");
   options.add("answer_seconds", "S", suite.answer_seconds,
               "Leave out an answer that is predicted to take longer (default 10, or 1 in a graded suite)");
-  declare_header(options, suite.networks);
+  declare_file_options(options, suite.networks);
 }
 
 }  // namespace mallownet

@@ -35,6 +35,14 @@ Dict check_problem(const Problem& problem, const Keywords& keywords) {
       released([&](const Resources& resources) { return answer(problem, network, options, resources); })));
 }
 
+Dict check_files(const std::vector<Path>& paths, const Keywords& keywords) {
+  NetworkRequest network;
+  CheckOptions options;
+  read(keywords, network, options);
+  return to_dict(to_record(released(
+      [&](const Resources& resources) { return check(cases_in(paths, network), options, resources); })));
+}
+
 Dict decode_result(const Path& manifest_file, const Path& result_file, const Keywords& keywords) {
   const auto options = read<ResultOptions>(keywords);
   const Manifest manifest = read_manifest(manifest_file);
@@ -94,6 +102,13 @@ void bind_network(nb::module_& module) {
                  released([&](const Resources& resources) { return solve(loaded, task, resources); }),
                  loaded.network, loaded.manifest ? &*loaded.manifest : nullptr));
            })
+      .def("export",
+           [](Loaded loaded, const std::vector<Path>& paths, const Keywords& keywords) {
+             const auto options = read<ExportOptions>(keywords);
+             released([&](const Resources& resources) {
+               return export_network(loaded, paths, options, resources);
+             });
+           })
       .def("svg", [](Loaded loaded) {
         return rendered([&](std::ostream& out) { write_network_dot(out, loaded.network); });
       });
@@ -120,6 +135,7 @@ void bind_networks(nb::module_& module) {
   module.def("export", export_files);
   module.def("widths", widths);
   module.def("check", check_problem);
+  module.def("check_files", check_files);
   module.def("decode", decode_result);
   module.def("write_suite", write_problems);
 }

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include "mallownet/results.hpp"
@@ -53,6 +55,7 @@ Table variables_table(const Network& network, bool with_states) {
 }
 
 Record to_record(const ExportSummary& summary) {
+  if (!summary.skipped.empty()) return {{"skipped", summary.skipped}, {"files", List()}};
   TableOf<WrittenFile> files(summary.files);
   files.add("path", "", [](const WrittenFile& file) { return file.path.string(); });
   files.add("bytes", "", &WrittenFile::bytes);
@@ -72,11 +75,15 @@ Record to_record(const Decoded& answer, const Network& network, const Manifest* 
   if (task == Task::probability) return record;
 
   List variables;
+  List assignment;
   List states;
-  for (const Variable& variable : network.variables) {
-    if (!solution.assignment.empty())
-      states.emplace_back(variable.state_name(solution.assignment[states.size()]));
-    variables.emplace_back(variable.name);
+  for (std::size_t v = 0; v < network.variables.size(); ++v) {
+    if (!solution.assignment.empty()) {
+      if (solution.assignment[v] < 0) continue;
+      assignment.emplace_back(solution.assignment[v]);
+      states.emplace_back(network.variables[v].state_name(solution.assignment[v]));
+    }
+    variables.emplace_back(network.variables[v].name);
   }
   record += {{"variables", variables}};
   if (task == Task::marginals) {
@@ -84,7 +91,7 @@ Record to_record(const Decoded& answer, const Network& network, const Manifest* 
     return record + Record{{"marginals", solution.marginals}} +
            (has_queries ? queries_record(solution, *manifest) : Record{{"queries", Record()}});
   }
-  record += {{"assignment", solution.assignment}, {"states", states}};
+  record += {{"assignment", assignment}, {"states", states}};
   List ranking;
   for (const Item item : answer.ranking) ranking.emplace_back(manifest->items[item]);
   if (!ranking.empty()) record += {{"ranking", ranking}};
@@ -95,7 +102,8 @@ Record to_record(const Decoded& answer, const Network& network, const Manifest* 
 Table findings_table(const CheckSummary& summary) {
   TableOf<Finding> table(summary.findings);
   table.add("solver", "Solver", &Finding::source);
-  table.add("log_probability", "ln P(evidence)", &Finding::log_probability, styled("{:.13g}"));
+  table.add("task", "Task", [](const Finding& finding) { return name_of(finding.task); });
+  table.add("log_probability", "ln P", &Finding::log_probability, styled("{:.13g}"));
   table.add("difference", "Difference", &Finding::difference, styled("{:.1e}"));
   table.add("seconds", "Seconds", &Finding::seconds, styled("{:.3f}"));
   table.add("result", "Result", [](const Finding& finding) { return name_of(finding.outcome); });
@@ -103,11 +111,47 @@ Table findings_table(const CheckSummary& summary) {
   return table;
 }
 
+std::string_view result_of(const Finding& finding) {
+  constexpr std::array by_outcome{"agrees",  "agrees", "differs", "failed",
+                                  "timeout", "failed", "skipped", "skipped"};
+  return by_outcome.at(static_cast<std::size_t>(finding.outcome));
+}
+
+Table rows_table(const CheckSummary& summary) {
+  TableOf table(std::span(summary.findings).subspan(summary.has(Outcome::reference) ? 1 : 0));
+  table.add("file", "File", &Finding::file);
+  table.add("engine", "Engine", &Finding::source);
+  table.add("task", "Task", [](const Finding& finding) { return name_of(finding.task); });
+  table.add("result", "Result", result_of);
+  table.add("seconds", "Seconds", &Finding::seconds, styled("{:.3f}"));
+  table.add("difference", "Difference", &Finding::difference, styled("{:.1e}"));
+  table.add("note", "", &Finding::note);
+  return table;
+}
+
+Table totals_table(const CheckSummary& summary) {
+  using Totals = std::pair<std::string, std::map<std::string_view, double>>;
+  std::map<std::string, Totals::second_type> totals;
+  for (const Finding& finding : summary.findings) {
+    ++totals[finding.source][result_of(finding)];
+    totals[finding.source]["seconds"] += finding.seconds;
+  }
+  TableOf table(std::vector<Totals>(totals.begin(), totals.end()));
+  table.add("", "engine", &Totals::first);
+  for (const std::string_view key : {"agrees", "differs", "timeout", "failed", "skipped", "seconds"})
+    table.add(
+        "", std::string(key), [key](Totals engine) { return engine.second[key]; },
+        styled(key == "seconds" ? "{:.2f}" : "{}"));
+  return table;
+}
+
 Record to_record(const CheckSummary& summary) {
-  return {{"agree", summary.agree()},
-          {"log_probability", summary.findings[0].log_probability},
-          {"bare_product", summary.bare_product},
-          {"compared", findings_table(summary)}};
+  Record record{
+      {"agree", summary.agree()}, {"bare_product", summary.bare_product}, {"rows", rows_table(summary)}};
+  if (summary.has(Outcome::reference))
+    record +=
+        {{"log_probability", summary.findings[0].log_probability}, {"compared", findings_table(summary)}};
+  return record;
 }
 
 Table suite_table(std::span<const SuiteEntry> entries) {
@@ -120,8 +164,14 @@ Table suite_table(std::span<const SuiteEntry> entries) {
   table.join(widths_table(table.rows, [=](std::size_t e) { return &entries[e].width; }));
   table.add("file_bytes", "File", &SuiteEntry::file_bytes, show_bytes);
   table.add("log_probability", "", &SuiteEntry::log_probability);
-  table.add("log10_probability", "",
-            [](const SuiteEntry& entry) { return entry.log_probability.value_or(NAN) / std::numbers::ln10; });
+  const auto add_log10 = [&](const char* key, std::optional<double> SuiteEntry::*logarithm) {
+    table.add(key, "",
+              [=](const SuiteEntry& entry) { return (entry.*logarithm).value_or(NAN) / std::numbers::ln10; });
+  };
+  add_log10("log10_probability", &SuiteEntry::log_probability);
+  add_log10("log10_mpe", &SuiteEntry::log_mpe);
+  add_log10("log10_mmap", &SuiteEntry::log_mmap);
+  table.add("log_scale", "", &SuiteEntry::log_scale);
   const auto answer = [](const SuiteEntry& entry) -> Value {
     if (entry.log_probability) return entry.log_probability;
     return entry.in_reach ? "in reach" : "out of reach";
@@ -130,7 +180,7 @@ Table suite_table(std::span<const SuiteEntry> entries) {
   table.add("in_reach", "", &SuiteEntry::in_reach);
   table.add("encoding", "", [](const SuiteEntry& entry) { return name_of(entry.encoding); });
   table.add("marginals", "Marginals", [](const SuiteEntry& entry) { return name_of(entry.marginals); });
-  table.add("mpe", "", &SuiteEntry::has_mpe);
+  table.add("mpe", "", [](const SuiteEntry& entry) { return entry.log_mpe.has_value(); });
   return table;
 }
 

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 #include <sstream>
 
-#include "mallownet/manifest.hpp"
+#include "network/tables.hpp"
 #include "support/input_file.hpp"
 #include "support/process.hpp"
 #include "support/sequences.hpp"
@@ -17,8 +18,43 @@
 namespace mallownet {
 namespace {
 
-// R writes back what it has read, as UAI. Its tables have their own variable first, and the first varies
-// fastest.
+// Each of these follows the lines that `export` prints, so those are checked too. The two in Python write the
+// UAI result format.
+constexpr std::string_view python_arguments = R"py(
+import sys
+task, query_file, result_file = sys.argv[1:]
+names = [variable["name"] for variable in manifest["variables"]]
+asked = [names[int(index)] for index in open(query_file).read().split()[1:]]
+def write(*numbers):
+    with open(result_file, "w") as out:
+        print(task, *numbers, file=out)
+def write_marginals(rows):
+    write(len(rows), *(number for row in rows for number in [len(row), *row]))
+)py";
+
+constexpr std::string_view pyagrum_result = R"py(
+if task == "PR":
+    write(math.log10(engine.evidenceProbability()))
+elif task == "MAR":
+    write_marginals([engine.posterior(name).tolist() for name in names])
+elif task == "MPE":
+    best = engine.mpe()
+    write(len(names), *(best[name] for name in names))
+else:
+    engine.addJointTarget(set(asked))
+    best = engine.jointPosterior(set(asked)).argmax()[0][0]
+    write(len(asked), *(best[name] for name in asked))
+)py";
+
+constexpr std::string_view pgmpy_result = R"py(
+if task == "PR":
+    write(total / math.log(10))
+else:
+    write_marginals([engine.query([name], seen).values.tolist() for name in asked])
+)py";
+
+// R has no exact inference, so it writes back what it has read, as UAI. Its tables have their own variable
+// first, and the first varies fastest.
 constexpr std::string_view bnlearn_dump = R"r(
 cat("BAYES", length(network), sapply(network, function(node) dim(node$prob)[1]), length(network), "\n")
 for (node in network) cat(length(node$parents) + 1L, match(c(node$parents, node$node), names(network)) - 1L, "\n")
@@ -28,125 +64,136 @@ for (node in network) {
 }
 )r";
 
-// Unwinds to the one place that makes a finding of it.
-struct Failed {
-  ProgramRun run;
-};
+std::string script_for(Engine engine, const std::filesystem::path& network) {
+  std::string script = solver_script(engine, network);
+  if (engine == Engine::bnlearn) return script += bnlearn_dump;
+  return script.append(python_arguments) += engine == Engine::pgmpy ? pgmpy_result : pyagrum_result;
+}
 
-class EngineRun {
- public:
-  EngineRun(Engine engine, const std::filesystem::path& network, double seconds, const Budget& budget)
-      : engine_(engine),
-        network_(network),
-        manifest_(read_manifest(manifest_path(network))),
-        seconds_(seconds),
-        budget_(budget) {}
-
-  EngineAnswer hold() && {
-    try {
-      engine_ == Engine::bnlearn ? ask_for_tables()
-      : reads(engine_, "x.uai")  ? ask_for_totals()
-                                 : ask_python();
-    } catch (const Failed& failed) {
-      give_up(outcome_of(failed.run), failed.run.failure());
-    } catch (const InputError& error) {
-      give_up(Outcome::failed, error.what());
-    }
-    return std::move(answer_);
+void require_same_tables(const Network& ours, const Network& theirs) {
+  if (!std::ranges::equal(ours.variables, theirs.variables, {}, &Variable::size, &Variable::size) ||
+      !std::ranges::equal(ours.factors, theirs.factors, {}, &Factor::scope, &Factor::scope))
+    throw NoAnswer(Outcome::differs, "it has other variables or arcs");
+  const auto close = [](double a, double b) {
+    constexpr double rounding = 1e-11;
+    return std::abs(a - b) <= rounding * a + std::numeric_limits<double>::min();
+  };
+  std::vector<double> expected;
+  std::vector<double> found;
+  for (std::size_t f = 0; f < ours.factors.size(); ++f) {
+    fill_table(ours, ours.factors[f], expected);
+    fill_table(theirs, theirs.factors[f], found);
+    if (!std::ranges::equal(expected, found, close))
+      throw NoAnswer(Outcome::differs, "it has another table for " + ours.variables[f].name);
   }
+}
 
- private:
-  void give_up(Outcome outcome, const std::string& note) {
-    answer_ = {{answer_.finding.source, outcome, {}, {}, answer_.finding.seconds, note}};
-  }
-
-  Outcome outcome_of(const ProgramRun& run) const {
-    const auto says = [&](const std::string& text) { return run.errors.find(text) != std::string::npos; };
-    if (run.ending == ProgramRun::Ending::missing ||
-        says(fmt::format("No module named '{}'", name_of(engine_))) || says("there is no package called"))
-      return Outcome::missing;
-    return run.ending == ProgramRun::Ending::timed_out ? Outcome::timed_out : Outcome::failed;
-  }
-
-  std::string run(std::vector<std::string> words) {
-    const char* named = std::getenv(traits_of(engine_).program_variable);
-    words[0] = named != nullptr && *named != 0 ? named : traits_of(engine_).program;
-    ProgramRun run = run_program(std::move(words), seconds_ - answer_.finding.seconds, budget_);
-    answer_.finding.seconds += run.seconds;
-    if (!run.succeeded()) throw Failed{std::move(run)};
-    return std::move(run.output);
-  }
-
-  void ask_for_tables() {
-    std::istringstream in(
-        run({"", folder_.write("ask.R", solver_script(engine_, network_) += bnlearn_dump)}));
-    answer_.network = read_uai(in, "its tables");
-  }
-
-  // It prints a line for ln P, and one for each query that ends in a list.
-  void ask_python() {
-    const std::string output = run({"", folder_.write("ask.py", solver_script(engine_, network_))});
-    const auto number = [](std::string_view text) {
-      if (const auto value = to_number(trimmed(text))) return *value;
-      throw InputError("it printed no finite value");
-    };
-    const auto after = [&](const std::string& label) {
-      const std::size_t start = ('\n' + output).find('\n' + label);
-      std::string_view rest =
-          start == std::string::npos ? "" : std::string_view(output).substr(start + label.size());
-      return trimmed(take_line(rest));
-    };
-    answer_.finding.log_probability = number(after("ln P(evidence) "));
-    for (const Query& query : manifest_.queries) {
-      const std::string_view list = after(query_name(query, manifest_.items) + " [");
-      answer_.queries.push_back(
-          transformed(parse_names(list.substr(0, list.find(']')), "its output"), number));
-    }
-  }
-
-  // toulbar2 gives no marginals, so each state of a query is observed in turn.
-  void ask_for_totals() {
-    const double total = log_total(evidence_path(network_));
-    answer_.finding.log_probability = total + manifest_.log_scale;
-    Network outline = manifest_.outline;
-    for (const Query& query : manifest_.queries) {
-      std::vector<double>& marginal = answer_.queries.emplace_back();
-      for (int state = 0; state < outline.variables[query.variable].size; ++state) {
-        outline.observations = manifest_.outline.observations;
-        outline.observations.push_back({query.variable, state});
-        std::ostringstream evidence;
-        write_observations(evidence, outline);
-        marginal.push_back(std::exp(log_total(folder_.write("query.evid", evidence.view())) - total));
-      }
-    }
-  }
-
-  double log_total(const std::filesystem::path& evidence) {
-    std::vector<std::string> words = solver_command(engine_, network_);
-    std::ranges::replace(words, evidence_path(network_).string(), evidence.string());
-    if (engine_ == Engine::merlin) words.insert(words.end(), {"-o", folder_.path() / "result"});
-    const std::filesystem::path merlin_result = folder_.file("result.PR");
-    const std::string output = run(std::move(words));
-    if (output.find("No solution") != std::string::npos) return -HUGE_VAL;  // toulbar2 met a contradiction.
-    std::istringstream in(engine_ == Engine::merlin ? read_file(merlin_result) : output);
-    return read_result(in, "its result", manifest_.outline, {LogBase::e, Task::probability})
-        .solution.log_probability;
-  }
-
-  Engine engine_;
-  const std::filesystem::path& network_;
-  Manifest manifest_;
-  double seconds_;
-  const Budget& budget_;
-  ScratchFolder folder_;
-  EngineAnswer answer_{{std::string(name_of(engine_)), Outcome::failed}};
-};
+void require_success(const ProgramRun& run, const Solver& solver) {
+  if (run.succeeded()) return;
+  const auto says = [&](const std::string& text) { return run.errors.find(text) != std::string::npos; };
+  const bool is_missing = run.ending == ProgramRun::Ending::missing ||
+                          says(fmt::format("No module named '{}'", solver.name)) ||
+                          says("there is no package called");
+  throw NoAnswer(is_missing                                    ? Outcome::missing
+                 : run.ending == ProgramRun::Ending::timed_out ? Outcome::timed_out
+                                                               : Outcome::failed,
+                 run.failure());
+}
 
 }  // namespace
 
-EngineAnswer ask_engine(Engine engine, const std::filesystem::path& network, double seconds,
-                        const Budget& budget) {
-  return EngineRun(engine, network, seconds, budget).hold();
+std::vector<std::string> command_words(std::string_view command,
+                                       const std::map<std::string, std::string>& placeholders) {
+  std::vector<std::string> words;
+  char quote = 0;
+  for (bool in_word = false; !command.empty(); command.remove_prefix(1)) {
+    const char c = command[0];
+    const bool was_in_word = std::exchange(in_word, quote != 0 || !is_blank(c));
+    if (!in_word) continue;
+    if (!was_in_word) words.emplace_back();
+    if (const auto found = placeholders.find(std::string(command.substr(0, command.find('}') + 1)));
+        found != placeholders.end()) {
+      words.back() += found->second;
+      command.remove_prefix(found->first.size() - 1);
+    } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else {
+      if (c == '\\' && command.size() > 1 && (quote == 0 || (quote == '"' && command[1] == '"')))
+        command.remove_prefix(1);
+      words.back() += command[0];
+    }
+  }
+  if (quote != 0 || words.empty()) throw InputError("an engine's command is empty, or leaves a quote open");
+  return words;
+}
+
+Solution ask(const Solver& solver, Task task, const std::filesystem::path& file, const LoadedNetwork& loaded,
+             double time_limit, double& seconds, const Resources& resources) {
+  ResultOptions reading{solver.engine == Engine::merlin ? LogBase::e : LogBase::ten, task,
+                        query_variables(loaded)};
+  sort_unique(reading.queries);  // Merlin answers in this order, whatever the file's.
+  const std::string& command = solver.commands[static_cast<int>(task)];
+  const bool lacks_all_marginals = solver.engine == Engine::toulbar2 || solver.engine == Engine::pgmpy;
+  if (command.empty()) throw NoAnswer(Outcome::skipped, fmt::format("it has no {}", name_of(task)));
+  if (task == Task::marginals && lacks_all_marginals && reading.queries.empty())
+    throw NoAnswer(Outcome::skipped, "it gives only the marginals of queries, and there are none");
+
+  // Each run has a folder of its own, so that a solver which writes beside its input harms no stored answer.
+  const auto run = [&](const Network& observed) {
+    ScratchFolder folder;
+    const std::filesystem::path link = folder.file("network.uai");
+    create_symlink(absolute(file), link);
+    std::ostringstream evidence;
+    write_observations(evidence, observed);
+    std::vector words = command_words(
+        command,
+        {{"{uai}", link},
+         {"{evid}", folder.write(evidence_path(link), evidence.view())},
+         {"{query}", folder.write(query_path(link), format_query(reading.queries))},
+         {"{task}", std::string(name_of(task))},
+         {"{result}", folder.file("result")},
+         {"{order}", order_path(file)},
+         {"{script}",
+          solver.extension == ".uai" ? "" : folder.write("script", script_for(*solver.engine, file))}});
+    if (const char* named = std::getenv(solver.program_variable); named != nullptr && *named != 0)
+      words[0] = named;
+    ProgramRun ran = run_program(std::move(words), time_limit - seconds, Budget(resources));
+    seconds += ran.seconds;
+    for (const std::filesystem::path& left : std::filesystem::directory_iterator(folder.path()))
+      if (folder.file(left).stem() == "result") ran.output = read_file(left);  // Merlin adds an extension.
+    require_success(ran, solver);
+    return std::istringstream(std::move(ran.output));
+  };
+  const auto result = [&](const Network& observed) {
+    std::istringstream in = run(observed);
+    ResultOptions options = reading;
+    if (task == Task::marginals && solver.engine != Engine::pgmpy) options.queries.clear();
+    Result read = read_result(in, "its result", observed, options);
+    if (read.task != options.task) throw InputError("it answered another task");
+    return std::move(read.solution);
+  };
+
+  Network network = loaded.network;
+  if (solver.engine == Engine::bnlearn) {
+    std::istringstream in = run(network);
+    network.factors = read_uai(in, "its tables").factors;
+    require_same_tables(loaded.network, network);
+    return solve(network, task, resources, loaded.sweep_order(), reading.queries);
+  }
+  if (task != Task::marginals || solver.engine != Engine::toulbar2) return result(network);
+
+  // toulbar2 gives no marginals, so each state of a query is observed in turn.
+  reading.task = Task::probability;
+  Solution solution = result(network);
+  solution.marginals.resize(network.variables.size());
+  for (const int variable : reading.queries)
+    for (int state = 0; state < network.variables[variable].size; ++state) {
+      network.observations.push_back({variable, state});
+      solution.marginals[variable].push_back(
+          std::exp(result(network).log_probability - solution.log_probability));
+      network.observations.pop_back();
+    }
+  return solution;
 }
 
 }  // namespace mallownet

@@ -1,3 +1,6 @@
+// Each answer, ours or an outside solver's, goes through Checker::compared, which holds it to the reference
+// for its task. One problem gets more answers than a case of a suite does: enumeration, and every file
+// format.
 #include "mallownet/check.hpp"
 
 #include <fmt/format.h>
@@ -6,7 +9,6 @@
 #include <array>
 #include <chrono>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "exporters/binding.hpp"
@@ -14,8 +16,11 @@
 #include "mallownet/error.hpp"
 #include "mallownet/inference.hpp"
 #include "mallownet/manifest.hpp"
+#include "mallownet/problem_file.hpp"
 #include "network/arcs.hpp"
 #include "network/tables.hpp"
+#include "support/input_file.hpp"
+#include "support/sequences.hpp"
 #include "support/transient_path.hpp"
 #include "verify/ask.hpp"
 #include "verify/enumerate.hpp"
@@ -24,236 +29,299 @@ namespace mallownet {
 namespace {
 
 constexpr int most_items_enumerated = 10;
-constexpr double rounding = 1e-11;        // Allowed between two exact methods, relative to max(1, |ln P|).
+constexpr double rounding = 1e-11;          // Allowed between two exact methods, relative to max(1, |ln P|).
+constexpr double marginal_rounding = 1e-9;  // The same, for a probability.
 constexpr double least_plain_log = -300;  // Below it, a solver's partial products may leave a double's range.
 
-template <class Work>
-Finding timed(std::string source, Work work) {
+auto timed(double& seconds, const auto& work) {
   const auto start = std::chrono::steady_clock::now();
-  Finding finding{std::move(source), Outcome::reference};
-  work(finding);
-  finding.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return finding;
+  auto result = work();
+  seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return result;
 }
 
-/// A test that gives no value. It passes if find_fault() is empty.
-template <class FindFault>
-Finding tested(std::string source, const FindFault& find_fault) {
-  return timed(std::move(source), [&](Finding& finding) {
-    finding.note = find_fault();
-    finding.outcome = finding.note.empty() ? Outcome::agrees : Outcome::differs;
-  });
+// Over the variables that both have a marginal for.
+double largest_difference(const Solution& expected, const Solution& found) {
+  double largest = -1;
+  for (std::size_t v = 0; v < std::min(expected.marginals.size(), found.marginals.size()); ++v)
+    for (std::size_t s = 0; s < std::min(expected.marginals[v].size(), found.marginals[v].size()); ++s) {
+      const double difference = std::abs(expected.marginals[v][s] - found.marginals[v][s]);
+      largest = std::isnan(difference) ? HUGE_VAL : std::max(largest, difference);
+    }
+  if (largest < 0) throw NoAnswer(Outcome::skipped, "there are no marginals to compare");
+  return largest;
 }
 
-std::string difference_in_tables(const Network& ours, const Network& theirs) {
-  if (!std::ranges::equal(ours.variables, theirs.variables, {}, &Variable::size, &Variable::size) ||
-      !std::ranges::equal(ours.factors, theirs.factors, {}, &Factor::scope, &Factor::scope))
-    return "it has other variables or arcs";
-  std::vector<double> expected;
-  std::vector<double> found;
-  for (std::size_t f = 0; f < ours.factors.size(); ++f) {
-    fill_table(ours, ours.factors[f], expected);
-    fill_table(theirs, theirs.factors[f], found);
-    const auto close = [](double a, double b) {
-      return std::abs(a - b) <= rounding * a + std::numeric_limits<double>::min();
-    };
-    if (!std::ranges::equal(expected, found, close))
-      return fmt::format("it has another table for {}", ours.variables[f].name);
+// What the cases of one run share.
+struct CheckRun {
+  CheckRun(const CheckOptions& given, const Resources& whole) : options(given), resources(whole) {
+    for (const Solver& solver : built_in_solvers())
+      if (options.asks_installed || contains(options.engines, solver.engine)) solvers.push_back(solver);
+    for (const std::string& command : options.engine_commands) {
+      command_words(command, {});  // A slip in it ends the run at once.
+      solvers.push_back({command, {command, command, command, command}, options.tolerance});
+    }
   }
-  return "";
-}
+
+  const CheckOptions& options;
+  const Resources& resources;
+  std::vector<Solver> solvers;
+  CheckSummary summary;
+};
 
 class Checker {
  public:
-  Checker(const Problem& problem, const CheckOptions& options, const Resources& resources)
-      : problem_(problem), options_(options), resources_(resources) {}
+  Checker(CheckCase subject, CheckRun& run, Resources resources)
+      : case_(std::move(subject)),
+        run_(run),
+        resources_(std::move(resources)),
+        tasks_{run.options.task.value_or(Task::probability)} {}
 
-  CheckSummary run() && {
-    if (!options_.network.empty()) {
-      given_ = load_on_trust(options_.network, {}, resources_);
-    } else {
-      compiled_ = for_outside_solvers(compile(problem_, options_.compile, resources_));
-      require_size(table_entries(compiled_.network), options_.compile);
-    }
-    find_references();
-    if (given_) {
-      solve_file(options_.network.string(), *given_);
-      check_given();
-    } else {
+  void check_alone() {
+    const Problem& problem = *case_.problem;
+    is_alone_ = true;
+    load();
+    if (!run_.options.task && !manifest().queries.empty()) tasks_.push_back(Task::marginals);
+    Finding sweep{"direct sweep", Outcome::reference};
+    sweep.log_probability =
+        timed(sweep.seconds, [&] { return reference(Task::probability).log_probability; });
+    for (const Task task : tasks_) reference(task);
+    record(sweep);
+    if (problem.model.size() <= most_items_enumerated)
+      record(compared("enumeration", Task::probability, 0, [&](double& seconds) {
+        return Solution{
+            timed(seconds, [&] { return enumerated_log_probability(problem.model, problem.evidence); })};
+      }));
+    if (case_.network.empty()) {
       for (const Format& format : formats())
-        if (format.write_network != nullptr)
-          solve_file(fmt::format("the {} file", format.name),
-                     load_network(exported(format.extensions[0], false), {}, resources_));
+        if (format.write_network != nullptr) {
+          const LoadedNetwork file = load_network(exported(format.extensions[0], false), {}, resources_);
+          solve_file(fmt::format("junction tree on the {} file", format.name), file);
+        }
+    } else {
+      solve_file("junction tree on " + case_.network.string(), *loaded_);
+      test_given_file();
     }
-    ask_engines();
-    summary_.bare_product =
-        (!given_ || given_->manifest) && is_bare_product(given_ ? given_->network : compiled_.network);
-    return std::move(summary_);
+    if (!run_.solvers.empty()) ask_solvers();
+    run_.summary.bare_product = loaded_->manifest && is_bare_product(loaded_->network);
+  }
+
+  void check_in_suite() {
+    if (!run_.solvers.empty()) return ask_solvers();
+    record(compared("junction tree", tasks_[0], 0, [&](double& seconds) {
+      if (!case_.network.empty() && reference_is_junction_tree_)
+        throw NoAnswer(Outcome::skipped, "no answer is stored, so there is nothing to compare with");
+      if (case_.network.empty()) loaded_ = load_network(exported(".uai", false), {}, resources_);
+      return timed(seconds, [&] { return solved(*loaded_, tasks_[0]); });
+    }));
   }
 
  private:
-  void ask_engines() {
-    std::vector<Finding> absent;
-    for (const Engine engine : all_engines) {
-      const bool is_named = std::ranges::count(options_.engines, engine) > 0;
-      if (!is_named && !options_.asks_installed) continue;
-      for (const std::string_view extension : traits_of(engine).extensions)
-        if (!ask(engine, extension)) break;
-      if (is_named || summary_.findings.back().outcome != Outcome::missing) continue;
-      resources_.note(fmt::format("{} is missing, so it was not asked", name_of(engine)));
-      absent.push_back(std::move(summary_.findings.back()));
-      summary_.findings.pop_back();
+  void load() {
+    if (loaded_) return;
+    if (case_.network.empty()) {
+      const Compiled compiled = for_outside_solvers(compile(*case_.problem, case_.compile, resources_));
+      require_size(table_entries(compiled.network), case_.compile);
+      auto [network, manifest] = network_file(*case_.problem, compiled, resources_);
+      loaded_ = {std::move(network), std::move(manifest)};
+    } else if (is_alone_) {
+      loaded_ = load_on_trust(case_.network, {}, resources_);
+    } else {
+      loaded_ = load_network(case_.network, {}, resources_);
+      if (loaded_->manifest) case_.problem = parse_problem(loaded_->manifest->problem, case_.name);
     }
-    // If none is installed, the request has not been met.
-    if (absent.size() == std::size(all_engines))
-      std::ranges::move(absent, std::back_inserter(summary_.findings));
   }
 
-  void find_references() {
-    const Model& model = problem_.model;
-    summary_.findings.push_back(timed("direct sweep", [&](Finding& finding) {
-      finding.log_probability = reference_ = log_probability(model, problem_.evidence, resources_);
-    }));
-    if (model.size() > most_items_enumerated) return;
-    compare(timed("enumeration", [&](Finding& finding) {
-      finding.log_probability = enumerated_log_probability(model, problem_.evidence);
-    }));
+  // An empty one, unless it speaks of this problem's items.
+  const Manifest& manifest() const {
+    static const Manifest none;
+    return loaded_->manifest && loaded_->manifest->items == case_.problem->names().all() ? *loaded_->manifest
+                                                                                         : none;
   }
 
-  void compare(Finding finding, double tolerance = 0) {
-    if (finding.log_probability) {
-      finding.difference = *finding.log_probability - reference_;
-      const bool close = std::abs(*finding.difference) <= tolerance + rounding * std::max(1.0, -reference_);
-      finding.outcome = close ? Outcome::agrees : Outcome::differs;
+  Solution solved(const LoadedNetwork& file, Task task) const {
+    return solve(file, task, resources_).result.solution;
+  }
+
+  // ln P(evidence, the states that are assigned). Several assignments may tie, so this is what is compared.
+  double value_of(std::span<const int> assignment) const {
+    Network network = loaded_->network;
+    const std::vector<int> observed = fixed_states(network);
+    for (int v = 0; v < std::ssize(assignment); ++v) {
+      if (assignment[v] == hidden || assignment[v] == observed[v]) continue;
+      if (observed[v] != hidden) return -HUGE_VAL;
+      network.observations.push_back({v, assignment[v]});
     }
-    summary_.findings.push_back(std::move(finding));
+    return solve(network, Task::probability, resources_, loaded_->sweep_order()).log_probability +
+           loaded_->log_scale();
+  }
+
+  const Solution& reference(Task task) {
+    load();
+    if (task == Task::marginal_map && query_variables(*loaded_).empty())
+      throw NoAnswer(Outcome::skipped, "MMAP needs query variables, and there are none");
+    if (!references_.contains(task)) references_.emplace(task, find_reference(task));
+    return references_[task];
+  }
+
+  // A stored answer comes first, then the direct sweep, and last our junction tree.
+  Solution find_reference(Task task) {
+    for (const std::filesystem::path& stem : {case_.network, query_path(case_.network)})
+      if (const std::string path = answer_path(stem, task);
+          !is_alone_ && !case_.network.empty() && std::filesystem::exists(path)) {
+        std::ifstream in = open_file(path);
+        Solution stored =
+            read_result(in, path, loaded_->network, {LogBase::ten, task, query_variables(*loaded_)}).solution;
+        stored.log_probability = stored.assignment.empty() ? stored.log_probability + loaded_->log_scale()
+                                                           : value_of(stored.assignment);
+        return stored;
+      }
+    reference_is_junction_tree_ = !case_.problem || task == Task::marginal_map ||
+                                  (task == Task::marginals && manifest().queries.empty()) ||
+                                  (task == Task::most_probable && manifest().placements.empty());
+    if (reference_is_junction_tree_) return solved(*loaded_, task);
+    const Problem& problem = *case_.problem;
+    if (task == Task::probability) return {log_probability(problem.model, problem.evidence, resources_)};
+    if (task == Task::most_probable)
+      return {reference(Task::probability).log_probability +
+              mode(problem.model, problem.evidence, resources_).log_probability};
+
+    // The sweep knows only the queries. Where all marginals are asked for, the junction tree adds the others.
+    const std::vector<Query>& queries = manifest().queries;
+    Solution truth;
+    if (run_.options.task) unless_refused([&] { return truth = solved(*loaded_, task); });
+    truth.marginals.resize(loaded_->network.variables.size());
+    for (auto query = queries.begin(); const auto& answer : answer_queries(problem, queries, resources_)) {
+      const int variable = query++->variable;
+      (truth.marginals[variable] = answer).resize(loaded_->network.variables[variable].size);
+    }
+    return truth;
+  }
+
+  /// answer(seconds) gives a solution with the manifest's constant restored, and sets the time that it took.
+  Finding compared(std::string source, Task task, double tolerance,
+                   const std::function<Solution(double&)>& answer) {
+    Finding finding{task == Task::marginals && !run_.options.task ? "queries in " + source : source,
+                    Outcome::failed};
+    finding.task = task;
+    try {
+      const Solution& expected = reference(task);
+      const Solution found = answer(finding.seconds);
+      if (task == Task::marginals) {
+        finding.difference = largest_difference(expected, found);
+        tolerance += marginal_rounding;
+      } else {
+        const double value = task == Task::probability ? found.log_probability : value_of(found.assignment);
+        finding.log_probability = value;
+        finding.difference = value == expected.log_probability ? 0 : value - expected.log_probability;
+        tolerance += rounding * std::max(1.0, std::abs(expected.log_probability));
+      }
+      const bool is_close = std::isfinite(*finding.difference) && std::abs(*finding.difference) <= tolerance;
+      finding.outcome = is_close ? Outcome::agrees : Outcome::differs;
+    } catch (const InputError& error) {
+      if (const auto* known = dynamic_cast<const NoAnswer*>(&error)) finding.outcome = known->outcome;
+      finding.note = error.what();
+    } catch (const LimitError& error) {
+      if (is_alone_ && run_.solvers.empty()) throw;
+      finding.outcome = Outcome::out_of_reach;
+      finding.note = error.what();
+    }
+    return finding;
+  }
+
+  void record(Finding finding) {
+    finding.file = case_.name;
+    run_.summary.findings.push_back(std::move(finding));
+    if (run_.options.on_finding) run_.options.on_finding(run_.summary);
+  }
+
+  void solve_file(const std::string& source, const LoadedNetwork& file) {
+    for (const Task task : tasks_)
+      record(compared(source, task, 0,
+                      [&](double& seconds) { return timed(seconds, [&] { return solved(file, task); }); }));
   }
 
   // An entry that was altered shows here even where it hardly moves P(evidence).
-  void check_given() {
-    const Network& network = given_->network;
+  void test_given_file() {
+    const auto test = [&](const char* source, const std::string& fault) {
+      record({source, fault.empty() ? Outcome::agrees : Outcome::differs, {}, {}, 0, fault});
+    };
     // A rescaled network's rows may have any sums, but its digest shows an altered entry too.
-    if (given_->log_scale() == 0 || !given_->manifest->digest)
-      summary_.findings.push_back(tested("sums of rows", [&] {
-        return row_sums(network, 1e-10, given_->log_scale() != 0, resources_).fault;
-      }));
-    if (given_->manifest)
-      summary_.findings.push_back(
-          tested("its manifest", [&] { return mismatch(network, *given_->manifest, resources_); }));
+    if (loaded_->log_scale() == 0 || !loaded_->manifest->digest)
+      test("sums of rows", row_sums(loaded_->network, 1e-10, loaded_->log_scale() != 0, resources_).fault);
+    if (loaded_->manifest) test("its manifest", mismatch(loaded_->network, *loaded_->manifest, resources_));
   }
 
-  std::span<const Query> queries() const {
-    if (!given_) return compiled_.queries;
-    return given_->manifest && given_->manifest->items == problem_.names().all() ? given_->manifest->queries
-                                                                                 : std::span<const Query>();
-  }
-
-  void solve_file(const std::string& name, const LoadedNetwork& loaded, double tolerance = 0) {
-    Solution solution;
-    compare(timed("junction tree on " + name,
-                  [&](Finding& finding) {
-                    try {
-                      solution =
-                          solve(loaded.network, queries().empty() ? Task::probability : Task::marginals,
-                                resources_, loaded.sweep_order());
-                      finding.log_probability = solution.log_probability + loaded.log_scale();
-                    } catch (const LimitError& error) {
-                      if (options_.engines.empty() && !options_.asks_installed) throw;
-                      finding.outcome = Outcome::out_of_reach;
-                      finding.note = error.what();
-                    }
-                  }),
-            tolerance);
-    std::vector<std::vector<double>> found;
-    for (const Query& query : solution.marginals.empty() ? std::span<const Query>() : queries())
-      found.push_back(solution.marginals[query.variable]);
-    check_queries(name, found, tolerance);
-  }
-
-  // Returns whether the engine ran.
-  bool ask(Engine engine, std::string_view extension) {
-    const EngineTraits& traits = traits_of(engine);
-    const std::filesystem::path& file =
-        exported(extension, traits.rescalable && reference_ < least_plain_log);
-    EngineAnswer answer = ask_engine(engine, file, options_.engine_seconds, Budget(resources_));
-    if (!answer.network) {
-      compare(answer.finding, traits.tolerance);
-      check_queries(answer.finding.source, answer.queries, 2 * traits.tolerance);
-      return answer.finding.log_probability.has_value();
-    }
-    LoadedNetwork loaded = load_network(file, {}, resources_);
-    const std::string name = fmt::format("{}'s tables from {}", traits.name, required_format(file).name);
-    summary_.findings.push_back(
-        tested(name, [&] { return difference_in_tables(loaded.network, *answer.network); }));
-    summary_.findings.back().seconds += answer.finding.seconds;
-    if (summary_.findings.back().outcome == Outcome::differs) return true;
-    loaded.network.factors = std::move(answer.network->factors);
-    solve_file(name, loaded, traits.tolerance);
-    return true;
-  }
-
-  void check_queries(const std::string& name, std::span<const std::vector<double>> found, double tolerance) {
-    if (found.empty()) return;
-    summary_.findings.push_back(timed("queries in " + name, [&](Finding& finding) {
-      if (query_answers_.empty()) query_answers_ = answer_queries(problem_, queries(), resources_);
-      double worst = 0;
-      for (std::size_t q = 0; q < found.size(); ++q)
-        for (std::size_t s = 0; s < query_answers_[q].size(); ++s) {
-          const double difference = s < found[q].size() ? std::abs(query_answers_[q][s] - found[q][s]) : NAN;
-          worst = std::isnan(difference) ? HUGE_VAL : std::max(worst, difference);
+  // A solver that cannot take part is dropped from the run, unless it was asked for by name.
+  void ask_solvers() {
+    std::erase_if(run_.solvers, [&](const Solver& solver) {
+      for (const Task task : tasks_) {
+        // toulbar2's marginals are ratios of two totals.
+        const double tolerance = solver.tolerance * (task == Task::marginals && solver.engine ? 2 : 1);
+        const Finding finding = compared(solver.name, task, tolerance,
+                                         [&](double& seconds) { return answer_of(solver, task, seconds); });
+        const bool is_optional = solver.engine && !contains(run_.options.engines, solver.engine);
+        if (is_optional &&
+            (finding.outcome == Outcome::missing || (is_alone_ && finding.outcome == Outcome::skipped))) {
+          run_.resources.note(fmt::format("{} is left out: {}", solver.name, finding.note));
+          return true;
         }
-      finding.difference = worst;
-      finding.outcome = worst < 1e-9 + tolerance ? Outcome::agrees : Outcome::differs;
-    }));
+        record(finding);
+        if (!finding.difference) break;
+      }
+      return false;
+    });
+    if (run_.solvers.empty()) throw InputError("no outside solver for this task is installed");
   }
 
-  /// Written when it is first needed. A given network is copied, since an engine may need another format.
-  const std::filesystem::path& exported(std::string_view extension, bool rescaled) {
-    const std::string name = fmt::format("{}{}", rescaled ? "rescaled" : "plain", extension);
-    std::filesystem::path& path = files_[name];
-    if (!path.empty()) return path;
-    path = folder_.file(name);
-    folder_.file(evidence_path(name));
-    folder_.file(manifest_path(name));
+  // A user's solver gets a UAI file as it stands. The others get a copy that they read correctly.
+  Solution answer_of(const Solver& solver, Task task, double& seconds) {
+    const bool is_rescaled = solver.rescalable && loaded_->network.bayesian &&
+                             reference(Task::probability).log_probability < least_plain_log;
+    const bool takes_given = !solver.engine && case_.network.extension() == solver.extension;
+    Solution found = ask(solver, task, takes_given ? case_.network : exported(solver.extension, is_rescaled),
+                         *loaded_, run_.options.engine_seconds, seconds, resources_);
+    found.log_probability += is_rescaled ? rescaled_by_ : loaded_->log_scale();
+    return found;
+  }
 
-    NetworkFile content = given_ ? NetworkFile{given_->network,
-                                               {problem_.names().all(),
-                                                "",
-                                                {},
-                                                {queries().begin(), queries().end()},
-                                                {},
-                                                given_->log_scale()}}
-                                 : network_file(problem_, compiled_, resources_);
-    if (content.manifest.log_scale != 0 && !required_format(path).takes_scaled_rows)
-      throw InputError(fmt::format("{} is rescaled, so it cannot be written as {}", options_.network.string(),
-                                   required_format(path).name));
-    if (rescaled && content.network.bayesian)
-      content.manifest.log_scale += rescale(content.network, problem_.model.clusters().size() > 1,
-                                            [&] { return reference_ - content.manifest.log_scale; });
+  // It is written when it is first needed.
+  std::filesystem::path exported(std::string_view extension, bool is_rescaled) {
+    std::filesystem::path path =
+        folder_.path() / fmt::format("{}{}", is_rescaled ? "rescaled" : "plain", extension);
+    if (exists(path)) return path;
+    NetworkFile content{loaded_->network, loaded_->manifest.value_or(Manifest())};
+    if (loaded_->log_scale() != 0 && !required_format(path).takes_scaled_rows)
+      throw NoAnswer(Outcome::skipped, "a rescaled network cannot be written in the format that it reads");
+    if (is_rescaled)
+      rescaled_by_ = content.manifest.log_scale =
+          rescale(content.network, case_.problem && case_.problem->model.clusters().size() > 1,
+                  [&] { return reference(Task::probability).log_probability; });
     content.network.bayesian = false;  // The header that export writes.
     OutputFiles files({}, false);
-    stage_network(files, path, std::move(content), resources_);
+    for (const WrittenFile& file : stage_network(files, path, std::move(content), resources_))
+      folder_.file(file.path);
     files.commit();
     return path;
   }
 
-  const Problem& problem_;
-  const CheckOptions& options_;
-  const Resources& resources_;
-  std::optional<LoadedNetwork> given_;
-  Compiled compiled_;
-  double reference_ = 0;
+  CheckCase case_;
+  CheckRun& run_;
+  Resources resources_;
+  std::vector<Task> tasks_;
+  bool is_alone_ = false;
+  bool reference_is_junction_tree_ = false;
+  std::optional<LoadedNetwork> loaded_;
+  std::map<Task, Solution> references_;
   ScratchFolder folder_;
-  std::map<std::string, std::filesystem::path> files_;
-  std::vector<std::vector<double>> query_answers_;
-  CheckSummary summary_;
+  double rescaled_by_ = 0;
 };
 
 }  // namespace
 
 std::string_view name_of(Outcome outcome) {
-  constexpr std::array words{"reference", "agrees", "differs",     "missing",
-                             "timed out", "failed", "out of reach"};
+  constexpr std::array words{"reference", "agrees", "differs",      "missing",
+                             "timed out", "failed", "out of reach", "skipped"};
   return words.at(static_cast<std::size_t>(outcome));
 }
 
@@ -262,12 +330,28 @@ bool CheckSummary::has(Outcome outcome) const {
 }
 
 bool CheckSummary::agree() const {
-  return !has(Outcome::differs) && !has(Outcome::missing) && !has(Outcome::timed_out) &&
-         !has(Outcome::failed);
+  return has(Outcome::agrees) && !has(Outcome::differs) && !has(Outcome::missing) &&
+         !has(Outcome::timed_out) && !has(Outcome::failed) &&
+         !(has(Outcome::reference) && has(Outcome::skipped));
 }
 
 CheckSummary check(const Problem& problem, const CheckOptions& options, const Resources& resources) {
-  return Checker(problem, options, resources).run();
+  CheckRun run(options, resources);
+  Checker({options.network, options.network, problem, options.compile}, run, resources).check_alone();
+  return std::move(run.summary);
+}
+
+CheckSummary check(std::span<const CheckCase> cases, const CheckOptions& options,
+                   const Resources& resources) {
+  // One reference that takes an hour must not hold up a suite.
+  const Cost limit{std::max(options.engine_seconds, CheckOptions().engine_seconds), HUGE_VAL};
+  CheckRun run(options, resources);
+  const Budget budget(resources, static_cast<double>(cases.size()));
+  for (const CheckCase& subject : cases) {
+    Checker(subject, run, budget.share(0, limit)).check_in_suite();
+    budget.advance(1);
+  }
+  return std::move(run.summary);
 }
 
 }  // namespace mallownet

@@ -46,30 +46,51 @@ evidence <- sapply(observed, function(name) dimnames(network[[name]]$prob)[[1]][
 
 }  // namespace
 
-const EngineTraits& traits_of(Engine engine) {
-  static const std::vector<EngineTraits> all{
-      {"toulbar2", {".uai"}, "toulbar2", "MALLOWNET_TOULBAR2", false, 1e-3},
-      {"merlin", {".uai"}, "merlin", "MALLOWNET_MERLIN", true, 1e-6},
-      {"pyagrum", {".bifxml"}, "python3", "MALLOWNET_PYTHON", true, 1e-9},
-      {"pgmpy", {".bifxml"}, "python3", "MALLOWNET_PYTHON", false, 1e-9},
-      {"bnlearn", {".bif", ".net"}, "Rscript", "MALLOWNET_RSCRIPT", false, 1e-9}};
-  return all.at(static_cast<std::size_t>(engine));
+std::span<const Solver> built_in_solvers() {
+  const std::string toulbar2 = "toulbar2 {uai} {evid} -logz -p=8 -O={order}";
+  const std::string merlin = "merlin -f {uai} -e {evid} -a bte -o {result} -t ";
+  const std::string python = "python3 {script} {task} {query} {result}";
+  const std::string r = "Rscript {script}";
+  static const std::vector<Solver> all{
+      {"toulbar2",
+       {toulbar2, toulbar2, "toulbar2 {uai} {evid} -p=8 -O={order} -w={result}"},
+       1e-3,
+       Engine::toulbar2,
+       "MALLOWNET_TOULBAR2"},
+      {"merlin",
+       {merlin + "PR", merlin + "MAR", merlin + "MAP", merlin + "MMAP -q {query}"},
+       1e-6,
+       Engine::merlin,
+       "MALLOWNET_MERLIN",
+       true},
+      {"pyagrum",
+       {python, python, python, python},
+       1e-9,
+       Engine::pyagrum,
+       "MALLOWNET_PYTHON",
+       true,
+       ".bifxml"},
+      {"pgmpy", {python, python}, 1e-9, Engine::pgmpy, "MALLOWNET_PYTHON", false, ".bifxml"},
+      {"bnlearn", {r, r, r, r}, 1e-9, Engine::bnlearn, "MALLOWNET_RSCRIPT", false, ".bif"},
+      {"bnlearn on NET", {r, r, r, r}, 1e-9, Engine::bnlearn, "MALLOWNET_RSCRIPT", false, ".net"}};
+  return all;
 }
 
-std::string_view name_of(Engine engine) { return traits_of(engine).name; }
+std::string_view name_of(Engine engine) { return built_in_solvers()[static_cast<int>(engine)].name; }
 
 bool reads(Engine engine, const std::filesystem::path& network) {
   if (engine == Engine::toulbar2)
     return network.extension() == ".uai";  // It knows a file by that, in lower case.
-  return std::ranges::any_of(traits_of(engine).extensions, [&](std::string_view extension) {
-    return format_of(network) == format_of(std::string("x") += extension);
+  return std::ranges::any_of(built_in_solvers(), [&](const Solver& solver) {
+    return solver.engine == engine && format_of(network) == format_of('x' + solver.extension);
   });
 }
 
 std::vector<std::string> solver_command(Engine engine, const std::filesystem::path& network) {
   const std::filesystem::path file = network.string().starts_with('-') ? "." / network : network;
-  if (engine == Engine::toulbar2) return {"toulbar2", file, evidence_path(file), "-logz", "-p=8", "-O=-3"};
-  return {"merlin", "-f", file, "-e", evidence_path(file), "-a", "bte", "-t", "PR"};
+  return command_words(
+      built_in_solvers()[static_cast<int>(engine)].commands[0],
+      {{"{uai}", file}, {"{evid}", evidence_path(file)}, {"{order}", order_path(file)}, {"{result}", file}});
 }
 
 std::string solver_script(Engine engine, const std::filesystem::path& network) {
@@ -84,12 +105,10 @@ std::string solver_script(Engine engine, const std::filesystem::path& network) {
 
 Obstacles find_obstacles(const Problem& problem, const WidthReport& width, const WrittenFile& network,
                          const Resources& resources) {
-  constexpr double least_log = -690;  // ln 1e-300
-  constexpr double seconds_to_tell = 0.02;
   if (!Cost{width.junction_tree_cells * costs::clique_cell, width.solver_bytes}.fits(resources.limit()))
     return {.too_costly = true};
   const bool in_doubt = reads(Engine::pyagrum, network.path) && network.log_scale == 0;
-  return {.underflows = in_doubt && rough_log_probability(problem, seconds_to_tell, resources) < least_log};
+  return {.underflows = in_doubt && is_below_doubles(problem, resources)};
 }
 
 }  // namespace mallownet

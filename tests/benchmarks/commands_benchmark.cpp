@@ -234,10 +234,11 @@ class Inputs {
 
   void add_solver(Engine engine) const {
     add(fmt::format("solve/{}/{}", scale_.name, name_of(engine)), [=, this] {
-      const Finding finding =
-          ask_engine(engine, file("given" + std::string(traits_of(engine).extensions[0])), 60).finding;
-      if (finding.outcome == Outcome::missing) throw std::runtime_error("not installed");
-      if (!finding.log_probability) throw std::runtime_error(finding.note);
+      const Solver& solver = built_in_solvers()[static_cast<int>(engine)];
+      const std::filesystem::path path = file("given" + solver.extension);
+      LoadedNetwork outline{read_manifest(manifest_path(path)).outline};
+      double seconds = 0;
+      ask(solver, Task::probability, path, outline, 60, seconds, {});
     });
   }
 

@@ -86,8 +86,14 @@ void solve_file(benchmark::State& state, Task task, std::optional<Engine> engine
   for ([[maybe_unused]] auto round : state) {
     if (!engine) {
       benchmark::DoNotOptimize(solve(load_network(path).network, task));
-    } else if (const Finding finding = ask_engine(*engine, path, 60).finding; !finding.log_probability) {
-      state.SkipWithError(finding.note.c_str());
+      continue;
+    }
+    try {
+      double seconds = 0;
+      ask(built_in_solvers()[static_cast<int>(*engine)], task, path,
+          {read_manifest(manifest_path(path)).outline}, 60, seconds, {});
+    } catch (const InputError& error) {
+      state.SkipWithError(error.what());
       break;
     }
   }

@@ -79,6 +79,26 @@ TEST_CASE("evidence by name takes the place of the files'") {
   shell.check_refusal("mallownet solve x.uai --observe x0=0 --observe x0=1", 2, "two states");
 }
 
+TEST_CASE("a network is converted with its evidence, unless the format would change its meaning") {
+  const Shell shell;
+  shell.write("a.uai", rain_and_mud);
+  shell.write("a.evid", "1 1 0");
+  shell.output(
+      "mallownet export a.uai -o b.net && mallownet export b.net -o c.bif && "
+      "mallownet export c.bif -o d.xml && mallownet export d.xml -o e.uai && mallownet export e.uai -o f.net "
+      "f.dot");
+  CHECK(json::parse(shell.output("mallownet solve f.net --json")).at("probability") == doctest::Approx(0.42));
+  CHECK(holds(shell.read("f.net.inst"), R"(<inst id="x1" value="s0"/>)"));
+
+  shell.output("mallownet export" + example + "--rank 4 -o x.uai && mallownet export x.uai -o x.net");
+  CHECK(shell.output("mallownet solve x.net --task MAR") == shell.output("mallownet solve x.uai --task MAR"));
+  shell.output("mallownet export" + example + "--rescale -o y.uai");
+  shell.check_refusal("mallownet export y.uai -o y.net", 2, "sums to");
+  shell.check_refusal("echo MARKOV 2 2 2 1 2 0 1 4 3 1 1 3 > m.uai; mallownet export m.uai -o m.xml", 2,
+                      "Markov");
+  shell.check_refusal("mallownet export x.uai --rank 1 -o z.net", 2, "as it stands");
+}
+
 TEST_CASE("rows that do not sum to 1 are solved as they stand, and the result says so") {
   const Shell shell;
   const auto solved = [&](const char* entries) {

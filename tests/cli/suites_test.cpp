@@ -53,6 +53,106 @@ TEST_CASE("a graded suite has a problem for each step, and solve confirms its an
   shell.check_refusal(graded + "--max-bytes 100 --seed 2", 3, "were found");
 }
 
+TEST_CASE("check takes any solver through a suite, in each task") {
+  const Shell shell;
+  shell.output(graded);
+  const auto results = [&](const std::string& options, int status) {
+    const Transcript transcript = shell.run("mallownet check suite --json " + options);
+    CHECK_MESSAGE(transcript.status == status, options, transcript.err);
+    const json answer = json::parse(transcript.out);
+    std::string words;
+    for (const json& row : answer.at("rows")) words += row.at("result").get<std::string>() + ' ';
+    return words;
+  };
+  const std::string agrees = "agrees agrees agrees ";
+  const std::string differs = "differs differs differs ";
+  // This solver forgets the evidence. Its MMAP may still be right by chance.
+  shell.write("wrong", R"(echo 0 > "$2"; mallownet solve "$1" --observe "$2" --task $4 --uai > "$5")");
+  for (const std::string task : {"PR", "MAR", "MPE", "MMAP"}) {
+    const std::string option = "--task " + task;
+    CHECK(results(option, 0) == agrees);
+    CHECK(results(option + " --engine-command 'mallownet solve {uai} --task {task} --uai'", 0) == agrees);
+    CHECK(holds(results(option + " --engine-command 'sh wrong {uai} {evid} {query} {task} {result}'", 1),
+                task == "MMAP" ? "differs" : differs));
+    CHECK(results(option + " --engine-command 'echo {task} junk'", 2) == "failed failed failed ");
+  }
+  CHECK(results("--engine-command 'sleep 20' --engine-command false --time-limit 0.5", 2) ==
+        "timeout failed timeout failed timeout failed ");
+  CHECK(results("--task MPE --engine-command 'echo PR 0'", 2) == "failed failed failed ");
+
+  // The stored answers are the reference, and the problems stand in for those that are gone.
+  shell.output("for answer in suite/*.PR; do echo PR -9 > $answer; done");
+  CHECK(results("", 1) == differs);
+  shell.output("rm suite/*.PR");
+  CHECK(results("", 0) == agrees);
+  shell.output("rm suite/*.json");
+  CHECK(results("", 3) == "skipped skipped skipped ");
+}
+
+TEST_CASE("assignments that tie agree, and the marginals of the queries alone are no MAR") {
+  const Shell shell;
+  shell.write("x.uai", "MARKOV 2 2 2 1 2 0 1 4 3 1 1 3");
+  shell.write("x.uai.query", "1 1");
+  const auto status = [&](const std::string& task, const std::string& numbers) {
+    return shell
+        .run("mallownet check x.uai --task " + task + " --engine-command 'echo {task} " + numbers + "'")
+        .status;
+  };
+  CHECK(status("MPE", "2 0 0") == 0);
+  CHECK(status("MPE", "2 1 1") == 0);
+  CHECK(status("MPE", "2 0 1") == 1);
+  CHECK(status("MMAP", "1 1 0") == 0);
+  CHECK(status("MMAP", "1 1 1") == 0);
+  CHECK(status("MAR", "2 2 0.5 0.5 2 0.5 0.5") == 0);
+  CHECK(status("MAR", "2 2 0.4 0.6 2 0.5 0.5") == 1);
+  CHECK(status("MAR", "1 2 0.5 0.5") == 2);
+}
+
+TEST_CASE("the rows that check has finished survive its end") {
+  const Shell shell;
+  shell.output(graded);
+  shell.output(R"(mallownet check suite -o rows.csv --engine-command 'mallownet solve {uai} --uai' \
+                    --engine-command 'sh -c "touch started; sleep 60"' > printed &
+                  until [ -e started ] || ((SECONDS > 60)); do sleep 0.01; done; kill -TERM $!; wait; true)");
+  CHECK(shell.read("rows.csv").starts_with("file,engine,task,result,seconds,difference\nsuite/"));
+  CHECK(holds(shell.read("rows.csv"), ",PR,agrees,"));
+  CHECK(shell.read("printed").starts_with("agrees"));
+}
+
+TEST_CASE("a data set has a row of results for each voter, and its export can skip the large ones") {
+  const Shell shell;
+  shell.write("model.toml", "items = 30\nphi = 0.8");
+  shell.write("votes.csv", "voter,winner,loser\na,2,1\nb,20,1\nb,29,12\nb,18,3\nc,3,5\n");
+  const std::string data = " votes.csv --model model.toml ";
+  CHECK(json::parse(shell.output("mallownet check --json" + data)).at("rows").size() == 3);
+  const std::string exporting = "mallownet export" + data + "--max-entries 500 -o x.uai";
+  shell.check_refusal(exporting, 3, "--skip-large");
+  CHECK(holds(shell.output(exporting + " --skip-large"), "Skipped row 2"));
+  CHECK(shell.output("ls x*.uai") == "x-1.uai\nx-3.uai\n");
+}
+
+TEST_CASE("generate warns of totals below the range of doubles, and rescales them") {
+  const Shell shell;
+  const std::string generate = "mallownet generate topk --items 60 --size 20 --phi 0.1 -o suite ";
+  CHECK(holds(shell.output(generate), "--rescale"));
+  CHECK(!holds(shell.output(generate + "--rescale"), "--rescale"));
+  CHECK(std::abs(numbers_after_header(shell.output("cat suite/*rescaled.uai.PR")).at(0)) < 1);
+  CHECK(shell.output("tail -n +2 suite/index.csv | cut -d, -f12 | uniq | wc -l") == "1\n");
+  for (const std::string task : {"PR", "MPE"}) shell.output("mallownet check suite --task " + task);
+}
+
+TEST_CASE("a wide problem's file of marginals says by its name that it holds only the queries") {
+  const Shell shell;
+  shell.output("mallownet generate pairs --items 30 --size 8 --rank 2 --answer-seconds 0.2 -o .");
+  CHECK(shell.output("ls *MAR") == "pairs-30-8-s1-001-queries.uai.query.MAR\n");
+  CHECK(holds(shell.output("mallownet decode *.json *.MAR"), "P(rank(2) = 30)"));
+}
+
+TEST_CASE("a graded suite spreads over the families") {
+  CHECK(std::stoi(Shell().output("mallownet generate all --cells 1e2:1e4 --count 12 --items 8 --dry-run | "
+                                 "grep -o '^[a-z]*-8' | sort -u | wc -l")) >= 10);
+}
+
 TEST_CASE("generate never replaces another network") {
   const Shell shell;
   const std::string generate = "mallownet generate pairs --items 8 --size 3 --count 1 -o suite ";

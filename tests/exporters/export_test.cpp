@@ -40,8 +40,8 @@ TEST_CASE("the first example is 88/315 under every encoding and both formats") {
       export_problem(example(), {path}, {.compile = {.encoding = encoding}});
       CHECK(solved(path) == near(example_log_probability));
     }
-  CHECK(folder.files() == std::set<std::string>{"x.uai", "x.uai.evid", "x.uai.json", "x.bifxml",
-                                                "x.bifxml.evid", "x.bifxml.json"});
+  CHECK(folder.files() == std::set<std::string>{"x.uai", "x.uai.evid", "x.uai.json", "x.uai.order",
+                                                "x.bifxml", "x.bifxml.evid", "x.bifxml.json"});
 }
 
 TEST_CASE("a rescaled file's total is near 1, and the manifest restores the rest") {

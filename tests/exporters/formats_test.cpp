@@ -164,6 +164,19 @@ TEST_CASE("results are read as the competitions, Merlin and toulbar2 write them"
     CHECK_THROWS_AS(result(text), InputError);
 }
 
+TEST_CASE("an MMAP is written as pairs, and is also read as Merlin's bare states") {
+  std::ostringstream out;
+  write_result(out, {Task::marginal_map, {.assignment = {-1, 2}}});
+  CHECK(out.str() == "MMAP\n1 1 2\n");
+  for (const char* text : {"MMAP\n1 1 2\n", "MMAP\n1 2", "MMAP\n1\n1 1 2"})
+    CHECK(result(text, {.queries = {1}}).solution.assignment == std::vector{-1, 2});
+  for (const char* text : {"MMAP 2 1 2 0 1", "MMAP 2 1 2"})
+    CHECK(result(text, {.queries = {1, 0}}).solution.assignment == std::vector{1, 2});
+  for (const char* text :
+       {"MMAP", "MMAP 1 0", "MMAP 2 0 1 0 1", "MMAP 2 0 1 2 1", "MMAP 2 2 1", "MMAP 2 0 0.5"})
+    CHECK_THROWS_AS(result(text, {.queries = {1, 0}}), InputError);
+}
+
 TEST_CASE("a PR is written in log10") {
   std::ostringstream out;
   write_result(out, {Task::probability, {std::log(0.001)}});

@@ -58,3 +58,9 @@ TEST_CASE("incremental min-fill equals its definition, ties included") {
     if (cells > 0) REQUIRE(min_fill_cells(network, cells - 1) == HUGE_VAL);
   }
 }
+
+TEST_CASE("toulbar2's order takes the highest degree among the vertices of least fill") {
+  // A triangle 1, 2, 3, with 0 hanging from 1. Only 1 has any fill at first.
+  const Network network{false, {{"a", 2}, {"b", 2}, {"c", 2}, {"d", 2}}, {{{0, 1}, {}}, {{1, 2, 3}, {}}}, {}};
+  CHECK(toulbar2_order(network) == std::vector{2, 0, 1, 3});
+}

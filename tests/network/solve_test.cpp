@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <map>
+
 #include "mallownet/error.hpp"
 #include "network/random_network.hpp"
 
@@ -12,7 +14,7 @@ namespace {
 
 /// Sums over every assignment. A long double reaches 1e-4900, far enough for these networks.
 struct BruteForce {
-  explicit BruteForce(const Network& source) : network(source) {
+  explicit BruteForce(const Network& source, std::span<const int> queries = {}) : network(source) {
     for (const Factor& factor : network.factors) tables.push_back(entries_of(network, factor));
     for (const Variable& variable : network.variables) mass.emplace_back(variable.size);
     std::vector<int> states(network.variables.size());
@@ -20,6 +22,9 @@ struct BruteForce {
       const long double weight = weight_of(states);
       total += weight;
       best = std::max(best, weight);
+      std::vector<int> asked(states.size(), -1);
+      for (const int v : queries) asked[v] = states[v];
+      query_mass[asked] += weight;
       for (std::size_t v = 0; v < states.size(); ++v) mass[v][states[v]] += weight;
       for (carry = 0; carry < states.size() && ++states[carry] == network.variables[carry].size; ++carry)
         states[carry] = 0;
@@ -41,6 +46,7 @@ struct BruteForce {
   const Network& network;
   std::vector<std::vector<double>> tables;
   std::vector<std::vector<long double>> mass;
+  std::map<std::vector<int>, long double> query_mass;  // By the joint state of the queries.
   long double total = 0;
   long double best = 0;
 };
@@ -48,7 +54,9 @@ struct BruteForce {
 auto near(long double value) { return doctest::Approx(static_cast<double>(value)).epsilon(1e-12); }
 
 void require_all_tasks_right(const Network& network) {
-  const BruteForce truth(network);
+  std::vector<int> queries;
+  for (int v = static_cast<int>(network.variables.size()) - 1; v >= 0; v -= 2) queries.push_back(v);
+  const BruteForce truth(network, queries);
   const Solution marginals = solve(network, Task::marginals);
   const Solution best = solve(network, Task::most_probable);
   if (truth.total == 0) {
@@ -60,6 +68,11 @@ void require_all_tasks_right(const Network& network) {
   REQUIRE(solve(network).log_probability == near(std::log(truth.total)));
   REQUIRE(best.log_probability == near(std::log(truth.best)));
   REQUIRE(best.log_probability == near(std::log(truth.weight_of(best.assignment))));
+  const Solution best_queries = solve(network, Task::marginal_map, {}, {}, queries);
+  long double most = 0;
+  for (const auto& [states, mass] : truth.query_mass) most = std::max(most, mass);
+  REQUIRE(best_queries.log_probability == near(std::log(most)));
+  REQUIRE(best_queries.log_probability == near(std::log(truth.query_mass.at(best_queries.assignment))));
   for (std::size_t v = 0; v < truth.mass.size(); ++v)
     for (std::size_t s = 0; s < truth.mass[v].size(); ++s)
       REQUIRE(marginals.marginals[v][s] == near(truth.mass[v][s] / truth.total));
@@ -67,7 +80,7 @@ void require_all_tasks_right(const Network& network) {
 
 }  // namespace
 
-TEST_CASE("PR, MAR and MPE equal brute force on dense, sparse and extreme networks") {
+TEST_CASE("PR, MAR, MPE and MMAP equal brute force on dense, sparse and extreme networks") {
   Random random(1);
   for (const Shape& shape : {Shape{}, Shape{.zeros = 0.9}, Shape{.zeros = 0.3, .decades = 300},
                              Shape{.variables = 5, .largest_size = 12, .most_parents = 5, .zeros = 0.9},

@@ -33,6 +33,10 @@ def test_files_go_out_and_come_back(tmp_path: Path) -> None:
         math.log(0.01)
     )
     assert EXAMPLE.check(network=tmp_path / "x.uai")
+    assert list(mn.check(tmp_path / "x.uai", engine_command="echo PR -9").rows["result"]) == ["differs"]
+    network.export(tmp_path / "y.net")
+    assert EXAMPLE.check(network=tmp_path / "y.net")
+    assert mn.read_network(tmp_path / "x.uai", observe={}).solve().log_probability == pytest.approx(0)
     assert not mn.Problem(items=5, phi=0.6, evidence="1>4, 3>2").check(network=tmp_path / "x.uai")
 
 

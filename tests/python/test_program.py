@@ -16,6 +16,7 @@ from mallownet import _common, _fit, _network, _problem
 
 # These say what to print or where, which in Python is a matter of what you call.
 OUTPUT = {"output", "format", "json", "help", "lines", "rows", "usual", "pairs", "model", "memory", "threads"}
+OUTPUT |= {"skip_large"}  # Python exports one problem at a time.
 PROBLEM = {*get_type_hints(mn.ProblemKeys), *get_type_hints(mn.ReadingOptions)} - {"cluster", "reports"}
 KEYWORDS = {
     "prob": {*PROBLEM, *get_type_hints(_common.Sampling), "given"},

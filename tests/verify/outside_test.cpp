@@ -40,8 +40,9 @@ bool has_toulbar2() {
 }
 
 /// False if the engine is missing.
-bool require_agreement(Engine engine, const Problem& problem, const CompileOptions& options = {}) {
-  const CheckSummary summary = check(problem, {.compile = options, .engines = {engine}});
+bool require_agreement(Engine engine, const Problem& problem, const CompileOptions& options = {},
+                       std::optional<Task> task = {}) {
+  const CheckSummary summary = check(problem, {.compile = options, .engines = {engine}, .task = task});
   if (summary.has(Outcome::missing)) return false;
   INFO(format_problem(problem), summary.findings.back().note);
   REQUIRE(summary.findings.back().source.find(name_of(engine)) != std::string::npos);
@@ -79,6 +80,25 @@ TEST_CASE("toulbar2 is right at a small phi, and about queries with impossible s
   if (!has_toulbar2()) return;
   REQUIRE(require_agreement(Engine::toulbar2, parse_problem("items = 18\nphi = 0.01\nevidence = '15>3'")));
   REQUIRE(require_agreement(Engine::toulbar2, example(), {.ranks = {3}, .pairs = {{3, 0}, {1, 4}}}));
+}
+
+TEST_CASE("pyAgrum agrees in all four tasks, and toulbar2 in the three that it has") {
+  const CompileOptions queries{.ranks = {3}, .pairs = {{0, 1}}};
+  for (const Task task : all_tasks) {
+    available("pyAgrum", require_agreement(Engine::pyagrum, example(), queries, task));
+    if (task != Task::marginal_map && has_toulbar2())
+      REQUIRE(require_agreement(Engine::toulbar2, example(), queries, task));
+  }
+  CHECK(!check(example(), {.compile = queries, .engines = {Engine::toulbar2}, .task = Task::marginal_map})
+             .agree());
+}
+
+TEST_CASE("a command is split as a shell would, but its placeholders stay whole and nothing is expanded") {
+  CHECK(
+      command_words(R"( a  'b "c' "d\" \e" f\ g '' -x={uai},{task} {other} $HOME;* )",
+                    {{"{uai}", "my {task}"}, {"{task}", "PR"}}) ==
+      std::vector<std::string>{"a", "b \"c", "d\" \\e", "f g", "", "-x=my {task},PR", "{other}", "$HOME;*"});
+  for (const char* command : {"", " ", "a 'b"}) CHECK_THROWS_AS(command_words(command, {}), InputError);
 }
 
 TEST_CASE("toulbar2 takes our elimination order, and its MPE is the mode") {
@@ -198,6 +218,10 @@ TEST_CASE("Weka reads our XMLBIF and gives the marginals") {
 // CI installs neither of these. `verify_test --no-skip` runs them.
 TEST_CASE("Merlin agrees" * doctest::skip()) {
   for (const Problem& problem : {example(), reversal()}) CHECK(require_agreement(Engine::merlin, problem));
+  for (const std::string& family : evidence_families())
+    for (const Task task : all_tasks)
+      CHECK(require_agreement(Engine::merlin, generate_problem(family, 7, 2, 1),
+                              {.ranks = {3}, .pairs = {{0, 5}}}, task));
 }
 
 TEST_CASE("pgmpy agrees" * doctest::skip()) { CHECK(require_agreement(Engine::pgmpy, example())); }

@@ -26,9 +26,10 @@ void print_summary(const ExportSummary& summary) {
   for (const WrittenFile& file : summary.files)
     files.push_back(fmt::format("{} ({})", file.path.string(), show_bytes(file.bytes)));
   const WidthReport& width = summary.width;
-  print("Wrote {}\n{} variables, {} table entries, treewidth {}, {} junction-tree cells; encoding: {}\n",
+  print("Wrote {}\n{} variables, {} table entries, treewidth {}, {} junction-tree cells{}\n",
         joined(files, ", "), show_count(width.variables), show_count(width.table_entries),
-        show_treewidth(width), show_count(width.junction_tree_cells), show_encodings(summary.pieces));
+        show_treewidth(width), show_count(width.junction_tree_cells),
+        summary.pieces.empty() ? "" : "; encoding: " + show_encodings(summary.pieces));
   if (summary.log_scale != 0)
     print("Rescaled: add {} to a solver's ln P for UAI or XMLBIF, as solve and decode do\n",
           summary.log_scale);
@@ -115,12 +116,22 @@ void run_export(Invocation& call) {
   declare(call, options);
   call.choice("lines", python, {{"pyagrum", Engine::pyagrum}, {"pgmpy", Engine::pgmpy}},
               "Whose Python lines to print for an XMLBIF file (default: pyagrum)");
-  ProblemInput input(call);
+  call.add("skip_large", "", options.skip_large,
+           "Leave out the rows of a data set that are past a limit, and list them");
+  ProblemInput input(call, "A problem file, a data set with --model, or a network file to convert");
   call.parse();
 
   if (options.rescale && python == Engine::pgmpy)
     throw InputError("pgmpy refuses rows that do not sum to 1, so --lines pgmpy cannot go with --rescale");
   options.inputs = call.inputs;
+  if (const Format* format = format_of(input.path); format != nullptr && format->write_network != nullptr) {
+    input.require_as_it_stands(network);
+    const LoadedNetwork loaded = load_network(input.path, {}, call.resources);
+    note_evidence(loaded);
+    options.compile = network.options;
+    const ExportSummary summary = export_network(loaded, outputs, options, call.resources);
+    return call.json ? print_json(to_record(summary)) : print_summary(summary);
+  }
   if (!input.is_population()) {
     const Problem problem = input.load();
     options.compile = network.over(problem.names());
@@ -133,16 +144,31 @@ void run_export(Invocation& call) {
 
   const auto [model, data] = input.load_population();
   options.compile = network.over(model.names());
-  const std::vector<ExportSummary> summaries = export_rows(model, data, outputs, options, call.resources);
+  std::vector<ExportSummary> summaries;
+  try {
+    summaries = export_rows(model, data, outputs, options, call.resources);
+  } catch (const LimitError& error) {
+    if (error.remedy == Setting::none) throw;
+    throw LimitError(with_advice(error) + "\n  --skip-large leaves out such rows, and lists them");
+  }
   if (call.json) {
     List rows;
     for (const ExportSummary& summary : summaries)
       rows.emplace_back(to_record(summary) + numbered_rows(data).record(rows.size()));
     return print_json(Record{{"rows", rows}});
   }
-  if (summaries.empty()) return print("The data set has no rows, so nothing was written\n");
-  print_rows_summary(summaries);
-  print_how_to_solve(summaries.front(), {model, data.rows.front().order}, options.markov, python, call);
+  std::vector<ExportSummary> written;
+  const Row* first = nullptr;
+  for (std::size_t r = 0; r < summaries.size(); ++r)
+    if (!summaries[r].skipped.empty()) {
+      print("Skipped row {} ({}:{}): {}\n", r + 1, data.source, data.rows[r].line, summaries[r].skipped);
+    } else {
+      if (written.empty()) first = &data.rows[r];
+      written.push_back(std::move(summaries[r]));
+    }
+  if (first == nullptr) return print("There is no row to export, so nothing was written\n");
+  print_rows_summary(written);
+  print_how_to_solve(written.front(), {model, first->order}, options.markov, python, call);
 }
 
 }  // namespace
@@ -161,7 +187,8 @@ const Command export_command{
     "The extension picks the format: .uai, .bifxml for XMLBIF, .bif, or .net for Hugin, each with an "
     "evidence file "
     "and a manifest beside it; .gr and .td for the moral graph and its tree decomposition; .order for an "
-    "elimination order; .dot and .svg for a drawing. A whole data set gives a network for each row.",
+    "elimination order; .dot and .svg for a drawing. A whole data set gives a network for each row, and a "
+    "network file is converted.",
     R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" -o example.uai
 mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 --pair 1,2 -o example.bifxml)",
     run_export};

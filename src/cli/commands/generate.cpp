@@ -1,5 +1,7 @@
 #include "mallownet/generate.hpp"
 
+#include <algorithm>
+
 #include "cli/invocation.hpp"
 #include "support/text.hpp"
 
@@ -39,19 +41,20 @@ void run_generate(Invocation& call) {
                             suite.dry_run ? "-" : "marginals"})),
         suite.dry_run && !suite.cells ? "at least " : "", show_bytes(bytes),
         suite.dry_run ? "Nothing was written" : "The index is " + (folder / "index.csv").string());
+  if (std::ranges::any_of(entries, &SuiteEntry::underflows))
+    print("Some P(evidence) is below the range of doubles. Add --rescale for solvers such as Merlin.\n");
 }
 
 }  // namespace
 
-const Command generate_command{
-    "generate", "Write a benchmark set of networks with known answers",
-    "Each problem gets a problem file, a UAI network with its evidence file and manifest, and the exact "
-    "answers "
-    "that are in reach, as .PR and .MAR files, and .MPE under --full. index.csv lists their widths and "
-    "sizes. With "
-    "--cells, problems are drawn until each step of difficulty has one whose answers are known.",
-    R"(mallownet generate pairs --items 30 --size 4 --count 3 --seed 7 -o suite
+const Command generate_command{"generate", "Write a benchmark set of networks with known answers",
+                               "Each problem gets a problem file, a UAI network with what belongs beside it, "
+                               "and the exact answers that are in "
+                               "reach, as .PR, .MAR, .MPE and .MMAP files. index.csv lists their widths and "
+                               "sizes. With --cells, problems are "
+                               "drawn until each step of difficulty has one whose answers are known.",
+                               R"(mallownet generate pairs --items 30 --size 4 --count 3 --seed 7 -o suite
 mallownet generate all --cells 1e3:1e6 --count 3 --max-bytes 1MB --dry-run)",
-    run_generate};
+                               run_generate};
 
 }  // namespace mallownet::cli

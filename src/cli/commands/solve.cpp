@@ -29,6 +29,7 @@ void print_variables(const Network& network, const Solution& solution) {
   Grid rows;
   for (std::size_t v = 0; v < network.variables.size(); ++v) {
     const Variable& variable = network.variables[v];
+    if (!assignment.empty() && assignment[v] < 0) continue;
     std::string states = assignment.empty() ? "" : variable.state_name(assignment[v]);
     for (int s = 0; assignment.empty() && s < variable.size; ++s)
       states += fmt::format("{}{}: {:.6g}", s > 0 ? "  " : "", variable.state_name(s), marginals[v][s]);
@@ -85,10 +86,10 @@ void print_solution(const Decoded& answer, const Network& network, const Manifes
   const bool is_impossible = solution.log_probability == -HUGE_VAL;
   if (answer.has_probability)
     print("{0}({1}) = {2}\nln {0}({1}) = {3:.15g}\n", answer.improper_row.empty() ? "P" : "weight",
-          task == Task::most_probable && !is_impossible ? "assignment" : "evidence",
+          task >= Task::most_probable && !is_impossible ? "assignment" : "evidence",
           show_probability(solution.log_probability), solution.log_probability);
   if (task == Task::probability || is_impossible) return;
-  if (manifest == nullptr) return print_variables(network, solution);
+  if (manifest == nullptr || task == Task::marginal_map) return print_variables(network, solution);
   if (answer.cluster) print("cluster {}\n", *answer.cluster + 1);
   if (!answer.ranking.empty()) return print("{}\n", format_ranking(answer.ranking, manifest->items));
   if (task == Task::marginals && !manifest->queries.empty()) return print_queries(*manifest, solution);

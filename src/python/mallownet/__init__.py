@@ -13,7 +13,7 @@ from ._core import InputError, LimitError, Note
 from ._data import Dataset, ReadingOptions, read_dataset
 from ._fit import Fit, fit
 from ._limits import limits
-from ._network import Check, Network, NetworkOptions, Solution, decode, read_network, write_suite
+from ._network import Check, Network, NetworkOptions, Solution, check, decode, read_network, write_suite
 from ._problem import Model, ModelKeys, Problem, ProblemKeys, generate, read_model, read_problem
 from ._voters import Prediction, Score
 
@@ -39,6 +39,7 @@ __all__ = [
     "ReadingOptions",
     "Score",
     "Solution",
+    "check",
     "decode",
     "fit",
     "generate",

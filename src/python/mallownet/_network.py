@@ -12,7 +12,7 @@ from ._common import Columns, Name, Names, Path, Result, documented, keywords, t
 if TYPE_CHECKING:
     import pandas as pd
 
-Task: TypeAlias = Literal["PR", "MAR", "MPE"]
+Task: TypeAlias = Literal["PR", "MAR", "MPE", "MMAP"]
 
 
 @documented("network")
@@ -43,6 +43,9 @@ class ExportOptions(NetworkOptions, total=False):
 
 class CheckOptions(NetworkOptions, total=False):
     network: Path | None
+    engine_command: str | Iterable[str]
+    task: Task
+    tolerance: float
     time_limit: float
 
 
@@ -56,6 +59,7 @@ class SuiteOptions(NetworkOptions, total=False):
     dry_run: bool
     max_bytes: float
     answer_seconds: float
+    rescale: bool
     markov: bool
     bayes: bool
 
@@ -64,12 +68,12 @@ class Solution:
     """What a solver found. Only the parts that the task asks for are filled.
 
     Attributes:
-        log_probability: Of the evidence, or under "MPE" of the assignment. A result file may give none.
+        log_probability: Of the evidence, and of the assignment with it. A result file may give none.
         queries: Under "MAR", P(A > B) for a pair, and a list for a rank or for "cluster".
         evidence_fails: Under "MAR", above 0 if some of a sealed network's evidence is missing.
         ranking: Under "MPE" on a full network, the mode.
         marginals: Under "MAR", those of each variable.
-        assignment: Under "MPE", each variable's state.
+        assignment: Under "MPE", each variable's state. Under "MMAP", each query variable's.
     """
 
     def __init__(self, record: dict[str, Any]) -> None:
@@ -89,7 +93,7 @@ class Solution:
 
 
 class Check(Result):
-    """Several ways to ln P(evidence), compared. It is true if they all `agree`.
+    """Solvers' answers, compared with a reference. It is true if they all `agree`.
 
     In a `bare_product` no table joins two hidden variables, so agreement proves little.
     """
@@ -97,10 +101,16 @@ class Check(Result):
     agree: bool
     bare_product: bool
     _compared: Columns
+    _rows: Columns
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """A row for each problem, engine and task, with its result."""
+        return to_frame(self._rows)
 
     @property
     def compared(self) -> pd.DataFrame:
-        """A row for each solver. The first is the reference: the direct sweep, which reads no network."""
+        """For one problem, a row for each solver. The first is the reference: the direct sweep."""
         return to_frame(self._compared, "solver")
 
     def __bool__(self) -> bool:
@@ -174,7 +184,7 @@ class Network:
         return self._network.width(keywords({}, effort=effort, seed=seed))
 
     def solve(self, task: Task = "PR") -> Solution:
-        """Exact inference on a junction tree: the probability, the marginals or the likeliest assignment."""
+        """Exact inference on a junction tree: the probability, the marginals or the likeliest states."""
         return Solution(self._network.solve({"task": [task]}))
 
     def _prefixed(self, prefix: str, taken: Iterable[str]) -> dict[str, str]:
@@ -183,6 +193,10 @@ class Network:
         if clashes := set(taken).intersection(names.values()):
             raise _core.InputError(f"the network has a variable {min(clashes)} already; give another prefix=")
         return names
+
+    def export(self, *paths: Path, bayes: bool = False) -> None:
+        """Writes it in each format that an extension names, with its evidence. `bayes` is UAI's header."""
+        self._network.export(paths, keywords({}, bayes=bayes))
 
     def to_pyagrum(self, *, into: Any = None, prefix: str = "") -> tuple[Any, dict[str, str]]:
         """A `pyagrum.BayesNet`, and the evidence for `setEvidence`.
@@ -235,6 +249,13 @@ def read_network(path: Path, *, observe: Path | dict[str, str] | None = None) ->
     if isinstance(observe, dict):
         return Network(_core.read_network(path, "", list(observe.items())))
     return Network(_core.read_network(path, observe or "", None))
+
+
+@documented("check", "network")
+def check(*paths: Path, engines: str | Iterable[str] = (), **options: Unpack[CheckOptions]) -> Check:
+    """Asks each engine about each problem file and network, and those in each folder, as in a suite."""
+    found = _core.check_files(paths, keywords(options, engines=engines))
+    return Check({"_rows": found.pop("rows")} | found)
 
 
 def decode(

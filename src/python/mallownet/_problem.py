@@ -264,7 +264,7 @@ class Problem(_Stated):
     def check(self, engines: str | Iterable[str] = (), **options: Unpack[CheckOptions]) -> Check:
         """Exports, reads back, solves and compares, also with outside `engines` such as "toulbar2"."""
         found = _core.check(self._problem, keywords(options, engines=engines))
-        return Check({"_compared": found.pop("compared")} | found)
+        return Check({"_compared": found.pop("compared"), "_rows": found.pop("rows")} | found)
 
     def __repr__(self) -> str:
         evidence = self.evidence or "no evidence"

@@ -54,6 +54,8 @@ class BallotBox {
     return entry->second;
   }
 
+  int item_count() const { return int_size(items_); }
+
   Ballots finish();
 
  private:

@@ -147,7 +147,7 @@ void refuse_other_scales(const Sheet& sheet, const ColumnList& columns, bool are
 // Headings such as V1, V2 and V3 only count the places, so they must do that without a gap.
 ColumnList headed_places(const Sheet& sheet, const ColumnList& columns) {
   if (ColumnList named = by_number(sheet, columns, named_place); !named.empty()) return named;
-  const ColumnList numbered = by_number(sheet, columns, heading_number);
+  ColumnList numbered = by_number(sheet, columns, heading_number);
   for (int next = 0; const int column : numbered) {
     const int number = heading_number(sheet.headings[column]);
     if (number != next && (next > 0 || number > 1)) return {};
@@ -159,8 +159,8 @@ ColumnList headed_places(const Sheet& sheet, const ColumnList& columns) {
 ColumnList find_places(const Roles& roles) {
   const Sheet& sheet = roles.sheet;
   const bool is_told = !roles.items.empty();
-  const ColumnList candidates = is_told ? roles.items : roles.unexplained();
-  const ColumnList headed = headed_places(sheet, candidates);
+  ColumnList candidates = is_told ? roles.items : roles.unexplained();
+  ColumnList headed = headed_places(sheet, candidates);
   const bool are_named = !headed.empty() && named_place(sheet.headings[headed[0]]) > 0;
   const auto twice =
       std::ranges::adjacent_find(headed, {}, [&](int c) { return heading_number(sheet.headings[c]); });

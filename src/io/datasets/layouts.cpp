@@ -37,7 +37,7 @@ double score_in(BallotBox& box, int column, double last_rank = 0) {
                     std::isinf(last_rank) ? "is not a rank, since those start at 1"
                                           : fmt::format("is not a rank from 1 to {}", last_rank),
                     Setting::ignore);
-  box.require_plain_number(column);
+  if (last_rank == 0) box.require_plain_number(column);
   return score.value_or(0) * (last_rank > 0 ? 1 : -1);
 }
 
@@ -239,9 +239,9 @@ void add_list(BallotBox& box, std::string_view list, char mark) {
 
 // Cells that only look like lists, such as whole lines of a table, start or end with a time or an id, which
 // no other row has.
-bool has_ids_in_lists(const std::vector<Ballot>& ballots) {
+bool has_ids_in_lists(const std::vector<Ballot>& ballots, int items) {
   constexpr std::size_t fewest_rows = 3;
-  tsl::robin_map<Item, int> mentions;
+  std::vector<int> mentions(items);
   for (const Ballot& ballot : ballots)
     for (const Group& group : ballot.chains[0]) ++mentions[group[0]];
   const auto are_ids = [&](bool at_end) {
@@ -272,14 +272,14 @@ void read_lists(BallotBox& box) {
   };
   char mark = std::ranges::max(list_marks, {}, rows_with);
   if (rows_with(mark) == 0) mark = ' ';
-  if (rows_with(mark) == 0) sheet.doubt(column, "holds no list, such as a;b;c");
+  if (mark == ' ' && rows_with(mark) == 0) sheet.doubt(column, "holds no list, such as a;b;c");
   while (box.next_row())
     add_list(box, box[column], box[column].starts_with(name_mark) || mark == name_mark ? place_mark : mark);
 
   const bool is_whole_line = sheet.width() == 1 && !sheet.cells.is_frame;
   if ((mark == ',' || mark == ';') && (is_whole_line || !is_told) &&
       ((is_whole_line && contains(sheet.headings[0], mark) && !sheet.header[0].has_quotes) ||
-       has_ids_in_lists(box.ballots.rows)))
+       has_ids_in_lists(box.ballots.rows, box.item_count())))
     sheet.doubt(column, "seems to hold more than items; name the column of lists");
 }
 

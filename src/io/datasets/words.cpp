@@ -136,7 +136,7 @@ std::string plain_spelling(std::string_view cell) {
 }
 
 bool opens_group(std::string_view cell) {
-  if (!cell.starts_with('(') && !cell.starts_with('[') && !cell.starts_with('{')) return false;
+  if (cell.empty() || !contains(std::string_view("([{"), cell[0])) return false;
   const std::size_t close = cell.find_first_of(")]}");
   return close == cell.npos || cell.find_first_of(",;|") < close || cell.find_first_of("'\"") == 1;
 }

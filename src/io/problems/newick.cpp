@@ -49,7 +49,7 @@ class TreeParser {
   void open_nodes() {
     for (skip_blanks_and_comments(); scanner_.take('('); skip_blanks_and_comments()) {
       open_.push_back({scanner_.position() - 1, int_size(names_)});
-      require_item_count(static_cast<double>(nodes_.size() + open_.size()) / 2, "tree");
+      require_item_count((nodes_.size() + open_.size()) / 2.0, "tree");
     }
   }
 

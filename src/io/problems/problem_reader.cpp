@@ -8,6 +8,7 @@
 #include "mallownet/problem_file.hpp"
 #include "mallownet/problem_keys.hpp"
 #include "support/input_file.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -100,9 +101,7 @@ class KeyReader {
   // A single value stands for a list of one.
   static std::vector<const toml::node*> elements(const toml::node& node) {
     if (!node.is_array()) return {&node};
-    std::vector<const toml::node*> list;
-    for (const toml::node& element : *node.as_array()) list.push_back(&element);
-    return list;
+    return transformed(*node.as_array(), [](const toml::node& element) { return &element; });
   }
 
   double number(const toml::node& node, std::string_view complaint) const {

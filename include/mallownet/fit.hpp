@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -13,7 +14,8 @@
 #include "mallownet/resources.hpp"
 #include "mallownet/score.hpp"
 
-// Maximum likelihood estimates of a model's structure and parameters.
+// Fits a model's structure and parameters to a data set: by maximum likelihood, or with shrinkage where that
+// predicts new voters better.
 namespace mallownet {
 
 /// The largest theta that a fit returns. Where no voter inverts a node, the likelihood rises without end.
@@ -29,6 +31,17 @@ enum class FitMethod {
   search,  ///< On a surrogate for the likelihood, and then on the true one.
 };
 
+/// Whether rarely seen items are drawn towards the middle of the order. It applies to a single Mallows model
+/// whose order is not fixed.
+enum class Shrink {
+  automatic,  ///< Where the search runs, and cross-validation prefers it.
+  yes,
+  no,  ///< Maximum likelihood.
+};
+
+/// The seconds that each model gets, unless the options give a time limit.
+inline constexpr double default_fit_seconds = 60;
+
 struct FitOptions {
   Family family = Family::mallows;
   FitMethod method = FitMethod::automatic;
@@ -36,21 +49,27 @@ struct FitOptions {
   /// Fixes a tree, but for its thetas. Its leaves are `reference` if they are numbered, and else match by
   /// name.
   std::optional<Model> shape{};
-  /// Seconds. The search plans its work from operation counts to end well within them. Only if the clock
-  /// stops it can the result depend on the machine.
-  double time_limit = 60;
+  /// Seconds for the whole call, with all the models that it compares and the bootstrap. The work is planned
+  /// from operation counts to end well within them, so the result depends on the machine only if the clock
+  /// stops it. A call ends within a fifth more and two seconds.
+  std::optional<double> time_limit{};
   std::uint64_t seed = 1;
   double holdout = 0;  ///< The share of voters, picked by the seed, that is scored and not fitted to.
   /// Lets the likelihood be an estimate. Its rows share three times the effort, and each gets from a
   /// hundredth of it to all of it.
   std::optional<EstimateOptions> approximate{};
-  int bootstrap = 0;  ///< Refits to resampled voters, for the rank intervals. They share one more time limit.
-  /// A model to go on from, of no wider family and no more clusters. Under the same noise, a fit of one
-  /// cluster never ends below it.
+  int bootstrap = 0;  ///< Refits to resampled voters, for the rank intervals.
+  /// A model of no wider family to go on from, for a fit of one cluster. Under the same noise, the fit never
+  /// ends below it, and so is not shrunk.
   std::optional<Model> start{};
   int clusters = 1;  ///< More make a mixture, which takes no fixed structure.
   double noise = 0;  ///< Above 0 if and only if the rows hold reports, unless it is fitted.
   bool fits_noise = false;
+  Shrink shrink = Shrink::automatic;
+  /// When the time limit began to run, if that was before the call, as when the data were read first.
+  std::optional<std::chrono::steady_clock::time_point> started{};
+
+  double seconds() const { return time_limit.value_or(default_fit_seconds); }
 
   /// Fixes the order of `structure`, or its tree. It meets the data by name, and is no mixture. Throws
   /// InputError for a tree unless `family` is that.
@@ -59,7 +78,8 @@ struct FitOptions {
 
 enum class FitOutcome {
   optimal,      ///< No model of the family, with what the options fix, has a higher likelihood.
-  converged,    ///< The search stopped finding better models.
+  converged,    ///< The search stopped finding better models, and the thetas are at a peak of the true
+                ///< likelihood, unless they are shrunk.
   out_of_work,  ///< The work planned for the time limit was spent first.
   out_of_time,  ///< The clock stopped it.
 };
@@ -77,8 +97,7 @@ std::string_view name_of(Parameter::Status status);
 
 enum class ErrorSource {
   curvature,  ///< Of the true likelihood.
-  scores,     ///< The spread of the rows' exact slopes, since the curvature cost too much.
-  stand_in,   ///< Its curvature, since estimates of the true one were too noisy.
+  stand_in,   ///< The curvature of an approximation, since the true likelihood was too slow.
 };
 
 /// How the search went.
@@ -87,6 +106,13 @@ struct SearchSummary {
   ErrorSource errors = ErrorSource::curvature;
   bool has_stand_in_thetas = false;  ///< The true likelihood cost too much to finish them on.
   std::size_t estimated_rows = 0;
+};
+
+/// What cross-validation found for a shrunk model.
+struct Shrinkage {
+  double ridge;  ///< The penalty on the squares of the items' Bradley-Terry strengths, which give the order.
+  double gain;   ///< In ln P of a held-out voter, over maximum likelihood.
+  double standard_error;  ///< Of the gain.
 };
 
 inline constexpr double interval_level = 0.95;
@@ -117,7 +143,7 @@ struct Fit {
   std::vector<RankInterval> rank_intervals{};  ///< Of each item, from the bootstrap.
   int resamples = 0;                           ///< Behind those intervals.
 
-  double log_likelihood = 0;
+  double log_likelihood = 0;  ///< NaN if the time ran out before it was known, or the estimator refused.
   double standard_error = 0;  ///< Of log_likelihood, where that is an estimate.
   double observations = 0;
   /// free_parameters() * ln(observations) - 2 log_likelihood, plus 2 ln(items!) for the order of each cluster
@@ -125,11 +151,11 @@ struct Fit {
   double bic = 0;
   FitOutcome outcome = FitOutcome::optimal;
   std::optional<SearchSummary> search{};
+  std::optional<Shrinkage> shrinkage{};  ///< None for a maximum likelihood fit.
   std::optional<Score> held_out{};
 
   // Where the data leave the order open.
   bool has_fixed_order = false;
-  bool overstates_theta = false;  ///< Under Mallows: the bias of a fitted order is most of theta's error.
   std::vector<Item> never_compared{};
   std::vector<Group> parts{};  ///< If there are several: sets of items that no comparison joins.
   std::vector<Item> only_win{};
@@ -142,7 +168,8 @@ struct Fit {
   }
 };
 
-/// Throws InputError if there is no voter, and LimitError that names the rows that are out of exact reach.
+/// Throws InputError if there is no voter, and LimitError if rows are out of exact reach, or if one exact
+/// likelihood would take longer than the time limit.
 Fit fit(const Dataset& data, const FitOptions& options = {}, const Resources& resources = {});
 
 /// How `fit` scores so many rows.
@@ -171,7 +198,7 @@ struct ModelComparison {
   std::string label(std::size_t entry) const;
 };
 
-/// Fits each family, from the narrowest up. Each fit has the options' time limit.
+/// Fits each family, from the narrowest up.
 ModelComparison compare_families(const Dataset& data, const FitOptions& options = {},
                                  const Resources& resources = {});
 

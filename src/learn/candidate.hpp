@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "learn/direct/objective.hpp"
@@ -13,7 +14,24 @@ struct Candidate {
   Ranking order;
   Model model;
   double log_likelihood = 0;
+  double weight = 1;  ///< As a cluster of a mixture.
 };
+
+/// What a search works on. A single model is a mixture of one.
+struct Mixture {
+  std::vector<Candidate> clusters;
+  double log_likelihood = 0;  ///< Under the likelihood that last judged it.
+
+  int size() const { return static_cast<int>(clusters.size()); }
+  Family family() const { return clusters[0].model.family(); }
+  double noise() const { return clusters[0].model.noise(); }
+};
+
+/// A cluster never weighs less, so that its logarithm is finite.
+inline constexpr double least_weight = 1e-12;
+
+/// How many voters each distinct row stands for. It need not be whole, and rows with none are skipped.
+using Voters = std::span<const double>;
 
 bool has_same_shape(const Model& a, const Model& b);
 

@@ -126,22 +126,12 @@ void on_errors(Sentences& sentences, const Fit& fit) {
     return p.status == interior && std::isnan(p.standard_error);
   };
   if (std::ranges::any_of(fit.parameters, lacks_error))
-    sentences.emplace_back(
-        "standard errors are left out, since the limits or the number of voters did not allow for them");
-  if (fit.overstates_theta)
-    sentences.emplace_back(
-        "the order is fitted to little evidence on each item, so theta is likely to be too high; its "
-        "standard error allows for that");
+    sentences.emplace_back("standard errors are left out, since the time or the data did not allow for them");
   if (has_open_structure(fit))
     sentences.emplace_back(
         "some thetas are near 0, so the data do not settle the structure; each standard error is for a theta "
         "of this structure, and another may fit as well");
-  const ErrorSource source = fit.search ? fit.search->errors : ErrorSource::curvature;
-  if (source == ErrorSource::scores)
-    sentences.emplace_back(
-        "the standard errors come from the spread of the voters' scores, since the exact Hessian was too "
-        "slow");
-  if (source == ErrorSource::stand_in)
+  if (fit.search && fit.search->errors == ErrorSource::stand_in)
     sentences.emplace_back(
         "the standard errors come from an approximation to the likelihood, since the true one was too "
         "slow");
@@ -181,6 +171,15 @@ std::vector<std::string> caveats(const Fit& fit) {
         fmt::format("the limits allowed for no {} model, so this is the best {} one; more time, more memory "
                     "or an estimated likelihood may reach it",
                     describe_family(fit.family_asked), describe_family(fit.model.family())));
+  if (fit.shrinkage)
+    sentences.push_back(
+        fmt::format("rarely seen items are drawn towards the middle; in cross-validation that changes ln P "
+                    "of a new voter by "
+                    "{:+.2g} ± {:.2g} against maximum likelihood",
+                    fit.shrinkage->gain, fit.shrinkage->standard_error));
+  if (std::isnan(fit.log_likelihood))
+    sentences.emplace_back(
+        "the log-likelihood is unknown, since the time ran out or the estimator refused some rows");
   fit.model.is_mixture() ? on_clusters(sentences, fit) : on_thetas(sentences, fit);
   if (fit.search && fit.search->has_stand_in_thetas)
     sentences.emplace_back(

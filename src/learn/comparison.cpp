@@ -9,21 +9,33 @@ namespace mallownet {
 namespace {
 
 constexpr double usual_holdout = 0.2;
+constexpr double longest_share = 1e6;  // In seconds. It keeps a point in time within range.
 
-// Each goes on from the one before.
+// Each goes on from the one before. A time limit that was given is shared equally among all the `fits` of a
+// comparison, and each may use the real time that the earlier ones left. `ends` is when the last one's share
+// did.
 std::vector<Fit> fit_in_turn(const Dataset& data, std::vector<FitOptions> entries, double holdout,
-                             const Budget& budget) {
-  std::vector<Fit> fits;
+                             double fits, std::chrono::steady_clock::time_point& ends, const Budget& budget) {
+  std::vector<Fit> results;
   for (FitOptions& options : entries) {
     options.holdout = holdout;
     options.bootstrap = 0;
-    if (!fits.empty()) options.start = fits.back().model;
+    options.started.reset();
+    if (options.time_limit) {
+      *options.time_limit /= fits;
+      options.started = ends;
+      ends += std::chrono::microseconds(std::llround(1e6 * std::min(options.seconds(), longest_share)));
+    }
+    if (!results.empty()) {
+      options.shrink = Shrink::no;
+      if (options.clusters == 1 && !results.back().shrinkage) options.start = results.back().model;
+    }
     Resources share = budget.share(1);
     if (share.progress)
       share.progress = [tell = share.progress](double done) { tell(std::min(done, 0.999)); };
-    fits.push_back(fit(data, options, share));
+    results.push_back(fit(data, options, share));
   }
-  return fits;
+  return results;
 }
 
 // The same voters are scored under both models, so the error is that of the sum of their own differences.
@@ -37,15 +49,17 @@ double error_of_difference(const Score& a, const Score& b, const Dataset& held_o
   return std::sqrt(squares * a.observations / (a.observations - 1));
 }
 
-ModelComparison compare_models(const Dataset& data, const std::vector<FitOptions>& entries,
+ModelComparison compare_models(const Dataset& data, std::vector<FitOptions> entries,
                                const Resources& resources) {
-  const FitOptions options = checked(data, entries.front(), resources);
-  const Budget budget(resources, static_cast<double>(entries.size()) * (options.holdout > 0 ? 1 : 2));
+  const FitOptions options = checked(data, entries.front());
+  const double fits = static_cast<double>(entries.size()) * (options.holdout > 0 ? 1 : 2);
+  const Budget budget(resources, fits);
+  auto ends = *options.started;
   ModelComparison comparison;
-  for (Fit& entry : fit_in_turn(data, entries, options.holdout, budget))
+  for (Fit& entry : fit_in_turn(data, entries, options.holdout, fits, ends, budget))
     comparison.entries.push_back({std::move(entry)});
   const auto bic = [](const ModelComparison::Entry& entry) {
-    return std::pair(!entry.is_fitted(), entry.fit.bic);
+    return std::pair(!entry.is_fitted() || std::isnan(entry.fit.bic), entry.fit.bic);
   };
   comparison.best = std::ranges::min_element(comparison.entries, {}, bic) - comparison.entries.begin();
 
@@ -54,8 +68,11 @@ ModelComparison compare_models(const Dataset& data, const std::vector<FitOptions
   if (options.holdout > 0 || data.voters() >= 1 / usual_holdout) parts = hold_out(data, share, options.seed);
   if (parts && std::cmp_less(DistinctRows(parts->training).size(), entries.back().clusters)) parts.reset();
   if (parts) {
+    const bool is_shrunk =
+        comparison.entries[0].fit.shrinkage && parts->training.voters() >= cross_validation_folds;
+    entries[0].shrink = is_shrunk ? Shrink::yes : Shrink::no;
     const std::vector<Fit> trained =
-        options.holdout > 0 ? std::vector<Fit>() : fit_in_turn(data, entries, share, budget);
+        options.holdout > 0 ? std::vector<Fit>() : fit_in_turn(data, entries, share, fits, ends, budget);
     for (std::size_t e = 0; e < entries.size(); ++e) {
       ModelComparison::Entry& entry = comparison.entries[e];
       const Fit& source = trained.empty() ? entry.fit : trained[e];
@@ -89,7 +106,8 @@ ModelComparison compare_clusters(const Dataset& data, int fewest, int most, cons
   if (fewest < 1 || most < fewest) throw InputError("a range of clusters starts at 1 or more, and ascends");
   FitOptions last = options;
   last.clusters = most;
-  require_rows_for(DistinctRows(data), checked(data, last, resources).clusters);
+  last.shrink = Shrink::no;
+  require_rows_for(DistinctRows(data), checked(data, last).clusters);
   std::vector<FitOptions> entries;
   for (int clusters = fewest; clusters <= most; ++clusters) entries.emplace_back(options).clusters = clusters;
   return compare_models(data, entries, resources);

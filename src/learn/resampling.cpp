@@ -7,12 +7,11 @@
 #include <cmath>
 #include <cstdint>
 
-#include "learn/search/surrogate_search.hpp"
+#include "learn/search/training.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/predict.hpp"
 #include "numeric/random.hpp"
 #include "support/sequences.hpp"
-#include "work/costs.hpp"
 #include "work/parallel.hpp"
 
 namespace mallownet {
@@ -42,40 +41,38 @@ struct RandomBits {
   Random& random;
 };
 
-// Percentile intervals for each item's place in the consensus. Every refit starts afresh, since one that
-// started from the fit would stay too close to it.
-
-// A refit says nothing of an item that it never saw, so that one lands anywhere.
-void record(std::span<double> places, const Candidate& refit, std::span<const double> mentions,
-            Random& random) {
-  const Ranking consensus = by_expected_rank(expected_ranks(refit.model));
+// Each item's place in a refit's consensus. A refit says nothing of an item that it never saw, so that one
+// lands anywhere.
+std::vector<Item> places_under(const Candidate& refit, const std::vector<bool>& is_seen, Random& random) {
   Ranking order;
   Group unseen;
-  for (const Item place : consensus)
-    (mentions.empty() || mentions[refit.order[place]] > 0 ? order : unseen).push_back(refit.order[place]);
+  for (const Item place : by_expected_rank(expected_ranks(refit.model)))
+    (is_seen[refit.order[place]] ? order : unseen).push_back(refit.order[place]);
   for (const Item item : unseen) order.insert(order.begin() + random.below(int_size(order) + 1), item);
-  std::ranges::copy(places_in(order), places.begin());
+  return places_in(order);
 }
 
-RankInterval interval_of(const Matrix& places, Item item) {
-  std::vector<double> sorted(places.rows());
-  for (int draw = 0; draw < places.rows(); ++draw) sorted[draw] = places[draw][item];
-  std::ranges::sort(sorted);
-  const auto left_out =
-      std::max(static_cast<int>((1 - interval_level) / 2 * (places.rows() + 1) + 1e-9) - 1, 0);
-  return {static_cast<int>(sorted[left_out]), static_cast<int>(sorted[places.rows() - 1 - left_out])};
+RankInterval interval_of(std::vector<int> places) {
+  std::ranges::sort(places);
+  const int count = int_size(places);
+  const int left_out = std::max(static_cast<int>((1 - interval_level) / 2 * (count + 1) + 1e-9) - 1, 0);
+  return {places[left_out], places[count - 1 - left_out]};
+}
+
+// A count that is not whole stands for the next whole number of voters, who share its weight equally.
+double whole_voters(std::span<const double> counts) {
+  return sum_of(transformed(counts, [](double count) { return std::ceil(count); }));
 }
 
 }  // namespace
 
 std::vector<double> resample(std::span<const double> counts, Random& random) {
-  double left = 0;
-  for (const double count : counts) left += std::ceil(count);
+  double left = whole_voters(counts);
   double draws = left;
   RandomBits bits{random};
   std::vector<double> drawn;
   for (const double count : counts) {
-    const double voters = std::ceil(count);  // They share its weight equally.
+    const double voters = std::ceil(count);
     const double picked =
         boost::random::binomial_distribution<std::int64_t>(std::llround(draws), voters / left)(bits);
     drawn.push_back(picked * (count / voters));
@@ -85,72 +82,87 @@ std::vector<double> resample(std::span<const double> counts, Random& random) {
   return drawn;
 }
 
-Holdout hold_out(const Dataset& data, double share, std::uint64_t seed) {
-  double left = 0;
-  for (const Row& row : data.rows) left += std::ceil(row.count);
+std::vector<double> pick_voters(std::span<const double> counts, double share, Random& random) {
+  double left = whole_voters(counts);
   double wanted = std::round(share * left);
-  if (wanted < 1 || wanted >= left)
-    throw InputError(fmt::format("{}: holding out {} of {} voters leaves none to {}", data.source, share,
-                                 left, wanted < 1 ? "score" : "fit"));
-
-  Holdout parts{{data.source, data.names}, {data.source, data.names}};
-  Random random(seed);
-  for (const Row& row : data.rows) {
-    const double voters = std::ceil(row.count);  // They share its weight equally.
+  return transformed(counts, [&](double count) {
+    const double voters = std::ceil(count);
     const double picked = pick_among(voters, wanted, left, random);
     wanted -= picked;
     left -= voters;
-    const double count = picked == voters ? row.count : picked * (row.count / voters);
+    return picked == voters ? count : picked * (count / voters);
+  });
+}
+
+Holdout hold_out(const Dataset& data, double share, std::uint64_t seed) {
+  const std::vector<double> counts = transformed(data.rows, &Row::count);
+  Random random(seed);
+  const std::vector<double> picked = pick_voters(counts, share, random);
+  Holdout parts{{data.source, data.names}, {data.source, data.names}};
+  for (std::size_t r = 0; const Row& row : data.rows) {
+    const double count = picked[r++];
     if (count > 0) parts.held_out.rows.push_back({row.order, count, row.voter, row.line});
     if (count < row.count) parts.training.rows.push_back({row.order, row.count - count, row.voter, row.line});
   }
+  if (parts.held_out.rows.empty() || parts.training.rows.empty())
+    throw InputError(fmt::format("{}: holding out {} of {} voters leaves none to {}", data.source, share,
+                                 whole_voters(counts), parts.held_out.rows.empty() ? "score" : "fit"));
   return parts;
 }
 
-std::vector<RankInterval> bootstrap(const Dataset& data, const Fit& fit, const FitOptions& options,
-                                    const Resources& resources) {
+// Percentile intervals for each item's place in the consensus. Every refit starts afresh, since one that
+// started from the fit would stay too close to it.
+void add_rank_intervals(Fit& fit, const Dataset& data, FitOptions options, const Resources& resources) {
+  if (options.bootstrap == 0) return;
+  constexpr double refit_bytes = 5e8;  // The most that one refit plans on, so that several can run at once.
   const int m = data.names.size();
-  const double table_bytes = 1.0 * sizeof(double) * m * options.bootstrap;
-  resources.require({.memory_bytes = table_bytes}, "the bootstrap's table of ranks");
-  const DistinctRows rows(data);
+  resources.require({.memory_bytes = 1.0 * sizeof(Item) * m * options.bootstrap},
+                    "the bootstrap's table of ranks");
+  if (!options.time_limit) options.started = std::chrono::steady_clock::now();
+  Resources for_one = resources;
+  for_one.memory_bytes = std::min(refit_bytes, resources.memory_bytes);
+  const Budget guard = guard_until(with_grace(options.seconds()), options, for_one);
+  const TrainingData training(data, fit.search.has_value(), Budget());
   const std::vector<double> counts = transformed(data.rows, &Row::count);
-  const Budget budget(resources, options.bootstrap);
-  std::optional<Surrogate> surrogate;
-  std::optional<Candidate> start;
-  if (fit.search) surrogate.emplace(rows, budget, options.fits_noise);
-  if (fit.search || fit.model.is_mixture()) start = first_guess(implied_comparisons(data), options);
 
-  FitOptions each = options;
-  each.family = fit.model.family();
-  each.clusters = std::max(int_size(fit.clusters), 1);
-  each.start.reset();
-  each.time_limit /= options.bootstrap;
-  if (each.family != Family::tree) each.shape.reset();
-  const Cost limit{each.time_limit * costs::search_share, std::min(5e8, resources.memory_bytes)};
-  const Budget direct(budget.share(0, {HUGE_VAL, limit.memory_bytes}));
-  const Cost cost{limit.seconds, std::max(limit.memory_bytes, 5.0 * sizeof(double) * m * m)};
-  Matrix places(options.bootstrap, m);
-  run_within_memory(std::vector(options.bootstrap, cost), resources.memory_bytes, [&](std::size_t draw, int) {
-    Random random(options.seed, draw + 1);
-    const std::vector<double> drawn = resample(counts, random);
-    std::vector<double> voters(rows.size());
-    for (std::size_t r = 0; r < drawn.size(); ++r) voters[rows.kind_of_row[r]] += drawn[r];
-    if (each.clusters > 1) {
-      DistinctRows resampled = rows;
-      resampled.voters = std::move(voters);
-      record(places[draw], search_mixture(resampled, *start, each, direct), {}, random);
-    } else if (surrogate) {
-      const Surrogate resampled = surrogate->with_voters(std::move(voters));
-      record(places[draw], search_surrogate(resampled, *start, each, limit), resampled.mentions(), random);
-    } else {
-      const Objective objective(*reduce(data, drawn));
-      record(places[draw], fit_directly(objective, {}, each, direct).best, {}, random);
+  options.family = fit.model.family();
+  options.clusters = std::max(int_size(fit.clusters), 1);
+  options.start.reset();
+  options.time_limit = options.seconds() / options.bootstrap;
+  if (options.family != Family::tree) options.shape.reset();
+  const Cost cost{planned_share * options.seconds(),
+                  std::max(for_one.memory_bytes, 5.0 * sizeof(double) * m * m)};
+  std::vector<std::vector<Item>> places(options.bootstrap);
+  run_within_memory(std::vector(places.size(), cost), resources.memory_bytes, [&](std::size_t draw, int) {
+    try {
+      guard.check();
+      Random random(options.seed, draw + 1);
+      const std::vector<double> drawn = resample(counts, random);
+      std::vector<double> voters(training.rows.size());
+      for (std::size_t r = 0; r < drawn.size(); ++r)
+        voters[training.rows.kind_of_row[r]] += training.scale * drawn[r];
+      std::vector<bool> is_seen(m, !fit.search);
+      for (std::size_t i = 0; i < training.graphs.size(); ++i)
+        for (const Item item : training.graphs[i].items) is_seen[item] = is_seen[item] || voters[i] > 0;
+      const Candidate refit =
+          fit.search || options.clusters > 1
+              ? refit_by_search(training, voters, options, fit.shrinkage, Clock(guard, cost.seconds))
+              : fit_directly(Objective(*reduce(data, drawn)), {}, options, guard).best;
+      guard.check();
+      places[draw] = places_under(refit, is_seen, random);
+    } catch (const OutOfTime&) {  // The intervals rest on the refits that ended.
     }
-    budget.advance(1);
   });
 
-  return transformed(candidate_for(data, fit.model).order,
-                     [&](Item item) { return interval_of(places, item); });
+  std::erase(places, std::vector<Item>());
+  fit.resamples = int_size(places);
+  if (fit.resamples < options.bootstrap)
+    resources.note(
+        fmt::format("the time limit allowed for {} of the {} resamples", fit.resamples, options.bootstrap));
+  if (places.empty()) return;
+  for (const Item item : candidate_for(data, fit.model).order)
+    fit.rank_intervals.push_back(
+        interval_of(transformed(places, [&](const auto& own) { return own[item]; })));
 }
 
 }  // namespace mallownet

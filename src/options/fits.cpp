@@ -61,7 +61,14 @@ void declare(Options& options, FitRequest& request) {
                   {"search", FitMethod::search},
                   {"em", FitMethod::search}},
                  "auto, the default, searches only if some row is not a partial ranking. em means search");
-  options.add("time_limit", "SECONDS", fitting.time_limit, "Return the best model by then (default 60)");
+  options.choice("shrink", fitting.shrink,
+                 {{"auto", Shrink::automatic}, {"yes", Shrink::yes}, {"no", Shrink::no}},
+                 "Draw rarely seen items towards the middle. auto, the default, does so if cross-validation "
+                 "prefers it. no is maximum likelihood");
+  options.add(
+      "time_limit", "SECONDS", [&](const Passage& value) { parse(value, fitting.time_limit.emplace()); },
+      "Return the best model by then (default 60 for each model that is fitted)");
+  fitting.started = std::chrono::steady_clock::now();  // Reading the data counts too.
   declare_structure(options, request);
   declare(options, request.estimates);
 }

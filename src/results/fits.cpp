@@ -156,7 +156,11 @@ Record to_record(const Fit& fit, bool lists_clusters) {
              {"method", fit.search ? "search" : "direct"},
              {"optimal", fit.outcome == FitOutcome::optimal},
              {"converged", fit.has_converged()},
+             {"shrunk", fit.shrinkage.has_value()},
              {"notes", caveats(fit)}};
+  if (fit.shrinkage)
+    record +=
+        {{"shrinkage_gain", fit.shrinkage->gain}, {"shrinkage_gain_error", fit.shrinkage->standard_error}};
   if (fit.search) record += {{"trace", fit.search->trace}};
   if (fit.held_out)
     for (auto& [key, value] : to_record(*fit.held_out))

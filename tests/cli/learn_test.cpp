@@ -76,6 +76,22 @@ TEST_CASE("a report leads with the items by expected rank, whatever the structur
   CHECK(shell.read("ranks.svg").find(">a<") < shell.read("ranks.svg").find(">x<"));
 }
 
+TEST_CASE("fit says when it has shrunk the model, and --shrink no gives maximum likelihood") {
+  const Shell shell;
+  std::string games = "winner,loser\n";
+  for (int game = 0; game < 120; ++game)
+    games += "p" + std::to_string(game * 7 % 41) + ",q" + std::to_string(game * 11 % 37) + "\n" + "q" +
+             std::to_string(game * game % 37) + ",p" + std::to_string(game * 3 % 29) + "\n";
+  shell.write("games.csv", games);
+  const json shrunk = json::parse(shell.output("mallownet fit games.csv --shrink yes --json"));
+  const json likeliest = json::parse(shell.output("mallownet fit games.csv --shrink no --json"));
+  CHECK(shrunk["shrunk"] == true);
+  CHECK(shrunk["shrinkage_gain"] > 0);
+  CHECK(likeliest["shrunk"] == false);
+  CHECK(likeliest["log_likelihood"] > shrunk["log_likelihood"]);
+  shell.check_refusal("mallownet fit games.csv --shrink yes --family tree", 2, "one Mallows model");
+}
+
 TEST_CASE("figures serve at 100 items") {
   const Shell shell;
   shell.output("mallownet sample --items 100 --phi 0.5 -n 50 -o votes.soc");

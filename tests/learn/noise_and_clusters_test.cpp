@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "learn/mixture/em.hpp"
+#include "learn/mixture/signs.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/predict.hpp"
 
@@ -98,7 +98,7 @@ TEST_CASE("a cluster's values on partial rankings equal enumeration, in every fa
   for (const Model& model : {tree, Model::mallows(6, 0.4), Model::generalized_mallows(tree.thetas())}) {
     const Ranking order = shuffled(6, random);
     std::vector<float> values(rows.size());
-    graded_method(rows, budget)->score({order, model}, values);
+    SignMatrix(rows, budget).score({order, model}, values);
     const std::vector<double> truth = enumerated_rows(model, order, data);
     for (std::size_t r = 0; r < truth.size(); ++r)
       CHECK(values[rows.kind_of_row[r]] == Approx(std::log(truth[r])).epsilon(1e-4));
@@ -116,6 +116,26 @@ TEST_CASE("two camps are found from ballots, from subsets and from noisy pairs" 
   const Fit noisy = fit(pairs, {.clusters = 2, .fits_noise = true});
   check_finds_camps(noisy, pairs, 0.02);
   CHECK(std::abs(noisy.model.noise() - 0.1) < 3 * noisy.noise->standard_error);
+}
+
+TEST_CASE("the unit of the counts changes no mixture" * doctest::test_suite("long")) {
+  Random random(9);
+  for (const Dataset& data : {two_camps(200, random, top(3)), two_camps(200, random, subsets(4, 2))}) {
+    const double usual = fit(data, {.clusters = 2}).log_likelihood;
+    for (const double unit : {1e-40, 1e9, 1e40}) {
+      Dataset scaled = data;
+      for (Row& row : scaled.rows) row.count *= unit;
+      CHECK(fit(scaled, {.clusters = 2}).log_likelihood / unit == Approx(usual).epsilon(1e-4));
+    }
+  }
+}
+
+TEST_CASE("one huge count does not make two clusters less likely than one") {
+  Random random(10);
+  for (Dataset data : {two_camps(50, random, top(3)), two_camps(50, random, subsets(4, 2))}) {
+    data.rows[0].count = 1e9;
+    CHECK(fit(data, {.clusters = 2}).log_likelihood >= fit(data, {.shrink = Shrink::no}).log_likelihood);
+  }
 }
 
 TEST_CASE("BIC picks the number of camps, and wider clusters end higher") {

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "learn/search/times.hpp"
+#include "learn/search/surrogate.hpp"
+#include "learn/search/true_likelihood.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/fit.hpp"
@@ -29,13 +30,16 @@ TEST_CASE("the surrogate is close to the exact likelihood of subsets, and its gr
                         : family == Family::mallows ? Model::mallows(m, 0.2)
                                                     : Model::generalized_mallows(tree.thetas());
     const Dataset data = ask(model, identity(m), 200, random, subsets(1, 4));
-    const Surrogate surrogate(DistinctRows(data), budget);
-    const Evaluation evaluation = evaluate_surrogate(surrogate, {identity(m), model}, 48);
+    const TrainingData training(data, true, budget);
+    const FitOptions options;
+    Surrogate surrogate(training, options, Clock(budget, HUGE_VAL));
+    const auto evaluate = surrogate.criterion({{{identity(m), model}}}, training.rows.voters).evaluate;
+    const Evaluation evaluation = evaluate({{{identity(m), model}}});
     CHECK(evaluation.value == Approx(score(model, data).log_likelihood).epsilon(0.01));
-    for (std::size_t t = 0; t < evaluation.gradient.size(); t += 7) {
+    for (std::size_t t = 0; t < model.thetas().size(); t += 7) {
       std::vector<double> thetas = model.thetas();
       thetas[t] += 1e-6;
-      const double moved = evaluate_surrogate(surrogate, {identity(m), model.with_thetas(thetas)}, 48).value;
+      const double moved = evaluate({{{identity(m), model.with_thetas(thetas)}}}).value;
       CHECK((moved - evaluation.value) / 1e-6 == Approx(evaluation.gradient[t]).epsilon(0.01));
     }
   }
@@ -49,7 +53,7 @@ TEST_CASE("on sparse rows the fit beats the model that they came from, and lies 
   const Model truth = Model::mallows(m, 0.12);
   for (const int size : {2, 5}) {
     const Dataset data = ask(truth, order, 6000 / size / size, random, subsets(1, size));
-    const Fit result = fit(data, {.time_limit = 100});
+    const Fit result = fit(data, {.time_limit = 100, .shrink = Shrink::no});
     CHECK(result.outcome == FitOutcome::converged);
     CHECK(result.log_likelihood > score(truth.with_names(data.names.of(order)), data).log_likelihood + 10);
     CHECK(result.log_likelihood == Approx(score(result.model, data).log_likelihood).epsilon(1e-11));
@@ -57,17 +61,74 @@ TEST_CASE("on sparse rows the fit beats the model that they came from, and lies 
   }
 }
 
-TEST_CASE("a theta that an open order inflates comes with a note, and an error that covers the truth") {
+TEST_CASE("on sparse games the default fit is shrunk, and predicts new ones better than a coin") {
   Random random(10);
-  const Model truth = Model::mallows(150, 0.03);
-  const Dataset data = ask(truth, identity(150), 900, random, subsets(1, 2));
-  const Fit open = fit(data);
-  CHECK(open.parameters[0].value > 0.036);
-  CHECK(open.parameters[0].value < 0.03 + 2 * open.parameters[0].standard_error);
-  CHECK(says(open, "too high"));
-  const Fit fixed = fit(data, {.reference = identity(150)});
-  CHECK(std::abs(fixed.parameters[0].value - 0.03) < 3 * fixed.parameters[0].standard_error);
-  CHECK_FALSE(says(fixed, "too high"));
+  std::vector<double> skills(100);
+  for (double& skill : skills) skill = random.normal();
+  const Dataset played = league(skills, 300, random);
+  const Dataset next = league(skills, 3000, random);
+  const auto per_game = [&](const Fit& result) { return score(result.model, next).log_likelihood / 3000; };
+  const Fit shrunk = fit(played);
+  REQUIRE(shrunk.shrinkage);
+  CHECK(says(shrunk, "towards the middle"));
+  CHECK(shrunk.log_likelihood == Approx(score(shrunk.model, played).log_likelihood).epsilon(1e-11));
+  CHECK(per_game(shrunk) > std::log(0.5) + 0.03);
+
+  const Fit likeliest = fit(played, {.shrink = Shrink::no});
+  CHECK_FALSE(likeliest.shrinkage);
+  CHECK(likeliest.log_likelihood > shrunk.log_likelihood);
+  CHECK(per_game(likeliest) < per_game(shrunk) - 0.05);
+  CHECK_FALSE(fit(played, {.reference = identity(100)}).shrinkage);
+  CHECK(fit(played, {.holdout = 0.2}).held_out->log_likelihood > 60 * std::log(0.5) - 3);
+}
+
+TEST_CASE("a few games among many players never make a confident model") {
+  Random random(11);
+  for (int trial = 0; trial < 10; ++trial) {
+    const std::vector<double> equal_skills(30);
+    const Fit result = fit(league(equal_skills, 30, random));
+    CHECK(score(result.model, league(equal_skills, 500, random)).log_likelihood / 500 > -0.9);
+  }
+}
+
+TEST_CASE("dense data keep maximum likelihood, unless shrinkage is asked for") {
+  Random random(12);
+  const Dataset pairs = ask(Model::mallows(6, 0.6), identity(6), 2000, random, subsets(1, 2));
+  const Dataset ballots = ask(Model::mallows(6, 0.6), identity(6), 300, random, top(3));
+  for (const Dataset* data : {&pairs, &ballots}) {
+    const Fit likeliest = fit(*data);
+    const Fit shrunk = fit(*data, {.bootstrap = 5, .shrink = Shrink::yes});
+    CHECK_FALSE(likeliest.shrinkage);
+    CHECK(shrunk.shrinkage);
+    CHECK(shrunk.resamples == 5);
+    CHECK(shrunk.parameters[0].value == Approx(likeliest.parameters[0].value).epsilon(0.07));
+  }
+  CHECK_THROWS_AS(fit(pairs, {.clusters = 2, .shrink = Shrink::yes}), InputError);
+}
+
+TEST_CASE("a likelihood from a sample of the rows covers the exact one at about its rate") {
+  Random random(13);
+  const Mixture truth{{{identity(8), Model::mallows(8, 0.5)}}};
+  const Dataset data = ask(truth.clusters[0].model, identity(8), 150, random, subsets(2, 2));
+  const double exact = score(truth.clusters[0].model.with_names(data.names), data).log_likelihood;
+  const Budget budget;
+  const TrainingData training(data, true, budget);
+  int covered = 0;
+  for (std::uint64_t seed = 1; seed <= 30; ++seed) {
+    const FitOptions options{.seed = seed};
+    TrueLikelihood likelihood(training, options, Clock(budget, HUGE_VAL));
+    const Total total = likelihood.total(truth, likelihood.price(truth, HUGE_VAL) / 3, budget);
+    REQUIRE(total.standard_error > 0);
+    covered += std::abs(total.log_likelihood - exact) < 2 * total.standard_error;
+  }
+  CHECK(covered >= 25);
+}
+
+TEST_CASE("a fit whose likelihood would take longer than the time limit is refused" *
+          doctest::test_suite("long")) {
+  Random random(14);
+  const Dataset data = ask(Model::mallows(100, 0.05), identity(100), 4000, random, subsets(1, 11));
+  CHECK_THROWS_WITH_AS(fit(data, {.time_limit = 1}), doctest::Contains("survey"), LimitError);
 }
 
 TEST_CASE("a theta near 0 comes with a note that the structure is open") {
@@ -89,7 +150,7 @@ TEST_CASE("rows out of exact reach are fitted on request, and the likelihood is 
   const Resources little{.memory_bytes = 1e8, .seconds = 1};
   CHECK_THROWS_AS(fit(data, {}, little), LimitError);
   const EstimateOptions quick{.effort = 0.05};
-  const Fit result = fit(data, {.approximate = quick}, little);
+  const Fit result = fit(data, {.approximate = quick, .shrink = Shrink::no}, little);
   CHECK(result.search->estimated_rows > 0);
   const Score again = score(result.model, data, {EstimateOptions{.seed = 2, .effort = 0.05}});
   CHECK(std::abs(result.log_likelihood - again.log_likelihood) <
@@ -122,7 +183,7 @@ TEST_CASE("the search ends on a peak of the enumerated likelihood, and wider fam
   const Dataset data = pairwise_survey(5, 80, random);
   double narrower = -HUGE_VAL;
   for (const Family family : families) {
-    const Fit result = fit(data, {.family = family});
+    const Fit result = fit(data, {.family = family, .shrink = Shrink::no});
     const Ranking order = order_of(result.model.names());
     CHECK(result.outcome == FitOutcome::converged);
     CHECK(result.search->trace.back() == result.log_likelihood);
@@ -142,7 +203,7 @@ TEST_CASE("the search ends on a peak of the enumerated likelihood, and wider fam
 TEST_CASE("the search finds the best Mallows centre of all") {
   Random random(4);
   const Dataset data = pairwise_survey(4, 40, random);
-  const double found = fit(data).log_likelihood;
+  const double found = fit(data, {.shrink = Shrink::no}).log_likelihood;
   Ranking order = identity(4);
   do {
     for (int tenths = 1; tenths < 15; ++tenths)

@@ -83,6 +83,19 @@ inline Dataset misreported(Dataset data, double noise, Random& random) {
   return data;
 }
 
+/// Single games among players with normal skills, under the Bradley-Terry model.
+inline Dataset league(std::span<const double> skills, int games, Random& random) {
+  const int players = static_cast<int>(skills.size());
+  std::vector<std::vector<Chain>> rows;
+  for (int game = 0; game < games; ++game) {
+    const Item a = random.below(players);
+    const Item b = (a + 1 + random.below(players - 1)) % players;
+    const bool first_wins = random.uniform() * (1 + std::exp(skills[b] - skills[a])) < 1;
+    rows.push_back({{{first_wins ? a : b}, {first_wins ? b : a}}});
+  }
+  return of_rows(players, rows);
+}
+
 inline Ranking order_of(const ItemNames& names) {
   Ranking order;
   for (const std::string& name : names.all()) order.push_back(std::stoi(name));

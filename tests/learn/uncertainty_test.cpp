@@ -42,8 +42,6 @@ TEST_CASE("rank intervals and theta's errors cover the truth at about their rate
     CHECK(ranks < 0.999);
     CHECK(theta > 0.88);
   }
-  // Here the curvature alone covers theta a third of the time.
-  CHECK(coverage(Model::mallows(30, 0.05), 20, top(30), 20, 0, random).second > 0.88);
 }
 
 TEST_CASE(

@@ -30,6 +30,7 @@ std::string show_outcome(const Fit& fit, const FitRequest& request) {
   if (fit.outcome == FitOutcome::out_of_time)
     return "the best so far: it did not converge within --time-limit";
   if (fit.outcome == FitOutcome::out_of_work) return "the best found: a longer --time-limit may improve it";
+  if (fit.shrinkage) return "shrunk to predict new voters; --shrink no gives maximum likelihood";
   if (fit.outcome == FitOutcome::converged) return "the search converged; not proven optimal";
   if (!request.structure)
     return fit.model.family() == Family::tree ? "optimal among all trees"
@@ -89,6 +90,7 @@ void print_tree(const Fit& fit) {
 }
 
 std::string show_likelihood(double value, double error) {
+  if (std::isnan(value)) return "unknown";
   return error > 0 ? fmt::format("{:.2f} ± {:.2g}", value, error) : fmt::format("{:.4f}", value);
 }
 

@@ -111,11 +111,13 @@ class Search {
         best_(fit_parameters(objective, start.order, start.model)) {}
 
   const Candidate& best() const { return best_; }
+  double seconds() const { return seconds_; }
 
   FitOutcome run() {
     if (options_.keeps_shape) return FitOutcome::optimal;
     if (options_.keeps_order) return options_.family == Family::tree ? shape_tree() : FitOutcome::optimal;
-    const Cost one_step{options_.limit.seconds * costs::proposal_share,
+    constexpr double proposal_share = 1.0 / 600;  // It leaves time for over a hundred rounds.
+    const Cost one_step{options_.limit.seconds * proposal_share,
                         options_.limit.memory_bytes / proposals_per_round};
     const Proposals proposals(objective_, options_.family, one_step, budget_);
     Ranking order = best_.order;
@@ -124,6 +126,8 @@ class Search {
     if (options_.family == Family::mallows) return search_centre(proposals);
 
     offer(proposals.improve(best_.order, random_));
+    seconds_ = proposals.improve_seconds() +
+               std::min(subset_cost(objective_, options_.family).seconds, options_.limit.seconds);
     if (auto optimum = best_over_subsets(objective_, options_.family, options_.limit, budget_)) {
       offer(std::move(*optimum));
       return FitOutcome::optimal;
@@ -143,6 +147,7 @@ class Search {
 
   FitOutcome shape_tree() {
     const int widest = widest_within(objective_, options_.limit);
+    seconds_ = struct_by_dp_cost(objective_, widest).seconds;
     offer(struct_by_dp(objective_, best_.order, {.widest = widest}, budget_));
     return widest == objective_.items() ? FitOutcome::optimal : FitOutcome::out_of_work;
   }
@@ -199,6 +204,7 @@ class Search {
   const Budget& budget_;
   Random random_;
   Candidate best_;
+  double seconds_ = 0;
 };
 
 }  // namespace
@@ -208,9 +214,9 @@ SearchResult search_structure(const Objective& objective, const Candidate& start
   Search search(objective, start, options, budget);
   try {
     const FitOutcome outcome = search.run();
-    return {search.best(), outcome};
+    return {search.best(), outcome, search.seconds()};
   } catch (const OutOfTime&) {
-    return {search.best(), FitOutcome::out_of_time};
+    return {search.best(), FitOutcome::out_of_time, search.seconds()};
   }
 }
 
@@ -221,14 +227,14 @@ Estimated fit_directly(const Objective& objective, const std::optional<Candidate
   const Candidate start{order.empty() ? borda_order(objective.beats()) : order,
                         as_family(shape, options.family)};
   const SearchOptions search{options.family, !options.reference.empty(), options.shape.has_value(),
-                             Cost{options.time_limit * costs::search_share, budget.limit().memory_bytes},
+                             Cost{options.seconds() * planned_share, budget.limit().memory_bytes},
                              options.seed};
-  const auto [found, outcome] = search_structure(objective, start, search, budget);
+  const auto [found, outcome, seconds] = search_structure(objective, start, search, budget);
 
   // Each theta has a factor of the likelihood to itself, so the information matrix is diagonal.
   Estimated result{fit_parameters(objective, found.order, found.model), outcome};
   for (const NodeFit& node : fit_thetas(objective, found.order, found.model))
-    result.variances.of_thetas.push_back(node.is_identified ? 1 / node.information : 0);
+    result.variances.push_back(node.is_identified ? 1 / node.information : 0);
   return result;
 }
 

@@ -19,6 +19,7 @@ struct SearchOptions {
 struct SearchResult {
   Candidate best;
   FitOutcome outcome;
+  double seconds;  ///< Roughly the predicted work that it did.
 };
 
 /// The best structure that the limit finds, and never one that is worse than that of `start`, which is a

@@ -8,12 +8,12 @@
 
 #include "numeric/spans.hpp"
 #include "ranking/groups.hpp"
-#include "ranking/relations.hpp"
 #include "support/sequences.hpp"
 
 namespace mallownet {
 
-std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts) {
+std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts, const Budget& budget) {
+  constexpr std::size_t many_items = 100;  // A row of fewer is too quick to be worth a look at the clock.
   const std::size_t m = data.names.size();
   Statistics statistics{0, Matrix(m, m)};
   std::map<Group, double> ties;
@@ -23,6 +23,7 @@ std::optional<Statistics> reduce(const Dataset& data, std::span<const double> co
   for (const Row& row : data.rows) {
     const double count = counts.empty() ? row.count : counts[&row - data.rows.data()];
     if (count == 0) continue;
+    if (m > many_items) budget.check();
     const std::optional<Chain> grades = row.order.grades();
     if (!grades) return std::nullopt;
     const double voters = std::round(count / grain) * grain;
@@ -37,28 +38,6 @@ std::optional<Statistics> reduce(const Dataset& data, std::span<const double> co
   }
   for (const auto& [items, voters] : ties) statistics.ties.push_back({items, voters});
   return statistics;
-}
-
-Matrix implied_comparisons(const Dataset& data) {
-  Matrix beats(data.names.size(), data.names.size());
-  std::vector<int> open;
-  for (const Row& row : data.rows) {
-    for (const auto& [winner, loser, count] : row.order.reports()) beats[winner][loser] += count * row.count;
-    if (row.order.chains().empty()) continue;
-    const OrderGraph graph(row.order);
-    std::vector<Item> reached_from(graph.size(), -1);
-    for (Item winner = 0; winner < beats.rows(); ++winner)
-      for (open.assign(1, winner); !open.empty();) {
-        const int vertex = open.back();
-        open.pop_back();
-        for (const int next : graph.after(vertex)) {
-          if (std::exchange(reached_from[next], winner) == winner) continue;
-          if (graph.is_item(next)) beats[winner][next] += row.count;
-          open.push_back(next);
-        }
-      }
-  }
-  return beats;
 }
 
 Ranking borda_order(const Matrix& beats) {

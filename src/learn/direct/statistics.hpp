@@ -7,6 +7,7 @@
 
 #include "mallownet/dataset.hpp"
 #include "mallownet/matrix.hpp"
+#include "mallownet/resources.hpp"
 
 namespace mallownet {
 
@@ -26,10 +27,8 @@ struct Statistics {
 };
 
 /// None unless every row is a partial ranking. Any `counts` replace the rows' own.
-std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts = {});
-
-/// result[a][b] voters say that a beats b, in so many words or by transitivity.
-Matrix implied_comparisons(const Dataset& data);
+std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts = {},
+                                 const Budget& budget = Budget());
 
 /// Items by the share of their comparisons that they win.
 Ranking borda_order(const Matrix& beats);

@@ -13,98 +13,89 @@ namespace mallownet {
 namespace {
 
 constexpr int trials_per_round = 4;
+constexpr double usual_steps = 25;  // About what a trial takes to settle.
 
-// A cluster about a few random voters: enough of them to name each item a few times.
-Component newcomer(const MixtureState& state, Random& random) {
-  const Component& parent = state.components()[random.below(state.size())];
+// A Mallows cluster about one to three random voters, in the family of the others.
+Candidate newcomer(const MixtureState& state, Random& random) {
+  const Candidate& parent = state.clusters()[random.below(state.size())];
   std::vector<double> sums(state.voters().size());
   std::partial_sum(state.voters().begin(), state.voters().end(), sums.begin());
-  const double coverage = state.method().coverage();
-  const double count = coverage == 1 ? 1 + random.below(3) : (3 + 10 * random.uniform()) / coverage;
   std::vector<float> picked(sums.size());
-  for (int voter = 0; voter < count; ++voter)
+  for (int voters = 1 + random.below(3); voters > 0; --voters)
     ++picked[std::ranges::lower_bound(sums, random.uniform() * sums.back()) - sums.begin()];
-  const Model& model = parent.candidate.model;
-  const std::vector<double> thetas = model.thetas();
-  const double mean = sum_of(thetas) / thetas.size();
-  const Model usual = Model::mallows(model.size(), std::clamp(mean, 2.0 / model.size(), 1.0));
-  Candidate candidate{parent.candidate.order, usual.with_noise(model.noise())};
-  state.method().improve(candidate, picked, false);
-  return {{candidate.order, as_family(usual, model.family()).with_noise(model.noise())}, 0.5 / state.size()};
+  const int m = parent.model.size();
+  const std::vector<double> thetas = parent.model.thetas();
+  const Model usual = Model::mallows(m, std::clamp(sum_of(thetas) / thetas.size(), 2.0 / m, 1.0));
+  Candidate fitted{parent.order, usual};
+  state.signs().improve(fitted, picked, false);
+  return {fitted.order, as_family(usual, parent.model.family()), 0, 0.5 / state.size()};
 }
 
-Component with_item_moved(Component component, Random& random) {
-  const int m = component.candidate.model.size();
+// Short moves are the likeliest, but any length can come up.
+Candidate with_item_moved(Candidate cluster, Random& random) {
+  const int m = cluster.model.size();
   const int from = random.below(m);
   const int distance = static_cast<int>(std::pow(m, std::pow(random.uniform(), 1.5)));
   const int step = from == 0 || (from + 1 < m && random.below(2) == 0) ? distance : -distance;
-  move_item(component.candidate.order, from, std::clamp(from + step, 0, m - 1));
-  return component;
+  move_item(cluster.order, from, std::clamp(from + step, 0, m - 1));
+  return cluster;
 }
 
-// Returns the cluster that it changed.
-int disturb(MixtureState& state, bool adds, Random& random) {
-  const int k = adds ? state.size() : random.below(state.size());
-  const double choice = random.uniform();
-  if (!adds && choice < 0.5) {
-    state.set(k, with_item_moved(state.components()[k], random));
-  } else if (choice < 0.75 || state.method().coverage() < 1) {
-    state.set(k, newcomer(state, random));
-  } else {  // Another cluster splits in two.
-    const int other = random.below(state.size());
-    Component half = state.components()[other];
-    half.weight /= 2;
-    state.set(other, half);
-    state.set(k, with_item_moved(with_item_moved(half, random), random));
-  }
-  return k;
-}
-
-// The best of a few trials. A trial may spend `each`.
-MixtureState best_trial(const MixtureState& state, bool adds, int trials, MixtureState::Run run, double each,
-                        double& seconds, std::uint64_t seed) {
-  std::vector<MixtureState> found(trials, state);
-  std::vector<double> left(trials, each);
-  parallel_for(trials, [&](std::size_t t) {
+// The best of a round of trials. Each adds a cluster, or else restarts one or moves an item in it, and may
+// then take so many steps.
+MixtureState best_trial(const MixtureState& state, bool adds, MixtureState::Run run, double steps,
+                        const Clock& stage, std::uint64_t seed) {
+  const double each = std::min(steps * state.step_seconds(), stage.left() / trials_per_round);
+  std::vector found(trials_per_round, state);
+  std::vector<double> spent(trials_per_round);
+  parallel_for(trials_per_round, [&](std::size_t t) {
     Random random(seed, t);
-    MixtureState::Run own = run;
-    own.held = disturb(found[t], adds, random);
-    found[t].climb(own, left[t]);
+    const Clock own(stage.guard(), each);
+    const int k = adds ? state.size() : random.below(state.size());
+    const bool moves = !adds && random.below(2) == 0;
+    found[t].set(k, moves ? with_item_moved(state.clusters()[k], random) : newcomer(state, random));
+    found[t].climb({run.tolerance, run.target, k}, own);
+    spent[t] = each - own.left() + state.step_seconds();
   });
-  for (const double rest : left) seconds -= each - rest + state.step_seconds();
+  stage.spend(sum_of(spent));
   return std::move(*std::ranges::max_element(found, {}, &MixtureState::log_likelihood));
 }
 
 }  // namespace
 
-bool search_clusters(MixtureState& state, int clusters, double seconds, double spare, std::uint64_t seed) {
-  constexpr double usual_steps = 25;
-  Random random(seed);
-  const double voters = sum_of(state.voters());
-  const double unit = std::min(voters / state.voters().size(), 1.0);
-  const double rough = 0.02 * unit + 2e-6 * voters;
-  const double for_each = seconds / 2 / std::max(clusters - state.size(), 1);
-  while (state.size() < clusters) {
-    const double step = state.step_seconds() * (state.size() + 1) / state.size();
-    const int trials =
-        static_cast<int>(std::clamp(for_each / (usual_steps * step), 1.0, 1.0 * trials_per_round));
-    state = best_trial(state, true, trials, {10 * rough}, std::min(for_each / trials, 2 * usual_steps * step),
-                       seconds, random.bits());
+bool search_clusters(const DistinctRows& rows, Voters voters, Mixture& mixture, const FitOptions& options,
+                     const Clock& stage) {
+  constexpr double trials_share = 1.0 / 60;  // Of the time limit,
+  constexpr double steps_for_trials = 1000;  // or so many steps if that is more.
+  const double rough =
+      0.02 + 2e-6 * sum_of(voters);  // A gain that is not worth a step. Floats blur smaller ones.
+  const SignMatrix signs(rows, stage.guard());
+  MixtureState state(signs, voters);
+  for (const Candidate& cluster : mixture.clusters) state.set(state.size(), cluster);
+  const auto keep = [&](MixtureState better) { mixture.clusters = (state = std::move(better)).clusters(); };
+  const bool is_whole = state.size() == options.clusters;
+  Random random(options.seed);
+  state.step();
+  while (state.size() < options.clusters) {
+    const Clock for_one = stage.share(0.5 / (options.clusters - state.size()));
+    keep(best_trial(state, true, {10 * rough}, 2 * usual_steps, for_one, random.bits()));
   }
-  bool has_converged = state.climb({rough}, seconds);
+  bool has_converged = state.climb({rough}, stage);
+  keep(state);
+  if (is_whole) return has_converged;
 
-  const int most_failures = 4 * clusters * std::min(state.cluster(0).model.size(), 15);
-  spare = std::min(spare, seconds / 2);
-  seconds -= spare;
-  for (int failures = 0; failures < most_failures && spare > trials_per_round * 10 * state.step_seconds();) {
-    MixtureState best = best_trial(state, false, trials_per_round, {rough, state.log_likelihood()},
-                                   std::min(spare / trials_per_round, 8 * usual_steps * state.step_seconds()),
-                                   spare, random.bits());
+  const int most_failures = 4 * options.clusters * std::min(rows.data->names.size(), 15);
+  const Clock for_trials = stage.share(0.5).within(
+      std::max(trials_share * options.seconds(), steps_for_trials * state.step_seconds()));
+  for (int failures = 0;
+       failures < most_failures && for_trials.left() > 2 * usual_steps * state.step_seconds();) {
+    MixtureState best =
+        best_trial(state, false, {rough, state.log_likelihood()}, 8 * usual_steps, for_trials, random.bits());
     failures = best.log_likelihood() > state.log_likelihood() + 5 * rough ? 0 : failures + trials_per_round;
-    if (best.log_likelihood() > state.log_likelihood()) state = std::move(best);
+    if (best.log_likelihood() > state.log_likelihood()) keep(std::move(best));
   }
-  const double for_finish = 300 * state.step_seconds();
-  if (for_finish < seconds) has_converged = state.climb({rough / 100}, seconds);
+  has_converged |= state.climb({rough / 100}, stage);
+  keep(state);
   return has_converged;
 }
 

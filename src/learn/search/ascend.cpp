@@ -6,8 +6,6 @@
 #include <numeric>
 #include <utility>
 
-#include "mallownet/fit.hpp"
-#include "numeric/q_numbers.hpp"
 #include "numeric/spans.hpp"
 #include "support/sequences.hpp"
 
@@ -56,49 +54,17 @@ Vector direction(std::span<const Coordinate> at, Vector way, std::deque<Curvatur
   return way;
 }
 
-// A parameter x as ln(x + offset), where the offset is about where it starts to tell.
-struct Scale {
-  double offset;
-  double lowest;
-  double highest;
-
-  double of(double x) const { return std::log(std::clamp(x, lowest, highest) + offset); }
-  double back(double value) const {
-    if (value <= of(lowest) || value >= of(highest)) return value <= of(lowest) ? lowest : highest;
-    return std::clamp(std::exp(value) - offset, lowest, highest);
-  }
-  Coordinate coordinate(double x, double information) const {
-    return {of(x), of(lowest), of(highest), information * std::exp(2 * of(x)) + 1e-9};
-  }
-};
-
-// The variance of each node's inversions, for every voter who names an item of its smaller side.
-Vector guess_information(const Candidate& candidate, std::span<const double> mentions, double highest) {
-  Vector named{0};
-  for (const Item item : candidate.order) named.push_back(named.back() + mentions[item]);
-  Vector information(candidate.model.thetas().size());
-  for (int k = 0; k + 1 < candidate.model.size(); ++k) {
-    const Model::Node& node = candidate.model.node(k);
-    const int l = k + 1 - node.first;
-    const int r = node.last - k;
-    const double theta = std::min(node.theta, highest);
-    const double step = 0.01 / (l + r);
-    const double variance = (mean_inversions(l, r, theta) - mean_inversions(l, r, theta + step)) / step;
-    const double left = (named[k + 1] - named[node.first]) / l;
-    const double right = (named[node.last + 1] - named[k + 1]) / r;
-    information[node.parameter] += variance * (r * left + l * right) / (l + r);
-  }
-  return information;
-}
-
 }  // namespace
 
-Ascent ascend(std::span<Coordinate> coordinates,
-              const std::function<Evaluation(std::span<const double>)>& function, StoppingRule stopping) {
+bool ascend(std::span<Coordinate> coordinates,
+            const std::function<Evaluation(std::span<const double>)>& function, StoppingRule stopping) {
   constexpr std::size_t history_size = 12;
+  constexpr int most_failures = 4;        // After so many in a row, the history misleads.
+  constexpr double shortest_retry = 0.1;  // As a share of the step that failed.
+  constexpr double trust_in_guess = 0.3;  // Before any history, the predicted gain is only a guess.
   Vector point = transformed(coordinates, &Coordinate::value);
+  double left_before = stopping.clock.left();
   Evaluation here = function(point);
-  Ascent ascent{here.value};
   std::deque<CurvaturePair> history;
   Vector way = direction(coordinates, here.gradient, history);
   for (int failures = 0;;) {
@@ -108,64 +74,29 @@ Ascent ascend(std::span<Coordinate> coordinates,
       pair.step[i] = point[i] - coordinates[i].value;
     }
     const double predicted_gain = inner(pair.step, here.gradient);
-    // Before any pair the scale is a guess, and so is the predicted gain.
-    if (!(predicted_gain > (history.empty() ? 0.1 : 1) * stopping.tolerance) || failures == 4) {
-      ascent.converged = history.empty() || (predicted_gain >= 0 && failures == 0);
-      if (ascent.converged) return ascent;
+    if (!(predicted_gain > (history.empty() ? trust_in_guess : 1) * stopping.tolerance) ||
+        failures == most_failures) {
+      if (history.empty() || (predicted_gain >= 0 && failures == 0)) return true;
       history.clear();
-      failures = 0;
-      way = direction(coordinates, here.gradient, history);
-      continue;
+    } else {
+      const double left = stopping.clock.left();
+      if (--stopping.evaluations < 1 || left <= std::exchange(left_before, left) - left) return false;
+      Evaluation there = function(point);
+      if (!(there.value > here.value)) {  // Go back to the peak of the parabola.
+        const double share = predicted_gain / (2 * (predicted_gain + here.value - there.value));
+        for (double& length : way) length *= std::max(shortest_retry, share);
+        ++failures;
+        continue;
+      }
+      for (std::size_t i = 0; i < point.size(); ++i) coordinates[i].value = point[i];
+      add_scaled(pair.gradient_drop, -1, there.gradient);
+      history.push_front(std::move(pair));
+      if (history.size() > history_size) history.pop_back();
+      here = std::move(there);
     }
-    if (ascent.evaluations + 1 > stopping.evaluations) return ascent;
-    ++ascent.evaluations;
-    Evaluation there = function(point);
-    if (!(there.value > here.value)) {  // Go back to the peak of the parabola.
-      const double share = predicted_gain / (2 * (predicted_gain + here.value - there.value));
-      for (double& length : way) length *= share > 0.1 ? share : 0.1;
-      ++failures;
-      continue;
-    }
-    for (std::size_t i = 0; i < point.size(); ++i) coordinates[i].value = point[i];
-    add_scaled(pair.gradient_drop, -1, there.gradient);
-    history.push_front(std::move(pair));
-    if (history.size() > history_size) history.pop_back();
-    here = std::move(there);
-    ascent.value = here.value;
     failures = 0;
     way = direction(coordinates, here.gradient, history);
   }
-}
-
-Ascent ascend_thetas(Candidate& candidate, const std::function<Evaluation(const Candidate&)>& likelihood,
-                     const Surrogate& surrogate, double highest, StoppingRule stopping) {
-  const Vector information = guess_information(candidate, surrogate.mentions(), highest);
-  std::vector<Scale> scales;
-  std::vector<Coordinate> coordinates;
-  for (int t = 0; t < std::ssize(information); ++t) {  // The only theta of Mallows is its root's, node 0.
-    const Model::Node& node = candidate.model.node(t);
-    scales.push_back({1.0 / (node.last + 1 - node.first), 0, highest});
-    coordinates.push_back(scales.back().coordinate(node.theta, information[t]));
-  }
-  if (const double noise = candidate.model.noise(); surrogate.free_reports() > 0) {
-    scales.push_back({0.02, least_fitted_noise, most_fitted_noise});
-    coordinates.push_back(scales.back().coordinate(noise, surrogate.free_reports() / (noise + 0.02) / 2));
-  }
-  Candidate trial = candidate;
-  bool is_first = true;
-  const auto function = [&](std::span<const double> point) {
-    Vector thetas;
-    for (std::size_t t = 0; t < information.size(); ++t) thetas.push_back(scales[t].back(point[t]));
-    trial.model = trial.model.with_thetas(thetas);
-    if (point.size() > thetas.size()) trial.model = trial.model.with_noise(scales.back().back(point.back()));
-    Evaluation evaluation = likelihood(trial);
-    evaluation.gradient.resize(point.size());
-    trial.log_likelihood = evaluation.value;
-    if (std::exchange(is_first, false) || evaluation.value > candidate.log_likelihood) candidate = trial;
-    for (std::size_t t = 0; t < point.size(); ++t) evaluation.gradient[t] *= std::exp(point[t]);
-    return evaluation;
-  };
-  return ascend(coordinates, function, stopping);
 }
 
 }  // namespace mallownet

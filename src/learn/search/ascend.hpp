@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "learn/candidate.hpp"
-#include "learn/search/surrogate.hpp"
+#include "learn/clock.hpp"
 
 // Going uphill on a smooth function within bounds.
 namespace mallownet {
@@ -24,23 +23,13 @@ struct Coordinate {
 };
 
 struct StoppingRule {
-  double tolerance;    ///< A gain that is not worth a step.
-  double evaluations;  ///< The most to make. One is made in any case.
+  double tolerance;  ///< A gain that is not worth a step.
+  int evaluations;   ///< The most to make. One is made in any case.
+  Clock clock;       ///< No evaluation starts unless it has time for one like the last.
 };
 
-struct Ascent {
-  double value;
-  bool converged = false;
-  int evaluations = 1;
-};
-
-/// Projected L-BFGS. The coordinates always hold the best point so far.
-Ascent ascend(std::span<Coordinate> coordinates,
-              const std::function<Evaluation(std::span<const double>)>& function, StoppingRule stopping);
-
-/// The same over a model's thetas, up to `highest`, and its noise if the surrogate leaves that free. The
-/// likelihood gives the gradients in that order. The surrogate only serves to guess the information.
-Ascent ascend_thetas(Candidate& candidate, const std::function<Evaluation(const Candidate&)>& likelihood,
-                     const Surrogate& surrogate, double highest, StoppingRule stopping);
+/// Projected L-BFGS. The coordinates always hold the best point so far. Returns whether that is a peak.
+bool ascend(std::span<Coordinate> coordinates,
+            const std::function<Evaluation(std::span<const double>)>& function, StoppingRule stopping);
 
 }  // namespace mallownet

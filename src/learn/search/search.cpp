@@ -1,253 +1,345 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "learn/methods.hpp"
-#include "learn/search/incumbent.hpp"
-#include "learn/search/surrogate_search.hpp"
+#include "learn/mixture/em.hpp"
+#include "learn/search/bradley_terry.hpp"
+#include "learn/search/shrinkage.hpp"
+#include "learn/search/true_likelihood.hpp"
 #include "mallownet/error.hpp"
-#include "work/costs.hpp"
+#include "support/text.hpp"
 
-// The search for any partial orders. For each family in turn, from Mallows up, the surrogate finds a model
-// and the true likelihood finishes it.
+// The search, which fits every mixture, and single models wherever the rows are not all partial rankings. It
+// takes each family in turn, from Mallows up to the one that is asked for.
+//
+//  1. Explore: find a structure by quick means. Bradley-Terry strengths give the starts, and the surrogate
+//     improves them. Mixtures on partial rankings take EM in closed form instead.
+//  2. Finish: climb the true likelihood from there, as far as the time allows.
+//
+// Cross-validation may first prefer the shrunk model, which then takes the place of both steps.
 namespace mallownet {
 namespace {
 
-// The families after `narrower`, up to the one that is asked for.
-std::vector<Family> wider_families(Family narrower, const FitOptions& options) {
-  std::vector<Family> families;
-  for (const Family family : {Family::generalized_mallows, Family::tree})
-    if (family > narrower && family <= options.family && (family == Family::tree || !options.shape))
-      families.push_back(family);
-  return families;
-}
+// A step that others follow takes this share of the time that is left. What it does not use goes to them.
+constexpr double step_share = 0.4;
 
-// The same distribution. Only Mallows is ever widened to a fixed shape.
-Model widened(const Model& model, Family family, const FitOptions& options) {
-  if (!options.shape) return as_family(model, family);
-  return options.shape->with_thetas(std::vector(model.size() - 1, model.node(0).theta))
-      .with_noise(model.noise());
-}
-
-SearchOptions search_options(const FitOptions& options, Family family, const Cost& limit) {
-  return {family, !options.reference.empty(), options.shape.has_value(), limit, options.seed};
-}
-
-class Search {
+// Explores, which is all that a refit of the bootstrap does.
+class Explorer {
  public:
-  Search(const DistinctRows& rows, const FitOptions& options, const Resources& resources,
-         const Budget& budget)
-      : options_(options),
-        resources_(resources),
-        surrogate_(rows, budget, options.fits_noise),
-        incumbent_(rows, scoring_for(options, rows.size()).approximate, budget) {}
+  Explorer(const TrainingData& data, Voters voters, const FitOptions& options, const Clock& clock)
+      : surrogate(data, options, clock), data_(data), voters_(voters), options_(options), clock_(clock) {}
 
-  Estimated run(Candidate start) {
+  // Sets `current` to a single Mallows model.
+  void start(double ridge) {
+    BradleyTerry strengths(data_, clock_);
+    if (!data_.graphs.empty()) strengths.fit(voters_, ridge, clock_.share(step_share));
+    current = {{strengths.as_mallows(first_noise(options_))}};
+    if (!options_.reference.empty()) current.clusters[0].order = options_.reference;
+  }
+
+  // Returns whether it stopped gaining before the stage ended.
+  bool explore(const Clock& stage) {
+    if (data_.graphs.empty()) return search_clusters(data_.rows, voters_, current, options_, stage);
+    if (current.size() < options_.clusters) return try_starts(stage);
+    surrogate.climb(current, voters_, stage, stage);
+    const bool moves = current.family() == Family::mallows && options_.reference.empty();
+    return stage.left() > (moves ? surrogate.move_seconds(voters_) : 0);
+  }
+
+  // The same distribution in the next family. A fixed tree follows Mallows at once.
+  Mixture widened(Mixture mixture) const {
+    const Family wider = mixture.family() == Family::mallows ? Family::generalized_mallows : Family::tree;
+    for (Candidate& cluster : mixture.clusters) {
+      const Model& model = cluster.model;
+      cluster.model = options_.shape
+                          ? options_.shape->with_thetas(std::vector(model.size() - 1, model.node(0).theta))
+                                .with_noise(model.noise())
+                          : as_family(model, wider);
+    }
+    return mixture;
+  }
+
+  Surrogate surrogate;
+  Mixture current;
+
+ private:
+  // A mixture has many peaks. So it climbs from fresh starts until several in a row find no higher one.
+  bool try_starts(const Clock& stage) {
+    constexpr int draws_for_a_start = 3;
+    constexpr int fewest_failures = 3;
+    constexpr int most_failures = 20;
+    constexpr double patience_share = 0.005;  // Of the time limit. Quick starts get more tries.
+    constexpr double higher_peak = 0.5;
+    Random random(options_.seed);
+    Clock patience = stage;
+    int failures = 0;
+    do {
+      Mixture trial{{}, -HUGE_VAL};
+      for (int draw = 0; draw < draws_for_a_start; ++draw) {
+        Mixture drawn = BradleyTerry::latent_classes(data_, voters_, options_, random,
+                                                     stage.share(step_share / draws_for_a_start));
+        if (drawn.log_likelihood >= trial.log_likelihood) trial = std::move(drawn);
+      }
+      const bool is_first = current.size() < options_.clusters;
+      if (is_first) current = trial;
+      surrogate.climb(trial, voters_, stage, stage);
+      const double gain = trial.log_likelihood - surrogate.evaluate(current, voters_).value;
+      if (gain > 0) current = std::move(trial);
+      failures = is_first || gain > higher_peak ? 0 : failures + 1;
+      if (failures == 0) patience = stage.within(patience_share * options_.seconds());
+    } while (stage.left() > 0 && failures < (patience.left() > 0 ? most_failures : fewest_failures));
+    return failures > 0;
+  }
+
+  const TrainingData& data_;
+  Voters voters_;
+  const FitOptions& options_;
+  Clock clock_;
+};
+
+class Learner {
+ public:
+  Learner(const TrainingData& data, const FitOptions& options, const Resources& resources,
+          const Budget& grace)
+      : data_(data),
+        voters_(data.rows.voters),
+        options_(options),
+        resources_(resources),
+        grace_(grace),
+        clock_(grace, planned_share * options.seconds()),
+        explorer_(data, voters_, options, clock_),
+        current_(explorer_.current),
+        truth_(data, options, clock_) {}
+
+  Estimated run() {
+    const double kept_for_scoring = prepare();
+    const Budget guard = guard_until(options_.seconds() - kept_for_scoring, options_, resources_);
+    clock_.guard_by(guard);
     try {
-      const Family first = start.model.family();
-      if (options_.start) score_first(start);
-      if (!options_.start || first == options_.family)
-        first == Family::mallows ? fit_mallows(start) : finish();
-      for (const Family family : wider_families(first, options_))
-        if (!widen(family)) break;
-      if (options_.fits_noise || incumbent_.best().model.family() != Family::mallows)
-        std::tie(variances_, errors_) =
-            variances_of(incumbent_, options_.fits_noise, share(costs::errors_share));
+      clock_.spend(planned_share * kept_for_scoring);
+      if (!shrink()) maximise();
     } catch (const OutOfTime&) {
-      outcome_ = FitOutcome::out_of_time;
-      if (incumbent_.trace().empty()) score_first(start);
+      result_.outcome = FitOutcome::out_of_time;
+    }
+    for (; current_.size() < options_.clusters; current_.clusters.push_back(current_.clusters[0]))
+      current_.clusters[0].weight /= 2;
+    if (!best_ || (result_.outcome == FitOutcome::out_of_time && current_.family() == Family::mallows))
+      offer(score_current());
+    clock_.guard_by(grace_);
+    try {
+      if (!result_.shrinkage) find_variances();
+    } catch (const OutOfTime&) {  // The errors are left out.
     }
     return result();
   }
 
  private:
-  double share(double of_limit) const { return of_limit * options_.time_limit; }
-
-  // No clock cuts this short.
-  void score_first(const Candidate& candidate) {
-    incumbent_.offer(candidate, incumbent_.plan(candidate, resources_).solve(resources_));
+  // Only an estimate may leave rows out by plan.
+  double scoring_seconds() const {
+    return options_.approximate ? estimate_share * with_grace(options_.seconds()) : HUGE_VAL;
   }
 
-  void fit_mallows(Candidate& current) {
-    search_centre(surrogate_, current, !options_.reference.empty(), options_.seed);
-    if (options_.fits_noise) return finish_noisy(current);
-    double information = guess_information(surrogate_, current);
-    RowPlan plan = incumbent_.plan(current, resources_);
-    if (const std::optional<EstimateOptions> rough = rough_estimates(plan))
-      return fit_slow_theta(current, information, *rough);
-    incumbent_.offer(current, std::move(plan).solve(resources_));
-    double seconds = share(costs::polish_share);
-    const bool is_cheap = 8 * incumbent_.scores().seconds < seconds;
-    variances_ = {{1 / (information = finish_theta(incumbent_, information, false))}};
-    if (polish(incumbent_, options_.reference.empty(), seconds) > 0 || is_cheap)
-      information = finish_theta(incumbent_, information, is_cheap);
-    variances_ = {{information > 1e-3 ? 1 / information : 0}};
+  // Finds a first model, refuses the fit if that one cannot be scored in time, and returns the seconds to
+  // keep for scoring the last.
+  double prepare() {
+    constexpr double usual_ridge = 1;  // If the clock stops the search, this start predicts fairly well.
+    constexpr double most_kept = 0.8;
+    explorer_.start(usual_ridge);
+    if (options_.start)
+      current_ = {{candidate_for(*data_.rows.data, options_.start->with_noise(first_noise(options_)))}};
+    const double seconds = truth_.price(current_, resources_.seconds);
+    if (!options_.approximate && seconds > with_grace(options_.seconds()))
+      throw LimitError(fmt::format(
+          "{}: one exact likelihood is predicted to take {}, which is more than the time limit of {}",
+          data_.rows.data->source, show_seconds(seconds), show_seconds(options_.seconds())));
+    if (options_.start) offer(score_current());
+    return std::min({seconds, scoring_seconds(), most_kept * options_.seconds()});
   }
 
-  // Theta and the noise stand in for each other in part, so they move together, by their gradients.
-  void finish_noisy(const Candidate& surrogate_best) {
-    const double allowed = share(costs::finishing_share);
-    score_first(surrogate_best);
-    const bool is_cheap = 300 * incumbent_.scores().seconds < allowed;
-    double seconds = share(costs::polish_share);
-    Refitted last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
-    if (polish(incumbent_, options_.reference.empty(), seconds) > 0)
-      last = refit_best(allowed, is_cheap ? 1e-7 : 0.05);
-    conclude(last, is_cheap);
-  }
-
-  // Those to fit theta on, if they would save much.
-  std::optional<EstimateOptions> rough_estimates(const RowPlan& plan) const {
-    FitOptions estimating = options_;
-    estimating.approximate = options_.approximate.value_or(EstimateOptions{options_.seed});
-    EstimateOptions rough = *scoring_for(estimating, incumbent_.rows().size()).approximate;
-    rough = {~rough.seed, rough.effort / 5};
-    double seconds = 0;
-    for (const Cost& cost : plan.costs()) seconds += std::min(cost.seconds, rough.effort);
-    const bool saves = total_cost(plan.costs()).seconds > std::max(5 * seconds, share(costs::polish_share));
-    return plan.has_estimates() || saves ? std::optional(rough) : std::nullopt;
-  }
-
-  void fit_slow_theta(Candidate& current, double guess, const EstimateOptions& rough) {
-    const auto bracket = unless_refused([&] { return bracket_theta(incumbent_, current, guess, rough); });
-    score_first(current);
-    if (!bracket && incumbent_.scores().standard_error == 0) {
-      variances_ = {{1 / finish_theta(incumbent_, guess, false)}};
-      return;
-    }
-    const double theta = current.model.node(0).theta;
-    const auto information = bracket ? bracket->information(theta, incumbent_.scores()) : std::nullopt;
-    variances_ = {{1 / information.value_or(guess)}};
-    if (!information) errors_ = ErrorSource::stand_in;
-    has_stand_in_thetas_ = !bracket;
-  }
-
-  // Returns whether there was time to fit a model of the family.
-  bool widen(Family family) {
-    const double seconds = share(costs::finishing_share);
-    const Candidate narrower = incumbent_.best();
-    Candidate surrogate_best{narrower.order, widened(narrower.model, family, options_)};
-    if (!is_in_reach(surrogate_best, 2 * seconds)) return false;
-    const Cost limit{share(costs::surrogate_share), resources_.memory_bytes};
-    const bool has_converged =
-        search_structure(surrogate_, surrogate_best, search_options(options_, family, limit));
-    if (incumbent_.offer(surrogate_best, 2 * seconds) < 0) {
-      const Model same = widened(narrower.model, family, options_);
-      if (!Gradients::plan(incumbent_, {narrower.order, same}, seconds / 3)) return false;
-      refit(surrogate_best, seconds / 4, 0.01);
-      if (incumbent_.offer(surrogate_best, 2 * seconds) < 0)
-        incumbent_.offer({narrower.order, same}, incumbent_.scores());
-    }
-    variances_ = {};
-    outcome_ = has_converged ? FitOutcome::converged : FitOutcome::out_of_work;
-    finish();
+  // Returns whether the model is a shrunk one.
+  bool shrink() {
+    constexpr double fewest_mentions = 40;  // Twenty games. On fewer, cross-validation tells nothing.
+    const double voters = sum_of(voters_);
+    if (options_.shrink == Shrink::no || !can_shrink(options_) ||
+        (options_.shrink == Shrink::automatic &&
+         (voters < cross_validation_folds || voters * sum_of(data_.named) < fewest_mentions)))
+      return false;
+    const CrossValidation found =
+        cross_validate(data_, explorer_.surrogate, options_, clock_.share(1 - step_share));
+    if (options_.shrink == Shrink::automatic && !found.prefers_shrinking) return false;
+    explorer_.start(found.shrinkage.ridge);
+    current_.clusters[0].model = found.model;
+    result_.shrinkage = found.shrinkage;
+    result_.variances = found.variances;
     return true;
   }
 
-  // Whether it still could be scored once its thetas differ.
-  bool is_in_reach(Candidate candidate, double seconds) const {
-    std::vector<double> thetas = candidate.model.thetas();
-    for (std::size_t t = 0; t < thetas.size(); ++t) thetas[t] += 1e-9 * (t + 1);
-    candidate.model = candidate.model.with_thetas(thetas);
-    const auto plan = unless_refused([&] {
-      return incumbent_.plan(candidate, incumbent_.budget().share(0, {seconds, HUGE_VAL}));
-    });
-    return plan && total_cost(plan->costs()).seconds <= seconds;
-  }
-
-  struct Refitted {
-    double seconds;
-    bool converged;
-  };
-
-  // By exact gradients. Nothing if the seconds allow for no step.
-  std::optional<Refitted> refit(Candidate& candidate, double seconds, double tolerance) const {
-    const std::optional<Gradients> gradients = Gradients::plan(incumbent_, candidate, seconds / 3);
-    if (!gradients) return std::nullopt;
-    const Ascent ascent = ascend_thetas(
-        candidate, [&](const Candidate& trial) { return gradients->total(trial.model); }, surrogate_,
-        max_fitted_theta, {tolerance * surrogate_.unit(), seconds / gradients->seconds()});
-    return Refitted{ascent.evaluations * gradients->seconds() + incumbent_.scores().seconds,
-                    ascent.converged};
-  }
-
-  // Finishes a model of a wider family: first its structure, if the true likelihood is cheap, and then its
-  // thetas.
-  void finish() {
-    const double allowed = share(costs::finishing_share);
-    const bool is_cheap = 300 * incumbent_.scores().seconds < allowed;
-    for (double seconds = allowed / 2; is_cheap && !options_.shape && seconds > 0;) {
-      const double before = incumbent_.best().log_likelihood;
-      seconds -= refit_best(seconds, 0.01).seconds;
-      restructure_exactly(seconds);
-      polish(incumbent_, options_.reference.empty(), seconds);
-      if (incumbent_.best().log_likelihood < before + 0.05 * surrogate_.unit()) break;
+  void maximise() {
+    if (!options_.start && options_.clusters == 1) explorer_.start(weakest_ridge);
+    if (!options_.start || current_.family() == options_.family) fit_family();
+    while (best_->family() < options_.family && best_->family() == current_.family()) {
+      current_ = explorer_.widened(*best_);
+      if (is_in_reach(current_)) fit_family();
     }
-    conclude(refit_best(allowed, is_cheap ? 1e-7 : 0.05), is_cheap);
+    if (best_->family() != options_.family) result_.outcome = FitOutcome::out_of_work;
   }
 
-  void conclude(const Refitted& last, bool is_cheap) {
-    if (is_cheap) settle_on_bounds(incumbent_, share(costs::errors_share));
-    has_stand_in_thetas_ = last.seconds == 0;
-    if (!last.converged && incumbent_.scores().standard_error == 0) outcome_ = FitOutcome::out_of_work;
+  // Whether it could be scored in the time left, once its thetas differ.
+  bool is_in_reach(Mixture mixture) {
+    constexpr double apart = 1e-9;
+    std::vector<double> thetas = mixture.clusters[0].model.thetas();
+    for (std::size_t t = 0; t < thetas.size(); ++t) thetas[t] += apart * (t + 1);
+    mixture.clusters[0].model = mixture.clusters[0].model.with_thetas(thetas);
+    const double seconds = clock_.left() / 2;
+    return unless_refused([&] { return truth_.price(mixture, seconds); }).value_or(HUGE_VAL) < seconds;
   }
 
-  Refitted refit_best(double seconds, double tolerance) {
-    Candidate candidate = incumbent_.best();
-    const std::optional<Refitted> refitted = refit(candidate, seconds, tolerance);
-    if (refitted && candidate.log_likelihood > incumbent_.best().log_likelihood)
-      incumbent_.offer(candidate, HUGE_VAL);
-    return refitted.value_or(Refitted{0, false});
+  void fit_family() {
+    const bool has_settled =
+        explorer_.explore(clock_.share(current_.family() == Family::mallows ? step_share : step_share / 2));
+    const Clock stage = clock_.share(current_.family() == options_.family ? 1 : step_share);
+    const std::optional<bool> is_at_peak =
+        unless_refused([&] { return finish(stage); }).value_or(std::nullopt);
+    const bool is_exact = is_at_peak && !truth_.is_rough();
+    const bool is_taken = offer(is_exact ? Total{current_.log_likelihood} : score_current());
+    if (!is_taken && current_.family() != best_->family()) return;
+    summary_.has_stand_in_thetas = !is_at_peak;
+    result_.outcome = has_settled && is_at_peak.value_or(data_.graphs.empty()) ? FitOutcome::converged
+                                                                               : FitOutcome::out_of_work;
   }
 
-  void restructure_exactly(double& seconds) {
-    const auto on_likelihood = [&](Candidate& trial, double& left) {
-      left -= refit(trial, left, 0.01).value_or(Refitted{incumbent_.scores().seconds, false}).seconds;
+  Total score_current() { return truth_.total(current_, scoring_seconds(), grace_); }
+
+  // Returns whether the parameters are at a peak of the true likelihood, or nothing if it is too slow to try.
+  std::optional<bool> finish(const Clock& stage) {
+    constexpr double polish_share = 0.01;  // Of the time limit, for a single Mallows model's order.
+    constexpr double restructure_steps =
+        100;  // A wider structure is only worth trying with time for so many.
+    constexpr double quick_check =
+        5e-3;  // In seconds. EM in closed form has reached the peak, but for rounding.
+    truth_.price(current_, stage.left());
+    const double each = current_.size() * truth_.seconds();
+    // A step takes two evaluations, though the first often shows that none is needed.
+    if (1.5 * each > stage.left() || (data_.graphs.empty() && each > quick_check)) return std::nullopt;
+    Clock for_structure = stage.share(step_share);
+    if (current_.family() != Family::mallows) {
+      for_structure = stage.share(restructure_steps * each < stage.left() ? step_share : 0);
+    } else if (current_.size() == 1) {
+      for_structure = stage.within(polish_share * options_.seconds());
+    }
+    if (best_ && !truth_.is_rough()) {
+      tune(current_, truth_.criterion(current_, voters_), stage.share(step_share));
+      if (current_.log_likelihood < best_->log_likelihood)
+        current_ = best_->family() == current_.family() ? *best_ : explorer_.widened(*best_);
+    }
+    const bool is_at_peak = truth_.climb(current_, voters_, stage, for_structure);
+    settle_on_bounds(stage);
+    return is_at_peak;
+  }
+
+  // Where no voter needs an inversion, theta creeps up without end. So large ones try the bound itself.
+  void settle_on_bounds(const Clock& stage) {
+    for (int k = 0; k < current_.size(); ++k)
+      for (std::size_t t = 0; t < current_.clusters[k].model.thetas().size() && stage.left() > 0; ++t) {
+        std::vector<double> thetas = current_.clusters[k].model.thetas();
+        if (std::exchange(thetas[t], max_fitted_theta) < flat_theta) continue;
+        Mixture trial = current_;
+        trial.clusters[k].model = trial.clusters[k].model.with_thetas(thetas);
+        trial.log_likelihood = truth_.evaluate(trial, voters_).value;
+        if (trial.log_likelihood >= current_.log_likelihood) current_ = std::move(trial);
+      }
+  }
+
+  // Keeps `current_` as the best, unless it is worse by more than rounding.
+  bool offer(Total total) {
+    constexpr double rounding = 1e-12;
+    if (best_ && !(total.log_likelihood >= total_.log_likelihood * (1 + rounding))) return false;
+    if (best_ && total.log_likelihood <= total_.log_likelihood) {
+      total = total_;
+    } else {
+      summary_.trace.push_back(total.log_likelihood / data_.scale);
+    }
+    total_ = total;
+    current_.log_likelihood = total.log_likelihood;
+    std::ranges::stable_sort(current_.clusters, std::greater(), &Candidate::weight);
+    best_ = current_;
+    return true;
+  }
+
+  // By the curvature of the true likelihood if there is time, and else by the surrogate's.
+  void find_variances() {
+    constexpr double errors_share = 0.1;  // Of the time limit, for each cluster.
+    const double steps = best_->size() * (best_->clusters[0].model.thetas().size() + options_.fits_noise);
+    const double seconds = best_->size() * errors_share * options_.seconds();
+    const auto under = [&](Likelihood& likelihood) {
+      return variances_of(*best_, likelihood.criterion(*best_, voters_), sum_of(voters_));
     };
-    Candidate current = incumbent_.best();
-    const Cost limit{seconds, resources_.memory_bytes};
-    restructure(surrogate_, current, search_options(options_, current.model.family(), limit),
-                {std::bind_front(exact_residuals, std::cref(incumbent_)), on_likelihood}, seconds);
-    if (current.log_likelihood > incumbent_.best().log_likelihood) incumbent_.offer(current, HUGE_VAL);
+    const auto exact = [&] {
+      truth_.price(*best_, seconds);
+      return !truth_.is_rough() && steps * truth_.seconds() < seconds ? under(truth_) : Variances();
+    };
+    result_.variances = unless_refused(exact).value_or(Variances());
+    if (!result_.variances.empty() || data_.graphs.empty() ||
+        2 * best_->size() * steps * explorer_.surrogate.pass_seconds(voters_) > seconds)
+      return;
+    result_.variances = under(explorer_.surrogate);
+    summary_.errors = ErrorSource::stand_in;
   }
 
   Estimated result() {
-    const Candidate& best = incumbent_.best();
-    if (best.model.family() != options_.family && outcome_ == FitOutcome::converged)
-      outcome_ = FitOutcome::out_of_work;
-    variances_.of_thetas.resize(best.model.thetas().size(), NAN);
-    return {best, outcome_, variances_, incumbent_.scores().standard_error,
-            SearchSummary{incumbent_.trace(), errors_, has_stand_in_thetas_,
-                          estimated_rows(incumbent_.rows(), incumbent_.scores())}};
+    result_.best = joined(*data_.rows.data, *best_);
+    result_.best.log_likelihood = total_.log_likelihood / data_.scale;
+    result_.standard_error = total_.standard_error / data_.scale;
+    for (double& variance : result_.variances) variance *= data_.scale;
+    summary_.estimated_rows = total_.estimated_rows;
+    if (!data_.graphs.empty()) result_.search = summary_;
+    return result_;
   }
 
+  static constexpr double estimate_share = 1.0 / 3;  // Of the time limit, for an estimated likelihood.
+
+  const TrainingData& data_;
+  Voters voters_;
   const FitOptions& options_;
   const Resources& resources_;
-  Surrogate surrogate_;
-  Incumbent incumbent_;
-  FitOutcome outcome_ = FitOutcome::converged;
-  Variances variances_;
-  ErrorSource errors_ = ErrorSource::curvature;
-  bool has_stand_in_thetas_ = false;
+  const Budget& grace_;
+  Clock clock_;
+  Explorer explorer_;
+  Mixture& current_;
+  TrueLikelihood truth_;
+  std::optional<Mixture> best_;
+  Total total_{NAN};
+  SearchSummary summary_;
+  Estimated result_{{{}, Model::mallows(1, 0)}, FitOutcome::converged};
 };
 
 }  // namespace
 
-Estimated fit_by_search(const DistinctRows& rows, const Candidate& start, const FitOptions& options,
-                        const Resources& resources, const Budget& budget) {
-  return Search(rows, options, resources, budget).run(start);
+Estimated fit_by_search(const Dataset& data, bool is_graded, const FitOptions& options,
+                        const Resources& resources) {
+  const Budget grace = guard_until(with_grace(options.seconds()), options, resources);
+  const TrainingData training(data, !is_graded, grace);
+  require_rows_for(training.rows, options.clusters);
+  constexpr double share_bytes = 100;  // With the copies that trials hold.
+  resources.require({.memory_bytes = share_bytes * options.clusters * training.rows.size()},
+                    data.source + ": holding each row's share in each cluster");
+  return Learner(training, options, resources, grace).run();
 }
 
-Candidate search_surrogate(const Surrogate& surrogate, Candidate start, const FitOptions& options,
-                           const Cost& limit) {
-  search_centre(surrogate, start, !options.reference.empty(), options.seed);
-  for (const Family family : wider_families(Family::mallows, options)) {
-    start.model = widened(start.model, family, options);
-    search_structure(surrogate, start,
-                     search_options(options, family, {limit.seconds / 2, limit.memory_bytes}));
+Candidate refit_by_search(const TrainingData& data, Voters voters, const FitOptions& options,
+                          const std::optional<Shrinkage>& shrinkage, const Clock& clock) {
+  Explorer explorer(data, voters, options, clock);
+  explorer.start(shrinkage ? shrinkage->ridge : weakest_ridge);
+  while (!shrinkage) {
+    const bool is_last = explorer.current.family() == options.family;
+    explorer.explore(clock.share(is_last ? 1 : step_share));
+    if (is_last) break;
+    explorer.current = explorer.widened(explorer.current);
   }
-  return start;
+  return joined(*data.rows.data, explorer.current);
 }
 
 }  // namespace mallownet

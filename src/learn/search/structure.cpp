@@ -3,10 +3,10 @@
 #include <numeric>
 #include <utility>
 
+#include "learn/direct/search.hpp"
 #include "learn/direct/steps.hpp"
-#include "learn/search/residuals.hpp"
-#include "learn/search/surrogate_search.hpp"
-#include "learn/search/times.hpp"
+#include "learn/search/likelihood.hpp"
+#include "mallownet/error.hpp"
 #include "ranking/graded.hpp"
 #include "support/sequences.hpp"
 #include "work/costs.hpp"
@@ -18,16 +18,12 @@ namespace mallownet {
 namespace {
 
 // The pairwise counts of complete rankings under the model, moved by so many times the rows' residuals.
-Statistics completed_counts(const Surrogate& surrogate, const Matrix& prior, const Matrix& residuals,
-                            double amplification) {
-  const double voters = sum_of(surrogate.voters());
-  // This is the number of items over the number that a voter names.
-  const double missing = voters * surrogate.items() / (sum_of(surrogate.mentions()) + 1e-300);
+Statistics completed_counts(double voters, const Matrix& prior, const Matrix& residuals, double times) {
   Statistics result{voters, prior};
-  std::ranges::transform(
-      prior.cells(), residuals.cells(), result.beats.cells().begin(), [&](double share, double residual) {
-        return std::clamp(voters * share + amplification * missing * residual, 0.0, voters);
-      });
+  std::ranges::transform(prior.cells(), residuals.cells(), result.beats.cells().begin(),
+                         [&](double share, double residual) {
+                           return std::clamp(voters * share + times * residual, 0.0, voters);
+                         });
   return result;
 }
 
@@ -41,64 +37,46 @@ Matrix prior_pairs(const Candidate& candidate) {
   return prior;
 }
 
-// What the direct search takes even when it is given no time.
-double least_seconds(const Objective& objective, Family family) {
-  return family == Family::tree ? 6 * struct_by_dp_cost(objective, 32).seconds
-                                : 3 * move_stages_seconds(objective);
-}
-
 }  // namespace
 
-bool restructure(const Surrogate& surrogate, Candidate& current, const SearchOptions& options,
-                 const StructureLikelihood& likelihood, double& seconds) {
-  if (options.keeps_shape || (options.keeps_order && options.family != Family::tree)) return true;
-  Random random(options.seed);
-  SearchOptions direct = options;
-  direct.limit.seconds *= costs::direct_step_share;
-  for (bool gained = true; std::exchange(gained, false);) {
-    seconds -= costs::marginal_term * std::pow(surrogate.items(), 3);
-    if (seconds < 0) return false;
-    const Matrix residuals = likelihood.residuals(current, seconds);
-    const Matrix prior = prior_pairs(current);
-    for (const double amplification : {1.0, 2.5, 1.6, 0.4, 4.0, 0.15}) {
-      if (seconds < 0) return false;
-      direct.seed = random.bits();
-      const Objective objective(completed_counts(surrogate, prior, residuals, amplification));
-      Candidate trial = search_structure(objective, current, direct, surrogate.budget()).best;
-      seconds -= direct.limit.seconds + least_seconds(objective, options.family);
-      if (trial.order == current.order && has_same_shape(trial.model, current.model)) continue;
-      std::vector<double> thetas = trial.model.thetas();
-      for (double& theta : thetas) theta = std::min(theta, 3.0);  // Past this the likelihood is flat.
-      trial = {trial.order, trial.model.with_thetas(thetas).with_noise(current.model.noise()), -HUGE_VAL};
-      likelihood.refit(trial, seconds);
-      const double gain = trial.log_likelihood - current.log_likelihood;
-      if (gain > 0) current = std::move(trial);
-      gained = gain > (0.05 - 1e-5 * current.log_likelihood) * surrogate.unit();
-      if (gained) break;
-    }
-  }
-  return true;
-}
+double Likelihood::restructure(Candidate& cluster, Voters voters, const Clock& stage) {
+  constexpr double proposal_share = 1e-3;  // Of the time limit, for one direct search.
+  const Family family = cluster.model.family();
+  const bool keeps_order = !options_.reference.empty();
+  if (options_.shape || (keeps_order && family != Family::tree)) return 0;
+  stage.spend(std::min(costs::marginal_term * std::pow(data_.items(), 3), stage.left()));
+  if (stage.left() <= 0) return 0;
 
-bool search_structure(const Surrogate& surrogate, Candidate& current, const SearchOptions& options) {
-  constexpr double most_evaluations = 60;
-  const int cells = surrogate.cells_for(current.model);
-  const double each = surrogate.pass_seconds(cells);
-  const Surrogate fixed = surrogate.with_cells(cells);
-  const auto residuals = [&](const Candidate& candidate, double& seconds) {
-    seconds -= 3 * each;
-    const Matrix densities = densities_of(candidate, cells);
-    PairResiduals found(densities);
-    return found.in_all(
-        fixed.pass(densities, candidate.model.noise(), std::bind_front(&PairResiduals::add, &found)).times);
-  };
-  const auto refit = [&](Candidate& trial, double& seconds) {
-    const StoppingRule stopping{0.02 * surrogate.unit(), std::min(seconds / each, most_evaluations)};
-    seconds -= each * fit_surrogate_thetas(fixed, trial, stopping).evaluations;
-  };
-  double seconds = options.limit.seconds;
-  refit(current, seconds);
-  return restructure(fixed, current, options, {residuals, refit}, seconds);
+  const Matrix found = residuals(cluster, voters);
+  const Matrix prior = prior_pairs(cluster);
+  const Mixture alone{{{cluster.order, cluster.model}}};
+  const double before = evaluate(alone, voters).value;
+  const double missing = data_.items() / sum_of(data_.named);  // All items, over those that a voter names.
+  const Cost limit{proposal_share * options_.seconds(), stage.guard().limit().memory_bytes};
+  // The right amplification is unknown, so they are tried from the likeliest on.
+  for (const double amplification : {1.0, 2.5, 1.6, 0.4, 4.0, 0.15}) {
+    if (stage.left() <= 0) break;
+    const Objective objective(completed_counts(sum_of(voters), prior, found, amplification * missing));
+    const SearchOptions direct{family, keeps_order, false, limit, random_.bits()};
+    const SearchResult proposed = search_structure(objective, cluster, direct, stage.guard());
+    stage.spend(proposed.seconds);
+    const Model& model = proposed.best.model;
+    if (proposed.best.order == cluster.order && has_same_shape(model, cluster.model)) continue;
+
+    std::vector<double> thetas = model.thetas();
+    for (double& theta : thetas) theta = std::min(theta, flat_theta);
+    Mixture trial{{{proposed.best.order, model.with_thetas(thetas).with_noise(cluster.model.noise())}}};
+    Criterion rough = criterion(trial, voters);
+    rough.fits_noise = false;  // The other clusters share it.
+    rough.tolerance = least_structural_gain / 2;
+    if (!unless_refused([&] { return tune(trial, rough, stage); }) ||
+        trial.log_likelihood < before + least_structural_gain)
+      continue;
+    trial.clusters[0].weight = cluster.weight;
+    cluster = trial.clusters[0];
+    return trial.log_likelihood - before;
+  }
+  return 0;
 }
 
 }  // namespace mallownet

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "learn/search/residuals.hpp"
+#include "learn/search/times.hpp"
 #include "numeric/spans.hpp"
 #include "numeric/vectorised.hpp"
 #include "support/sequences.hpp"
@@ -13,63 +15,6 @@
 
 namespace mallownet {
 namespace {
-
-using Link = RowGraph::Link;
-
-// Between two large ties, an even sample of the links guides the search as well as all of them.
-std::vector<Link> thinned_diagram(const Relations& relations) {
-  constexpr std::size_t enough = 8;
-  const auto winners =
-      transformed(relations.winners, [](const Reach& reach) { return reach.direct.count(); });
-  std::vector<Link> links;
-  for (int winner = 0; winner < std::ssize(relations.losers); ++winner) {
-    const std::size_t losers = relations.losers[winner].direct.count();
-    std::size_t turn = winner;
-    for_each_bit(relations.losers[winner].direct, [&](int loser) {
-      const std::size_t stride = std::max<std::size_t>(std::min(losers, winners[loser]) / enough, 1);
-      if (turn++ % stride == 0) links.push_back({winner, loser});
-    });
-  }
-  return links;
-}
-
-// Sorts the links breadth first. Returns whether they form a forest.
-bool sort_outward(std::vector<Link>& links, std::size_t items) {
-  std::vector<std::vector<int>> links_of(items);
-  for (int l = 0; l < std::ssize(links); ++l)
-    for (const int end : {links[l].winner, links[l].loser}) links_of[end].push_back(l);
-  std::vector<Link> sorted;
-  std::vector<bool> is_taken(links.size());
-  std::vector<bool> is_reached(items);
-  bool is_forest = true;
-  for (int root = 0; root < std::ssize(links_of); ++root) {
-    if (is_reached[root]) continue;
-    is_reached[root] = true;
-    std::vector<int> queue{root};
-    for (std::size_t next = 0; next < queue.size(); ++next)
-      for (const int l : links_of[queue[next]]) {
-        if (is_taken[l]) continue;
-        is_taken[l] = true;
-        sorted.push_back(links[l]);
-        const int other = links[l].winner + links[l].loser - queue[next];
-        is_forest &= !is_reached[other];
-        if (!is_reached[other]) queue.push_back(other);
-        is_reached[other] = true;
-      }
-  }
-  links = std::move(sorted);
-  return is_forest;
-}
-
-int longest_chain(const Relations& relations) {
-  Group losers_first = all_items(int_size(relations.losers));
-  std::ranges::sort(losers_first, {}, [&](int item) { return relations.losers[item].all.count(); });
-  std::vector<int> depth(losers_first.size() + 1, 1);
-  for (const int item : losers_first)
-    for_each_bit(relations.losers[item].direct,
-                 [&](int loser) { depth[item] = std::max(depth[item], depth[loser] + 1); });
-  return std::ranges::max(depth);
-}
 
 // No message is smaller, so that a product of two stays in range and dividing by one undoes it.
 constexpr double faintest = 1e-140;
@@ -144,90 +89,86 @@ class Messages {
 
 }  // namespace
 
-RowGraph::RowGraph(const PartialOrder& order) : items(items_named_by(order)) {
-  if (items.empty()) return;
-  const PartialOrder certain = order_over(items, order.chains());
-  Relations relations(certain, all_items(certain.size()));
-  links = thinned_diagram(relations);
-
-  const std::vector<Report> open = net_reports(order);
-  for (const auto& [winner, loser, count] : open)
-    links.push_back({count_less(items, winner), count_less(items, loser), count});
-  settled = {count_of(order.reports()), (count_of(order.reports()) - count_of(open)) / 2};
-  if (!sort_outward(links, items.size())) round_trips = 2;
-  depth = longest_chain(relations);
-  for (Reach& reach : relations.losers) losers.push_back(std::move(reach.all));
-}
-
-Surrogate::Surrogate(const DistinctRows& rows, const Budget& budget, bool fits_noise)
-    : budget_(&budget), mentions_(rows.data->names.size()), fits_noise_(fits_noise) {
-  std::vector<RowGraph> graphs(rows.size(), RowGraph(PartialOrder()));
-  parallel_for(rows.size(), [&](std::size_t i) { graphs[i] = RowGraph(rows.rows[i]->order); });
-  for (const RowGraph& graph : graphs) {
-    link_visits_ += 2.0 * graph.round_trips * graph.links.size();
-    depth_ = std::max(depth_, graph.depth);
-  }
-  graphs_ = std::make_shared<const std::vector<RowGraph>>(std::move(graphs));
-  weigh(rows.voters);
-  unit_ = std::min(sum_of(voters_) / rows.size(), 1.0);
-}
-
-void Surrogate::weigh(std::vector<double> voters) {
-  voters_ = std::move(voters);
-  std::ranges::fill(mentions_, 0);
-  reports_ = 0;
-  for (std::size_t i = 0; i < voters_.size(); ++i) {
-    for (const Item item : (*graphs_)[i].items) mentions_[item] += voters_[i];
-    reports_ += voters_[i] * (*graphs_)[i].settled.all;
-  }
-}
-
-int Surrogate::cells_for(const Model& model) const {
-  if (fixed_cells_ > 0) return fixed_cells_;
-  double steepness = 0;  // About how many widths of a density the ranking is long.
-  for (const Model::Node& node : model.nodes()) steepness += std::min(node.theta, 1.0);
-  const double cells = std::max({24.0, 3.0 * depth_, 3 * steepness});
-  return 4 * static_cast<int>(std::ceil(std::min(cells, 2048.0) / 4));
-}
-
-double Surrogate::pass_seconds(int cells) const {
-  return cells * (costs::link_cell * link_visits_ + costs::density_cell * items());
-}
-
-Pass Surrogate::pass(const Matrix& densities, double noise, const Visit& visit) const {
-  const int cells = densities.columns();
-  const double worth = costs::link_cell * link_visits_ * cells / costs::worth_threads;
-  const auto shares = static_cast<std::size_t>(visit ? 1 : std::clamp(worth, 1.0, 8.0));
-  std::vector<Pass> parts(std::min(shares, voters_.size()));
-  std::vector<double> rows(voters_.size());
+Pass Surrogate::pass(const Matrix& densities, double noise, Voters voters, const Visit& visit) const {
+  constexpr double most_shares = 8;  // Each has a table of times to itself.
+  const double seconds = pass_seconds(voters);
+  clock_.spend(seconds);
+  const double shares = visit ? 1 : std::clamp(seconds / costs::worth_threads, 1.0, most_shares);
+  std::vector<Pass> parts(std::min(static_cast<std::size_t>(shares), voters.size()));
+  std::vector<double> rows(voters.size());
   parallel_for(parts.size(), [&](std::size_t share) {
-    budget_->check();
+    clock_.guard().check();
     Pass& part = parts[share];
-    part.times = Matrix(items(), cells);
-    Messages messages(cells, noise);
-    for (std::size_t i = share; i < voters_.size(); i += parts.size()) {
-      if (voters_[i] == 0) continue;
-      const RowGraph& graph = (*graphs_)[i];
+    part.times = Matrix(densities.rows(), cells_);
+    Messages messages(cells_, noise);
+    for (std::size_t i = share; i < voters.size(); i += parts.size()) {
+      if (voters[i] == 0) continue;
+      const RowGraph& graph = data_.graphs[i];
       vectorised([&] {
         rows[i] = messages.settle(graph, densities) + graph.settled.log_probability(noise);
         for (std::size_t j = 0; j < graph.items.size(); ++j)
-          add_scaled(part.times[graph.items[j]], voters_[i], messages.beliefs().times[j]);
+          add_scaled(part.times[graph.items[j]], voters[i], messages.beliefs().times[j]);
       });
-      part.log_likelihood += voters_[i] * rows[i];
-      part.reports.wrong += voters_[i] * graph.settled.wrong;
-      for (std::size_t l = 0; graph.settled.all > 0 && l < graph.links.size(); ++l)
-        part.reports.wrong += voters_[i] * graph.links[l].reports * (1 - messages.beliefs().holds[l]);
-      if (visit) visit(graph, voters_[i], messages.beliefs());
+      if (visit) visit(graph, voters[i], messages.beliefs());
+      if (noise == 0) continue;
+      ReportCounts reports = graph.settled;
+      for (std::size_t l = 0; l < graph.links.size(); ++l)
+        reports.wrong += graph.links[l].reports * (1 - messages.beliefs().holds[l]);
+      part.by_noise += voters[i] * noise_derivative(reports, noise);
     }
   });
   for (std::size_t share = 1; share < parts.size(); ++share) {
-    parts[0].log_likelihood += parts[share].log_likelihood;
-    parts[0].reports.wrong += parts[share].reports.wrong;
+    parts[0].by_noise += parts[share].by_noise;
     add_scaled(parts[0].times.cells(), 1, parts[share].times.cells());
   }
-  parts[0].reports.all = reports_;
   parts[0].rows = std::move(rows);
   return std::move(parts[0]);
+}
+
+double Surrogate::pass_seconds(Voters voters) const {
+  constexpr int overhead = 24;  // Starting a visit takes as long as so many cells.
+  double visits = 0;
+  for (std::size_t i = 0; i < voters.size(); ++i)
+    if (voters[i] > 0) visits += 2.0 * data_.graphs[i].round_trips * data_.graphs[i].links.size();
+  return (cells_ + overhead) * costs::link_cell * visits + cells_ * costs::density_cell * data_.items();
+}
+
+// The grid must resolve both the longest chain and the model's densities. It only ever gets finer, so that
+// the values of successive models compare.
+Criterion Surrogate::criterion(const Mixture& mixture, Voters voters) {
+  constexpr double cells_per_step = 3;
+  constexpr double most_cells = 2048;
+  constexpr int packet = 4;
+  double steps = 0;
+  for (const RowGraph& graph : data_.graphs) steps = std::max<double>(steps, graph.depth);
+  for (const Candidate& cluster : mixture.clusters) {
+    double widths = 0;  // About how many widths of a density the ranking is long.
+    for (const Model::Node& node : cluster.model.nodes()) widths += std::min(node.theta, 1.0);
+    steps = std::max(steps, widths);
+  }
+  cells_ =
+      std::max(cells_, packet * static_cast<int>(std::min(cells_per_step * steps, most_cells) / packet + 1));
+  return criterion_up_to(steepest, tolerance, mixture, voters);
+}
+
+RowTerms Surrogate::terms(const Candidate& cluster, Voters voters) {
+  const Densities densities(cluster, cells_);
+  const double noise = cluster.model.noise();
+  const Pass whole = pass(densities.table(), noise, voters);
+  return {whole.rows, [=, this](Voters members) {
+            const Pass own =
+                std::ranges::equal(members, voters) ? whole : pass(densities.table(), noise, members);
+            std::vector<double> gradient = densities.gradient(own.times);
+            gradient.push_back(own.by_noise);
+            return gradient;
+          }};
+}
+
+Matrix Surrogate::residuals(const Candidate& cluster, Voters voters) {
+  const Densities densities(cluster, cells_);
+  PairResiduals found(densities.table());
+  const auto visit = std::bind_front(&PairResiduals::add, &found);
+  return found.in_all(pass(densities.table(), cluster.model.noise(), voters, visit).times);
 }
 
 }  // namespace mallownet

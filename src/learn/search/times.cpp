@@ -11,7 +11,6 @@ namespace {
 
 constexpr double least_theta = 1e-5;  // The formulas divide by it.
 
-double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 double log_expm1(double x) { return x > 36 ? x : std::log(std::expm1(x)); }
 
 // A node of a few items is firmer than a fluid under the same theta, and so is one of a large theta. This
@@ -25,6 +24,8 @@ struct Stretch {
   double theta;
   double derivative;
 };
+
+}  // namespace
 
 // The flow through a tree, with what its reverse pass needs. Rows follow the model's places.
 class Flow {
@@ -93,93 +94,56 @@ class Flow {
     }
   }
 
-  const Model& model_;
+  Model model_;
   Matrix left_;      // How much of each item is left at each edge of the grid.
   Matrix by_count_;  // d l / d n
   Matrix by_theta_;
 };
 
-Matrix densities_of(const Flow& flow, const Ranking& order, int cells) {
-  Matrix densities(order.size(), cells);
-  for (Item place = 0; place < densities.rows(); ++place)
-    for (int g = 0; g < cells; ++g) densities[order[place]][g] = flow.density(place, g);
-  return densities;
-}
-
-Matrix mallows_densities(const Ranking& order, double theta, int cells) {
-  return LogisticTimes(int_size(order), theta, cells).densities(costs_of(order, theta));
-}
-
-}  // namespace
-
-// With n of m items left, the clock reads ln((E(m) - E(n)) / E(n)).
-LogisticTimes::LogisticTimes(int items, double theta, int cells) : edges_{-HUGE_VAL} {
-  const double length = (theta + least_theta) * items;
-  for (int g = 1; g <= cells; ++g) {
-    const double gone = length * g / cells;
-    edges_.push_back(g == cells ? HUGE_VAL : log_expm1(gone) - std::log(-std::expm1(gone - length)));
-    widths_.push_back(-std::expm1(edges_[g - 1] - edges_[g]));
-  }
-}
-
-// F(b) - F(a) = F(b) (1 - F(a)) (1 - exp(a - b)), in which nothing cancels.
-Matrix LogisticTimes::densities(std::span<const double> costs) const {
-  Matrix result(costs.size(), widths_.size());
-  for (std::size_t i = 0; i < costs.size(); ++i) {
-    double later = 1;
-    for (std::size_t g = 0; g < widths_.size(); ++g) {
-      const double odds = std::exp(std::min(costs[i] - edges_[g + 1], 100.0));
+// The grid is even in rank: with n of m items left, the clock reads ln((E(m) - E(n)) / E(n)). A cell from a
+// to b holds F(b) - F(a) = F(b) (1 - F(a)) (1 - exp(a - b)), in which nothing cancels.
+Matrix mallows_densities(const Model& model, std::span<const int> places, int cells) {
+  constexpr double least_density = 1e-24;
+  constexpr double largest_log_odds = 100;
+  const double theta = Stretch(model.node(0)).theta;
+  const double length = theta * model.size();
+  Matrix result(places.size(), cells);
+  std::vector<double> later(places.size(), 1);
+  double start = -HUGE_VAL;
+  for (int g = 0; g < cells; ++g) {
+    const double gone = length * (g + 1) / cells;
+    const double end = g + 1 == cells ? HUGE_VAL : log_expm1(gone) - std::log(-std::expm1(gone - length));
+    const double width = -std::expm1(std::exchange(start, end) - end);
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const double odds = std::exp(std::min(theta * (places[i] + 0.5) - end, largest_log_odds));
       const double earlier = 1 / (1 + odds);
-      result[i][g] = earlier * later * widths_[g] + 1e-24;
-      later = odds * earlier;
+      result[i][g] = earlier * std::exchange(later[i], odds * earlier) * width + least_density;
     }
   }
   return result;
 }
 
-std::vector<double> LogisticTimes::gradient(std::span<const double> costs, const Matrix& times) const {
-  std::vector<double> result(costs.size());
-  for (std::size_t i = 0; i < costs.size(); ++i) {
-    double before = 0;
-    for (std::size_t g = 0; g < widths_.size(); ++g) {
-      const double by_end = logistic(edges_[g + 1] - costs[i]);
-      result[i] += times[i][g] * (std::exchange(before, by_end) + by_end - 1);
-    }
+Densities::Densities(const Candidate& candidate, int cells) : candidate_(candidate) {
+  if (candidate.model.family() == Family::mallows) {
+    table_ = mallows_densities(candidate.model, places_in(candidate.order), cells);
+    return;
   }
-  return result;
+  flow_ = std::make_shared<const Flow>(candidate.model, cells);
+  table_ = Matrix(candidate.order.size(), cells);
+  for (Item place = 0; place < table_.rows(); ++place)
+    for (int g = 0; g < cells; ++g) table_[candidate.order[place]][g] = flow_->density(place, g);
 }
 
-std::vector<double> costs_of(const Ranking& order, double theta) {
-  std::vector<double> costs(order.size());
-  for (Item place = 0; place < std::ssize(order); ++place) costs[order[place]] = theta * (place + 0.5);
-  return costs;
-}
-
-Matrix densities_of(const Candidate& candidate, int cells) {
-  if (candidate.model.family() == Family::mallows)
-    return mallows_densities(candidate.order, candidate.model.node(0).theta, cells);
-  return densities_of(Flow(candidate.model, cells), candidate.order, cells);
-}
-
-Evaluation evaluate_surrogate(const Surrogate& surrogate, const Candidate& candidate, int cells) {
-  const double noise = candidate.model.noise();
-  const auto evaluation_of = [&](const Pass& pass, std::vector<double> gradient) {
-    if (noise > 0) gradient.push_back(noise_derivative(pass.reports, noise));
-    return Evaluation{pass.log_likelihood, std::move(gradient)};
-  };
-  if (candidate.model.family() != Family::mallows) {
-    const Flow flow(candidate.model, cells);
-    const Pass pass = surrogate.pass(densities_of(flow, candidate.order, cells), noise);
-    return evaluation_of(pass, flow.gradient(pass.times, candidate.order));
-  }
-  const double step = 1e-5 / candidate.model.size();
-  const Matrix densities = densities_of(candidate, cells);
-  const Matrix moved = mallows_densities(candidate.order, candidate.model.node(0).theta + step, cells);
-  const Pass pass = surrogate.pass(densities, noise);
+std::vector<double> Densities::gradient(const Matrix& times) const {
+  if (flow_) return flow_->gradient(times, candidate_.order);
+  const Model& model = candidate_.model;
+  const double step = 1e-5 / model.size();  // A difference of densities is quicker than their derivative.
+  const Model steeper = Model::mallows(model.size(), model.node(0).theta + step);
+  const Matrix moved = mallows_densities(steeper, places_in(candidate_.order), table_.columns());
   double rise = 0;
   for (std::size_t i = 0; i < moved.cells().size(); ++i)
-    rise += pass.times.cells()[i] * (moved.cells()[i] / densities.cells()[i] - 1);
-  return evaluation_of(pass, {rise / step});
+    rise += times.cells()[i] * (moved.cells()[i] / table_.cells()[i] - 1);
+  return {rise / step};
 }
 
 }  // namespace mallownet

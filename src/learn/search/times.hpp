@@ -1,11 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "learn/candidate.hpp"
-#include "learn/search/ascend.hpp"
-#include "learn/search/surrogate.hpp"
 
 // The densities of the items' times. They are those of a ranking so long that it flows like a fluid.
 //
@@ -18,28 +17,24 @@
 // steps telescope, and an item's time is theta * place plus a standard logistic variable, on a warped clock.
 namespace mallownet {
 
-/// Logistic times on the grid that is even in rank under Mallows.
-class LogisticTimes {
- public:
-  LogisticTimes(int items, double theta, int cells);
+/// Under a Mallows model, a row of densities for each of these places, which may lie beyond the ends.
+Matrix mallows_densities(const Model& model, std::span<const int> places, int cells);
 
-  /// A row for each cost.
-  Matrix densities(std::span<const double> costs) const;
-  /// The derivative of a pass in each of the costs that it was made with.
-  std::vector<double> gradient(std::span<const double> costs, const Matrix& times) const;
+class Flow;
+
+class Densities {
+ public:
+  Densities(const Candidate& candidate, int cells);
+
+  /// A row for each of the data's items, and a column for each cell of time.
+  const Matrix& table() const { return table_; }
+  /// The derivative in each theta of a pass over the table that found these `times`.
+  std::vector<double> gradient(const Matrix& times) const;
 
  private:
-  std::vector<double> edges_;
-  std::vector<double> widths_;  // 1 - exp(-width)
+  Candidate candidate_;
+  std::shared_ptr<const Flow> flow_;  // Mallows needs none.
+  Matrix table_;
 };
-
-/// theta * place, for each item.
-std::vector<double> costs_of(const Ranking& order, double theta);
-
-/// A row for each of the data's items.
-Matrix densities_of(const Candidate& candidate, int cells);
-
-/// The surrogate's log-likelihood, and its derivative in each theta and then in any noise.
-Evaluation evaluate_surrogate(const Surrogate& surrogate, const Candidate& candidate, int cells);
 
 }  // namespace mallownet

@@ -20,6 +20,7 @@ class FitOptions(Sampling, ReadingOptions, total=False):
     bootstrap: int
     holdout: float
     method: Literal["auto", "direct", "search"]
+    shrink: Literal["auto", "yes", "no"]
     time_limit: float
     reference: str | Iterable[Name] | None
     tree: str | None
@@ -38,6 +39,7 @@ class Fit(Result):
         bic: The Bayesian information criterion. Lower is better.
         optimal: Whether it is proven that no model of the family, with what was fixed, is likelier.
         converged: False if the search ran out of time.
+        shrunk: Whether rarely seen items were drawn towards the middle. If not, it is maximum likelihood.
         notes: What to know before relying on it. `fit` also issues each as a warning.
     """
 
@@ -51,6 +53,7 @@ class Fit(Result):
     bic: float
     optimal: bool
     converged: bool
+    shrunk: bool
     notes: list[str]
     _ranks: Columns
     _parameters: Columns

@@ -111,7 +111,7 @@ void fit_over_score(benchmark::State& state, Family family) {
   const Dataset data = subset_survey(state, family);
   for ([[maybe_unused]] auto _ : state) {
     const auto start = static_cast<double>(std::clock());
-    const Model model = fit(data).model;
+    const Model model = fit(data, {.shrink = Shrink::no}).model;
     const auto fitted = static_cast<double>(std::clock());
     benchmark::DoNotOptimize(score(model, data));
     state.counters["scores"] = (fitted - start) / (static_cast<double>(std::clock()) - fitted);
@@ -121,7 +121,8 @@ void fit_over_score(benchmark::State& state, Family family) {
 void fit_estimated(benchmark::State& state, Family family) {
   const Dataset data = subset_survey(state, family);
   for ([[maybe_unused]] auto _ : state)
-    state.counters["error"] = fit(data, {.approximate = EstimateOptions()}).standard_error;
+    state.counters["error"] =
+        fit(data, {.approximate = EstimateOptions(), .shrink = Shrink::no}).standard_error;
 }
 
 // Items, voters, and each one's comparisons.
@@ -153,6 +154,61 @@ void fit_clusters(benchmark::State& state, Family family) {
       data.rows.push_back(std::move(row));
   for ([[maybe_unused]] auto _ : state)
     benchmark::DoNotOptimize(fit(data, {.family = family, .clusters = clusters}));
+}
+
+// Fits so many fresh mixtures of 2 or 3 Mallows clusters on 6 to 15 items, half of them with noise. Each
+// voter makes 6 to 10 comparisons. `reached` counts the fits that are as likely as the model that made the
+// data, and `covered` is the share of the true thetas within two standard errors.
+void fresh_mixtures(benchmark::State& state, int voters) {
+  for ([[maybe_unused]] auto _ : state) {
+    double thetas = 0;
+    for (int survey = 0; survey < first(state); ++survey) {
+      const int m = 6 + fresh().below(10);
+      const int count = 2 + survey % 2;
+      const double noise = survey % 4 < 2 ? 0 : 0.05 + 0.1 * fresh().uniform();
+      const auto tell = surveys::subsets(6 + fresh().below(5), 2);
+      Dataset data = surveys::of_rows(m, {});
+      std::vector<Cluster> clusters;
+      for (int k = 0; k < count; ++k) {
+        const Model model = Model::mallows(m, 0.5 + 1.5 * fresh().uniform());
+        const Ranking order = brute_force::shuffled(m, fresh());
+        const int members = static_cast<int>((0.6 + 0.8 * fresh().uniform()) * voters / count);
+        for (Row& row : surveys::ask(model, order, members, fresh(), tell).rows)
+          data.rows.push_back(std::move(row));
+        clusters.push_back({1.0 * members, model.with_names(data.names.of(order)).with_noise(noise)});
+      }
+      if (noise > 0) data = surveys::misreported(std::move(data), noise, fresh());
+      const Fit found = fit(data, {.clusters = count, .fits_noise = noise > 0});
+      state.counters["reached"] +=
+          found.log_likelihood >= score(Model::mixture(clusters), data).log_likelihood;
+      state.counters["converged"] += found.has_converged();
+      for (const Cluster& cluster : clusters) {
+        const auto likeness = [&](const Fit& own) {
+          return score(own.model,
+                       surveys::of_rows(
+                           m, {surveys::top(m - 1)(surveys::order_of(cluster.model.names()), fresh())}))
+              .log_likelihood;
+        };
+        const Parameter theta = std::ranges::max(found.clusters, {}, likeness).parameters[0];
+        state.counters["covered"] +=
+            std::abs(theta.value - cluster.model.node(0).theta) < 2 * theta.standard_error;
+        ++thetas;
+      }
+    }
+    state.counters["covered"] /= thetas;
+  }
+}
+
+// Players and games. `default` and `likeliest` are ln P of a new game, where a coin gets -0.693.
+void fresh_league(benchmark::State& state, double spread) {
+  std::vector<double> skills(first(state));
+  for (double& skill : skills) skill = spread * fresh().normal();
+  const Dataset played = surveys::league(skills, second(state), fresh());
+  const Dataset next = surveys::league(skills, 20'000, fresh());
+  for ([[maybe_unused]] auto _ : state)
+    for (const auto& [name, shrink] : {std::pair{"default", Shrink::automatic}, {"likeliest", Shrink::no}})
+      state.counters[name] =
+          score(fit(played, {.shrink = shrink}).model, next).log_likelihood / next.voters();
 }
 
 // Items, voters, and each one's reports.
@@ -191,6 +247,8 @@ const bool registered = [] {
   add("fit_over_score/mallows", fit_over_score, Family::mallows, {{100, 1250, 10}, {100, 5000, 10}});
   add("fit_estimated/mallows", fit_estimated, Family::mallows, {{146, 43, 100}, {351, 4, 175}});
   add("fit_clusters/mallows", fit_clusters, Family::mallows, {{10, 5000, 6, 10}, {36, 1000, 2, 6}});
+  add("fresh_mixtures", fresh_mixtures, 600, {{40}});
+  add("fresh_league", fresh_league, 1.0, {{100, 300}, {1500, 6000}});
   add("fit_noise/mallows", fit_noise, Family::mallows, {{12, 46, 30}, {100, 5000, 1}});
   add("predict_top/mallows", predict_top, Family::mallows, {{15, 60, 25}});
   add("coverage/mallows", coverage, Family::mallows, {{12, 40, 12}, {20, 300, 4}, {30, 1500, 2}});

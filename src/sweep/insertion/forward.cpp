@@ -116,16 +116,19 @@ void Forward<S>::advance(std::span<const Stage> stages, const Layer<S>& from, En
 template <class S>
 Layer<S> Forward<S>::through(std::span<const Stage> stages, const Layer<S>& from, Ends<S> ends) {
   if (stages.empty()) return from;
-  Layer<S> layer;
-  if (stages.size() >
-      1) {  // Two buffers of the peak size take turns, so that each page is first touched only once.
-    const std::size_t peak = peak_cells(stages, simplex_);
-    spare_.reserve(peak);
-    layer.reserve(peak);
+  if (stages.size() == 1) {
+    Layer<S> layer;
+    advance(stages, from, ends, layer);
+    return layer;
   }
-  advance(stages, from, ends, layer);
-  spare_ = Layer<S>();
-  return stages.size() > 1 ? trimmed(layer, stages.back().targets(simplex_)) : std::move(layer);
+  std::array<Borrowed<S>, 2> buffers;  // They take turns.
+  const std::size_t peak = peak_cells(stages, simplex_);
+  const S* before = from.data();
+  for (std::size_t s = 0; s < stages.size(); ++s) {
+    S* after = fit_layer(buffers[s % 2].layer, peak);
+    apply(stages[s], std::exchange(before, after), ends, after);
+  }
+  return {before, before + stages.back().target_cells(simplex_)};
 }
 
 template <class S>

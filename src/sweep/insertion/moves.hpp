@@ -76,7 +76,7 @@ class Workspace {
   /// The same, and whether the kernel must overwrite what is there.
   std::pair<Slab<S>, bool> stale_output(int size, int width) {
     if (size == target_.size && width == target_.width) return {target_, std::exchange(fresh_, false)};
-    std::swap(scratch_[0], scratch_[1]);
+    std::swap(scratch_[0].layer, scratch_[1].layer);
     return {{reserve(scratch_[0], simplex_.cells(size, width)), size, width}, true};
   }
 
@@ -97,16 +97,19 @@ class Workspace {
   }
 
  private:
-  static S* reserve(Layer<S>& scratch, std::size_t cells) {
-    if (scratch.size() < cells + 2 * LayerLayout::margin) scratch = Layer<S>(cells + 2 * LayerLayout::margin);
-    return scratch.data() + LayerLayout::margin;
+  static S* reserve(Borrowed<S>& scratch, std::size_t cells) {
+    constexpr std::size_t margin = LayerLayout::margin;
+    S* start = fit_layer(scratch.layer, cells + 2 * margin);
+    std::fill_n(start, margin, S{});
+    std::fill_n(start + margin + cells, margin, S{});
+    return start + margin;
   }
 
   const Simplex& simplex_;
   Slab<S> target_{nullptr, -1, -1};
   bool fresh_ = false;
-  std::array<Layer<S>, 2> scratch_;
-  Layer<S> lines_;
+  std::array<Borrowed<S>, 2> scratch_;
+  Borrowed<S> lines_;
 };
 
 /// Calls task(first, stride) to fill the blocks first, first + stride, ... of a stage, on several threads if

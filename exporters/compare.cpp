@@ -38,33 +38,44 @@ MeasuredNetwork or_refusal(Encoding encoding, const Measure& measure) try {
 
 std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const CompileOptions& options,
                                                const WidthOptions& search, const Resources& resources) {
-  std::vector<Encoding> encodings{options.encoding};
-  for (const Encoding other : all_encodings)
-    if (other != options.encoding && other != Encoding::automatic) encodings.push_back(other);
-  std::vector<MeasuredNetwork> networks(encodings.size());
+  constexpr double largest_open_cost = 1e18;  // Dense evidence is far past it, and slow to lay out.
+  const bool asks_for_open = options.kind == NetworkKind::open;
+  std::vector<CompileOptions> layouts{options};
+  for (const Encoding other : all_encodings) {
+    if (other == Encoding::automatic || (other == options.encoding && !asks_for_open)) continue;
+    layouts.emplace_back(options).encoding = other;
+    layouts.back().kind.reset();
+  }
+  if (!asks_for_open) {
+    layouts.emplace_back(options).encoding = Encoding::insertion;
+    layouts.back().kind = NetworkKind::open;
+    layouts.back().max_open_cost = largest_open_cost;
+  }
+  std::vector<MeasuredNetwork> networks(layouts.size());
   const Budget budget(resources, static_cast<double>(networks.size()));
   // Large layouts take turns, each in the memory that those before it leave.
   const bool takes_turns = networks.size() * ample_bytes(problem.model) > resources.memory_bytes;
   Cost left = resources.limit();
   const auto fill = [&](std::size_t e) {
-    CompileOptions own = options;
-    own.encoding = encodings[e];
+    const CompileOptions& own = layouts[e];
     networks[e] = or_refusal(own.encoding, [&] {
       return measure(problem, own, search, 1.0 / networks.size(), budget.share(1, left));
     });
+    networks[e].is_open = own.kind == NetworkKind::open;
     if (takes_turns) left.memory_bytes -= layout_bytes::of(networks[e].compiled.network);
   };
 
   // If `automatic` picks insertion for every piece, those two are one network, which is laid out once.
-  const std::size_t twin = options.encoding == Encoding::automatic
-                               ? std::ranges::find(encodings, Encoding::insertion) - encodings.begin()
-                               : encodings.size();
+  const std::size_t twin =
+      options.encoding == Encoding::automatic && !asks_for_open
+          ? std::ranges::find(layouts, Encoding::insertion, &CompileOptions::encoding) - layouts.begin()
+          : layouts.size();
   const std::size_t lanes = takes_turns ? 1 : networks.size();
   parallel_for(lanes, [&](std::size_t lane) {
     for (std::size_t e = lane; e < networks.size(); e += lanes)
       if (e != twin) fill(e);
   });
-  if (twin == encodings.size()) return networks;
+  if (twin == layouts.size()) return networks;
   const std::vector<PieceSummary>& pieces = networks[0].compiled.pieces;
   if (std::ranges::count(pieces, Encoding::insertion, &PieceSummary::encoding) < std::ssize(pieces)) {
     fill(twin);

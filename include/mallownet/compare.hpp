@@ -16,13 +16,17 @@ struct MeasuredNetwork {
   Compiled compiled{};
   std::optional<WidthReport> width{};   ///< Nothing if it is past a limit.
   std::optional<LimitError> refusal{};  ///< Why not.
+  bool is_open = false;
+
+  /// "open", or else its encoding's name. Empty for another program's file.
+  std::string_view name() const { return is_open ? "open" : encoding ? name_of(*encoding) : ""; }
 };
 
 /// A compiled network starts from the order of its sweep.
 WidthReport measure_width(const LoadedNetwork& loaded, WidthOptions options = {},
                           const Resources& resources = {});
 
-/// First under options.encoding, and then under each of the others.
+/// First the network that the options ask for, then that of each other encoding, and last the open one.
 std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const CompileOptions& options = {},
                                                const WidthOptions& search = {},
                                                const Resources& resources = {});

@@ -14,9 +14,7 @@ namespace {
 // A count stays whole as far as it can, as scripts expect.
 Value whole(double count) { return count < 0x1p63 ? Value(static_cast<std::uint64_t>(count)) : count; }
 
-Value encoding_of(const MeasuredNetwork& network) {
-  return network.encoding ? name_of(*network.encoding) : Value();
-}
+Value encoding_of(const MeasuredNetwork& network) { return network.encoding ? network.name() : Value(); }
 
 const WidthReport* width_of(const MeasuredNetwork& network) {
   return network.width ? &*network.width : nullptr;
@@ -123,7 +121,7 @@ Table summary_table(std::span<const WidthEntry> entries) {
   for (std::size_t n = 0; n < encodings; ++n) {
     const auto width = [=](std::size_t e) { return width_of(entries[e].networks[n]); };
     Table own = brief(widths_table(table.rows, width).only({"Treewidth", "junction_tree_cells"}));
-    for (Column& column : own.columns) column.group = name_of(*entries[0].networks[n].encoding);
+    for (Column& column : own.columns) column.group = entries[0].networks[n].name();
     table.join(own);
   }
   return table;

@@ -1,14 +1,24 @@
 #pragma once
 
-#include <sys/mman.h>
-
+#include <boost/core/noncopyable.hpp>
 #include <cstddef>
 #include <new>
+#include <vector>
 
 namespace mallownet {
 
-/// An allocator for big tables, aligned for vector instructions. It asks for 2 MB pages, since first touching
-/// 4 kB ones takes longer than a sweep over them.
+/// Memory for big tables, aligned for vector instructions. It asks for 2 MB pages, since first touching 4 kB
+/// ones takes longer than a sweep over them.
+void* allocate_block(std::size_t bytes);
+void free_block(void* block);
+
+/// While one lives, this thread keeps the blocks that it frees, and hands them out again. A data set takes
+/// thousands of short sweeps, and fresh memory costs more to map and clear than a pass over it does.
+struct ReuseBlocks : boost::noncopyable {
+  ReuseBlocks();
+  ~ReuseBlocks();
+};
+
 template <class T>
 struct LargePages {
   using value_type = T;
@@ -17,22 +27,9 @@ struct LargePages {
   template <class Other>
   LargePages(const LargePages<Other>&) {}
 
-  T* allocate(std::size_t count) {
-    void* memory = ::operator new(count * sizeof(T), alignment(count));
-#ifdef MADV_HUGEPAGE
-    if (count * sizeof(T) >= 2 * page) madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
-#endif
-    return static_cast<T*>(memory);
-  }
-
-  void deallocate(T* memory, std::size_t count) { ::operator delete(memory, alignment(count)); }
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_block(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t) { free_block(memory); }
   bool operator==(const LargePages&) const = default;
-
- private:
-  static constexpr std::size_t page = std::size_t{2} << 20;
-  static std::align_val_t alignment(std::size_t count) {
-    return std::align_val_t{count * sizeof(T) >= 2 * page ? page : 64};
-  }
 };
 
 /// The same for a table that is written before it is read. A vector then leaves plain numbers unset.
@@ -40,5 +37,8 @@ template <class T>
 struct Uninitialised : LargePages<T> {
   static void construct(T* place) { ::new (place) T; }
 };
+
+template <class T>
+using Buffer = std::vector<T, Uninitialised<T>>;
 
 }  // namespace mallownet

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "support/large_pages.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
@@ -33,6 +34,7 @@ void run_within_memory(std::span<const Cost> costs, double memory_bytes,
     const std::vector<std::size_t>& wave = by_lanes[lanes];
     std::atomic<std::size_t> next = 0;
     parallel_for(std::min<std::size_t>(lanes, wave.size()), [&](std::size_t lane) {
+      const ReuseBlocks reuse;
       try {
         for (std::size_t i = next++; i < wave.size(); i = next++) task(wave[i], static_cast<int>(lane));
       } catch (...) {

@@ -51,7 +51,7 @@ Record problem_record(std::span<const MeasuredNetwork> networks, const Compiled&
                       const ItemNames& names) {
   Record encodings;
   for (const MeasuredNetwork& network : networks)
-    encodings.emplace_back(name_of(*network.encoding), network.width ? to_record(*network.width) : Value());
+    encodings.emplace_back(network.name(), network.width ? to_record(*network.width) : Value());
   List points;
   List open;
   for (const auto& [item, width] : sweep.widths)
@@ -158,7 +158,8 @@ class WidthRun {
   void add_entry(const std::string& file, std::span<const MeasuredNetwork> networks) {
     entries_.push_back({file, {}});
     for (const MeasuredNetwork& network : networks)
-      entries_.back().networks.push_back({network.encoding, {}, network.width, network.refusal});
+      entries_.back().networks.push_back(
+          {network.encoding, {}, network.width, network.refusal, network.is_open});
   }
 
   void measure_file(const ProblemInput& input, const Resources& resources, OutputFiles& files) {

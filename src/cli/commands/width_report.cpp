@@ -10,7 +10,7 @@ namespace {
 // Says why, where another encoding looks better at a glance.
 void print_choice(std::span<const MeasuredNetwork> networks) {
   const MeasuredNetwork& chosen = networks.front();
-  if (chosen.encoding != Encoding::automatic || chosen.compiled.pieces.empty()) return;
+  if (chosen.name() != name_of(Encoding::automatic) || chosen.compiled.pieces.empty()) return;
   print("\nauto picks: {}\n", show_encodings(chosen.compiled.pieces));
   const auto cost = [](const WidthReport& width) { return width.table_entries + width.junction_tree_cells; };
   for (const MeasuredNetwork& other : networks)
@@ -19,7 +19,7 @@ void print_choice(std::span<const MeasuredNetwork> networks) {
       return print(
           "{} has the smaller treewidth, but larger domains: its entries and cells come to {:.3g} times as "
           "many.\n",
-          name_of(*other.encoding), cost(*other.width) / cost(*chosen.width));
+          other.name(), cost(*other.width) / cost(*chosen.width));
 }
 
 void print_bars(std::span<const SweepPoint> points, int peak) {

@@ -121,11 +121,12 @@ Layer<S> Forward<S>::through(std::span<const Stage> stages, const Layer<S>& from
     advance(stages, from, ends, layer);
     return layer;
   }
-  std::array<Borrowed<S>, 2> buffers;  // They take turns.
+  const ReuseBlocks reuse;
   const std::size_t peak = peak_cells(stages, simplex_);
+  std::array buffers{Buffer<S>(peak), Buffer<S>(peak)};  // They take turns.
   const S* before = from.data();
   for (std::size_t s = 0; s < stages.size(); ++s) {
-    S* after = fit_layer(buffers[s % 2].layer, peak);
+    S* after = buffers[s % 2].data();
     apply(stages[s], std::exchange(before, after), ends, after);
   }
   return {before, before + stages.back().target_cells(simplex_)};
@@ -154,7 +155,7 @@ void Forward<S>::retrace(std::span<const Stage> stages, const Layer<S>& start, E
             visit);
     return retrace(stages.first(half), start, ends, room, visit);
   }
-  std::vector<S, Uninitialised<S>> cells(kept.cells);  // One buffer for all gets large pages.
+  Buffer<S> cells(kept.cells);  // One buffer for all gets large pages.
   const auto before = [&](std::size_t s) { return s == 0 ? start.data() : &cells[kept.places[s - 1]]; };
   const auto fill = [&](std::size_t first, std::size_t end) {
     for (std::size_t s = first; s + 1 < end; ++s) apply(stages[s], before(s), ends, &cells[kept.places[s]]);

@@ -5,12 +5,16 @@
 #include <vector>
 
 #include "ranking/reports.hpp"
-#include "sweep/insertion/layer.hpp"
+#include "support/large_pages.hpp"
 #include "sweep/insertion/program.hpp"
 #include "sweep/insertion/slot_weights.hpp"
 #include "work/job.hpp"
 
 namespace mallownet {
+
+/// The cells of a LayerLayout. Any beyond it are stale.
+template <class S>
+using Layer = std::vector<S, LargePages<S>>;
 
 /// The last layers of the branches that stages merge, by their steps' `branch`.
 template <class S>
@@ -36,6 +40,14 @@ struct MoveFactors {
     return move.factor == 0 ? of_reports(move) : of_reports(move) * merged[move.factor];
   }
 };
+
+/// Makes room for so many cells in a Layer or a Buffer, and may lose those that were there.
+template <class Cells>
+auto* fit_layer(Cells& layer, std::size_t cells) {
+  if (layer.capacity() < cells) layer = Cells();
+  if (layer.size() < cells) layer.resize(cells);
+  return layer.data();
+}
 
 /// A copy without the stale cells.
 template <class S>

@@ -76,7 +76,7 @@ class Workspace {
   /// The same, and whether the kernel must overwrite what is there.
   std::pair<Slab<S>, bool> stale_output(int size, int width) {
     if (size == target_.size && width == target_.width) return {target_, std::exchange(fresh_, false)};
-    std::swap(scratch_[0].layer, scratch_[1].layer);
+    std::swap(scratch_[0], scratch_[1]);
     return {{reserve(scratch_[0], simplex_.cells(size, width)), size, width}, true};
   }
 
@@ -97,9 +97,9 @@ class Workspace {
   }
 
  private:
-  static S* reserve(Borrowed<S>& scratch, std::size_t cells) {
+  static S* reserve(Buffer<S>& scratch, std::size_t cells) {
     constexpr std::size_t margin = LayerLayout::margin;
-    S* start = fit_layer(scratch.layer, cells + 2 * margin);
+    S* start = fit_layer(scratch, cells + 2 * margin);
     std::fill_n(start, margin, S{});
     std::fill_n(start + margin + cells, margin, S{});
     return start + margin;
@@ -108,8 +108,8 @@ class Workspace {
   const Simplex& simplex_;
   Slab<S> target_{nullptr, -1, -1};
   bool fresh_ = false;
-  std::array<Borrowed<S>, 2> scratch_;
-  Borrowed<S> lines_;
+  std::array<Buffer<S>, 2> scratch_;
+  Buffer<S> lines_;
 };
 
 /// Calls task(first, stride) to fill the blocks first, first + stride, ... of a stage, on several threads if

@@ -5,7 +5,7 @@
 
 #include "numeric/packet.hpp"
 #include "numeric/vectorised.hpp"
-#include "sweep/insertion/layer.hpp"
+#include "support/large_pages.hpp"
 #include "sweep/insertion/slot_weights.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
@@ -56,8 +56,8 @@ struct Stencil {
     if (to.width <= 2) return vectorised([&] { fill_only_plane(); });
 
     // Every plane has the same weights for its first two gaps, so they are computed once.
-    Borrowed<S> buffer;
-    auto* table = reinterpret_cast<Value*>(fit_layer(buffer.layer, 2 * simplex.cells(to.size, 2)));
+    Buffer<S> buffer(2 * simplex.cells(to.size, 2));
+    auto* table = reinterpret_cast<Value*>(buffer.data());
     vectorised([&] {
       Value* gaps = table;
       for (int end = 1; end < to.size; ++end)

@@ -5,7 +5,8 @@
 #include "mallownet/inference.hpp"
 
 // Estimates for problems beyond exact reach, by sequential importance sampling. Each gives the exact answer
-// if that fits the effort. One that fails its own checks throws LimitError, with the bounds that are known.
+// if that fits the effort. They throw LimitError rather than give a figure that may mislead: where the
+// evidence is far too unlikely under the model, or where their runs disagree.
 namespace mallownet {
 
 struct EstimateOptions {

@@ -101,7 +101,8 @@ class Prepared {
   double plan_bytes() const { return plan_bytes_; }
 
   Answer run(const Resources& resources = {}) const { return run_with(thetas_, resources); }
-  /// Under `model.with_thetas(thetas)`, at the same cost.
+  /// Under `model.with_thetas(thetas)`, at the same cost. But if comparisons were dropped because they could
+  /// not fail, and now they can, the query is planned again with all of them.
   Answer run_with(std::span<const double> thetas, const Resources& resources = {}) const {
     return run_with_noise(thetas, noise_, resources);
   }

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "mallownet/dataset.hpp"
-#include "mallownet/model.hpp"
-#include "mallownet/resources.hpp"
+#include "mallownet/estimate.hpp"
 
 // What a model says of each voter's whole ranking, given what the voter said. Items are the model's, and
 // ranks count from 0.
@@ -23,6 +22,9 @@ struct PredictOptions {
   int top = 0;  ///< Above 0, it asks for each item's chance of being among so many best.
   std::vector<PartialOrder> events{};
   bool next = false;
+  /// Estimates the voters that exact inference cannot answer within their share of the effort, as `score`
+  /// does.
+  std::optional<EstimateOptions> approximate{};
 };
 
 /// A comparison to ask for.
@@ -32,17 +34,23 @@ struct Question {
   double probability;  ///< That the first beats the second.
 };
 
-struct Prediction {
+struct Expectations {
   std::vector<double> expected_ranks{};
   std::vector<double> top{};
-  std::vector<double> events{};  ///< The probability that the voter's ranking obeys each.
-  /// The comparison whose answer says most about the ranking. None if the ranking is known.
-  std::optional<Question> next{};
+  std::vector<double> events{};    ///< The probability that the voter's ranking obeys each.
   std::vector<double> clusters{};  ///< Of a mixture: the memberships.
 };
 
-/// Exact, for each row of `data`, which meets the model as Dataset::over says. Equal rows are solved once.
-/// Before any work, throws LimitError that names the rows that are out of reach.
+struct Prediction : Expectations {
+  /// The comparison whose answer says most about the ranking. None if the ranking is known. An estimate takes
+  /// the two items whose expected ranks are closest.
+  std::optional<Question> next{};
+  bool exact = true;
+  Expectations standard_error{};  ///< It is empty unless `approximate` was set.
+};
+
+/// For each row of `data`, which meets the model as Dataset::over says. Equal rows are solved once. Before
+/// any work, throws LimitError that names the rows that are out of reach.
 std::vector<Prediction> predict(const Model& model, const Dataset& data, const PredictOptions& options = {},
                                 const Resources& resources = {});
 

@@ -62,6 +62,7 @@ void declare(Options& options, ScoreRequest& request);
 struct PredictRequest {
   PredictOptions options{};
   std::vector<Passage> events{};
+  EstimateOptions estimates{.may_sample = false};
 };
 
 void declare(Options& options, PredictRequest& request);

@@ -11,7 +11,8 @@
 namespace mallownet {
 
 struct ScoreOptions {
-  /// Estimates the rows that exact inference cannot solve within the effort, which is that of one row.
+  /// Estimates the rows that exact inference cannot solve within their share of the effort. Up to three
+  /// distinct rows get all of it each, and more share three times that.
   std::optional<EstimateOptions> approximate{};
 };
 

@@ -1,16 +1,9 @@
 #pragma once
 
-#include <vector>
-
 #include "estimate/guide.hpp"
-#include "numeric/random.hpp"
+#include "estimate/runs.hpp"
 
 namespace mallownet {
-
-struct Run {
-  double log_probability;      ///< It is the logarithm of an unbiased estimate of P(evidence).
-  std::vector<Ranking> draws;  ///< Weighted by that estimate, they are unbiased for the posterior.
-};
 
 /// What a run takes for each particle.
 Cost particle_cost(int items);

@@ -1,62 +1,52 @@
 #include "estimate/runs.hpp"
 
-#include <boost/math/distributions/students_t.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "numeric/spans.hpp"
+#include "work/parallel.hpp"
 
 namespace mallownet {
+namespace {
 
-// Student's t over the normal quantile at 97.5% widens an error, so that two standard errors cover 95%.
-RunWeights::RunWeights(const ByRun& logs) : shares_(logs) {
-  constexpr double normal_quantile = 1.959963984540054;
-  to_shares(shares_);
-  for (const double share : shares_) squares_ += share * share;
-  const double freedom = std::max(1.0, effective_runs() - 1);
-  widening_ =
-      quantile(boost::math::students_t(freedom), 0.975) / normal_quantile * std::sqrt(1 + 1 / freedom);
+// With fewer, the runs' weights are so skewed that the heavy ones which carry the mean may all be missing.
+constexpr double least_effective_runs = 7;
+// Student's quantile at 97.5% for that many runs, over the normal one.
+constexpr double students_factor = 1.25;
+
+}  // namespace
+
+Runs make_runs(std::uint64_t seed, double particles, const std::function<Run(std::size_t, Random&)>& make) {
+  Runs runs{.resolution = 0.5 / particles};
+  parallel_for(run_count, [&](std::size_t index) {
+    Random random(seed, index);
+    Run run = make(index, random);
+    runs.logs[index] = run.log_probability;
+    runs.draws[index] = std::move(run.draws);
+  });
+  return runs;
 }
 
-Mean RunWeights::mean(const ByRun& values) const {
+RunWeights::RunWeights(const ByRun& logs)
+    : shares_(logs),
+      log_mean_(to_shares(shares_) - std::log(run_count)),
+      effective_runs_(1 / std::inner_product(shares_.begin(), shares_.end(), shares_.begin(), 0.0)) {}
+
+bool RunWeights::are_even() const { return effective_runs_ >= least_effective_runs; }
+
+// The mean of ln X is about ln(mean of X) less half the relative variance of X.
+Estimate RunWeights::estimate(double resolution) const {
+  const double variance = std::max(run_count / effective_runs_ - 1, 0.0) / (run_count - 1);
+  return {std::min(log_mean_ + variance / 2, 0.0),
+          std::hypot(students_factor * std::sqrt(variance), resolution)};
+}
+
+Mean RunWeights::mean(const ByRun& values, double unseen) const {
   const double mean = std::inner_product(values.begin(), values.end(), shares_.begin(), 0.0);
-  double variance = 0;
-  double excess_from_top = 0;
-  for (int run = 0; run < run_count; ++run) {
-    const double term = shares_[run] * (values[run] - mean);
-    variance += term * term;
-    if (end_of_run(run) == from_top) excess_from_top += term;
-  }
-  const double spread = widening_ * std::sqrt(variance);
-  // That is half the gap if the ends weigh alike, and less if one of them has found little.
-  return {mean, std::max(spread, 2 * std::abs(excess_from_top))};
-}
-
-Estimate pooled(const ByRun& logs) {
-  const ByRun shares = RunWeights(logs).shares();
-  const auto top = std::ranges::max_element(logs) - logs.begin();
-  const Mean mean = RunWeights().mean(shares);
-  // Runs are seldom much too high. One that stands clear of the others' scatter has found what they all
-  // missed.
-  ByRun sorted = shares;
-  std::ranges::sort(sorted);
-  const double median = sorted[run_count / 2];
-  const double clear = sorted.back() - median - 3 * (sorted[3 * run_count / 4] - sorted[run_count / 4]);
-  return {logs[top] + std::log(mean.value / shares[top]),
-          std::max(mean.error, std::min(clear, mean.value / 2) / 2) / mean.value};
-}
-
-std::array<double, 2> spreads(const ByRun& logs) {
-  constexpr double each = run_count / 2.0;
-  std::array<double, 2> means{};
-  std::array<double, 2> result{};
-  for (int run = 0; run < run_count; ++run) means[end_of_run(run)] += logs[run] / each;
-  for (int run = 0; run < run_count; ++run)
-    result[end_of_run(run)] += std::pow(logs[run] - means[end_of_run(run)], 2) / (each - 1);
-  for (double& spread : result) spread = std::sqrt(spread);
-  return result;
+  double squares = 0;
+  for (int run = 0; run < run_count; ++run) squares += std::pow(shares_[run] * (values[run] - mean), 2);
+  return {mean, std::hypot(students_factor * std::sqrt(squares / (1 - 1 / effective_runs_)), unseen)};
 }
 
 }  // namespace mallownet

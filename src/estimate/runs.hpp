@@ -1,45 +1,72 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <functional>
+#include <vector>
 
-#include "estimate/guide.hpp"
 #include "mallownet/estimate.hpp"
+#include "numeric/random.hpp"
 
+// Every estimate is a mean over 16 independent runs. A run gives an unbiased estimate of P(evidence), and
+// some rankings, which are unbiased for the posterior when that estimate is their weight.
+//
+// The error bar has two parts, which add as squares.
+//
+// What the runs saw. Let run i have the share s_i of the 16 estimates' sum, so that the runs are worth
+// n = 1 / sum s_i^2 runs of equal weight. The sample variance gives their mean the relative variance
+// (16 / n - 1) / 15. It gives a posterior mean v = sum s_i v_i the variance n / (n - 1) sum s_i^2 (v_i -
+// v)^2. Either rests on few runs, so it is widened by Student's factor.
+//
+// What no run saw. A run drops whatever seems to be worth less than about half a particle, and the runs share
+// their guide, so all of them can overlook that much. Its share of the weight is the estimate's resolution.
 namespace mallownet {
 
-/// Independent runs behind an estimate. They start from the two ends in turn.
 constexpr int run_count = 16;
 using ByRun = std::array<double, run_count>;
-constexpr End end_of_run(std::size_t run) { return run % 2 == 0 ? from_top : from_bottom; }
+
+struct SamplingRequest {
+  double seconds;
+  std::size_t draws;  ///< How many rankings each run returns.
+  std::uint64_t seed;
+  bool for_user = false;  ///< The rankings are the answer, so it is worth making them differ from each other.
+};
+
+struct Run {
+  double log_probability;
+  std::vector<Ranking> draws;
+};
+
+struct Runs {
+  ByRun logs{};
+  std::array<std::vector<Ranking>, run_count> draws{};
+  double resolution = 0;
+};
+
+/// Calls make(index, random) for every run, in parallel.
+Runs make_runs(std::uint64_t seed, double particles, const std::function<Run(std::size_t, Random&)>& make);
 
 struct Mean {
   double value;
   double error;
 };
 
-/// Averages over runs. Runs that all miss one region agree with each other, so their spread alone proves
-/// nothing. But the two ends miss different regions, so an error is at least half the gap between them.
 class RunWeights {
  public:
-  /// Each run counts as its estimate of the probability.
-  explicit RunWeights(const ByRun& logs = {});
+  explicit RunWeights(const ByRun& logs);
 
   const ByRun& shares() const { return shares_; }
-  /// How many runs of equal weight these are worth.
-  double effective_runs() const { return 1 / squares_; }
-  Mean mean(const ByRun& values) const;
+  /// Whether enough runs carry weight for their scatter to be known.
+  bool are_even() const;
+  /// ln P(evidence), without the bias of the logarithm.
+  Estimate estimate(double resolution) const;
+  /// The posterior mean, from each run's own. `unseen` is how far the weight that no run saw could move it.
+  Mean mean(const ByRun& values, double unseen) const;
 
  private:
   ByRun shares_;
-
-  double squares_ = 0;
-  double widening_;
+  double log_mean_;
+  double effective_runs_;
 };
-
-/// The logarithm of the runs' mean, from their logarithms. It is biased low by about half its variance.
-Estimate pooled(const ByRun& logs);
-
-/// The standard deviation of the logarithms from each end.
-std::array<double, 2> spreads(const ByRun& logs);
 
 }  // namespace mallownet

@@ -6,109 +6,206 @@
 #include <cmath>
 #include <optional>
 
-#include "mallownet/error.hpp"
-#include "numeric/random.hpp"
+#include "estimate/catalogue_sampler.hpp"
+#include "estimate/selection_sampler.hpp"
+#include "estimate/trust.hpp"
+#include "numeric/spans.hpp"
 #include "plan/pieces.hpp"
+#include "plan/sure_comparisons.hpp"
 #include "ranking/assembly.hpp"
 #include "ranking/clusters.hpp"
-#include "ranking/groups.hpp"
+#include "support/text.hpp"
+#include "work/costs.hpp"
 
+// From the samplers to a whole problem. Run i of a model is the product of run i of each independent piece,
+// and run i of a mixture is the weighted sum over its clusters. Both stay unbiased, so one error bar serves
+// all.
 namespace mallownet {
 namespace {
 
-// Less evidence is likelier. This keeps the statements on fewer and fewer items, until a sweep is quick.
-double log_upper_bound(const Model& model, const PartialOrder& evidence) {
-  const Group named = items_named_by(evidence);
-  for (int stride = 2;; stride += (stride + 1) / 2) {
-    Group kept(model.size(), -1);
-    for (std::size_t n = 0; n < named.size(); n += stride) kept[named[n]] = named[n];
-    const auto exact = try_log_probability(model, evidence.relabelled(kept, model.size()),
-                                           {.memory_bytes = 1e8, .seconds = 0.2});
-    if (exact) return *exact;
-  }
+struct Method {
+  bool may_sweep = true;  // A piece is solved exactly if that is about as quick.
+  bool insists = true;    // A piece that is in doubt gets more work.
+};
+
+struct Judged : Runs {
+  Doubt doubt = Doubt::none;
+};
+
+// A draw is held in a piece, in the whole ranking, and as ranks.
+double bytes_per_draw(const Model& model) {
+  return (2.0 + std::max<std::size_t>(model.clusters().size(), 1)) *
+         (model.size() * sizeof(Item) + sizeof(Ranking));
 }
 
-// In a piece, in the whole ranking, and as ranks.
-double bytes_per_draw(const Model& model) { return 3.0 * (model.size() * sizeof(Item) + sizeof(Ranking)); }
+// The factor (1 - e)^n that the reports have whatever the ranking, as a logarithm.
+double log_if_all_right(const Model& model, const PartialOrder& evidence) {
+  return count_of(evidence.reports()) * std::log1p(-model.noise());
+}
 
-// Nothing if the sweeps do not fit.
-std::optional<Sampled> solve_exactly(const Piece& piece, const SamplingRequest& request,
-                                     const Resources& resources) {
+// Returns nothing if the sweeps do not fit.
+std::optional<Judged> solve_exactly(const Model& model, const PartialOrder& evidence,
+                                    const SamplingRequest& request, const Resources& resources) {
   return unless_refused([&] {
-    Sampled result;
-    if (request.draws > 0) {
-      auto drawn = sample(piece.model, piece.evidence, run_count * request.draws, request.seed, resources);
-      for (std::size_t d = 0; d < drawn.size(); ++d)
-        result.draws[d % run_count].push_back(std::move(drawn[d]));
-    }
-    result.estimate.log_probability = log_probability(piece.model, piece.evidence, resources);
-    result.log_lower_bound = result.estimate.log_probability;
+    Judged result;
+    if (request.draws > 0)
+      for (int d = 0;
+           Ranking & draw : sample(model, evidence, run_count * request.draws, request.seed, resources))
+        result.draws[d++ % run_count].push_back(std::move(draw));
+    result.logs.fill(log_probability(model, evidence, resources));
     return result;
   });
 }
 
-Sampled sample_pieces(const Model& model, const PartialOrder& evidence, const SamplingRequest& request,
-                      bool always_sample, const Resources& resources) {
-  const std::vector<Piece> pieces = split_into_pieces(model.tied(), evidence, Nesting::allowed);
-  const auto claim = [](const Piece& piece) {
-    return piece.needs_sweep() ? std::pow(piece.model.size(), 2) : 0;
-  };
-  double claims = 1e-9;
-  for (const Piece& piece : pieces) claims += claim(piece);
+// Halving is tried first where it is smooth. Otherwise it is for catalogues that are too large for selection.
+Judged sample_piece(const Model& model, const PartialOrder& evidence, SamplingRequest request, Method method,
+                    const Resources& resources) {
+  constexpr double growth = 4;             // Of the work, from one attempt to the next.
+  constexpr double least_patience = 0.25;  // In seconds, so that a small effort is seldom refused.
+  constexpr double rather_than_refuse = 10;
+  const double patience = std::max(request.seconds, least_patience);
+  const Catalogue catalogue = as_catalogue(model, evidence);
+  const Cost of_selection = least_selection_cost(evidence);
+  const bool must_halve =
+      catalogue != Catalogue::no && !of_selection.fits({growth * patience, resources.memory_bytes});
   const Budget budget(resources, request.seconds);
+  const auto exact_within = [&](double seconds) {
+    seconds += run_count * request.draws * model.size() * costs::sampled_item;
+    return method.may_sweep ? solve_exactly(model, evidence, request, budget.share(0, {seconds, HUGE_VAL}))
+                            : std::nullopt;
+  };
 
-  Sampled total;
-  total.log_lower_bound = total.estimate.log_probability =
-      pieces.front().settled.log_probability(model.noise());
+  for (bool is_first = true;; is_first = false) {
+    const bool halves = must_halve || (is_first && catalogue == Catalogue::smooth);
+    const Cost least = halves ? least_halving_cost(model.node(0).theta, evidence) : of_selection;
+    const double seconds = std::max(request.seconds, least.seconds);
+    if (auto exact = exact_within(seconds)) return std::move(*exact);
+    resources.require(least, "an estimate");
+    Judged result{(halves ? sample_by_halving : sample_by_selection)(model, evidence, request, budget)};
+    for (double& log : result.logs) log += log_if_all_right(model, evidence);
+    result.doubt = doubt_about(result, model, evidence);
+    if (result.doubt == Doubt::none || !method.insists) return result;
+    if (result.doubt == Doubt::implausible_evidence || (seconds > patience && !is_first))
+      return exact_within(rather_than_refuse * patience).value_or(std::move(result));
+    request.seconds = growth * seconds;
+    ++request.seed;
+  }
+}
+
+Judged sample_cluster(const Model& model, const PartialOrder& stated, const SamplingRequest& request,
+                      Method method, const Resources& resources) {
+  // Splitting takes time for every item, which is more than a quick estimate of a smooth catalogue does.
+  if (!method.may_sweep && (model.noise() > 0 || stated.reports().empty()) &&
+      as_catalogue(model, stated) == Catalogue::smooth)
+    return sample_piece(model, stated, request, method, resources);
+
+  const Model tied = model.tied();
+  const std::optional<Thinned> thinned = without_sure_comparisons(tied, stated);
+  const std::vector<Piece> pieces =
+      split_into_pieces(tied, thinned ? thinned->kept : stated, Nesting::allowed);
+  const auto claim = [](const Piece& piece) { return piece.needs_sweep() ? piece.model.size() : 0; };
+  const double claims = std::max(sum_of(transformed(pieces, claim)), 1.0);
+  const Budget budget(resources, claims);
+
+  Judged total;
+  ReportCounts settled = pieces.front().settled;
+  settled.all += thinned ? thinned->reports : 0;
+  total.logs.fill(settled.log_probability(model.noise()));
   std::array<Assembly, run_count> assemblies;
-  for (std::size_t p = 0; p < pieces.size(); ++p) {
-    const Piece& piece = pieces[p];
-    const SamplingRequest own{request.seconds * claim(piece) / claims, request.draws,
-                              Random(request.seed, p).bits(), request.insists};
-    const Cost least =
-        piece.needs_sweep() ? least_sampling_cost(piece.model, piece.evidence) : Cost{HUGE_VAL, 0};
-    const double worth = always_sample && piece.needs_sweep() ? 0 : std::max(own.seconds, least.seconds);
-    std::optional<Sampled> part = solve_exactly(piece, own, budget.share(own.seconds, {worth, HUGE_VAL}));
-    if (!part) {
-      resources.require(least, "an estimate");
-      part = sample_in_rounds(piece.model, piece.evidence, own, budget);
-    }
-    if (constexpr double rather_than_refuse = 10; !part->trusted && request.insists)
-      if (auto exact = solve_exactly(piece, own, budget.share(0, {rather_than_refuse * worth, HUGE_VAL})))
-        part = std::move(exact);
-    total.estimate = {total.estimate.log_probability + part->estimate.log_probability,
-                      std::hypot(total.estimate.standard_error, part->estimate.standard_error)};
-    total.trusted &= part->trusted;
-    total.log_lower_bound += part->log_lower_bound;
-    for (int run = 0; run < run_count && request.draws > 0; ++run) {
-      total.log_weights[run] += part->log_weights[run];
-      assemblies[run].reorder(piece.items, std::move(part->draws[run]));
+  for (Random seeds(request.seed); const Piece& piece : pieces) {
+    const SamplingRequest own{request.seconds * claim(piece) / claims, request.draws, seeds.bits(),
+                              request.for_user};
+    Judged part = sample_piece(piece.model, piece.evidence, own, piece.needs_sweep() ? method : Method(),
+                               budget.share(claim(piece)));
+    total.doubt = std::max(total.doubt, part.doubt);
+    total.resolution += part.resolution;
+    for (int run = 0; run < run_count; ++run) {
+      total.logs[run] += part.logs[run] - log_if_all_right(piece.model, piece.evidence);
+      if (request.draws > 0) assemblies[run].reorder(piece.items, std::move(part.draws[run]));
     }
   }
   for (int run = 0; run < run_count; ++run) total.draws[run] = std::move(assemblies[run]).finish();
+  if (thinned && !thinned->keeps(tied.node(0).theta, total.logs[0]))
+    total.doubt = Doubt::implausible_evidence;
   return total;
+}
+
+// The clusters share the effort. A cluster that is in doubt does no harm if it is far from the voter, so that
+// even a generous ceiling on its probability leaves it no membership.
+std::pair<Sampled, Doubt> sample_clusters(const Model& model, const PartialOrder& evidence,
+                                          SamplingRequest request, Method method,
+                                          const Resources& resources) {
+  constexpr double ceiling = 0.9;  // Times ln P. Missed peaks have been worth up to a twentieth of ln P.
+  constexpr double negligible = -20;
+  const std::size_t count = std::max<std::size_t>(model.clusters().size(), 1);
+  const Budget budget(resources, count);
+  request.seconds /= count;
+  std::vector<Judged> parts;
+  if (!model.is_mixture()) parts.push_back(sample_cluster(model, evidence, request, method, resources));
+  for (const Cluster& cluster : model.clusters()) {
+    request.seed = Random::mix(request.seed + 1);
+    parts.push_back(
+        sample_cluster(cluster.model, in_cluster(evidence, cluster), request, method, budget.share(1)));
+    for (double& log : parts.back().logs) log += std::log(cluster.weight);
+  }
+
+  Sampled sampled{};
+  std::vector<ByRun> memberships(count);
+  for (int run = 0; run < run_count; ++run) {
+    std::vector<double> shares = transformed(parts, [run](const Runs& part) { return part.logs[run]; });
+    sampled.logs[run] = to_shares(shares);
+    for (std::size_t k = 0; k < count; ++k) memberships[k][run] = shares[k];
+  }
+  const RunWeights weights(sampled.logs);
+  const double log_total = weights.estimate(0).log_probability;
+  Doubt doubt = weights.are_even() ? Doubt::none : Doubt::uneven_runs;
+  double resolution = 0;
+  for (Judged& part : parts) {
+    if (ceiling * std::ranges::max(part.logs) - log_total > negligible) doubt = std::max(doubt, part.doubt);
+    resolution = std::max(resolution, part.resolution);
+    sampled.clusters.push_back(std::move(part));
+  }
+
+  const auto [value, error] = weights.estimate(resolution);
+  sampled.total = {{value}, {error}, error == 0};
+  for (std::size_t k = 0; k < model.clusters().size(); ++k) {
+    const double share = weights.mean(memberships[k], 0).value;
+    sampled.total.value.clusters.push_back(share);
+    sampled.total.standard_error.clusters.push_back(
+        error == 0 ? 0 : weights.mean(memberships[k], resolution * std::min(share, 1 - share)).error);
+  }
+  return {std::move(sampled), doubt};
+}
+
+// By Markov's inequality, an unbiased estimate is 1,000 times too high at most once in 1,000 times.
+LimitError refusal(Doubt doubt, double log_estimate, const Cost& exact, double effort,
+                   const Resources& resources) {
+  const std::string bound =
+      fmt::format("ln P(evidence) is very likely at least {:.6g}", log_estimate - std::log(1000));
+  if (doubt == Doubt::uneven_runs)
+    return LimitError("the runs of the estimate disagree too much to trust it. " + bound, Setting::effort,
+                      4 * effort, effort);
+  const std::string cause =
+      "the evidence is so unlikely under the model that an estimate could miss most of its probability. " +
+      bound;
+  if (!exact.fits(resources.limit())) return LimitError(cause);
+  return LimitError(
+      fmt::format("{}. The exact probability takes about {}", cause, show_seconds(exact.seconds)),
+      Setting::effort, exact.seconds, effort);
 }
 
 }  // namespace
 
 Sampled sample_posterior(const Model& model, const PartialOrder& evidence, std::size_t draws,
-                         const EstimateOptions& options, const Resources& resources) {
-  constexpr double least_effective_runs = 4;
+                         const EstimateOptions& options, const Resources& resources, bool for_user) {
   resources.require({.memory_bytes = run_count * static_cast<double>(draws) * bytes_per_draw(model)},
                     "an estimate");
-  Sampled result =
-      sample_pieces(model, evidence, {options.effort, draws, options.seed}, options.always_sample, resources);
-  if (!result.trusted || RunWeights(result.log_weights).effective_runs() < least_effective_runs)
-    throw LimitError(
-        fmt::format(
-            "the runs of the estimate disagree too much to trust it. ln P(evidence) is at most {:.6g}, and "
-            "very likely at least {:.6g}",
-            log_upper_bound(model, evidence), result.log_lower_bound),
-        Setting::effort, 4 * options.effort, options.effort);
-  // The mean of ln X is about ln(mean of X) less half its variance.
-  auto& [value, error] = result.estimate;
-  value = std::min(value + error * error / 2, 0.0);
-  return result;
+  auto [sampled, doubt] = sample_clusters(model, evidence, {options.effort, draws, options.seed, for_user},
+                                          {.may_sweep = !options.always_sample}, resources);
+  if (doubt == Doubt::none) return std::move(sampled);
+  const auto exact = unless_refused([&] { return probability_cost(model, evidence, resources); });
+  throw refusal(doubt, sampled.total.value.log_probability, exact.value_or(Cost{HUGE_VAL}), options.effort,
+                resources);
 }
 
 std::size_t draws_per_run(const Model& model, double wanted, const Resources& resources) {
@@ -118,14 +215,17 @@ std::size_t draws_per_run(const Model& model, double wanted, const Resources& re
 
 double unchecked_log_probability(const Model& model, const PartialOrder& evidence, double effort,
                                  const Resources& resources) {
-  std::vector<double> logs;
-  for (const Cluster& cluster : model.clusters())
-    logs.push_back(unchecked_log_probability(cluster.model, in_cluster(evidence, cluster),
-                                             effort / model.clusters().size(), resources));
-  if (model.is_mixture()) return memberships_from(model, logs).log_probability;
-  return sample_pieces(model, evidence, {.seconds = effort, .draws = 0, .seed = 1, .insists = false}, false,
-                       resources)
-      .estimate.log_probability;
+  return sample_clusters(model, evidence, {effort, 0, 1}, {.insists = false}, resources)
+      .first.total.value.log_probability;
+}
+
+bool can_estimate(const Model& model, const PartialOrder& evidence, const Resources& resources) try {
+  constexpr double trifle = 0.2;  // In seconds.
+  const Resources limits{resources.memory_bytes, trifle};
+  return sample_clusters(model, evidence, {0, 0, 1}, {false, false}, limits).second !=
+         Doubt::implausible_evidence;
+} catch (const LimitError& error) {
+  return error.remedy == Setting::seconds;
 }
 
 }  // namespace mallownet

@@ -10,6 +10,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "estimate/catalogue_sampler.hpp"
+#include "estimate/sampling.hpp"
 #include "mallownet/error.hpp"
 #include "numeric/q_numbers.hpp"
 #include "support/sequences.hpp"
@@ -89,7 +91,7 @@ DistinctRows DistinctRows::only(std::span<const std::size_t> kept) const {
 }
 
 std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(std::size_t)>& price,
-                             std::string_view what, const Resources& resources) {
+                             std::string_view what, const Resources& resources, const Model* model) {
   constexpr int most_named = 10;
   constexpr std::size_t most_in_batch = 2048;
   std::vector<Cost> costs(rows.size());
@@ -97,26 +99,37 @@ std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(
 
   std::string named;
   int count = 0;
+  bool has_estimate = model != nullptr;
   // A hopeless row is slow to price, so batches start small and stop once enough rows can be named.
   std::size_t priced = 0;
   while (priced < rows.size() && count < most_named) {
     const std::size_t batch = std::min({rows.size() - priced, priced + most_named, most_in_batch});
     parallel_for(batch, [&](std::size_t i) { costs[priced + i] = price(priced + i); });
     for (const std::size_t end = priced + batch; priced < end; ++priced)
-      if (!costs[priced].fits(resources.limit()) && count++ < most_named)
+      if (!costs[priced].fits(resources.limit()) && count++ < most_named) {
         named += describe(*rows.data, *rows.rows[priced], costs[priced]);
+        has_estimate = has_estimate && can_estimate(*model, rows.rows[priced]->order, resources);
+      }
     budget.advance(batch);
   }
   if (count > most_named || priced < rows.size()) named += "\n  Later rows are not listed.";
   try {
     resources.require(total_cost(costs), fmt::format("{}: {}", rows.data->source, what));
-  } catch (const LimitError& error) {
-    if (count == 0) throw;
-    throw LimitError(fmt::format("these rows are beyond exact reach, where the limits are {} and {}:{}",
+  } catch (LimitError& error) {
+    if (count > 0)
+      error =
+          LimitError(fmt::format("these rows are beyond exact reach, where the limits are {} and {}:{}",
                                  show_seconds(resources.seconds), show_bytes(resources.memory_bytes), named),
                      error.remedy, error.needed, error.allowed);
+    error.has_estimate = has_estimate;
+    throw;
   }
   return costs;
+}
+
+std::optional<EstimateOptions> shared_among(std::size_t rows, std::optional<EstimateOptions> options) {
+  if (options) options->effort *= std::min(3.0 / rows, 1.0);
+  return options;
 }
 
 bool is_quick(const Cost& cost, const Resources& resources) {
@@ -150,12 +163,25 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
       values_[i] = {log_pair_probability(model, order), 0};
       return {};
     }
+    const auto estimate = [=, &rows](const Resources& share, bool always_sample) {
+      return estimate_row(
+          rows, i, {approximate->seed, approximate->effort, always_sample}, [&](const EstimateOptions& own) {
+            const auto [value, error, exact] = sample_posterior(*tied, order, 0, own, share).total;
+            return Estimate{value.log_probability, error.log_probability};
+          });
+    };
+    // Such a row is quicker to estimate than to plan.
+    if (approximate && approximate->effort < planning_seconds(order) &&
+        as_catalogue(model.is_mixture() ? model.clusters()[0].model : model, order) == Catalogue::smooth) {
+      values_[i] = estimate({resources.memory_bytes}, true);
+      estimates = true;
+      return {.seconds = approximate->effort};
+    }
     const Prepared<double> query = prepare_probability(*tied, order, each);
     if (is_quick(query.cost(), each)) {
       values_[i] = {query.run(each), 0};
     } else if (approximate && !query.cost().fits(each.limit())) {
-      const EstimateOptions own{Random(approximate->seed, i).bits(), approximate->effort};
-      open_[i] = [=](const Resources& share) { return estimate_log_probability(*tied, order, own, share); };
+      open_[i] = [=](const Resources& share) { return estimate(share, false); };
       estimates = true;
       return each.limit();  // An estimate is parallel in itself, so it runs alone.
     } else if (query.plan_bytes() * rows.size() < share_for_plans * each.memory_bytes) {
@@ -172,7 +198,8 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
   // The effort that was asked for is not refused.
   costs_ =
       price_rows(rows, price, "the exact likelihood",
-                 {resources.memory_bytes, approximate ? HUGE_VAL : resources.seconds, resources.progress});
+                 {resources.memory_bytes, approximate ? HUGE_VAL : resources.seconds, resources.progress},
+                 approximate || !places.empty() ? nullptr : &model);
   has_estimates_ = estimates;
 }
 

@@ -32,9 +32,23 @@ struct DistinctRows {
 };
 
 /// Throws LimitError, which names the rows, if any row or their sum is past `resources`.
-/// price(i) gives the cost of row i, on any thread.
+/// price(i) gives the cost of row i, on any thread. Given the `model`, a refusal points to an estimate if the
+/// rows that it names could have one.
 std::vector<Cost> price_rows(const DistinctRows& rows, const std::function<Cost(std::size_t)>& price,
-                             std::string_view what, const Resources& resources);
+                             std::string_view what, const Resources& resources, const Model* model = nullptr);
+
+/// The options for each of so many rows. Up to three get the whole effort, and more share three times that.
+std::optional<EstimateOptions> shared_among(std::size_t rows, std::optional<EstimateOptions> options);
+
+/// The result of work(options), under a seed of the row's own. A refusal names the row.
+template <class Work>
+auto estimate_row(const DistinctRows& rows, std::size_t i, EstimateOptions options, const Work& work) try {
+  options.seed = Random(options.seed, i).bits();
+  return work(options);
+} catch (const LimitError& error) {
+  throw LimitError(Place{rows.data->source, rows.rows[i]->line}.text() + ": " + error.what(), error.remedy,
+                   error.needed, error.allowed);
+}
 
 /// Whether a row is about as quick to solve as to plan, so that it is best solved as it is priced.
 bool is_quick(const Cost& cost, const Resources& resources);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "estimate/sampling.hpp"
 #include "learn/rows.hpp"
 #include "numeric/spans.hpp"
 
@@ -15,9 +14,9 @@ Score score(const Model& model, const Dataset& given, const ScoreOptions& option
   const auto kept = matched(given, model.names());
   const Dataset& data = *kept;
   const DistinctRows distinct(data);
-  const RowScores scores = offering_estimate(!options.approximate, [&] {
-    return RowPlan(model, {}, distinct, options.approximate, resources).solve(resources);
-  });
+  const RowScores scores =
+      RowPlan(model, {}, distinct, shared_among(distinct.size(), options.approximate), resources)
+          .solve(resources);
   result.log_likelihood = scores.log_likelihood;
   result.standard_error = scores.standard_error;
   result.estimated_rows = estimated_rows(distinct, scores);
@@ -34,9 +33,9 @@ Matrix memberships(const Model& model, const Dataset& given, const ScoreOptions&
   const DistinctRows distinct(data);
   const Budget budget(resources, shares.columns());
   for (std::size_t k = 0; k < clusters.size(); ++k) {
-    const RowScores scores =
-        RowPlan(clusters[k].model, clusters[k].places, distinct, options.approximate, budget.share(0))
-            .solve(budget.share(1));
+    const RowScores scores = RowPlan(clusters[k].model, clusters[k].places, distinct,
+                                     shared_among(distinct.size(), options.approximate), budget.share(0))
+                                 .solve(budget.share(1));
     for (int r = 0; r < shares.rows(); ++r)
       shares[r][k] = std::log(clusters[k].weight) + scores.rows[distinct.kind_of_row[r]].log_probability;
   }

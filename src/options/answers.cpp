@@ -20,7 +20,8 @@ void declare(Options& options, EstimateOptions& estimates) {
   options.add("approximate", "", estimates.may_sample,
               "Estimate by sampling where the exact answer would take more than the effort");
   options.add("effort", "SECONDS", estimates.effort,
-              "Roughly the processor time for one answer or one row, over all cores (default 2)");
+              "Roughly the processor time for one answer, over all cores (default 2). The rows of a data set "
+              "share three times that");
   options.add("seed", "S", estimates.seed, "The seed of all that is random (default 1)");
 }
 
@@ -68,11 +69,13 @@ void declare(Options& options, PredictRequest& request) {
               "The probability that the voter's ranking obeys them. It may be repeated");
   options.add("next", "", request.options.next,
               "The comparison whose answer would say most about the ranking");
+  declare(options, request.estimates);
 }
 
 Predictions answer(const Model& model, const Dataset& data, const PredictRequest& request,
                    const Resources& resources) {
   Predictions result{model.names(), data, request.options, {}, {}};
+  result.options.approximate = request.estimates.if_allowed();
   for (const Passage& event : request.events) {
     result.options.events.push_back(parse_evidence({&event, 1}, model.names()));
     result.events.push_back(event.text);

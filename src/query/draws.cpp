@@ -5,6 +5,7 @@
 #include "numeric/random.hpp"
 #include "query/mixture.hpp"
 #include "query/piecewise.hpp"
+#include "query/thinned.hpp"
 #include "ranking/assembly.hpp"
 #include "ranking/graded.hpp"
 #include "support/contract.hpp"
@@ -60,7 +61,10 @@ Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidenc
 Prepared<Rankings> prepare_sample(const Model& model, const PartialOrder& evidence, std::size_t count,
                                   std::uint64_t seed, const Resources& resources) {
   if (model.is_mixture()) return mixed::sample(model, evidence, count, seed, resources);
-  return prepare_draws(model, evidence, {count, seed}, resources);
+  return prepare_thinned<Rankings>(model, evidence, resources,
+                                   [=](const Model& own, const PartialOrder& kept, const Resources& limits) {
+                                     return prepare_draws(own, kept, {count, seed}, limits);
+                                   });
 }
 
 Prepared<Mode> prepare_mode(const Model& model, const PartialOrder& evidence, const Resources& resources) {

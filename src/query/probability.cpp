@@ -6,6 +6,7 @@
 #include "numeric/spans.hpp"
 #include "query/mixture.hpp"
 #include "query/piecewise.hpp"
+#include "query/thinned.hpp"
 #include "ranking/graded.hpp"
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
@@ -44,11 +45,8 @@ Job<Gradient> gradient_job(const Piece& piece, const Cost& limit) {
                             {selection_gradient, insertion_gradient});
 }
 
-}  // namespace
-
-Prepared<double> prepare_probability(const Model& model, const PartialOrder& evidence,
-                                     const Resources& resources) {
-  if (model.is_mixture()) return mixed::probability(model, evidence, resources);
+Prepared<double> prepare_product(const Model& model, const PartialOrder& evidence,
+                                 const Resources& resources) {
   const auto work = std::make_shared<Piecewise<double>>(model, evidence);
   work->plan(resources, 0,
              [&](std::size_t p, const Cost& limit) { return probability_job(work->pieces[p], limit); });
@@ -58,6 +56,14 @@ Prepared<double> prepare_probability(const Model& model, const PartialOrder& evi
     return std::min(sum, 0.0);
   };
   return {model, work->cost, work->plan_bytes, run, resources};
+}
+
+}  // namespace
+
+Prepared<double> prepare_probability(const Model& model, const PartialOrder& evidence,
+                                     const Resources& resources) {
+  if (model.is_mixture()) return mixed::probability(model, evidence, resources);
+  return prepare_thinned<double>(model, evidence, resources, prepare_product);
 }
 
 Prepared<Memberships> prepare_memberships(const Model& model, const PartialOrder& evidence,

@@ -22,11 +22,8 @@ double add_graded_gradient(const Model& model, const Chain& grades, std::span<do
 /// result[i][j] = P(items[i] beats items[j]). `items` ascend.
 Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const Item> items);
 
-/// result[i][r] = P(items[i] has rank r).
-Matrix graded_ranks(const Model& model, const Chain& grades, std::span<const Item> items);
-
-/// Each item's mean rank under the model alone, in O(m^2).
-std::vector<double> prior_mean_ranks(const Model& model);
+/// Replaces a value for each rank by each item's expected value under the model alone, in O(m^2).
+void average_over_ranks(const Model& model, std::span<double> values);
 
 /// Writes draw d into room_for(d), and tells `drawn` of each share of the draws. It calls both from any
 /// thread.

@@ -5,11 +5,13 @@
 
 #include "numeric/spans.hpp"
 #include "ranking/graded.hpp"
+#include "ranking/marginal_tables.hpp"
 #include "support/sequences.hpp"
 
 // FillQ. Given the grades, each grade is ranked by the tree restricted to its items. One pass up that tree
 // carries, for each item asked for, the distribution of its rank within the subtree. A node costs
-// O(l r) for each such item below it.
+// O(l r) for each such item below it. A piece with evidence of its own enters as one wide leaf, since the
+// rest of the tree sees its items as interchangeable.
 namespace mallownet {
 namespace {
 
@@ -79,40 +81,33 @@ void compare_sides(const Matrix& left, const Matrix& right, double theta, Report
     for (int y = 0; y < right.columns(); ++y) report(x, y, std::min(by_x ? upsets[x][y] : upsets[y][x], 1.0));
 }
 
-// The items asked for within one grade.
-struct Asked {
-  std::vector<Item> places;  // In the grade, ascending.
-  std::vector<int> rows;     // In the answer.
+// One grade as the leaves of a tree. A leaf is a single item or a piece.
+struct Leaves {
+  Group firsts;                // The first item of each.
+  std::vector<int> starts{0};  // How many items come before each.
+  std::vector<Matrix> ranks;   // As in merged_ranks, for a piece.
+  std::vector<int> asked;      // The leaf of each item asked for, ascending.
+  std::vector<int> rows;       // Its row in the answer.
 
-  int before(Item place) const { return count_less(places, place); }
+  int asked_before(int leaf) const { return count_less(asked, leaf); }
 };
-
-std::vector<Asked> asked_by_grade(const Chain& grades, std::span<const Item> items) {
-  std::vector<Asked> asked(grades.size());
-  for (std::size_t g = 0; g < grades.size(); ++g)
-    for (int place = 0; place < std::ssize(grades[g]); ++place) {
-      if (!std::ranges::binary_search(items, grades[g][place])) continue;
-      asked[g].places.push_back(place);
-      asked[g].rows.push_back(count_less(items, grades[g][place]));
-    }
-  return asked;
-}
 
 // Calls visit(k, left ranks, right ranks) from the bottom up, on the nodes with an item asked for below them.
 // It returns the node's own ranks, or none to stop. The result is those of the root.
 template <class Visit>
-Matrix climb(const Model& tree, const Asked& asked, Visit visit) {
+Matrix climb(const Model& tree, Leaves& leaves, Visit visit) {
   std::vector<Matrix> ranks(tree.size() - 1);
-  const auto take = [&](int node, Item first, Item last) {
-    const int count = asked.before(last + 1) - asked.before(first);
-    if (node != Model::leaf && count > 0) return std::exchange(ranks[node], {});
-    Matrix trivial(last + 1 - first, count);
+  const auto take = [&](int node, int first, int last) {
+    const int count = leaves.asked_before(last + 1) - leaves.asked_before(first);
+    if (Matrix& known = node == Model::leaf ? leaves.ranks[first] : ranks[node]; known.rows() > 0)
+      return std::exchange(known, {});
+    Matrix trivial(leaves.starts[last + 1] - leaves.starts[first], count);
     std::ranges::fill(trivial.cells(), 1);
     return trivial;
   };
   for (const int k : tree.bottom_up()) {
     const Model::Node& node = tree.node(k);
-    if (asked.before(node.first) == asked.before(node.last + 1)) continue;
+    if (leaves.asked_before(node.first) == leaves.asked_before(node.last + 1)) continue;
     ranks[k] = visit(k, take(node.left, node.first, k), take(node.right, k + 1, node.last));
     if (ranks[k].rows() == 0) return {};
   }
@@ -132,9 +127,9 @@ Model balanced(int items, double theta) {
 // Under one q, an item beats the one d places before it with probability sum_t t q^(2d-t) / ([d] [d+1]),
 // over t = 1..d.
 template <class Report>
-void compare_under_one_theta(double theta, const Asked& asked, Report report) {
+void compare_under_one_theta(double theta, const std::vector<int>& places, Report report) {
   const double q = std::exp(-theta);
-  std::vector<double> upset(asked.places.back() - asked.places.front() + 1);
+  std::vector<double> upset(places.back() - places.front() + 1);
   double sum = 0;
   double q_to_d = 1;
   double q_number = 1;
@@ -144,78 +139,101 @@ void compare_under_one_theta(double theta, const Asked& asked, Report report) {
     upset[d] = sum / (q_number * (q_number + q_to_d));
     q_number += q_to_d;
   }
-  for (int x = 0; x < std::ssize(asked.places); ++x)
-    for (int y = x + 1; y < std::ssize(asked.places); ++y)
-      report(x, y, upset[asked.places[y] - asked.places[x]]);
+  for (int x = 0; x < std::ssize(places); ++x)
+    for (int y = x + 1; y < std::ssize(places); ++y) report(x, y, upset[places[y] - places[x]]);
 }
 
-void fill_grade(const Model& tree, const Asked& asked, Matrix& beats) {
+void fill_grade(const Model& model, Leaves& leaves, int first_rank, Marginals& result) {
   const auto report = [&](int x, int y, double upset) {
-    beats[asked.rows[y]][asked.rows[x]] = upset;
-    beats[asked.rows[x]][asked.rows[y]] = 1 - upset;
+    result.pairwise[leaves.rows[y]][leaves.rows[x]] = upset;
+    result.pairwise[leaves.rows[x]][leaves.rows[y]] = 1 - upset;
   };
-  if (tree.has_one_theta()) return compare_under_one_theta(tree.node(0).theta, asked, report);
-  climb(tree, asked, [&](int k, const Matrix& left, const Matrix& right) {
+  const bool has_ranks = result.rank.rows() > 0;
+  bool compares = result.pairwise.rows() > 0 && leaves.asked.front() != leaves.asked.back();
+  Model tree = model.restricted_to(leaves.firsts);
+  if (compares && tree.has_one_theta() && tree.size() == leaves.starts.back()) {
+    compare_under_one_theta(tree.node(0).theta, leaves.asked, report);
+    compares = false;
+  }
+  if (!has_ranks && !compares) return;
+  if (tree.size() > 2 && tree.has_one_theta()) tree = balanced(tree.size(), tree.node(0).theta);
+  const Matrix ranks = climb(tree, leaves, [&](int k, const Matrix& left, const Matrix& right) {
     const Model::Node& node = tree.node(k);
-    const int first = asked.before(node.first);
-    if (left.columns() > 0 && right.columns() > 0)
+    const int first = leaves.asked_before(node.first);
+    if (compares && left.columns() > 0 && right.columns() > 0)
       compare_sides(left, right, node.theta, [&](int x, int y, double upset) {
         report(first + x, first + left.columns() + y, upset);
       });
-    const bool holds_all = left.columns() + right.columns() == std::ssize(asked.places);
-    return holds_all ? Matrix() : merged_ranks(left, right, node.theta);
+    const bool is_done = !has_ranks && left.columns() + right.columns() == int_size(leaves.asked);
+    return is_done ? Matrix() : merged_ranks(left, right, node.theta);
   });
+  for (int x = 0; x < ranks.columns(); ++x)
+    for (int r = 0; r < ranks.rows(); ++r) result.rank[leaves.rows[x]][first_rank + r] = ranks[r][x];
+}
+
+// Adds a piece's items to the last leaf, and copies the pairs within it.
+void add_piece(const SolvedPiece& piece, Leaves& leaves, Marginals& result) {
+  const Marginals& inner = piece.marginals;
+  const std::vector<int> rows = rows_of(result, looked_up(piece.items, inner.items));
+  append(leaves.rows, rows);
+  Matrix& ranks = leaves.ranks.back() = Matrix(inner.rank.columns(), inner.rank.rows());
+  for (int x = 0; x < int_size(rows); ++x) {
+    for (int r = 0; r < ranks.rows(); ++r) ranks[r][x] = inner.rank[x][r];
+    for (int y = 0; y < inner.pairwise.rows(); ++y) result.pairwise[rows[x]][rows[y]] = inner.pairwise[x][y];
+  }
 }
 
 }  // namespace
 
-Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const Item> items) {
-  const std::vector<Asked> asked = asked_by_grade(grades, items);
-  Matrix beats(items.size(), items.size());
-  std::vector<int> better;
-  for (std::size_t g = 0; g < grades.size(); ++g) {
-    if (asked[g].rows.empty()) continue;
-    for (const int winner : better)
-      for (const int loser : asked[g].rows) beats[winner][loser] = 1;
-    append(better, asked[g].rows);
-    if (asked[g].rows.size() > 1) fill_grade(model.restricted_to(grades[g]), asked[g], beats);
+Marginals graded_marginals(const Model& model, const Chain& grades, const MarginalQuery& query,
+                           std::vector<SolvedPiece> pieces) {
+  Marginals result = blank_marginals(model, query);
+  const std::vector<int> piece_of = group_of_each(model.size(), transformed(pieces, &SolvedPiece::items));
+  std::vector<int> better;  // The rows of the grades so far.
+  for (int first_rank = 0; const Group& grade : grades) {
+    Leaves leaves;
+    for (const Item item : grade) {
+      SolvedPiece* piece = piece_of[item] < 0 ? nullptr : &pieces[piece_of[item]];
+      if (piece != nullptr && piece->items.front() != item) continue;
+      leaves.ranks.emplace_back();
+      if (piece != nullptr) {
+        add_piece(*piece, leaves, result);
+        piece->marginals = {};
+      } else if (std::ranges::binary_search(query.items, item)) {
+        leaves.rows.push_back(count_less(query.items, item));
+      }
+      leaves.asked.resize(leaves.rows.size(), int_size(leaves.firsts));
+      leaves.firsts.push_back(item);
+      leaves.starts.push_back(leaves.starts.back() + (piece == nullptr ? 1 : int_size(piece->items)));
+    }
+    if (!leaves.rows.empty()) fill_grade(model, leaves, first_rank, result);
+    first_rank += int_size(grade);
+    if (!query.pairwise) continue;
+    for (const int loser : leaves.rows)
+      for (const int winner : better) result.pairwise[winner][loser] = 1;
+    append(better, leaves.rows);
   }
-  return beats;
+  return result;
 }
 
-// From the root down, means[first + r] is the mean final rank of whichever item has rank r in the subtree.
-std::vector<double> prior_mean_ranks(const Model& model) {
-  std::vector<double> means(model.size());
-  std::iota(means.begin(), means.end(), 0);
+Matrix graded_pairwise(const Model& model, const Chain& grades, std::span<const Item> items) {
+  return graded_marginals(model, grades, {{items.begin(), items.end()}, false}).pairwise;
+}
+
+// From the root down, values[first + r] is the mean value of whichever item has rank r in the subtree.
+void average_over_ranks(const Model& model, std::span<double> values) {
   std::vector<int> nodes = model.bottom_up();
   std::ranges::reverse(nodes);
   for (const int k : nodes) {
     const Model::Node& node = model.node(k);
-    const std::vector<double> merged(means.begin() + node.first, means.begin() + node.last + 1);
-    std::fill(means.begin() + node.first, means.begin() + node.last + 1, 0);
+    const std::vector<double> merged(values.begin() + node.first, values.begin() + node.last + 1);
+    std::fill(values.begin() + node.first, values.begin() + node.last + 1, 0);
     const auto step = [&](int i, int j, double by_left, double by_right) {
-      if (by_left > 0) means[node.first + i] += by_left * merged[i + j];
-      if (by_right > 0) means[k + 1 + j] += by_right * merged[i + j];
+      if (by_left > 0) values[node.first + i] += by_left * merged[i + j];
+      if (by_right > 0) values[k + 1 + j] += by_right * merged[i + j];
     };
     walk_interleavings(k + 1 - node.first, node.last - k, node.theta, step, [](int) {});
   }
-  return means;
-}
-
-Matrix graded_ranks(const Model& model, const Chain& grades, std::span<const Item> items) {
-  const std::vector<Asked> asked = asked_by_grade(grades, items);
-  Matrix ranks(items.size(), model.size());
-  for (std::size_t g = 0, better = 0; g < grades.size(); better += grades[g++].size()) {
-    if (asked[g].rows.empty()) continue;
-    Model tree = model.restricted_to(grades[g]);
-    if (tree.size() > 2 && tree.has_one_theta()) tree = balanced(tree.size(), tree.node(0).theta);
-    const Matrix within = climb(tree, asked[g], [&](int k, const Matrix& left, const Matrix& right) {
-      return merged_ranks(left, right, tree.node(k).theta);
-    });
-    for (int x = 0; x < within.columns(); ++x)
-      for (int r = 0; r < within.rows(); ++r) ranks[asked[g].rows[x]][better + r] = within[r][x];
-  }
-  return ranks;
 }
 
 }  // namespace mallownet

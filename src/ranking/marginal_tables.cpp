@@ -4,7 +4,6 @@
 
 #include "numeric/spans.hpp"
 #include "numeric/vectorised.hpp"
-#include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
 #include "support/contract.hpp"
 #include "support/sequences.hpp"
@@ -21,11 +20,6 @@ Matrix mixed_rows(const Matrix& weights, const Matrix& table, const std::vector<
         if (weights[i][j] > 0) add_scaled(result[i], weights[i][j], table[rows[j]]);
   });
   return result;
-}
-
-void copy_pairs(Marginals& outer, const std::vector<int>& rows, const Marginals& inner) {
-  for (int i = 0; i < inner.pairwise.rows(); ++i)
-    for (int j = 0; j < inner.pairwise.rows(); ++j) outer.pairwise[rows[i]][rows[j]] = inner.pairwise[i][j];
 }
 
 }  // namespace
@@ -47,11 +41,6 @@ void set_inversion(Marginals& marginals, int row, int other_row, double probabil
   const auto [early, late] = std::minmax(row, other_row);
   marginals.pairwise[late][early] = std::min(probability, 1.0);
   marginals.pairwise[early][late] = 1 - marginals.pairwise[late][early];
-}
-
-Marginals graded_marginals(const Model& model, const Chain& grades, const MarginalQuery& query) {
-  return {query.items, query.rank ? graded_ranks(model, grades, query.items) : Matrix(),
-          query.pairwise ? graded_pairwise(model, grades, query.items) : Matrix()};
 }
 
 std::vector<int> rows_of(const Marginals& marginals, const Group& items) {
@@ -94,14 +83,8 @@ void spread(Marginals& outer, const Group& members, const Marginals& inner) {
       outer.pairwise[rows[i]][other] = wins[i][other];
       outer.pairwise[other][rows[i]] = losses[i][other];
     }
-  copy_pairs(outer, rows, inner);
-}
-
-void overwrite_grade(Marginals& outer, const Group& members, int first_rank, const Marginals& inner) {
-  const std::vector<int> rows = rows_of(outer, looked_up(members, inner.items));
-  for (int i = 0; i < inner.rank.rows(); ++i)
-    std::ranges::copy(inner.rank[i], outer.rank[rows[i]].begin() + first_rank);
-  copy_pairs(outer, rows, inner);
+  for (int i = 0; i < inner.pairwise.rows(); ++i)
+    for (int j = 0; j < inner.pairwise.rows(); ++j) outer.pairwise[rows[i]][rows[j]] = inner.pairwise[i][j];
 }
 
 }  // namespace mallownet

@@ -13,7 +13,16 @@ Marginals blank_marginals(const Model& model, const MarginalQuery& query);
 /// Records the probability that two rows' items are in the opposite order to the reference.
 void set_inversion(Marginals& marginals, int row, int other_row, double probability);
 
-Marginals graded_marginals(const Model& model, const Chain& grades, const MarginalQuery& query);
+/// Items of one grade whose order is independent of the rest, with the marginals of those that are asked for.
+struct SolvedPiece {
+  Group items;
+  Marginals
+      marginals;  ///< In the piece's own numbers. It needs ranks if its grade has other items to answer for.
+};
+
+/// The closed form for a partial ranking. Within `pieces`, which do not overlap, the order is theirs.
+Marginals graded_marginals(const Model& model, const Chain& grades, const MarginalQuery& query,
+                           std::vector<SolvedPiece> pieces = {});
 
 /// The rows of `marginals` for `items`.
 std::vector<int> rows_of(const Marginals& marginals, const Group& items);
@@ -26,8 +35,5 @@ Marginals selected(Marginals marginals, const MarginalQuery& query);
 /// outer.rank[j-th][r], and likewise for beating an outsider. Only the rows of the members that `inner` lists
 /// are completed.
 void spread(Marginals& outer, const Group& members, const Marginals& inner);
-
-/// Completes `outer` where `members` are a whole grade that starts at `first_rank`. It holds the inner items.
-void overwrite_grade(Marginals& outer, const Group& members, int first_rank, const Marginals& inner);
 
 }  // namespace mallownet

@@ -93,6 +93,19 @@ Table voters_table(const Predictions& predictions) {
   if (options.top > 0) table.add("top", "", &Prediction::top).labels = names.all();
   if (!events.empty()) table.add("events", "", &Prediction::events);
   if (!voters.empty() && !voters[0].clusters.empty()) table.add("clusters", "", &Prediction::clusters);
+  if (options.approximate) {
+    table.add("approximate", "", [](const Prediction& voter) { return !voter.exact; });
+    // Each column of values so far gains one of errors.
+    for (const auto& [key, part] : {std::pair("expected_rank", &Expectations::expected_ranks),
+                                    {"top", &Expectations::top},
+                                    {"events", &Expectations::events},
+                                    {"clusters", &Expectations::clusters}})
+      for (const Column& values : table.only({key}).columns)
+        table
+            .add(values.key + "_standard_error", "",
+                 [part = part](const Prediction& voter) { return voter.standard_error.*part; })
+            .labels = values.labels;
+  }
   if (options.next) {
     table.add("next", "", [&](const Prediction& voter) -> Value {
       if (!voter.next) return {};
@@ -120,18 +133,27 @@ Table items_table(const Predictions& predictions, std::size_t first_voter, std::
   table.add("voter", "", [&](const Line& line) { return voter_of(predictions.data, line.row); });
   table.add("count", "", [&](const Line& line) { return predictions.data.rows[line.row].count; });
   table.add("item", "item", [&](const Line& line) { return predictions.names[line.item]; });
-  table.add(
-      "expected_rank", "expected rank",
-      [](const Line& line) { return line.voter->expected_ranks[line.item] + 1; }, styled("{:.2f}"));
-  if (const int top = predictions.options.top; top > 0)
+  // An `index` of -1 stands for the line's item. Only the columns with a heading are shown to people.
+  const auto add = [&](const std::string& key, const std::string& heading,
+                       std::vector<double> Expectations::*part, int index, const char* style = "{}",
+                       double offset = 0) {
+    const auto of = [=](const Expectations& all, Item item) { return (all.*part)[index < 0 ? item : index]; };
     table.add(
-        "top", "P(top " + std::to_string(top) + ')',
-        [](const Line& line) { return line.voter->top[line.item]; }, styled("{:.4f}"));
-  for (std::size_t e = 0; e < predictions.events.size(); ++e)
-    table.add("P(" + predictions.events[e] + ')', "",
-              [e](const Line& line) { return line.voter->events[e]; });
+        key, heading, [=](const Line& line) { return of(*line.voter, line.item) + offset; }, styled(style));
+    if (predictions.options.approximate)
+      table
+          .add(
+              key + "_standard_error", heading.empty() ? "" : " ± ",
+              [=](const Line& line) { return of(line.voter->standard_error, line.item); }, styled(style))
+          .continues = true;
+  };
+  add("expected_rank", "expected rank", &Expectations::expected_ranks, -1, "{:.2f}", 1);
+  if (const int top = predictions.options.top; top > 0)
+    add("top", "P(top " + std::to_string(top) + ')', &Expectations::top, -1, "{:.4f}");
+  for (int e = 0; e < std::ssize(predictions.events); ++e)
+    add("P(" + predictions.events[e] + ')', "", &Expectations::events, e);
   for (std::size_t k = 0; k < clusters; ++k)
-    table.add(cluster_key(k), "", [k](const Line& line) { return line.voter->clusters[k]; });
+    add(cluster_key(k), "", &Expectations::clusters, static_cast<int>(k));
   const auto add_of_next = [&](const char* key, auto get) {
     if (predictions.options.next)
       table.add(key, "",

@@ -54,8 +54,12 @@ constexpr double connected_rest = 400e-9;
 
 // Estimates.
 constexpr double particle_step = 150e-9;
-constexpr double particle_item = 1.3e-9;  // In each step.
-constexpr double particle_step_back = 30e-9;
+constexpr double particle_item = 1.3e-9;     // In each step.
+constexpr double logistic_cell = 60e-9;      // For each named item.
+constexpr double halving_item = 1.8e-6;      // A particle takes this for each named item,
+constexpr double halving_deviation = 50e-9;  // this more for each standard deviation of a gap's count,
+constexpr double halving_pair = 5e-9;        // and this more for each other named item.
+constexpr double sampled_item = 100e-9;      // A draw takes this for each item.
 constexpr double gibbs_slot = 6e-9;
 constexpr double tally_share = 1.0 / 3;  // This share of the effort makes and uses draws.
 constexpr double guide_point = 14e-9;    // For each time, and each item or link.

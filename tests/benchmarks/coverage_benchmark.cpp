@@ -1,98 +1,161 @@
 #include <benchmark/benchmark.h>
 
+#include <array>
+#include <cstdlib>
+#include <functional>
 #include <string>
 
 #include "estimate/coverage.hpp"
-#include "mallownet/generate.hpp"
-#include "ranking/brute_force.hpp"
+#include "estimate/families.hpp"
+#include "estimate/sampling.hpp"
 
-// How often estimates cover the exact answer, at a twentieth of the default effort. `worst` is in standard
-// errors.
+// How often estimates cover the exact answer, with the exact fallback off. Each estimate has a problem of its
+// own, and COVERAGE_SEED picks a fresh set of them. The counters are:
+//
+//     within_two   the share of the answers that lie within two standard errors of the truth
+//     worst        the largest miss, in standard errors
+//     error        the mean standard error
+//     refused      at the small efforts that the benchmark uses
+//     at_default   of those, how many are refused at the default effort too (only for a voter's evidence)
+//     unchecked    among the refused, the largest share of ln P by which an unchecked estimate fell short
 namespace mallownet {
 namespace {
 
-struct Kind {
-  const char* name;
-  int items;
-  int size;
+using namespace families;
+
+constexpr std::array efforts{0.002, 0.002, 0.008, 0.03};
+const Resources for_truth{.memory_bytes = 5e8, .seconds = 0.25};
+
+struct EvidenceFamily {
+  std::string name;
+  int count;
+  std::function<Problem(Random&)> draw;
+  bool is_plausible = false;
 };
 
-// Near the reach of the exact sweeps. Top-k lists and ratings have closed forms, and are never estimated.
-constexpr Kind families[] = {
-    {"pairs", 80, 6},    {"subranking", 200, 6}, {"click", 60, 12},  {"twolabel", 60, 8}, {"nested", 150, 20},
-    {"linear", 100, 30}, {"local", 100, 60},     {"survey", 30, 40}, {"chains", 72, 6},   {"chains", 200, 2},
-    {"chains", 160, 4},  {"noisy", 18, 60},      {"noisy", 50, 5}};
-constexpr double thetas[] = {0, 0.02, 0.1, 0.4, 1, 3, 10};
-constexpr int variants = 4;  // As drawn, reversed, with the items shuffled, and that under a tree.
-
-Problem problem_of(const Kind& family, int index) {
-  Random random(2, index);
-  const double theta = thetas[index % std::size(thetas)];
-  const int variant = index % variants;
-  auto [drawn, evidence] = generate_problem(family.name, family.items, family.size, 2, index);
-  if (variant == 1) evidence = reversed(evidence);
-  if (variant >= 2) evidence = evidence.relabelled(brute_force::shuffled(family.items, random), family.items);
-  const Model model = variant < 3 ? Model::mallows(family.items, theta)
-                                  : brute_force::random_tree(family.items, random,
-                                                             [&] { return 2 * theta * random.uniform(); });
-  return {model.with_noise(drawn.noise()), evidence};
+// Theta times the items runs from where the model hardly matters to where the evidence is hopeless.
+Problem twisted_chains(Random& random, const std::function<Twist()>& twist) {
+  const int count = 2 + random.below(3);
+  const int items = 40 + random.below(count == 4 ? 80 : 120);
+  return {Model::mallows(items, between(0.2, 40, random) / items),
+          interleaved_chains(items, count, random, twist)};
 }
 
-// `check` throws LimitError if it gives no estimate, and returns false if the truth is out of reach.
-template <class Check>
-void add(const std::string& query, Check check) {
-  for (const Kind& family : families) {
-    const auto run = [=](benchmark::State& state) {
+// The voter's theta is the model's, or three times off either way.
+Problem voter(Model model, int sets, int size, bool disjoint, Random& random) {
+  std::vector<double> thetas = model.thetas();
+  for (const double factor = std::pow(3, random.below(3) - 1); double& theta : thetas) theta *= factor;
+  return {model, answers_from(model.with_thetas(thetas), sets, size, disjoint, random)};
+}
+
+Model mallows_for(int items, Random& random) {
+  return Model::mallows(items, between(1, 100, random) / items);
+}
+
+std::vector<EvidenceFamily> all_families() {
+  const auto all = [](Twist twist) {
+    return [twist](Random& random) { return twisted_chains(random, [twist] { return twist; }); };
+  };
+  const auto mixed = [](Random& random) {
+    return twisted_chains(random, [&] { return static_cast<Twist>(random.below(5)); });
+  };
+  const auto contradictions = [](Random& random) {
+    const int items = 14 + random.below(8);
+    return Problem{mallows_for(items, random).with_noise(between(1e-4, 0.45, random)),
+                   random_reports(items, static_cast<int>(between(2, 10, random) * items), random)};
+  };
+  const auto chains = [](Random& random) {
+    const int items = 40 + random.below(80);
+    const int count = 2 + random.below(3);
+    return voter(mallows_for(items, random), count, items / count, true, random);
+  };
+  const auto pairs = [](Random& random) {
+    return voter(mallows_for(26, random), 20 + random.below(40), 2, false, random);
+  };
+  const auto reports = [](Random& random) {
+    return voter(mallows_for(18, random).with_noise(between(0.01, 0.3, random)), 20 + random.below(100), 2,
+                 false, random);
+  };
+  const auto catalogue = [](Random& random) {
+    const int size = 2 + random.below(4);
+    const Model model =
+        mallows_for(60 + random.below(140), random).with_noise(size < 4 ? 0.1 * random.below(2) : 0);
+    return voter(model, size == 2 ? 3 : 6 / size, size, false, random);
+  };
+  const auto tree = [](Random& random) {
+    const double theta = between(0.02, 1, random);
+    return voter(brute_force::random_tree(40, random, [&] { return 2 * theta * random.uniform(); }), 3, 13,
+                 true, random);
+  };
+  const auto mixture = [](Random& random) {
+    return voter(two_clusters(60, between(1, 60, random) / 60, random), 3, 20, true, random);
+  };
+  return {{"rotated", 200, all(Twist::rotated)},     {"reversed", 200, all(Twist::reversed)},
+          {"zigzag", 200, all(Twist::zigzag)},       {"twisted", 300, mixed},
+          {"contradictions", 300, contradictions},   {"voter/chains", 150, chains, true},
+          {"voter/pairs", 150, pairs, true},         {"voter/reports", 150, reports, true},
+          {"voter/catalogue", 200, catalogue, true}, {"voter/tree", 75, tree, true},
+          {"voter/mixture", 75, mixture, true}};
+}
+
+// Draws problems until exact(problem) is within reach.
+template <class Exact>
+auto solvable(const EvidenceFamily& family, Random& random, const Exact& exact) {
+  while (true) {
+    const Problem problem = family.draw(random);
+    if (auto truth = unless_refused([&] { return exact(problem); })) return std::pair(problem, *truth);
+  }
+}
+
+void check_probability(const EvidenceFamily& family, EstimateOptions options, Random& random,
+                       Coverage& coverage, benchmark::UserCounters& counters) {
+  const auto solved = solvable(family, random, [](const Problem& problem) {
+    return log_probability(problem.model, problem.evidence, for_truth);
+  });
+  const Problem& problem = solved.first;
+  const double truth = solved.second;
+  const auto estimate = [&] { return estimate_log_probability(problem.model, problem.evidence, options); };
+  if (const auto found = unless_refused(estimate))
+    return coverage.add(found->log_probability, found->standard_error, truth);
+  ++counters["refused"];
+  const double rough = unchecked_log_probability(problem.model, problem.evidence, 0, {});
+  counters["unchecked"] = std::max<double>(counters["unchecked"], 1 - truth / rough);
+  options.effort = EstimateOptions().effort;
+  if (family.is_plausible) counters["at_default"] += !unless_refused(estimate);
+}
+
+void check_marginals(const EvidenceFamily& family, EstimateOptions options, Random& random,
+                     Coverage& coverage, benchmark::UserCounters& counters) {
+  MarginalQuery query;
+  const auto solved = solvable(family, random, [&](const Problem& problem) {
+    query.items = {random.below(problem.model.size()), random.below(problem.model.size()),
+                   problem.model.size() / 2};
+    return marginals(problem.model, problem.evidence, query, for_truth);
+  });
+  const auto found = unless_refused(
+      [&] { return estimate_marginals(solved.first.model, solved.first.evidence, query, options); });
+  if (found) coverage.add(*found, solved.second);
+  counters["refused"] += !found;
+}
+
+void add(const std::string& query, int thinning, decltype(check_probability)* check) {
+  const char* seed = std::getenv("COVERAGE_SEED");
+  for (std::uint64_t stream = 0; const EvidenceFamily& family : all_families()) {
+    const auto run = [=, random = Random(seed == nullptr ? 1 : std::stoull(seed), stream++)](
+                         benchmark::State& state) mutable {
       Coverage coverage;
-      for (int index = 0; [[maybe_unused]] auto round : state) {
-        const EstimateOptions options{
-            .seed = static_cast<std::uint64_t>(index), .effort = 0.1, .always_sample = true};
-        const auto checked =
-            unless_refused([&] { return check(problem_of(family, index), options, coverage); });
-        ++state.counters[!checked ? "refused" : *checked ? "answered" : "no_truth"];
-        ++index;
-      }
+      for (std::size_t index = 0; [[maybe_unused]] auto round : state)
+        check(family, {random.bits(), efforts[index++ % efforts.size()], true}, random, coverage,
+              state.counters);
       state.counters["within_two"] = coverage.share();
       state.counters["worst"] = coverage.worst;
       state.counters["error"] = coverage.errors / coverage.estimates;
     };
-    benchmark::RegisterBenchmark((query + '/' + family.name + '/' + std::to_string(family.items)).c_str(),
-                                 run)
-        ->Iterations(variants * std::size(thetas))
+    benchmark::RegisterBenchmark((query + '/' + family.name).c_str(), run)
+        ->Iterations(family.count / thinning)
+        ->MeasureProcessCPUTime()
         ->Unit(benchmark::kMillisecond);
   }
-}
-
-const Resources for_truth{.memory_bytes = 5e8, .seconds = 1};
-
-bool check_probability(const Problem& problem, const EstimateOptions& options, Coverage& coverage) {
-  const auto truth = try_log_probability(problem.model, problem.evidence, for_truth);
-  if (!truth) return false;
-  const auto [value, error] = estimate_log_probability(problem.model, problem.evidence, options);
-  coverage.add(value, error, *truth);
-  return true;
-}
-
-bool check_conditional(const Problem& problem, const EstimateOptions& options, Coverage& coverage) {
-  // Two items that are near each other in a draw, so that either order is likely enough.
-  const auto truth = unless_refused([&] {
-    const Ranking draw = sample(problem.model, problem.evidence, 1, options.seed, for_truth)[0];
-    const int rank = Random(options.seed).below(problem.model.size() - 3);
-    const PartialOrder event(problem.model.size(), {{{draw[rank + 3]}, {draw[rank]}}});
-    return std::pair(event, log_conditional(problem.model, event, problem.evidence, for_truth));
-  });
-  if (!truth || std::isinf(truth->second)) return false;
-  const auto [value, error] =
-      estimate_log_conditional(problem.model, truth->first, problem.evidence, options);
-  coverage.add(value, error, truth->second);
-  return true;
-}
-
-bool check_marginals(const Problem& problem, const EstimateOptions& options, Coverage& coverage) {
-  const auto truth =
-      unless_refused([&] { return marginals(problem.model, problem.evidence, {}, for_truth); });
-  if (truth) coverage.add(estimate_marginals(problem.model, problem.evidence, {}, options), *truth);
-  return truth.has_value();
 }
 
 }  // namespace
@@ -102,8 +165,7 @@ bool check_marginals(const Problem& problem, const EstimateOptions& options, Cov
 int main(int count, char** words) {
   using namespace mallownet;
   benchmark::Initialize(&count, words);
-  add("probability", check_probability);
-  add("conditional", check_conditional);
-  add("marginals", check_marginals);
+  add("probability", 1, check_probability);
+  add("marginals", 8, check_marginals);
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -1,10 +1,12 @@
 #include <doctest/doctest.h>
 
+#include <functional>
 #include <string>
 
+#include "estimate/catalogue_sampler.hpp"
 #include "estimate/coverage.hpp"
+#include "estimate/families.hpp"
 #include "estimate/particles.hpp"
-#include "estimate/rounds.hpp"
 #include "fixtures/noisy_problems.hpp"
 #include "fixtures/random_problems.hpp"
 #include "mallownet/estimate.hpp"
@@ -74,7 +76,7 @@ TEST_CASE("errors cover the truth on chains that go against the reference, and s
   Coverage coverage;
   Estimate excess{0, 0};
   for (int trial = 0; trial < 40; ++trial) {
-    const Model model = Model::mallows(32, std::vector{0.05, 0.7, 3.0, 60.0}[trial % 4]);
+    const Model model = Model::mallows(32, std::vector{0.01, 0.03, 0.06, 0.1}[trial % 4]);
     const PartialOrder order = random_chains(32, 2 + trial % 3, random);
     const double truth = log_probability(model, order);
     const auto [value, error] = estimate_log_probability(model, order, sampling(trial, 0.002));
@@ -91,7 +93,8 @@ TEST_CASE("marginals lie within their errors, which are 0 only where the evidenc
   Random random(34);
   Coverage coverage;
   for (int trial = 0; trial < 8; ++trial) {
-    const Model model = trial % 2 == 0 ? Model::mallows(24, 0.3 * trial) : random_model(24, random);
+    const Model model = trial % 2 == 0 ? Model::mallows(24, 0.03 * trial)
+                                       : random_tree(24, random, [&] { return 0.2 * random.uniform(); });
     const PartialOrder order =
         trial < 4 ? random_chains(24, 2, random) : generate_problem("survey", 24, 40, trial).evidence;
     const Answer<Marginals> found = estimate_marginals(model, order, {}, sampling(trial, 0.02));
@@ -111,7 +114,7 @@ TEST_CASE("marginals lie within their errors, which are 0 only where the evidenc
 
 TEST_CASE("a conditional is right for an event and for its rare opposite") {
   Random random(35);
-  const Model model = Model::mallows(45, 0.5);
+  const Model model = Model::mallows(45, 0.07);
   const PartialOrder given = random_chains(45, 3, random);
   const Item a = given.chains()[0][4][0];
   const Item b = given.chains()[1][9][0];
@@ -148,6 +151,7 @@ TEST_CASE("estimates weigh noisy reports, beside chains and in mixtures") {
   for (int trial = 0; trial < 24; ++trial) {
     const Problem problem = noisy_or_mixed(trial, 6, random, 9);
     const Joint truth(problem);
+    if (truth.total < 1e-9) continue;  // It may be refused.
     const auto [value, error] =
         estimate_log_probability(problem.model, problem.evidence, sampling(trial, 0.002));
     totals.add(value, error, std::log(truth.total));
@@ -160,31 +164,111 @@ TEST_CASE("estimates weigh noisy reports, beside chains and in mixtures") {
   CHECK(cells.worst < 6);
 }
 
-TEST_CASE("runs that agree among themselves do not hide a gap between the two ends") {
-  ByRun logs;
-  for (int run = 0; run < run_count; ++run) logs[run] = end_of_run(run) == from_top ? -100.0 : -100.2;
-  const auto [value, error] = pooled(logs);
-  CHECK(value == doctest::Approx(std::log((1 + std::exp(-0.2)) / 2) - 100));
-  CHECK(value + 2 * error > -100);
+TEST_CASE("reports count once where one piece is exact and another is sampled") {
+  Random random(38);
+  std::vector<Report> reports = families::random_reports(20, 60, random).reports();
+  reports.insert(reports.end(), {{21, 20, 5}, {20, 22, 5}});
+  const Model model = Model::mallows(23, 0.1).with_noise(0.3);
+  const PartialOrder evidence(23, {}, reports);
+  const auto [value, error] = estimate_log_probability(model, evidence, {.effort = 0.003});
+  CHECK(error > 0);
+  CHECK(std::abs(value - log_probability(model, evidence)) < 4 * error);
 }
 
-TEST_CASE("an estimate that cannot be trusted is refused, with bounds that hold" *
-          doctest::test_suite("long")) {
-  Random random(36);
-  const Model model = Model::mallows(240, 5);
-  const PartialOrder order = random_chains(240, 3, random);
-  const double truth = log_probability(model, order);
-  // The memory allows only a few particles, however long it insists.
-  const Resources little{.memory_bytes = least_sampling_cost(model, order).memory_bytes};
+// The sampler is meant for few named items among many, but is unbiased for any.
+TEST_CASE("halving agrees with enumeration, in its probability and in its draws") {
+  Random random(39);
+  for (int trial = 0; trial < 12; ++trial) {
+    CAPTURE(trial);
+    const Model plain = Model::mallows(7, std::vector{1e-6, 0.2, 0.8}[trial % 3]);
+    const Problem problem =
+        trial % 2 == 0 ? Problem{plain, families::answers_from(plain, 2, 2 + trial / 6, false, random)}
+                       : Problem{plain.with_noise(0.1), families::random_reports(7, 3, random)};
+    const Joint truth(problem);
+    const Runs runs =
+        sample_by_halving(problem.model, problem.evidence, {0.03, 120, random.bits()}, Budget());
+    const auto [value, error] = RunWeights(runs.logs).estimate(runs.resolution);
+    CHECK(error < 0.04);
+    const double if_all_right = count_of(problem.evidence.reports()) * std::log(0.9);
+    CHECK(std::abs(value + if_all_right - std::log(truth.total)) < 4 * error);
+    Matrix shares(7, 7);
+    for (const std::vector<Ranking>& draws : runs.draws)
+      for (const Ranking& ranking : draws) {
+        REQUIRE(obeys(ranking, problem.evidence));
+        for (int rank = 0; rank < 7; ++rank) shares[ranking[rank]][rank] += 1.0 / (120 * run_count);
+      }
+    for (std::size_t cell = 0; cell < shares.cells().size(); ++cell)
+      REQUIRE(std::abs(shares.cells()[cell] - truth.rank.cells()[cell]) < 0.05);
+  }
+}
+
+// With h(k) = k / (1 - q^k), an item beats the one d places later with probability h(d + 1) - h(d) (Mallows
+// 1957). Nested pairs are independent.
+TEST_CASE("nested pairs in a large catalogue have the product of their published probabilities") {
+  constexpr double theta = 2e-4;
+  const auto holds = [](int d) {
+    return (d + 1) / -std::expm1(-theta * (d + 1)) - d / -std::expm1(-theta * d);
+  };
+  const Model model = Model::mallows(50'000, theta);
+  const PartialOrder evidence(50'000, {{{30'000}, {2000}}, {{9000}, {14'000}}});
+  const auto [value, error] =
+      estimate_log_probability(model, evidence, sampling(1, 0.02), {.memory_bytes = 2e7});
+  CHECK(error < 0.02);
+  CHECK(std::abs(value - std::log((1 - holds(28'000)) * holds(5000))) < 4 * error);
+}
+
+TEST_CASE("marginals in a catalogue lie within their errors") {
+  const Model model = Model::mallows(120, 0.05);
+  const PartialOrder evidence(120, {{{70}, {20}, {100}}});
+  const MarginalQuery query{{20, 45, 100}};
+  Coverage coverage;
+  coverage.add(estimate_marginals(model, evidence, query, sampling(1, 0.02)),
+               marginals(model, evidence, query));
+  CHECK(coverage.share() > 0.9);
+  CHECK(coverage.worst < 5);
+  CHECK(coverage.errors / coverage.estimates < 0.005);
+}
+
+LimitError refusal_of(const std::function<void()>& work) {
   try {
-    estimate_log_probability(model, order, sampling(1, 0.001), little);
-    FAIL("it gave an estimate");
+    work();
   } catch (const LimitError& error) {
-    const std::string text = error.what();
-    CHECK(error.remedy == Setting::effort);
-    CHECK(std::stod(text.substr(text.find("at most") + 7)) >= truth);
+    return error;
+  }
+  FAIL("it gave an answer");
+  return LimitError("");
+}
+
+TEST_CASE("implausible evidence is refused under every seed, and no advice points to an estimate") {
+  Random random(36);
+  const Model model = Model::mallows(48, 1);
+  const PartialOrder order =
+      families::interleaved_chains(48, 3, random, [] { return families::Twist::reversed; });
+  const double truth = log_probability(model, order);
+  for (int seed = 0; seed < 3; ++seed) {
+    const std::string text =
+        refusal_of([&] { estimate_log_probability(model, order, sampling(seed, 0.001)); }).what();
+    CHECK(text.find("so unlikely") != std::string::npos);
     CHECK(std::stod(text.substr(text.find("at least") + 8)) <= truth);
   }
+  const auto advises = [&](const Model& own) {
+    return refusal_of([&] { estimate_log_probability(own, order, {.may_sample = false}, {.seconds = 1e-9}); })
+        .has_estimate;
+  };
+  CHECK(!advises(model));
+  CHECK(advises(Model::mallows(48, 0.005)));
+  CHECK(!refusal_of([&] {
+           estimate_sample(model, PartialOrder(48), 1e12, {.may_sample = false});
+         }).has_estimate);
+}
+
+TEST_CASE("a cluster that is far from the voter does not spoil a mixture's estimate") {
+  Random random(40);
+  const Model model = families::two_clusters(36, 1, random);
+  const PartialOrder order = families::answers_from(model.clusters()[0].model, 3, 12, true, random);
+  const auto [value, error, is_exact] = estimate_memberships(model, order, sampling(1, 0.004));
+  CHECK(std::abs(value.log_probability - log_probability(model, order)) < 4 * error.log_probability);
+  CHECK(value.clusters[1] < 1e-20);
 }
 
 }  // namespace

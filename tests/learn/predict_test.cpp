@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include "estimate/coverage.hpp"
+#include "estimate/families.hpp"
 #include "learn/surveys.hpp"
 
 using namespace mallownet;
@@ -51,5 +53,28 @@ TEST_CASE("predictions equal enumeration, voter by voter") {
     const double both =
         event.cycle_with(said).empty() ? posterior(model, event.joined(said)).log_probability : -HUGE_VAL;
     CHECK(all[r].events[0] == Approx(std::exp(both - truth.log_probability)));
+  }
+}
+
+TEST_CASE("estimated predictions lie within their errors, in a catalogue and under a mixture") {
+  Random random(3);
+  const int m = 90;
+  for (const Model& model : {Model::mallows(m, 0.06), families::two_clusters(m, 0.06, random)}) {
+    Dataset data{"shopper", model.names()};
+    data.add("60 > 20 > 75, 40 > 10");
+    PredictOptions options{.top = 10, .events = {PartialOrder(m, {{{9}, {19}}})}, .next = true};
+    const Prediction truth = predict(model, data, options)[0];
+    options.approximate = {.effort = 0.02};
+    const Prediction found = predict(model, data, options)[0];
+    REQUIRE(!found.exact);
+    Coverage coverage;
+    for (const auto part :
+         {&Expectations::expected_ranks, &Expectations::top, &Expectations::events, &Expectations::clusters})
+      for (std::size_t i = 0; i < (truth.*part).size(); ++i)
+        coverage.add((found.*part).at(i), (found.standard_error.*part).at(i), (truth.*part)[i]);
+    CHECK(coverage.share() > 0.8);
+    CHECK(coverage.worst < 5);
+    CHECK(std::ranges::max(found.standard_error.expected_ranks) < 2);
+    CHECK(std::abs(found.next->probability - 0.5) < 0.1);
   }
 }

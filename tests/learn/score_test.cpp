@@ -63,6 +63,16 @@ TEST_CASE("a row out of reach is named by its line, and estimated only on reques
   CHECK(estimate.standard_error == estimate.rows[2].standard_error);
 }
 
+TEST_CASE("many rough estimates add up to the exact total, within its error") {
+  Random random(5);
+  const Model model = Model::mallows(40, 0.15);
+  const Dataset data = surveys::ask(model, identity(40), 400, random, surveys::subsets(1, 4));
+  const Score rough = score(model, data, {EstimateOptions{.effort = 0}});
+  CHECK(rough.estimated_rows == 400);
+  CHECK(rough.standard_error < 4);
+  CHECK(std::abs(rough.log_likelihood - score(model, data).log_likelihood) < 3 * rough.standard_error);
+}
+
 TEST_CASE("rows that do not fit in memory together run one at a time") {
   const std::vector<Cost> costs(200, Cost{1, 600});
   std::atomic<int> running = 0;

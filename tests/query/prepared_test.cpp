@@ -43,6 +43,44 @@ TEST_CASE("a prepared query gives the enumerated answers under other thetas, zer
   }
 }
 
+// The fourth comparison is the only one that can fail, and its items are 3 apart.
+TEST_CASE("comparisons that cannot fail cost nothing, as certain statements or as reports") {
+  const Model model = Model::mallows(3000, std::log(2));
+  const PartialOrder order(
+      3000, {{{300}, {1800}}, {{600}, {2100, 2101}}, {{900}, {2700}}, {{1503}, {1500}, {2900}}});
+  const Model near = Model::mallows(4, std::log(2));
+  const double upset = enumerated_log_probability(near, PartialOrder(4, {{{3}, {0}}}));
+  const Resources little{.memory_bytes = 1e7, .seconds = 0.1};
+  CHECK(log_probability(model, order, little) == Approx(upset).epsilon(1e-13));
+  for (const Ranking& ranking : sample(model, order, 3, 1, little)) CHECK(obeys(ranking, order));
+  CHECK(marginals(model, order, {{1500, 1501}, false}, little).pairwise[0][1] ==
+        Approx(posterior(near, PartialOrder(4, {{{3}, {0}}})).pairwise[0][1]));
+
+  const PartialOrder reports(3000, {}, {{300, 1800, 2}, {600, 2100}, {900, 2700}, {1503, 1500}});
+  CHECK(log_probability(model.with_noise(0.1), reports, little) ==
+        Approx(4 * std::log(0.9) + std::log(0.1 + 0.8 * std::exp(upset))));
+}
+
+TEST_CASE("a dropped comparison comes back when it can fail") {
+  const Model steep = Model::mallows(160, 3);
+  const PartialOrder order(160, {{{0}, {110}}, {{20}, {130}}, {{40}, {159}}});
+  const auto query = prepare_probability(steep, order);
+  CHECK(query.cost().seconds < 1e-3);
+  CHECK(query.run() == 0);
+  CHECK(query.run_with(std::vector{0.0}) == Approx(std::log(0.125)));
+
+  // The upset drags item 150 up past the items that it is said to lose to.
+  const PartialOrder dragged(160, {{{60}, {150}, {5}}});
+  CHECK(log_probability(steep, dragged) == Approx(gradient(steep, dragged).log_probability).epsilon(1e-12));
+}
+
+TEST_CASE("the marginals of a compared item cost about one pass over the pairs of items") {
+  const Model model = Model::mallows(2000, 0.0025);
+  for (const PartialOrder& order :
+       {PartialOrder(2000, {{{1300}, {700}}}), PartialOrder(2000, {{{700}, {1999}}})})
+    CHECK(marginals_cost(model, order, {{700}}).seconds < 0.1);
+}
+
 TEST_CASE("draws into an array are those of `sample`, whatever the method") {
   const std::string mixture =
       "[[cluster]]\nweight = 0.4\nitems = 6\nphi = 0.5\n[[cluster]]\nweight = 0.6\nitems = 6\nphi = 0.9";

@@ -1,4 +1,5 @@
 #include "ranking/graded.hpp"
+#include "ranking/marginal_tables.hpp"
 
 #include <doctest/doctest.h>
 
@@ -64,7 +65,7 @@ TEST_CASE("the closed forms equal enumeration") {
 
     const Group items = random_grades(m, 1 + trial % 3, random).front();
     const Matrix pairwise = graded_pairwise(model, grades, items);
-    const Matrix ranks = graded_ranks(model, grades, items);
+    const Matrix ranks = graded_marginals(model, grades, {items}).rank;
     for (std::size_t i = 0; i < items.size(); ++i) {
       for (int r = 0; r < m; ++r) REQUIRE(ranks[i][r] == near(expected.rank[items[i]][r], 1e-11));
       for (std::size_t j = 0; j < items.size(); ++j)
@@ -91,7 +92,7 @@ TEST_CASE("beyond enumeration, the closed forms agree with each other") {
     const Model model = trial < 3 ? Model::mallows(m, 0.2 * trial)
                                   : random_tree(m, random, [&] { return 0.3 * random.uniform(); });
     const Chain grades = random_grades(m, 1 + trial % 3, random);
-    const Matrix ranks = graded_ranks(model, grades, identity(m));
+    const Matrix ranks = graded_marginals(model, grades, {identity(m)}).rank;
     const Matrix pairwise = graded_pairwise(model, grades, identity(m));
     for (const Item item : grades.front()) {
       Chain refined = grades;
@@ -151,7 +152,7 @@ TEST_CASE("draws of many items have the exact mean ranks, on any number of threa
   for (const Model& model :
        {Model::mallows(m, 0.004), random_tree(m, random, [&] { return random.uniform() / 99; })}) {
     const std::vector<Ranking> rankings = graded_sample(model, {identity(m)}, draws, 6);
-    const Matrix exact = graded_ranks(model, {identity(m)}, items);
+    const Matrix exact = graded_marginals(model, {identity(m)}, {items}).rank;
     for (std::size_t i = 0; i < items.size(); ++i) {
       double seen = 0;
       for (const Ranking& ranking : rankings) seen += std::ranges::find(ranking, items[i]) - ranking.begin();

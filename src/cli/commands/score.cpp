@@ -74,7 +74,7 @@ void run_score(Invocation& call) {
 const Command score_command{
     "score", "The log-likelihood of a data set under a model, and checks of the model",
     "It is exact, for any partial orders, and no row is dropped. Under --approximate, the "
-    "rows that would take longer than --effort are estimated, with that effort for each.",
+    "rows share three times --effort, and those that would take longer than their share are estimated.",
     R"(mallownet sample --items 8 --phi 0.6 -n 200 --seed 1 -o votes.soc
 mallownet score votes.soc --items 8 --phi 0.7
 mallownet score votes.soc --items 8 --phi 0.7 --rows --json

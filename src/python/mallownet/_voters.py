@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING
 
 from . import _core
-from ._common import Result, Statements, keywords, texts, to_frame
+from ._common import Result, Sampling, Statements, keywords, texts, to_frame
 from ._data import Dataset
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Score(Result):
         )
 
 
-class PredictOptions(TypedDict, total=False):
+class PredictOptions(Sampling, total=False):
     top: int | None
     events: Statements
     next: bool
@@ -76,6 +76,9 @@ class Prediction:
         top: Each item's chance of being among the voter's best.
         events: The probability that the voter's true ranking obeys each event.
         next: The comparison that would say most, with P(first > second). It is empty for a known ranking.
+        expected_rank_standard_error: Under `approximate=True`. It is 0 for a voter whose answer is exact.
+        top_standard_error: Likewise.
+        events_standard_error: Likewise.
     """
 
     def __init__(self, model: _core.Model, data: Dataset, options: Mapping[str, object]) -> None:
@@ -92,6 +95,9 @@ class Prediction:
         self.expected_rank = spread("expected_rank", items)
         self.top: pd.DataFrame | None = spread("top", items)
         self.events: pd.DataFrame | None = spread("events", asked.get("events"))
+        self.expected_rank_standard_error: pd.DataFrame | None = spread("expected_rank_standard_error", items)
+        self.top_standard_error: pd.DataFrame | None = spread("top_standard_error", items)
+        self.events_standard_error: pd.DataFrame | None = spread("events_standard_error", asked.get("events"))
         self.next: pd.DataFrame | None = None
         if "next" in table:
             rows = zip(table["next"], table["next_probability"], strict=True)

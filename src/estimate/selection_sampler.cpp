@@ -1,0 +1,98 @@
+#include "estimate/selection_sampler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "estimate/gibbs.hpp"
+#include "estimate/particles.hpp"
+#include "mallownet/error.hpp"
+#include "support/sequences.hpp"
+
+// Pilot rounds come first, each with twice the particles of the one before. Their draws teach the guide what
+// is usual, and their estimates are thrown away. The first pilots flatten the model, so that the guide finds
+// the bulk of the posterior before it narrows on it. Half of a round's runs start from the top of the ranking
+// and half from the bottom. The two ends overlook different regions, which then shows as scatter.
+namespace mallownet {
+namespace {
+
+constexpr double pilots_share = 0.16;  // Of the particles.
+
+// The guide passes no messages along reports, so they need more particles to find what it undervalues.
+double least_particles(const PartialOrder& evidence) { return evidence.reports().empty() ? 4 : 128; }
+
+// The cap on a pair's cost in each pilot. It starts where an item still roams over all the ranks.
+std::vector<double> pilot_caps(int items, double steepest) {
+  constexpr double rise = 2.5;
+  constexpr int most_flattened = 8;
+  constexpr int least_pilots = 4;
+  const double span = std::log(std::max(steepest * items / 4, 1.0));
+  const int flattened = std::min(static_cast<int>(std::ceil(span / std::log(rise))), most_flattened);
+  std::vector<double> caps(std::max(flattened + 2, least_pilots), steepest);
+  for (int round = 0; round < flattened; ++round)
+    caps[round] *= std::exp(span * (round - flattened) / flattened);
+  return caps;
+}
+
+Cost guide_cost(const PartialOrder& evidence) {
+  std::size_t comparisons = 0;
+  for (const Chain& chain : evidence.chains())
+    for (std::size_t g = 1; g < chain.size(); ++g) comparisons += chain[g - 1].size() * chain[g].size();
+  return Guide::cost(evidence.size(), comparisons, run_count);
+}
+
+}  // namespace
+
+Cost least_selection_cost(const PartialOrder& evidence) {
+  constexpr double usual_pilots = 5;
+  const Cost guide = guide_cost(evidence);
+  const Cost particle = particle_cost(evidence.size());
+  return {(usual_pilots + 1) * guide.seconds +
+              run_count * (usual_pilots + least_particles(evidence)) * particle.seconds,
+          guide.memory_bytes + run_count * least_particles(evidence) * particle.memory_bytes};
+}
+
+Runs sample_by_selection(const Model& model, const PartialOrder& evidence, const SamplingRequest& request,
+                         const Budget& budget) {
+  constexpr double largest_penalty = 1e12;  // A sum of centred penalties then keeps four decimals.
+  const Relations relations(evidence);
+  const PairCosts costs(model, relations);
+  if (costs.steepest() * model.size() * model.size() > largest_penalty)
+    throw LimitError(fmt::format("a theta of {:.3g} is too large to estimate with on {} items",
+                                 costs.steepest(), model.size()));
+
+  // Each run gets a fixed share of the memory, since the result must not depend on the thread count.
+  const std::vector<double> caps = pilot_caps(model.size(), costs.steepest());
+  const Cost of_guide = guide_cost(evidence);
+  const Cost of_particle = particle_cost(model.size());
+  const double seconds =
+      std::max(request.seconds - (caps.size() + 1) * of_guide.seconds, request.seconds / 2);
+  const double affordable =
+      std::min((1 - pilots_share) * seconds / of_particle.seconds,
+               (budget.limit().memory_bytes - of_guide.memory_bytes) / of_particle.memory_bytes);
+  const double particles = std::max(affordable / run_count, least_particles(evidence));
+
+  Guide guide(costs, relations);
+  std::vector<Ranking> usual;
+  Random seeds(request.seed);
+  const auto round = [&](double cap, double count, std::size_t draws, bool sets_apart) {
+    guide.learn(usual, cap);
+    budget.advance(of_guide.seconds);
+    return make_runs(seeds.bits(), count, [&](std::size_t index, Random& random) {
+      Run run = run_particles(guide, index % 2 == 0 ? from_top : from_bottom, count, draws, random, budget);
+      Gibbs gibbs(costs, relations);
+      for (Ranking& draw : run.draws)
+        for (Item item = 0; sets_apart && item < model.size(); ++item) gibbs.move(draw, item, random);
+      return run;
+    });
+  };
+  for (int halvings = int_size(caps); const double cap : caps)
+    usual = transformed(
+        round(cap, std::max(std::ldexp(pilots_share * particles, -halvings--), 1.0), 1, false).draws,
+        [](const std::vector<Ranking>& draws) { return draws[0]; });
+  return round(HUGE_VAL, particles, request.draws, request.for_user);
+}
+
+}  // namespace mallownet

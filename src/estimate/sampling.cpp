@@ -131,12 +131,12 @@ Judged sample_cluster(const Model& model, const PartialOrder& stated, const Samp
 }
 
 // The clusters share the effort. A cluster that is in doubt does no harm if it is far from the voter, so that
-// even a generous ceiling on its probability leaves it no membership.
+// even a generous ceiling on its probability leaves it next to no membership.
 std::pair<Sampled, Doubt> sample_clusters(const Model& model, const PartialOrder& evidence,
                                           SamplingRequest request, Method method,
                                           const Resources& resources) {
-  constexpr double ceiling = 0.9;  // Times ln P. Missed peaks have been worth up to a twentieth of ln P.
-  constexpr double negligible = -20;
+  constexpr double ceiling = 0.9;      // Times ln P. Missed peaks have been worth up to a twentieth of ln P.
+  constexpr double negligible = 1e-3;  // Such a membership only adds to the error.
   const std::size_t count = std::max<std::size_t>(model.clusters().size(), 1);
   const Budget budget(resources, count);
   request.seconds /= count;
@@ -161,8 +161,10 @@ std::pair<Sampled, Doubt> sample_clusters(const Model& model, const PartialOrder
   Doubt doubt = weights.are_even() ? Doubt::none : Doubt::uneven_runs;
   double resolution = 0;
   for (Judged& part : parts) {
-    if (ceiling * std::ranges::max(part.logs) - log_total > negligible) doubt = std::max(doubt, part.doubt);
-    resolution = std::max(resolution, part.resolution);
+    const double hidden =
+        part.doubt == Doubt::none ? 0 : std::exp(ceiling * std::ranges::max(part.logs) - log_total);
+    if (hidden > negligible) doubt = std::max(doubt, part.doubt);
+    resolution = std::max(resolution, part.resolution + std::min(hidden, negligible));
     sampled.clusters.push_back(std::move(part));
   }
 

@@ -165,12 +165,10 @@ TEST_CASE("estimates weigh noisy reports, beside chains and in mixtures") {
 }
 
 TEST_CASE("reports count once where one piece is exact and another is sampled") {
-  Random random(38);
-  std::vector<Report> reports = families::random_reports(20, 60, random).reports();
-  reports.insert(reports.end(), {{21, 20, 5}, {20, 22, 5}});
-  const Model model = Model::mallows(23, 0.1).with_noise(0.3);
-  const PartialOrder evidence(23, {}, reports);
-  const auto [value, error] = estimate_log_probability(model, evidence, {.effort = 0.003});
+  const Model model = Model::mallows(63, 0.1).with_noise(0.3);
+  const PartialOrder evidence(63, {},
+                              {{0, 30}, {40, 10}, {20, 50}, {55, 5}, {25, 59}, {61, 60, 5}, {60, 62, 5}});
+  const auto [value, error] = estimate_log_probability(model, evidence, {.effort = 0.001});
   CHECK(error > 0);
   CHECK(std::abs(value - log_probability(model, evidence)) < 4 * error);
 }

@@ -62,15 +62,15 @@ TEST_CASE("comparisons that cannot fail cost nothing, as certain statements or a
 }
 
 TEST_CASE("a dropped comparison comes back when it can fail") {
-  const Model steep = Model::mallows(160, 3);
-  const PartialOrder order(160, {{{0}, {110}}, {{20}, {130}}, {{40}, {159}}});
+  const Model steep = Model::mallows(240, 3);
+  const PartialOrder order(240, {{{0}, {160}}, {{30}, {200}}, {{60}, {239}}});
   const auto query = prepare_probability(steep, order);
   CHECK(query.cost().seconds < 1e-3);
   CHECK(query.run() == 0);
   CHECK(query.run_with(std::vector{0.0}) == Approx(std::log(0.125)));
 
   // The upset drags item 150 up past the items that it is said to lose to.
-  const PartialOrder dragged(160, {{{60}, {150}, {5}}});
+  const PartialOrder dragged(240, {{{60}, {150}, {5}}});
   CHECK(log_probability(steep, dragged) == Approx(gradient(steep, dragged).log_probability).epsilon(1e-12));
 }
 

@@ -180,8 +180,7 @@ Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources
       offering_estimate(!options.approximate, [&] { return fit_all(training, for_training, resources); });
   if (parts) try {
       const Budget guard = guard_until(with_grace(options.seconds()), options, resources);
-      const ScoreOptions how = scoring_for(options, parts->held_out.rows.size());
-      result.held_out = score(result.model, parts->held_out, how, guard.share(0));
+      result.held_out = score(result.model, parts->held_out, {options.approximate}, guard.share(0));
     } catch (const OutOfTime&) {
       resources.note("the time limit ended before the held-out voters were scored");
     }

@@ -85,10 +85,10 @@ TEST_CASE("the size limit covers all rows of a data set") {
   const Dataset data{"data", problem.names(), std::vector<Row>(10, {problem.evidence})};
   const auto summaries = export_rows(problem.model, data, {folder.path() / "x.uai"});
   CHECK(solved(folder.path() / "x-01.uai") == near(example_log_probability));
-  CHECK(folder.files().size() == 30);
+  CHECK(folder.files().size() == 40);
   const ExportOptions tight{.compile = {.max_entries = 9 * summaries[0].width.table_entries}};
   CHECK_THROWS_AS(export_rows(problem.model, data, {folder.path() / "y.uai"}, tight), LimitError);
-  CHECK(folder.files().size() == 30);
+  CHECK(folder.files().size() == 40);
 }
 
 TEST_CASE("the MPE of a full network decodes to the mode, and any other MPE is refused") {

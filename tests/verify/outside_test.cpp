@@ -191,7 +191,7 @@ TEST_CASE("bnlearn reads every table of BIF and NET, and its lines find the evid
   const Network outline = read_manifest(manifest_path(network)).outline;
   std::vector<std::string> expected;
   for (const Observation seen : outline.observations)
-    expected.push_back(outline.variables[seen.variable].name + " holds");
+    expected.push_back(outline.variables[seen.variable].name + " yes");
   CHECK(run_program({rscript, folder.write("lines.R", lines)}, 60).output == joined(expected, " "));
 }
 

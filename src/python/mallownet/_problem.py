@@ -242,11 +242,15 @@ class Problem(_Stated):
         """A Bayesian network whose observations have the probability of the evidence."""
         return Network(_core.network_of(self._problem, keywords(options)))
 
-    def to_pyagrum(self, *, into: Any = None, prefix: str = "", **options: Unpack[NetworkOptions]) -> tuple[Any, dict[str, str]]:
+    def to_pyagrum(
+        self, *, into: Any = None, prefix: str = "", **options: Unpack[NetworkOptions]
+    ) -> tuple[Any, dict[str, str]]:
         """That network as a `pyagrum.BayesNet`, and the evidence for `setEvidence`."""
         return self.network(**options).to_pyagrum(into=into, prefix=prefix)
 
-    def to_pgmpy(self, *, into: Any = None, prefix: str = "", **options: Unpack[NetworkOptions]) -> tuple[Any, dict[str, str]]:
+    def to_pgmpy(
+        self, *, into: Any = None, prefix: str = "", **options: Unpack[NetworkOptions]
+    ) -> tuple[Any, dict[str, str]]:
         """That network as a `pgmpy.models.DiscreteBayesianNetwork`, and the evidence for `query`."""
         return self.network(**options).to_pgmpy(into=into, prefix=prefix)
 

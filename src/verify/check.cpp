@@ -199,7 +199,7 @@ class Checker {
   }
 
   /// answer(seconds) gives a solution with the manifest's constant restored, and sets the time that it took.
-  Finding compared(std::string source, Task task, double tolerance,
+  Finding compared(const std::string& source, Task task, double tolerance,
                    const std::function<Solution(double&)>& answer) {
     Finding finding{task == Task::marginals && !run_.options.task ? "queries in " + source : source,
                     Outcome::failed};

@@ -53,7 +53,7 @@ def test_widths_and_limits(tmp_path: Path) -> None:
     widths = wide.width()
     assert widths.loc["selection"].isna().all()
     assert widths.loc["insertion", "table_entries"] < widths.loc["paper", "table_entries"]
-    assert mn.generate("linear", 30, 6).network().width()["treewidth_upper"] <= 1
+    assert mn.generate("linear", 30, 6).network(sealed=True).width()["treewidth_upper"] <= 1
     with pytest.raises(mn.LimitError, match="max_entries="):
         wide.export(tmp_path / "x.uai", max_entries=100)
     with pytest.raises(mn.LimitError, match="max_entries="):

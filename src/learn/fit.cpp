@@ -13,6 +13,7 @@
 #include "mallownet/problem_keys.hpp"
 #include "mallownet/score.hpp"
 #include "numeric/q_numbers.hpp"
+#include "ranking/reports.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {

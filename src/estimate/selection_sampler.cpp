@@ -83,8 +83,10 @@ Runs sample_by_selection(const Model& model, const PartialOrder& evidence, const
     return make_runs(seeds.bits(), count, [&](std::size_t index, Random& random) {
       Run run = run_particles(guide, index % 2 == 0 ? from_top : from_bottom, count, draws, random, budget);
       Gibbs gibbs(costs, relations);
-      for (Ranking& draw : run.draws)
+      for (Ranking& draw : run.draws) {
         for (Item item = 0; sets_apart && item < model.size(); ++item) gibbs.move(draw, item, random);
+        budget.check();
+      }
       return run;
     });
   };

@@ -12,7 +12,7 @@
 // random. Evidence from the model itself is e^t times less likely than that with a probability below e^-t.
 // Evidence from a model with a third of the theta falls short of ln(1 / N), on average, by less than the
 // divergence between the two models. Evidence is implausible if it falls short by more than t and the named
-// items' share of that divergence together.
+// items' share of that divergence together. Evidence that leaves room for only one peak is exempt.
 //
 // The test uses the estimate, but a lucky sampler cannot pass it. By Markov's inequality an unbiased estimate
 // is seldom much too high, and a missed peak only makes the evidence seem less likely.

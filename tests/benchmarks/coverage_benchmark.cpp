@@ -64,6 +64,18 @@ std::vector<EvidenceFamily> all_families() {
     return Problem{mallows_for(items, random).with_noise(between(1e-4, 0.45, random)),
                    random_reports(items, static_cast<int>(between(2, 10, random) * items), random)};
   };
+  // These answers ignore the model, but have a single peak.
+  const auto ignoring = [](int items, int sets, int size, Random& random) {
+    return Problem{Model::mallows(items, between(0.05, 1, random)),
+                   answers_from(Model::mallows(items, 0), sets, size, false, random)};
+  };
+  const auto random_pairs = [=](Random& random) {
+    return random.below(2) == 0 ? ignoring(24, 10 + random.below(14), 2, random) : ignoring(60, 4, 2, random);
+  };
+  const auto random_chain = [=](Random& random) {
+    const int items = 40 + random.below(40);
+    return ignoring(items, 1, random.below(2) == 0 ? 5 : items - 12, random);
+  };
   const auto chains = [](Random& random) {
     const int items = 40 + random.below(80);
     const int count = 2 + random.below(3);
@@ -90,11 +102,12 @@ std::vector<EvidenceFamily> all_families() {
   const auto mixture = [](Random& random) {
     return voter(two_clusters(60, between(1, 60, random) / 60, random), 3, 20, true, random);
   };
-  return {{"rotated", 200, all(Twist::rotated)},     {"reversed", 200, all(Twist::reversed)},
-          {"zigzag", 200, all(Twist::zigzag)},       {"twisted", 300, mixed},
-          {"contradictions", 300, contradictions},   {"voter/chains", 150, chains, true},
-          {"voter/pairs", 150, pairs, true},         {"voter/reports", 150, reports, true},
-          {"voter/catalogue", 200, catalogue, true}, {"voter/tree", 75, tree, true},
+  return {{"rotated", 180, all(Twist::rotated)},     {"reversed", 180, all(Twist::reversed)},
+          {"zigzag", 180, all(Twist::zigzag)},       {"twisted", 240, mixed},
+          {"contradictions", 240, contradictions},   {"random_pairs", 150, random_pairs},
+          {"random_chain", 150, random_chain},       {"voter/chains", 150, chains, true},
+          {"voter/pairs", 100, pairs, true},         {"voter/reports", 100, reports, true},
+          {"voter/catalogue", 180, catalogue, true}, {"voter/tree", 75, tree, true},
           {"voter/mixture", 75, mixture, true}};
 }
 

@@ -260,6 +260,19 @@ TEST_CASE("implausible evidence is refused under every seed, and no advice point
          }).has_estimate);
 }
 
+TEST_CASE("unlikely evidence with a single peak is estimated, as far as the range of a double allows") {
+  const Model model = Model::mallows(40, 0.8);
+  for (const PartialOrder& order : {PartialOrder(40, {{{39}, {0}}, {{35}, {4}}, {{30}, {2}}}),
+                                    PartialOrder(40, {{{39}, {25}, {12}, {0}}})}) {
+    const auto [value, error] = estimate_log_probability(model, order, sampling(1, 0.01));
+    CHECK(std::abs(value - log_probability(model, order)) < 4 * error);
+  }
+  const PartialOrder far(10'000, {{{9500}, {500}}});
+  CHECK_THROWS_AS(
+      estimate_log_probability(Model::mallows(10'000, 0.1), far, sampling(1, 0.001), {.seconds = 0.5}),
+      LimitError);
+}
+
 TEST_CASE("a cluster that is far from the voter does not spoil a mixture's estimate") {
   Random random(40);
   const Model model = families::two_clusters(36, 1, random);

@@ -184,6 +184,9 @@ Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources
       result.held_out = score(result.model, parts->held_out, {options.approximate}, guard.share(0));
     } catch (const OutOfTime&) {
       resources.note("the time limit ended before the held-out voters were scored");
+    } catch (const LimitError& error) {
+      if (!options.approximate) throw;
+      resources.note(std::string("the held-out voters are not scored: ") + error.what());
     }
   if (resources.progress) resources.progress(1);
   add_rank_intervals(result, training, options, resources);

@@ -36,8 +36,7 @@ void run_fit(Invocation& call) {
       } else if (extension_of(output) != ".csv") {
         out << format_problem(best.model);
       } else if (request.clusters) {
-        const ScoreOptions how =
-            scoring_for({.approximate = request.estimates.if_allowed()}, data.rows.size());
+        const ScoreOptions how{request.estimates.if_allowed()};
         write_csv(out, memberships_table(data, memberships(best.model, data, how, call.resources)));
       } else {
         write_csv(out, consensus_table(best));

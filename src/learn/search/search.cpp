@@ -281,7 +281,7 @@ class Learner {
       truth_.price(*best_, seconds);
       return !truth_.is_rough() && steps * truth_.seconds() < seconds ? under(truth_) : Variances();
     };
-    result_.variances = unless_refused(exact).value_or(Variances());
+    if (!truth_.is_rough()) result_.variances = unless_refused(exact).value_or(Variances());
     if (!result_.variances.empty() || data_.graphs.empty() ||
         2 * best_->size() * steps * explorer_.surrogate.pass_seconds(voters_) > seconds)
       return;

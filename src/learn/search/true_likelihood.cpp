@@ -137,8 +137,8 @@ Total TrueLikelihood::total(const Mixture& mixture, double seconds, const Budget
 Criterion TrueLikelihood::criterion(const Mixture& mixture, Voters voters) {
   constexpr double quick_seconds = 0.03;
   constexpr double precise = 1e-7;
-  constexpr double close = 0.05;  // A fifth of a standard error from the peak.
-  constexpr double within_noise = 0.5;
+  constexpr double close = 0.05;      // A fifth of a standard error from the peak.
+  constexpr double within_noise = 2;  // The errors of rough estimates would hide a smaller gain.
   const bool is_quick = seconds_ < quick_seconds;
   Criterion result = criterion_up_to(max_fitted_theta,
                                      rough_     ? within_noise

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "estimate/coverage.hpp"
-#include "estimate/families.hpp"
+#include "estimate/random_evidence.hpp"
 #include "estimate/sampling.hpp"
 
 // How often estimates cover the exact answer, with the exact fallback off. Each estimate has a problem of its
@@ -21,7 +21,7 @@
 namespace mallownet {
 namespace {
 
-using namespace families;
+using namespace random_evidence;
 
 constexpr std::array efforts{0.002, 0.002, 0.008, 0.03};
 const Resources for_truth{.memory_bytes = 5e8, .seconds = 0.25};

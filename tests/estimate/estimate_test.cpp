@@ -5,8 +5,8 @@
 
 #include "estimate/catalogue_sampler.hpp"
 #include "estimate/coverage.hpp"
-#include "estimate/families.hpp"
 #include "estimate/particles.hpp"
+#include "estimate/random_evidence.hpp"
 #include "fixtures/noisy_problems.hpp"
 #include "fixtures/random_problems.hpp"
 #include "mallownet/estimate.hpp"
@@ -180,8 +180,8 @@ TEST_CASE("halving agrees with enumeration, in its probability and in its draws"
     CAPTURE(trial);
     const Model plain = Model::mallows(7, std::vector{1e-6, 0.2, 0.8}[trial % 3]);
     const Problem problem =
-        trial % 2 == 0 ? Problem{plain, families::answers_from(plain, 2, 2 + trial / 6, false, random)}
-                       : Problem{plain.with_noise(0.1), families::random_reports(7, 3, random)};
+        trial % 2 == 0 ? Problem{plain, random_evidence::answers_from(plain, 2, 2 + trial / 6, false, random)}
+                       : Problem{plain.with_noise(0.1), random_evidence::random_reports(7, 3, random)};
     const Joint truth(problem);
     const Runs runs =
         sample_by_halving(problem.model, problem.evidence, {0.03, 120, random.bits()}, Budget());
@@ -241,7 +241,7 @@ TEST_CASE("implausible evidence is refused under every seed, and no advice point
   Random random(36);
   const Model model = Model::mallows(48, 1);
   const PartialOrder order =
-      families::interleaved_chains(48, 3, random, [] { return families::Twist::reversed; });
+      random_evidence::interleaved_chains(48, 3, random, [] { return random_evidence::Twist::reversed; });
   const double truth = log_probability(model, order);
   for (int seed = 0; seed < 3; ++seed) {
     const std::string text =
@@ -275,8 +275,8 @@ TEST_CASE("unlikely evidence with a single peak is estimated, as far as the rang
 
 TEST_CASE("a cluster that is far from the voter does not spoil a mixture's estimate") {
   Random random(40);
-  const Model model = families::two_clusters(36, 1, random);
-  const PartialOrder order = families::answers_from(model.clusters()[0].model, 3, 12, true, random);
+  const Model model = random_evidence::two_clusters(36, 1, random);
+  const PartialOrder order = random_evidence::answers_from(model.clusters()[0].model, 3, 12, true, random);
   const auto [value, error, is_exact] = estimate_memberships(model, order, sampling(1, 0.004));
   CHECK(std::abs(value.log_probability - log_probability(model, order)) < 4 * error.log_probability);
   CHECK(value.clusters[1] < 1e-20);

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "estimate/coverage.hpp"
-#include "estimate/families.hpp"
+#include "estimate/random_evidence.hpp"
 #include "learn/surveys.hpp"
 
 using namespace mallownet;
@@ -59,7 +59,7 @@ TEST_CASE("predictions equal enumeration, voter by voter") {
 TEST_CASE("estimated predictions lie within their errors, in a catalogue and under a mixture") {
   Random random(3);
   const int m = 90;
-  for (const Model& model : {Model::mallows(m, 0.06), families::two_clusters(m, 0.06, random)}) {
+  for (const Model& model : {Model::mallows(m, 0.06), random_evidence::two_clusters(m, 0.06, random)}) {
     Dataset data{"shopper", model.names()};
     data.add("60 > 20 > 75, 40 > 10");
     PredictOptions options{.top = 10, .events = {PartialOrder(m, {{{9}, {19}}})}, .next = true};

@@ -10,7 +10,7 @@
 #include "ranking/brute_force.hpp"
 
 // Random evidence for the estimates: some that fights the model, and some that a voter could give.
-namespace mallownet::families {
+namespace mallownet::random_evidence {
 
 /// Evenly spread in the logarithm.
 inline double between(double least, double most, Random& random) {
@@ -81,4 +81,4 @@ inline Model two_clusters(int items, double theta, Random& random) {
       {{1, Model::mallows(items, theta)}, {1, Model::mallows(items, theta).with_names(names)}});
 }
 
-}  // namespace mallownet::families
+}  // namespace mallownet::random_evidence

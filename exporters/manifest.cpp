@@ -43,9 +43,15 @@ std::string show_variable(const Variable& variable) {
   std::string text = fmt::format(R"({{"name":{},"size":{},"meaning":{})", string_literal(variable.name),
                                  variable.size, string_literal(variable.meaning));
   if (!variable.symbol.empty()) text.append(R"(,"symbol":)") += string_literal(variable.symbol);
-  for (const std::string& state : variable.states)
-    text.append(&state == variable.states.data() ? R"(,"states":[)" : ",") += string_literal(state);
-  return text.append(variable.states.empty() ? "}" : "]}");
+  text += R"(,"states":[)";
+  for (const std::string& state : variable.states) text.append(string_literal(state)) += ',';
+  std::array<char, 16> label{'"', variable.letter};
+  for (int state = int_size(variable.states); state < variable.size; ++state) {
+    char* end = std::to_chars(&label[2], &label.back(), variable.first_number + state).ptr;
+    text.append(label.data(), end) += "\",";
+  }
+  text.back() = ']';
+  return text += '}';
 }
 
 Json query_json(const Query& query) {

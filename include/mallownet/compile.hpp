@@ -39,7 +39,7 @@ struct CompileOptions {
   /// `automatic` prefers encodings with at most this many table entries. `selection` throws LimitError past
   /// it, since it must list its states. The others return at any size: no table is filled yet.
   double max_entries = 5e8;
-  /// Otherwise positions, counts and sets are states without names. Those can take most of a layout's memory.
+  /// Otherwise the sets of a selection network are only numbered, which is quicker.
   bool names_states = true;
   std::vector<std::pair<Item, int>> tops{};  ///< Adds a variable for whether the item is among the first k.
   /// By default `compile` gives a sealed network, or under Encoding::paper the published one, which is

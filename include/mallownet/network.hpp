@@ -13,13 +13,15 @@ namespace mallownet {
 struct Variable {
   std::string name;  ///< Unique. In a compiled network, ASCII and letter-first, as are the states.
   int size;
-  std::vector<std::string> states{};  ///< Empty means s0, s1, ...
+  std::vector<std::string> states{};  ///< Empty means that they are numbered.
   std::string meaning{};              ///< What the variable and its states stand for. Any text.
   std::string symbol{};  ///< Such as X_1^3, in the published construction. Drawings and tables prefer it.
+  char letter = 's';     ///< Numbered states go by this letter and their number, as in s0, s1, ...
+  int first_number = 0;
 
   const std::string& shown_name() const { return symbol.empty() ? name : symbol; }
   std::string state_name(int state) const {
-    return states.empty() ? 's' + std::to_string(state) : states[state];
+    return states.empty() ? letter + std::to_string(first_number + state) : states[state];
   }
   std::vector<std::string> state_names() const {
     std::vector<std::string> names = states;

@@ -120,8 +120,9 @@ int add_conjunction(Network& network, int first) {
 
 // Gives the query its table where `conjunction` holds, and a new last state elsewhere.
 int add_sealed_query(Network& network, Variable variable, Factor factor, int conjunction) {
+  variable.states = variable.state_names();
+  variable.states.emplace_back("evidence_fails");
   const std::size_t size = variable.size++;
-  if (!variable.states.empty()) variable.states.emplace_back("evidence_fails");
   factor.scope.pop_back();
   const auto rows = static_cast<std::size_t>(cell_count(network, factor.scope));
   if (conjunction >= 0) factor.scope.insert(factor.scope.begin(), conjunction);

@@ -192,7 +192,7 @@ PieceNetwork lay_out_insertion(const QueriedPiece& piece, double cost_to_beat) {
           .largest_table = largest_table,
           .counts_runs = counts_runs,
           .lists_interleavings = counts_runs && !relations.reports.empty() && !piece.options.full};
-      const LayoutRoom beside_best = room.holding(best ? best->builder.bytes(false) : 0);
+      const LayoutRoom beside_best = room.holding(best ? best->builder.bytes() : 0);
       PieceNetwork found{PlanCompiler(piece, relations, plan, style, beside_best).run(), Encoding::insertion};
       const double largest = found.builder.largest_table();
       if (!seen.insert(found.builder.entries()).second) return largest;

@@ -152,7 +152,7 @@ Compiled compile_pieces(const Problem& problem, const CompileOptions& options, c
     PieceNetwork found =
         row_of(options.encoding)
             .lay_out(piece, options.kind == NetworkKind::open ? options.max_open_cost - entries : HUGE_VAL);
-    room = room.holding(found.builder.bytes(options.names_states));
+    room = room.holding(found.builder.bytes());
     entries += found.builder.entries();
     Compiled part = std::move(found.builder).finish(glossary.of(piece));
     part.pieces.push_back({piece.items.front(), piece.items.back(), found.encoding, piece.items,

@@ -30,7 +30,7 @@ struct Vocabulary {
   Group stand_ins;
   bool one_theta;     ///< Otherwise the items of a run are stand-ins too.
   bool has_symbols;   ///< Variables get the paper's symbols.
-  bool names_states;  ///< Otherwise positions, counts and sets go without names.
+  bool names_states;  ///< Otherwise sets are only numbered.
 };
 
 /// A word for each item: ASCII letters, digits and underscores, and no two alike.
@@ -143,12 +143,9 @@ struct States {
   char letter = 0;
   int shift = 0;
 
-  void name(Variable& variable, int low, const Vocabulary& vocabulary) const {
+  void name(Variable& variable, int low) const {
     if (!words.empty()) variable.states = words;
-    if (letter == 0 || !vocabulary.names_states) return;
-    variable.states.reserve(variable.size);
-    for (int state = 0; state < variable.size; ++state)
-      variable.states.push_back(letter + std::to_string(low + shift + state));
+    if (letter != 0) variable.letter = letter, variable.first_number = low + shift;
   }
 };
 
@@ -172,7 +169,7 @@ auto describe(const States& states, const char* name, const char* meaning, auto.
     };
     fill_in(phrase(words, parts)...);
     if (is_digit(variable.name[0])) variable.name.insert(0, "item_");
-    states.name(variable, low, words);
+    states.name(variable, low);
   };
 }
 

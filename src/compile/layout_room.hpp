@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <string>
 
 #include "mallownet/network.hpp"
 #include "mallownet/resources.hpp"
@@ -16,13 +15,8 @@ constexpr double step = 650;
 constexpr double bound = 150;
 // This covers its table's function, its name, and its vertex in an elimination.
 constexpr double variable = 1000;
-constexpr double state_name = sizeof(std::string);
 
-inline double of(const Network& network) {
-  double bytes = 0;
-  for (const Variable& each : network.variables) bytes += variable + each.states.size() * state_name;
-  return bytes;
-}
+inline double of(const Network& network) { return network.variables.size() * variable; }
 }  // namespace layout_bytes
 
 /// The memory that a network's layout may take, and how much of it is spoken for.

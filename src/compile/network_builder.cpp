@@ -51,7 +51,6 @@ Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Pare
   assert(size > 0 &&
          std::ranges::all_of(parents, [&](Quantity parent) { return parent.variable < variable; }));
   require_room(1);
-  states_ += size;
   const double entries = joint_states(parents) * size;
   entries_ += entries;
   largest_table_ = std::max(largest_table_, entries);

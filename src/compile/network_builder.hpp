@@ -81,7 +81,7 @@ class NetworkBuilder {
     constexpr double most_variables = 2'000'000;
     if (labels_.size() + variables > most_variables)
       throw LimitError("one piece of the network would have over 2,000,000 variables");
-    room_.require(bytes(false) + variables * layout_bytes::variable);
+    room_.require(bytes() + variables * layout_bytes::variable);
   }
 
   /// A hidden quantity in low..high. The rows' function takes (Values, TableRow).
@@ -133,10 +133,7 @@ class NetworkBuilder {
     return std::move(compiled);
   }
 
-  /// The memory that it takes, once it is finished with or without names for its states.
-  double bytes(bool names_states) const {
-    return labels_.size() * layout_bytes::variable + names_states * states_ * layout_bytes::state_name;
-  }
+  double bytes() const { return layout_bytes::of(compiled.network); }
   double entries() const { return entries_; }
   double largest_table() const { return largest_table_; }
 
@@ -205,7 +202,6 @@ class NetworkBuilder {
 
   std::vector<std::pair<Label, int>> labels_;  // Each label comes with its variable's lowest value.
   LayoutRoom room_;
-  double states_ = 0;
   double entries_ = 0;
   double largest_table_ = 0;
 };

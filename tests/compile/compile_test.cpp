@@ -401,15 +401,10 @@ TEST_CASE("progress can cancel a layout while it is under way") {
   }
 }
 
-TEST_CASE("a layout is refused past its memory, of which the names of states can take most") {
+TEST_CASE("a layout is refused past its memory") {
   const Problem top{Model::mallows(1000, 0.1), PartialOrder(1000, {{{999}, items_between(0, 998)}})};
-  const Resources small{.memory_bytes = 8e6};
-  CHECK_THROWS_AS(compile(top, {}, small), LimitError);
-  const Compiled plain = compile(top, {.names_states = false}, small);
-  const Compiled named = compile(top);
-  CHECK(std::ranges::equal(plain.network.variables, named.network.variables, {}, &Variable::size,
-                           &Variable::size));
-  CHECK_THROWS_AS(compile(top, {.names_states = false}, {.memory_bytes = 1e6}), LimitError);
+  CHECK_NOTHROW(compile(top, {}, {.memory_bytes = 8e6}));
+  CHECK_THROWS_AS(compile(top, {}, {.memory_bytes = 1e6}), LimitError);
 }
 
 TEST_CASE("underflow is refused only where it would change the answer" * doctest::test_suite("long")) {

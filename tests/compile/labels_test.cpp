@@ -132,7 +132,7 @@ TEST_CASE("the mean of a count is the sum of its items' chances to land above") 
         mean += beats[item][std::stoi(parts[3]) - 1];
       const std::vector<double> found = solve(network, Task::marginals).marginals[v];
       for (int state = 0; state < variable.size; ++state)
-        mean -= std::stoi(variable.states[state].substr(1)) * found[state];
+        mean -= std::stoi(variable.state_name(state).substr(1)) * found[state];
       REQUIRE(std::abs(mean) < 1e-10);
     }
   }
@@ -170,8 +170,9 @@ TEST_CASE(
       REQUIRE(variable.name.size() < 200);
       REQUIRE(seen.insert(variable.name).second);
       REQUIRE(seen.insert(variable.meaning).second);
-      REQUIRE(std::set(variable.states.begin(), variable.states.end()).size() == variable.size);
-      for (const std::string& state : variable.states) REQUIRE(std::regex_match(state, plain));
+      const std::vector<std::string> states = variable.state_names();
+      REQUIRE(std::set(states.begin(), states.end()).size() == variable.size);
+      for (const std::string& state : states) REQUIRE(std::regex_match(state, plain));
     }
   }
 }

@@ -178,7 +178,8 @@ std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem
     const std::vector<int> order = toulbar2_order(network);
     write_elimination_order(out, network, order.empty() ? order_of_last_use(network) : order);
   });
-  if (!manifest.queries.empty())
+  // The query file of an earlier export would name other variables.
+  if (!manifest.queries.empty() || exists(query_path(path)))
     write(query_path(path),
           [&](std::ostream& out) { out << format_query(transformed(manifest.queries, &Query::variable)); });
   return written;

@@ -49,6 +49,7 @@ void BradleyTerry::fit(Voters voters, double ridge, const Clock& stage, int eval
   constexpr double tolerance_for_item = 1e-4;
   const double all = sum_of(voters);
   std::vector<Coordinate> coordinates;
+  coordinates.reserve(strengths_.size());
   for (Item item = 0; item < data_->items(); ++item)
     coordinates.push_back(
         {strengths_[item], -strongest, strongest, game_information * all * data_->named[item] + ridge});

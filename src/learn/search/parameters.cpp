@@ -57,7 +57,6 @@ Mixture with_values(Mixture mixture, std::span<const double> values) {
 std::vector<double> inverse_diagonal(Matrix a) {
   constexpr double next_to_none = 1e-3;
   const Matrix own = a;
-  std::vector<double> diagonal;
   for (int k = 0; k < a.rows(); ++k) {
     const double pivot = std::exchange(a[k][k], 1);
     const bool is_identified = pivot > next_to_none * (std::abs(own[k][k]) + 1);
@@ -65,8 +64,7 @@ std::vector<double> inverse_diagonal(Matrix a) {
     for (int i = 0; i < a.rows(); ++i)
       if (i != k) add_scaled(a[i], -std::exchange(a[i][k], 0), a[k]);
   }
-  for (int k = 0; k < a.rows(); ++k) diagonal.push_back(a[k][k]);
-  return diagonal;
+  return transformed(all_items(a.rows()), [&](int k) { return a[k][k]; });
 }
 
 }  // namespace
@@ -84,8 +82,8 @@ bool tune(Mixture& mixture, const Criterion& criterion, const Clock& stage) {
   }
   mixture.log_likelihood = -HUGE_VAL;
   const auto function = [&](std::span<const double> point) {
-    std::vector<double> values;
-    for (const Scale& scale : scales) values.push_back(scale.back(point[values.size()]));
+    std::vector<double> values(point.size());
+    std::ranges::transform(scales, point, values.begin(), &Scale::back);
     Mixture trial = with_values(mixture, values);
     const double total = sum_of(transformed(trial.clusters, &Candidate::weight));
     for (Candidate& cluster : trial.clusters) cluster.weight /= total;

@@ -15,7 +15,7 @@ double TrueLikelihood::move_items(Mixture& mixture, Voters voters, const Clock& 
   constexpr double longest_dip = 0.5;  // An item walks on through a loss up to this, if there is time.
   constexpr double sweeps_for_dips = 8;
   const int m = data_.items();
-  const double sweep_seconds = mixture.size() * seconds_ * std::min<double>(sum_of(data_.named), m / 2);
+  const double sweep_seconds = mixture.size() * seconds_ * std::min<double>(sum_of(data_.named), m / 2.0);
   if (rough_ || !options_.reference.empty() || sweep_seconds > stage.left()) return 0;
   const double least_gain = 1e-7 - 1e-11 * mixture.log_likelihood;  // Above rounding, so that ties stay put.
   std::vector<std::vector<std::size_t>> rows_naming(m);

@@ -173,8 +173,8 @@ RowTerms TrueLikelihood::terms(const Candidate& cluster, Voters /*voters*/) {
     for (int i = 0; i < gradients->rows(); ++i) add_scaled(sum, members[i], (*gradients)[i]);
     return sum;
   };
-  const RowTerms found{plans ? by_plans(*plans, model, *gradients) : by_differences(cluster, *gradients),
-                       weighted_sum};
+  RowTerms found{plans ? by_plans(*plans, model, *gradients) : by_differences(cluster, *gradients),
+                 weighted_sum};
   recent_.push_front({cluster, found, plans});
   if (recent_.size() > kept_for_a_cluster * options_.clusters) recent_.pop_back();
   return found;

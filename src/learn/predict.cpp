@@ -202,7 +202,7 @@ std::vector<Prediction> predict(const Model& model, const Dataset& given, const 
   const auto price = [&](std::size_t i) {
     const VoterPlan voter = plan(i);
     if (is_quick(voter.cost(), each)) distinct[i] = voter.run(each);
-    distinct[i].exact = !approximate || voter.cost().fits(each.limit());
+    distinct[i].exact = !approximate || (!approximate->always_sample && voter.cost().fits(each.limit()));
     return distinct[i].exact ? voter.cost() : each.limit();
   };
   const std::vector<Cost> costs = price_rows(

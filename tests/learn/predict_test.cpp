@@ -64,7 +64,7 @@ TEST_CASE("estimated predictions lie within their errors, in a catalogue and und
     data.add("60 > 20 > 75, 40 > 10");
     PredictOptions options{.top = 10, .events = {PartialOrder(m, {{{9}, {19}}})}, .next = true};
     const Prediction truth = predict(model, data, options)[0];
-    options.approximate = {.effort = 0.02};
+    options.approximate = {.effort = 0.02, .always_sample = true};
     const Prediction found = predict(model, data, options)[0];
     REQUIRE(!found.exact);
     Coverage coverage;

@@ -158,12 +158,12 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
       to_scale->manifest.log_scale += log_scale;
       if (least - log_scale > least_safe_log) continue;
     }
-    throw LimitError(fmt::format("the evidence on the items from {} to {} is so unlikely that table entries "
-                                 "below 1e-308 could carry "
-                                 "its probability, and a file would hold them as 0. The probability itself "
-                                 "can be computed directly",
-                                 tree.names()[piece.first], tree.names()[piece.last]),
-                     can_balance && to_scale == nullptr ? Setting::rescale : Setting::none);
+    throw LimitError(
+        fmt::format("the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 "
+                    "could carry its probability, and a file would hold them as 0. The probability itself "
+                    "can be computed directly",
+                    tree.names()[piece.first], tree.names()[piece.last]),
+        can_balance && to_scale == nullptr ? Setting::rescale : Setting::none);
   }
 }
 

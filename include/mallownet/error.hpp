@@ -12,6 +12,7 @@ enum class Setting {
   none,
   memory,           ///< Resources::memory_bytes
   seconds,          ///< Resources::seconds
+  time_limit,       ///< FitOptions::time_limit
   effort,           ///< EstimateOptions::effort
   max_entries,      ///< CompileOptions::max_entries
   full,             ///< CompileOptions::full

@@ -174,8 +174,7 @@ std::vector<std::string> caveats(const Fit& fit) {
   if (fit.shrinkage)
     sentences.push_back(
         fmt::format("rarely seen items are drawn towards the middle; in cross-validation that changes ln P "
-                    "of a new voter by "
-                    "{:+.2g} ± {:.2g} against maximum likelihood",
+                    "of a new voter by {:+.2g} ± {:.2g} against maximum likelihood",
                     fit.shrinkage->gain, fit.shrinkage->standard_error));
   if (std::isnan(fit.log_likelihood))
     sentences.emplace_back(

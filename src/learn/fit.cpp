@@ -95,7 +95,8 @@ Fit fit_all(const Dataset& data, const FitOptions& options, const Resources& res
   note_even_neighbours(result, found.best.order, objective.beats());
   return result;
 } catch (const OutOfTime&) {
-  throw LimitError(data.source + ": the time limit ended before there was a first model");
+  throw LimitError(data.source + ": the time limit ended before there was a first model",
+                   Setting::time_limit);
 }
 
 void require_suited(const Dataset& data, const FitOptions& options) {

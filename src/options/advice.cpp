@@ -18,6 +18,7 @@ struct Advice {
 constexpr Advice advice[] = {
     {Setting::memory, "memory", "", "raises the memory limit"},
     {Setting::seconds, "seconds", "", "raises the time limit"},
+    {Setting::time_limit, "time_limit", "", "allows it longer"},
     {Setting::effort, "effort", "", "gives it more time"},
     {Setting::max_entries, "max_entries", "", "raises the limit"},
     {Setting::full, "full", "on", "exports a network whose MPE is the mode"},

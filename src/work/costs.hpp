@@ -105,15 +105,4 @@ constexpr double worth_checkpoints = 32e6;  // In bytes of layers, which a secon
 constexpr double width_in_export = 1e-3;
 constexpr double width_per_entry = 1e-9;
 
-// The shares of a fit's time limit that each part may plan on.
-constexpr double search_share = 1.0 / 2;      // The rest is kept in hand for a slow machine.
-constexpr double proposal_share = 1.0 / 600;  // This one is a share of the search's own.
-constexpr double polish_share = 1.0 / 100;    // Exact moves under Mallows.
-constexpr double surrogate_share = 1.0 / 10;  // The surrogate, for each wider family.
-constexpr double finishing_share = 1.0 / 5;   // The exact likelihood, likewise.
-constexpr double clusters_share = 1.0 / 3;
-constexpr double peaks_share = 1.0 / 60;  // Trials of other peaks of a mixture.
-constexpr double errors_share = 1.0 / 10;
-constexpr double direct_step_share = 1.0 / 100;  // One proposal takes this much of either of those two.
-
 }  // namespace mallownet::costs

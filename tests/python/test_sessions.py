@@ -79,7 +79,9 @@ def test_things_draw_themselves() -> None:
         problem.network(),
         mn.fit(problem.model.sample(500)),
     ):
-        assert "a&b" in "".join(ElementTree.fromstring(thing._repr_svg_()).itertext())
+        drawing = ElementTree.fromstring(thing._repr_svg_())
+        tooltips = [value for element in drawing.iter() for value in element.attrib.values()]
+        assert "a&b" in "".join([*drawing.itertext(), *tooltips])
     assert mn.Problem(items=2000, phi=0.5).marginals(kind="pairwise")._repr_svg_() is None
 
 

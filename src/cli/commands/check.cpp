@@ -107,13 +107,11 @@ void run_check(Invocation& call) {
 const Command check_command{
     "check", "Cross-check our networks and any solver, on one problem or a whole suite",
     "One problem is exported, solved on our junction tree and by each engine, and compared with the direct "
-    "sweep "
-    "and, up to 10 items, with enumeration. Several files, a folder or a data set give a row for each "
-    "problem and "
-    "engine, and a suite's stored answers are the reference. MALLOWNET_TOULBAR2, MALLOWNET_MERLIN, "
+    "sweep and, up to 10 items, with enumeration. Several files, a folder or a data set give a row for each "
+    "problem and engine, and a suite's stored answers are the reference. MALLOWNET_TOULBAR2, "
+    "MALLOWNET_MERLIN, "
     "MALLOWNET_PYTHON and MALLOWNET_RSCRIPT name programs that are not on the PATH. The exit status is 1 on "
-    "a "
-    "disagreement, 2 if an engine is missing or fails, and 3 if it times out.",
+    "a disagreement, 2 if an engine is missing or fails, and 3 if it times out.",
     R"(mallownet check --items 5 --phi 0.5 --evidence "1>4, 3>2"
 mallownet generate pairs --items 12 --size 3 --count 3 -o checked
 mallownet check checked --task MPE --engine-command "mallownet solve {uai} --task {task} --uai" -o results.csv)",

@@ -74,8 +74,7 @@ void print_how_to_solve(const ExportSummary& summary, const Problem& problem, bo
     if (obstacles.too_costly)
       return print(
           "\nThe junction tree needs {} of memory, so an exact solver is unlikely to finish. The command "
-          "prob "
-          "needs no\njunction tree, and may still reach the answer.\n",
+          "prob needs no\njunction tree, and may still reach the answer.\n",
           show_bytes(summary.width.solver_bytes));
     std::vector<std::string> solve{"mallownet", "solve", path.string().starts_with('-') ? "." / path : path};
     if (summary.width.solver_bytes > Resources().memory_bytes)
@@ -98,8 +97,7 @@ void print_how_to_solve(const ExportSummary& summary, const Problem& problem, bo
     } else if (reads(Engine::bnlearn, path)) {
       print(
           "These lines of R load it and its evidence. pyAgrum reads it only in single precision, so give "
-          "that a "
-          ".bifxml file.\n\n{}",
+          "that a .bifxml file.\n\n{}",
           solver_script(Engine::bnlearn, path));
     }
   }
@@ -185,8 +183,8 @@ Table numbered_rows(const Dataset& data) {
 const Command export_command{
     "export", "Write the problem as a Bayesian network for outside solvers",
     "The extension picks the format: .uai, .bifxml for XMLBIF, .bif, or .net for Hugin, each with an "
-    "evidence file "
-    "and a manifest beside it; .gr and .td for the moral graph and its tree decomposition; .order for an "
+    "evidence file and a manifest beside it; .gr and .td for the moral graph and its tree decomposition; "
+    ".order for an "
     "elimination order; .dot and .svg for a drawing. A whole data set gives a network for each row, and a "
     "network file is converted.",
     R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" -o example.uai

@@ -60,8 +60,8 @@ void run_fit(Invocation& call) {
 const Command fit_command{
     "fit", "Fit a model to a data set",
     "Complete rankings, top-k lists, ties and ratings are fitted directly, and the result says when it is "
-    "the "
-    "best of its family. Other partial orders are fitted by a search that ends on the true likelihood. On "
+    "the best of its family. Other partial orders are fitted by a search that ends on the true likelihood. "
+    "On "
     "sparse data, rarely seen items are drawn towards the middle if that predicts new voters better. The "
     "report starts with the items by expected rank.",
     R"sh(mallownet sample --tree "((a,b)0.3,(c,d)0.5)1.2" -n 500 --seed 1 -o votes.soc

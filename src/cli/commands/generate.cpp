@@ -15,10 +15,9 @@ void run_generate(Invocation& call) {
   Option& family = call.add(
       "FAMILY", "FAMILY", suite.family,
       "The kind of evidence. With --size N: pairs (N disjoint ones), subranking (of N items), click (one "
-      "item "
-      "beats N), twolabel (N beat N), nested (N pairs), linear (a chain of N along or against the "
-      "reference), "
-      "local (N pairs of near neighbours), topk (a top-N list), ratings (N grades), survey (N pairs that may "
+      "item beats N), twolabel (N beat N), nested (N pairs), linear (a chain of N along or against the "
+      "reference), local (N pairs of near neighbours), topk (a top-N list), ratings (N grades), survey (N "
+      "pairs that may "
       "overlap), chains (N that hold all items), noisy (N reports, one in ten of them wrong), or all of "
       "these");
   family.is_required = true;

@@ -19,8 +19,7 @@ void print_queries(const Manifest& manifest, const Solution& solution) {
   if (const double broken = chance_of_broken_evidence(manifest, solution); broken > 0)
     print(
         "P(evidence_fails) = {:.9g}\nThis network is sealed, and some of its evidence is missing, so the "
-        "numbers above are "
-        "no posterior.\nTo leave comparisons out, export with --open.\n",
+        "numbers above are no posterior.\nTo leave comparisons out, export with --open.\n",
         broken);
 }
 
@@ -101,8 +100,7 @@ void print_solution(const Decoded& answer, const Network& network, const Manifes
 const Command solve_command{
     "solve", "Solve a network file exactly, on a junction tree",
     "It takes any program's files. Evidence and the manifest NETWORK.json are picked up where they lie "
-    "beside it, "
-    "and refused if they do not belong together.",
+    "beside it, and refused if they do not belong together.",
     R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 -o example.uai
 mallownet solve example.uai
 mallownet solve example.uai --task MAR)",

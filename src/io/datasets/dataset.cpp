@@ -69,8 +69,7 @@ Dataset Dataset::over(const ItemNames& model) const {
   if (ranks_all_items && names.size() < model.size())
     Place{source}.fail(
         "these data were read without some of the model's items, so their rows do not say where those go; "
-        "give "
-        "the model the file or the frame itself",
+        "give the model the file or the frame itself",
         Setting::unlisted);
   Dataset data{source, model, rows, false, reading, ranks_all_items};
   for (Row& row : data.rows) row.order = row.order.relabelled(items, model.size());

@@ -76,8 +76,7 @@ bool is_summary(Records foot, Records voters, bool are_scores, const std::string
           : (shows("sum", row, voters, 0.01) || shows("mean", row, voters, 0.01)) && is_unlike_voters())
     Place{source, row.line}.fail(
         "this row could be a voter, or a summary of the rows above; delete it, or if it is a voter, move it "
-        "to "
-        "the top");
+        "to the top");
   return false;
 }
 

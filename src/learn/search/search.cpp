@@ -152,9 +152,11 @@ class Learner {
       current_ = {{candidate_for(*data_.rows.data, options_.start->with_noise(first_noise(options_)))}};
     const double seconds = truth_.price(current_, resources_.seconds);
     if (!options_.approximate && seconds > with_grace(options_.seconds()))
-      throw LimitError(fmt::format(
-          "{}: one exact likelihood is predicted to take {}, which is more than the time limit of {}",
-          data_.rows.data->source, show_seconds(seconds), show_seconds(options_.seconds())));
+      throw LimitError(
+          fmt::format(
+              "{}: one exact likelihood is predicted to take {}, which is more than the time limit of {}",
+              data_.rows.data->source, show_seconds(seconds), show_seconds(options_.seconds())),
+          Setting::time_limit, seconds, options_.seconds());
     if (options_.start) offer(score_current());
     return std::min({seconds, scoring_seconds(), most_kept * options_.seconds()});
   }

@@ -54,7 +54,7 @@ std::vector<Option> arguments_first(const Options& options) {
   std::vector sorted(options.all.begin(), options.all.end());
   for (Option& option : sorted)
     if (is_argument(option)) option.section = "Arguments";
-  std::ranges::stable_partition(sorted, is_argument);
+  std::stable_partition(sorted.begin(), sorted.end(), is_argument);
   return sorted;
 }
 

@@ -47,7 +47,7 @@ struct Interleavings {
     std::string way = std::string(left_size, 'L') + std::string(right_size, 'R');
     do {
       std::vector<int>& places = ranks.emplace_back(all_items(left_size + right_size));
-      std::ranges::stable_partition(places, [&](int rank) { return way[rank] == 'L'; });
+      std::stable_partition(places.begin(), places.end(), [&](int rank) { return way[rank] == 'L'; });
       int inversions = 0;
       for (int position = 0; position < left_size; ++position) inversions += places[position] - position;
       weights.push_back(Wide::exp(-theta * inversions));

@@ -228,7 +228,7 @@ Solution solve(const Network& network, Task task, const Resources& resources,
   if (task == Task::marginal_map)
     for (const int variable : queries) is_summed.at(variable) = false;
   const std::size_t summed =
-      std::ranges::stable_partition(order, [&](int v) -> bool { return is_summed[v]; }).begin() -
+      std::stable_partition(order.begin(), order.end(), [&](int v) -> bool { return is_summed[v]; }) -
       order.begin();
   const std::vector<Bucket> tree = junction_tree(network, order);
   Solution solution = in_doubles_or_wide([&]<class Scalar>(Scalar) {

@@ -6,13 +6,14 @@
 namespace mallownet {
 namespace {
 
+// In a template, clang 14 never destroys the list in `record += {{...}}`.
 template <class Result>
 Record accuracy_record(const Answer<Result>& answer, const EstimateOptions& options) {
   Record record{{"approximate", !answer.exact}};
-  if (options.may_sample) record += {{"seed", options.seed}};
-  if (!answer.value.clusters.empty()) record += {{"clusters", answer.value.clusters}};
+  if (options.may_sample) record.emplace_back("seed", options.seed);
+  if (!answer.value.clusters.empty()) record.emplace_back("clusters", answer.value.clusters);
   if (!answer.standard_error.clusters.empty())
-    record += {{"clusters_standard_error", answer.standard_error.clusters}};
+    record.emplace_back("clusters_standard_error", answer.standard_error.clusters);
   return record;
 }
 

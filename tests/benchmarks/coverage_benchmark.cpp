@@ -42,7 +42,7 @@ Problem twisted_chains(Random& random, const std::function<Twist()>& twist) {
 }
 
 // The voter's theta is the model's, or three times off either way.
-Problem voter(Model model, int sets, int size, bool disjoint, Random& random) {
+Problem voter(const Model& model, int sets, int size, bool disjoint, Random& random) {
   std::vector<double> thetas = model.thetas();
   for (const double factor = std::pow(3, random.below(3) - 1); double& theta : thetas) theta *= factor;
   return {model, answers_from(model.with_thetas(thetas), sets, size, disjoint, random)};

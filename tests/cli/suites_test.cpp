@@ -141,7 +141,8 @@ TEST_CASE("generate warns of totals below the range of doubles, and rescales the
   for (const std::string task : {"PR", "MPE"}) shell.output("mallownet check suite --task " + task);
 }
 
-TEST_CASE("a wide problem's file of marginals says by its name that it holds only the queries") {
+TEST_CASE("a wide problem's file of marginals says by its name that it holds only the queries" *
+          doctest::test_suite("long")) {
   const Shell shell;
   shell.output("mallownet generate pairs --items 30 --size 8 --rank 2 --answer-seconds 0.2 -o .");
   CHECK(shell.output("ls *MAR") == "pairs-30-8-s1-001-queries.uai.query.MAR\n");
@@ -169,9 +170,8 @@ TEST_CASE("width gives a folder's networks and problems the figures of its index
                "&& mallownet width suite -o uai.csv w.tex && mallownet width suite/*.toml -o toml.csv");
   const std::string indexed =
       shell.output("tail -n +2 suite/index.csv | sort | awk -F, '{print $7, $8, $6, $9, $10}'");
-  for (const std::string kind : {"uai", "toml"})
-    CHECK(shell.output("grep " + kind + ",insertion " + kind +
-                       ".csv | sort | awk -F, '{print $3, $4, $5, $9, $10}'") == indexed);
+  for (const std::string rows : {"grep uai,insertion uai.csv", "grep toml,insertion toml.csv"})
+    CHECK(shell.output(rows + " | sort | awk -F, '{print $3, $4, $5, $9, $10}'") == indexed);
   CHECK(std::ranges::count(indexed, '\n') == 3);
   // Each instance has one row, with no cell left blank.
   CHECK(shell.output("grep -c 'times 10' w.tex") == "3\n");

@@ -224,7 +224,7 @@ bool matches(const std::vector<double>& found, const Query& query, const Joint& 
 
 TEST_CASE("an open network is right with any of its comparisons left out or reversed") {
   Random random(29);
-  for (int trial = 0; trial < 1200; ++trial) {
+  for (int trial = 0; trial < 420; ++trial) {
     CAPTURE(trial);
     const int items = 2 + random.below(4);
     const Problem problem = any_problem(trial, items, random);

@@ -87,7 +87,8 @@ TEST_CASE("Example 1 is 88/315 under every encoding") {
           doctest::Approx(88.0 / 315).epsilon(1e-14));
 }
 
-TEST_CASE("every encoding is a proper network whose observations have the enumerated probability") {
+TEST_CASE("every encoding is a proper network whose observations have the enumerated probability" *
+          doctest::test_suite("long")) {
   Random random(21);
   for (int trial = 0; trial < 2500; ++trial) {
     CAPTURE(trial);

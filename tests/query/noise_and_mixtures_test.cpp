@@ -36,7 +36,7 @@ bool follow(const std::vector<Ranking>& draws, const Matrix& pairwise) {
   });
 }
 
-TEST_CASE("each sweep weighs reports as enumeration does") {
+TEST_CASE("each sweep weighs reports as enumeration does" * doctest::test_suite("long")) {
   Random random(31);
   for (int trial = 0; trial < 900; ++trial) {
     CAPTURE(trial);

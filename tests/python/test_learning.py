@@ -156,3 +156,12 @@ def test_results_pickle() -> None:
         theirs, ours = pool.submit(mn.fit, draws).result(), mn.fit(draws)
     assert theirs.model == ours.model and theirs.parameters.equals(ours.parameters)
     assert theirs._repr_svg_() == ours._repr_svg_() is not None
+
+
+def test_a_shopper_in_a_large_catalogue_is_predicted_approximately() -> None:
+    shopper = mn.Problem(items=2000, theta=0.003, evidence="1500 > 300, 900 > 1200, 1700 > 600, 100 > 1900")
+    ranks = shopper.predict(approximate=True, effort=0.1).expected_rank.iloc[0]
+    prior = shopper.model.given("").predict().expected_rank.iloc[0]
+    assert ranks.sum() == pytest.approx(2000 * 2001 / 2, rel=1e-3)
+    assert ranks["1500"] < ranks["300"]
+    assert prior["1500"] > prior["300"]

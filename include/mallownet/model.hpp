@@ -26,8 +26,6 @@ class Model {
  public:
   static constexpr int leaf = -1;
   static constexpr int fixed_at_zero = -1;
-  /// The theta whose q is exactly 0. It is finite, so that no inversions still cost nothing.
-  static constexpr double never_inverted = std::numeric_limits<double>::max();
 
   /// Node k has the items first..k on its left and k+1..last on its right.
   struct Node {

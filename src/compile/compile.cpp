@@ -34,11 +34,6 @@ Compiled compile_model(const Problem& problem, const CompileOptions& options, co
   return (problem.model.is_mixture() ? compile_mixture : compile_pieces)(problem, options, resources);
 }
 
-auto constant_table(std::vector<double> entries) {
-  return
-      [entries = std::move(entries)](std::span<double> table) { std::ranges::copy(entries, table.begin()); };
-}
-
 double count_comparisons(const PartialOrder& evidence) {
   double count = evidence.reports().size();
   for (const Chain& chain : evidence.chains())
@@ -105,15 +100,16 @@ int add_conjunction(Network& network, int first) {
   for (int part = 0; const auto& [observed, state] : network.observations) {
     ++part;
     if (observed < first) continue;
-    so_far = so_far < 0
-                 ? observed
-                 : add_variable(
-                       network,
-                       {fmt::format("evidence_up_to_part_{}", part),
-                        2,
-                        {"holds", "fails"},
-                        fmt::format("whether the parts up to {} that bear on the queries all hold", part)},
-                       {so_far, observed}, constant_table({1, 0, 0, 1, 0, 1, 0, 1}));
+    if (so_far < 0) {
+      so_far = observed;
+      continue;
+    }
+    Variable both{fmt::format("evidence_up_to_part_{}", part),
+                  2,
+                  {"holds", "fails"},
+                  fmt::format("whether the parts up to {} that bear on the queries all hold", part)};
+    so_far =
+        add_variable(network, std::move(both), {so_far, observed}, constant_table({1, 0, 0, 1, 0, 1, 0, 1}));
   }
   return so_far;
 }

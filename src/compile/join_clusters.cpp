@@ -51,8 +51,7 @@ class MixtureCompiler {
       weights.push_back(cluster.weight);
       variable.states.push_back(fmt::format("c{}", weights.size()));
     }
-    add_variable(whole_.network, std::move(variable), {},
-                 [weights](std::span<double> table) { std::ranges::copy(weights, table.begin()); });
+    add_variable(whole_.network, std::move(variable), {}, constant_table(std::move(weights)));
   }
 
   void add_cluster(int k, Compiled part) {

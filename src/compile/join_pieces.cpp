@@ -26,24 +26,26 @@ Group items_of_unsplit(const Problem& problem, const CompileOptions& options) {
 std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& options, const Budget& budget,
                                 LayoutRoom& room) {
   const auto hold = [&](std::size_t items) { room = room.holding(items * layout_bytes::piece_item); };
-  std::vector<QueriedPiece> pieces;
-  const auto add_queried = [&](const Group& items, std::vector<Chain> chains, std::vector<Report> reports) {
+  const auto with_queries = [&](const Group& items, std::vector<Chain> chains, std::vector<Report> reports) {
     hold(items.size());
     std::vector<Item> new_item(problem.model.size());
     for (Item own = 0; const Item item : items) new_item[item] = own++;
-    pieces.push_back({{problem.model.restricted_to(items),
-                       order_over(items, std::move(chains), std::move(reports)),
-                       {},
-                       items},
-                      relabelled(options, new_item),
-                      budget});
+    return QueriedPiece{{problem.model.restricted_to(items),
+                         order_over(items, std::move(chains), std::move(reports)),
+                         {},
+                         items},
+                        relabelled(options, new_item),
+                        budget};
   };
+  std::vector<QueriedPiece> pieces;
   if (options.full || !row_of(options.encoding).splits) {
-    add_queried(items_of_unsplit(problem, options), problem.evidence.chains(), problem.evidence.reports());
+    pieces.push_back(with_queries(items_of_unsplit(problem, options), problem.evidence.chains(),
+                                  problem.evidence.reports()));
     return pieces;
   }
   const int size = problem.model.size();
   PartialOrder rest = problem.evidence;
+  std::optional<QueriedPiece> queried_piece;
   if (Group queried = queried_items(options); !queried.empty()) {
     const bool has_ranks = !ranked_items(options).empty();
     if (has_ranks) queried.insert(queried.end(), {0, size - 1});
@@ -54,10 +56,10 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
     for (const Item item : own.named) is_other[item] = 0;
     auto chains = chains_by_part(rest, is_other, 2);
     auto reports = reports_by_part(rest, is_other, 2);
-    add_queried(has_ranks ? all_items(size) : own.items, std::move(chains[0]), std::move(reports[0]));
+    queried_piece.emplace(
+        with_queries(has_ranks ? all_items(size) : own.items, std::move(chains[0]), std::move(reports[0])));
     rest = PartialOrder(size, std::move(chains[1]), std::move(reports[1]));
   }
-  std::vector<QueriedPiece> queried_piece = std::exchange(pieces, {});
   const CompileOptions plain{
       .encoding = options.encoding, .max_entries = options.max_entries, .names_states = options.names_states};
   for (Piece& piece : split_into_pieces(problem.model, rest, Nesting::allowed, hold, Settled::kept)) {
@@ -65,7 +67,7 @@ std::vector<QueriedPiece> split(const Problem& problem, const CompileOptions& op
     if (piece.parent < 0) hold(size);
     pieces.push_back({std::move(piece), plain, budget});
   }
-  if (options.has_queries()) pieces.push_back(std::move(queried_piece[0]));
+  if (queried_piece) pieces.push_back(*std::move(queried_piece));
   return pieces;
 }
 
@@ -127,6 +129,11 @@ void NetworkJoiner::add(Compiled part, std::span<const Item> items) {
   whole.peak_comparisons.clear();
   for (const auto& [winner, loser] : part.peak_comparisons)
     whole.peak_comparisons.emplace_back(items[winner], items[loser]);
+}
+
+Fill constant_table(std::vector<double> entries) {
+  return
+      [entries = std::move(entries)](std::span<double> table) { std::ranges::copy(entries, table.begin()); };
 }
 
 int add_variable(Network& network, Variable variable, std::vector<int> parents, Fill fill) {

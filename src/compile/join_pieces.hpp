@@ -10,6 +10,8 @@ namespace mallownet {
 /// Until an open network is observed, its comparisons are hidden leaves like the queries.
 constexpr std::array both_questions{&Compiled::comparisons, &Compiled::queries};
 
+Fill constant_table(std::vector<double> entries);
+
 /// Returns the new variable's index.
 int add_variable(Network& network, Variable variable, std::vector<int> parents, Fill fill);
 

@@ -15,15 +15,6 @@
 namespace mallownet {
 namespace {
 
-using svg::margin;
-using svg::widest;
-
-constexpr double title_height = 28;
-constexpr double line_height = 13;
-constexpr double legend_height = 36;
-constexpr double swatch_width = 40;
-constexpr double cell_with_number = 32;
-
 // White through teal to dark blue. The square root keeps small probabilities visible.
 std::string colour(double share) {
   constexpr double stops[][3] = {
@@ -45,113 +36,69 @@ double darkest_of(const ProbabilityGrid& grid) {
 }
 
 // A row's expected rank is the mean of its ranks, or the number of rivals that beat it.
-ProbabilityGrid sorted_by_expected_rank(const ProbabilityGrid& grid) {
-  const bool is_rank = grid.key == "rank";
+Ranking rows_by_expected_rank(const ProbabilityGrid& grid) {
   std::vector<double> ranks(grid.rows.size());
   for (int r = 0; r < grid.values.rows(); ++r)
     for (int c = 0; c < grid.values.columns(); ++c)
-      if (grid.has_cell(r, c)) ranks[r] += is_rank ? c * grid.values[r][c] : 1 - grid.values[r][c];
-  const Ranking order = by_expected_rank(ranks);
-  ProbabilityGrid sorted = grid;
-  for (int r = 0; r < grid.values.rows(); ++r) {
-    sorted.rows[r] = grid.rows[order[r]];
-    for (int c = 0; c < grid.values.columns(); ++c)
-      sorted.values[r][c] = grid.values[order[r]][is_rank ? c : order[c]];
-  }
-  if (!is_rank) sorted.columns = sorted.rows;
-  return sorted;
+      if (grid.has_cell(r, c)) ranks[r] += grid.key == "rank" ? c * grid.values[r][c] : 1 - grid.values[r][c];
+  return by_expected_rank(ranks);
 }
 
-class Panel {
- public:
-  Panel(const ProbabilityGrid& grid, double top)
-      : grid_(sorted_by_expected_rank(grid)),
-        cell_width_(std::max(cell_size(grid.columns.size()), grid.key == "rank" ? 0 : line_height)),
-        cell_height_(std::max(cell_size(grid.rows.size()), line_height)),
-        labels_upright_(grid.key == "rank" || widest(grid.columns) + 6 <= cell_width_),
-        darkest_(darkest_of(grid)),
-        title_top_(top),
-        left_(margin + widest(grid.rows) + 6),
-        top_(top + title_height + (labels_upright_ ? line_height : widest(grid.columns)) + 6) {}
-
-  double right() const {
-    return std::max(
-        {x(grid_.values.columns()), left_ + 6 * swatch_width, margin + 8.5 * display_width(grid_.title)});
+// A swatch for each of a few probabilities up to `darkest`.
+svg::Picture colour_legend(double darkest) {
+  constexpr double swatch_width = 40;
+  svg::Picture legend{0, 26};
+  for (const double share : {0.0, 0.1, 0.2, 0.5, 0.8, 1.0}) {
+    legend.add(R"(<rect x="{}" width="{}" height="10" fill="{}" stroke="#999"/>)"
+               R"(<text x="{}" y="22" font-size="10" text-anchor="middle">{:g}</text>)",
+               legend.width, swatch_width, colour(share), legend.width + swatch_width / 2, share * darkest);
+    legend.width += swatch_width;
   }
-  double bottom() const { return y(grid_.values.rows()) + legend_height + margin; }
+  return legend;
+}
 
-  void draw(std::ostream& out) const {
-    svg::text(out, margin, title_top_ + 14, grid_.title, R"(font-size="14" font-weight="bold")");
-    draw_labels(out);
-    draw_legend(out);
-    for (int r = 0; r < grid_.values.rows(); ++r)
-      for (int c = 0; c < grid_.values.columns(); ++c) draw_cell(out, r, c);
-    out << fmt::format(R"(<rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" fill="none" stroke="#999"/>)"
-                       "\n",
-                       left_, top_, x(grid_.values.columns()) - left_, y(grid_.values.rows()) - top_);
-  }
+// Adds the grid's title, cells and legend at the foot of the page. Every item has a label, so its row and its
+// column are at least as large as a line of text. The labels of ranks thin out where they would collide.
+void add_heat_map(svg::Picture& page, const ProbabilityGrid& grid) {
+  constexpr double line_height = 13, cell_with_number = 32, full_size = 960;
+  const bool is_rank = grid.key == "rank";
+  const int rows = grid.values.rows(), columns = grid.values.columns();
+  const double width =
+      std::clamp(std::floor(full_size / columns), is_rank ? 1 : line_height, cell_with_number);
+  const double height = std::clamp(std::floor(full_size / rows), line_height, cell_with_number);
+  const double darkest = darkest_of(grid), label_width = svg::widest(grid.columns) + 6;
+  const Ranking order = rows_by_expected_rank(grid);
 
- private:
-  static double cell_size(std::size_t count) {
-    return count <= 30 ? cell_with_number : std::max(1.0, std::floor(960.0 / count));
-  }
-  // Every item is labelled. Ranks thin out to a round step where they would collide.
-  static int label_step(double room) {
-    int step = 1;
-    while (step < room) step *= step == 1 ? 5 : 2;
-    return step;
-  }
-  double x(double column) const { return left_ + column * cell_width_; }
-  double y(double row) const { return top_ + row * cell_height_; }
-
-  void draw_labels(std::ostream& out) const {
-    for (int r = 0; r < grid_.values.rows(); ++r)
-      svg::text(out, left_ - 6, y(r + 0.5) + 4, grid_.rows[r], R"(text-anchor="end")");
-    const int step = label_step((labels_upright_ ? widest(grid_.columns) + 6 : line_height) / cell_width_);
-    for (int c = step - 1; c < grid_.values.columns(); c += step)
-      out << fmt::format(R"svg(<text transform="translate({:g} {:g}){}>{}</text>)svg"
-                         "\n",
-                         x(c + 0.5) + (labels_upright_ ? 0 : 4), top_ - 6,
-                         labels_upright_ ? R"(" text-anchor="middle")" : R"svg( rotate(-90)")svg",
-                         xml_escaped(grid_.columns[c]));
-  }
-
-  void draw_legend(std::ostream& out) const {
-    const double top = y(grid_.values.rows()) + 10;
-    double left = left_;
-    for (const double share : {0.0, 0.1, 0.2, 0.5, 0.8, 1.0}) {
-      out << fmt::format(R"(<rect x="{:g}" y="{:g}" width="{}" height="10" fill="{}" stroke="#999"/>)"
-                         R"(<text x="{:g}" y="{:g}" font-size="10" text-anchor="middle">{:g}</text>)"
-                         "\n",
-                         left, top, swatch_width, colour(share), left + swatch_width / 2, top + 22,
-                         share * darkest_);
-      left += swatch_width;
+  svg::Picture cells{columns * width, rows * height};
+  const bool is_upright = is_rank || label_width <= width;
+  const int step = is_rank ? svg::round_step(label_width / width) : 1;
+  for (int c = step - 1; c < columns; c += step)
+    cells.add(R"svg(<text transform="translate({:g} -6) rotate({})" {}>{}</text>)svg", (c + 0.5) * width,
+              is_upright ? 0 : -90, is_upright ? R"(text-anchor="middle")" : R"(dy="4")",
+              xml_escaped(grid.columns[is_rank ? c : order[c]]));
+  for (int r = 0; r < rows; ++r) {
+    cells.text(-6, (r + 0.5) * height + 4, grid.rows[order[r]], R"(text-anchor="end")");
+    for (int c = 0; c < columns; ++c) {
+      const double value = grid.values[order[r]][is_rank ? c : order[c]];
+      const std::string fill = grid.has_cell(r, c) ? colour(value / darkest) : "#e4e4e4";
+      if (fill == "#ffffff") continue;
+      cells.add(R"(<rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" fill="{}"/>)", c * width, r * height,
+                width, height, fill);
+      if (grid.has_cell(r, c) && value >= 0.005 && std::min(width, height) == cell_with_number)
+        cells.add(
+            R"(<text x="{:g}" y="{:g}" dy="3.5" font-size="10" text-anchor="middle" fill="{}">{:.2f}</text>)",
+            (c + 0.5) * width, (r + 0.5) * height, value / darkest > 0.36 ? "white" : "black", value);
     }
   }
+  cells.add(R"(<rect width="{:g}" height="{:g}" fill="none" stroke="#999"/>)", cells.width, cells.height);
 
-  void draw_cell(std::ostream& out, int r, int c) const {
-    const double value = grid_.values[r][c];
-    const std::string fill = grid_.has_cell(r, c) ? colour(value / darkest_) : "#e4e4e4";
-    if (fill == "#ffffff") return;
-    out << fmt::format(R"(<rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" fill="{}"/>)"
-                       "\n",
-                       x(c), y(r), cell_width_, cell_height_, fill);
-    if (grid_.has_cell(r, c) && value >= 0.005 && std::min(cell_width_, cell_height_) >= cell_with_number)
-      out << fmt::format(
-          R"(<text x="{:g}" y="{:g}" font-size="10" text-anchor="middle" fill="{}">{:.2f}</text>)"
-          "\n",
-          x(c + 0.5), y(r + 0.5) + 3.5, value / darkest_ > 0.36 ? "white" : "black", value);
-  }
-
-  ProbabilityGrid grid_;
-  double cell_width_;
-  double cell_height_;
-  bool labels_upright_;
-  double darkest_;
-  double title_top_;
-  double left_;
-  double top_;
-};
+  const double left = svg::margin + svg::widest(grid.rows) + 6;
+  page.text(svg::margin, page.height + 14, grid.title, svg::bold);
+  page.width = std::max(page.width, 2 * svg::margin + svg::widest({&grid.title, 1}));
+  page.place(cells, left, page.height + 28 + (is_upright ? line_height + 6 : label_width),
+             R"(font-size="12" shape-rendering="crispEdges")");
+  page.place(colour_legend(darkest), left, page.height);
+}
 
 }  // namespace
 
@@ -199,18 +146,9 @@ void require_drawable(double cells) {
 }
 
 void write_heat_map(std::ostream& out, std::span<const ProbabilityGrid> grids) {
-  std::vector<Panel> panels;
-  double right = 0;
-  double bottom = margin;
-  for (const ProbabilityGrid& grid : grids) {
-    const Panel& panel = panels.emplace_back(grid, bottom);
-    right = std::max(right, panel.right());
-    bottom = panel.bottom();
-  }
-  svg::open(out, {right + margin, bottom}, R"(font-size="12" shape-rendering="crispEdges")");
-  for (const Panel& panel : panels) panel.draw(out);
-
-  out << "</svg>\n";
+  svg::Picture page{0, svg::margin};
+  for (const ProbabilityGrid& grid : grids) add_heat_map(page, grid);
+  page.write(out);
 }
 
 }  // namespace mallownet

@@ -2,60 +2,71 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <ostream>
+#include <iosfwd>
 #include <span>
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "mallownet/fit.hpp"
-#include "support/text.hpp"
 
-// What the pictures share.
+// Each drawing is a function that returns a Picture, and larger drawings are put together from smaller ones.
+// Lengths are in pixels, and y runs downwards.
+
 namespace mallownet::svg {
 
 inline constexpr double margin = 16;
 
-struct Size {
-  double width;
-  double height;
-};
-
-/// Roughly, at the size that `open` sets.
-inline double text_width(std::string_view words) { return 7.8 * display_width(words); }
-
-inline double widest(std::span<const std::string> labels) {
-  double width = 0;
-  for (const std::string& label : labels) width = std::max(width, text_width(label));
-  return width;
-}
-
-inline void open(std::ostream& out, Size size, std::string_view style = R"(font-size="13")") {
-  out << fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" )"
-      R"(font-family="sans-serif" {2}><rect width="100%" height="100%" fill="white"/>)"
-      "\n",
-      size.width, size.height, style);
-}
-
-inline void text(std::ostream& out, double x, double y, std::string_view words, std::string_view style = "") {
-  out << fmt::format("<text x=\"{:g}\" y=\"{:g}\" {}>{}</text>\n", x, y, style, xml_escaped(words));
-}
-
+// Styles of text.
+inline constexpr std::string_view bold = R"(font-weight="bold")";
 inline constexpr std::string_view caption = R"(font-size="12" fill="#555")";
 
-template <class Draw>
-void shifted(std::ostream& out, double x, double y, const Draw& draw) {
-  out << fmt::format("<g transform=\"translate({:g} {:g})\">\n", x, y);
-  draw();
-  out << "</g>\n";
-}
+/// Roughly the width of the longest label.
+double widest(std::span<const std::string> labels);
 
-Size fit_size(const Fit& fit);
-/// From the origin.
-void draw_fit(std::ostream& out, const Fit& fit, std::string_view title = "Items");
+/// The first of 1, 2, 5, 10, 20, 50, ... that is at least `least`.
+double round_step(double least);
 
-Size tree_size(const Model& model);
-/// From the origin.
-void draw_tree(std::ostream& out, const Model& model);
+/// Maps the values from `first` to `last` onto the positions from 0 to `length`.
+struct Axis {
+  double first;
+  double last;
+  double length;
+
+  double operator()(double value) const { return length * (value - first) / (last - first); }
+
+  /// The round values on the axis, far enough apart to be labelled.
+  std::vector<double> ticks() const;
+};
+
+/// SVG elements in a box whose top left corner is the origin. A plot's labels may lie outside the box.
+struct Picture {
+  double width = 0;
+  double height = 0;
+  std::string elements{};
+
+  /// Adds markup. Users' text must be escaped first.
+  template <class... Args>
+  void add(fmt::format_string<Args...> markup, Args&&... args) {
+    fmt::format_to(std::back_inserter(elements), markup, std::forward<Args>(args)...);
+    elements += '\n';
+  }
+
+  void text(double x, double y, std::string_view words, std::string_view style = "");
+
+  /// Draws a line across the box at each tick, with a label to its left.
+  void rule_rows(const Axis& y, const char* label_pattern = "{:.10g}");
+
+  /// Draws a line down the box at each tick, with a label at the height `label_y`.
+  void rule_columns(const Axis& x, double label_y);
+
+  /// Puts the origin of `part` at (x, y). The box grows to hold it, with a margin.
+  void place(const Picture& part, double x, double y, std::string_view style = "");
+
+  /// Writes a whole SVG document.
+  void write(std::ostream& out) const;
+};
+
+/// A dendrogram of the model's tree.
+Picture tree_picture(const Model& model);
 
 }  // namespace mallownet::svg

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ostream>
 #include <vector>
 
 #include "results/svg.hpp"
-#include "support/text.hpp"
 
 namespace mallownet {
 namespace {
@@ -21,33 +19,27 @@ std::vector<int> node_heights(const Model& model) {
   return heights;
 }
 
-using svg::margin;
+// The lines of node k, or of `item` if k is a leaf. All but the first start with `indent`.
+std::string outline_below(const Model& model, std::span<const std::string> labels, int k, Item item,
+                          const std::string& indent) {
+  if (k == Model::leaf) return model.names()[item] + '\n';
+  const Model::Node& node = model.node(k);
+  return fmt::format("{0}\n{1}├─ {2}{1}└─ {3}", labels[k], indent,
+                     outline_below(model, labels, node.left, node.first, indent + "│  "),
+                     outline_below(model, labels, node.right, node.last, indent + "   "));
+}
 
-constexpr double caption_height = 44;
-constexpr double leaf_height = 26;
-constexpr double column_width = 48;
-
-double items_left(const Model& model) { return margin + column_width * tree_depth(model) + 20; }
-
-struct Point {
-  double x;
-  double y;
-};
-
-// Darker as phi falls, on one scale for every drawing.
-std::string node_badge(Point at, double theta) {
+// Shows a node's theta. It is darker as phi falls, on one scale for every drawing.
+void add_badge(svg::Picture& picture, double x, double y, double theta) {
   const double strength = -std::expm1(-theta);
-  const auto mix = [&](int weak, int strong) { return std::lround(weak + strength * (strong - weak)); };
-  return fmt::format(
+  const auto mix = [&](int weak, int strong) { return std::lround(std::lerp(weak, strong, strength)); };
+  const int decimals = theta < 0.0995 ? 3 : theta < 9.995 ? 2 : 0;
+  picture.add(
       R"svg(<g transform="translate({},{:.1f})"><title>theta = {}</title>)svg"
       R"(<rect x="-19" y="-9" width="38" height="18" rx="9" fill="#{:02x}{:02x}{:02x}" stroke="#46627f"/>)"
-      R"(<text y="4" font-size="11" text-anchor="middle" fill="{}">{:.{}f}</text></g>)"
-      "\n",
-      at.x, at.y, theta, mix(244, 13), mix(248, 66), mix(253, 128), strength > 0.55 ? "white" : "black",
-      theta,
-      theta < 0.0995  ? 3
-      : theta < 9.995 ? 2
-                      : 0);
+      R"(<text y="4" font-size="11" text-anchor="middle" fill="{}">{:.{}f}</text></g>)",
+      x, y, theta, mix(244, 13), mix(248, 66), mix(253, 128), strength > 0.55 ? "white" : "black", theta,
+      decimals);
 }
 
 }  // namespace
@@ -55,59 +47,37 @@ std::string node_badge(Point at, double theta) {
 int tree_depth(const Model& model) { return model.size() == 1 ? 0 : node_heights(model)[model.root()]; }
 
 std::string tree_outline(const Model& model, std::span<const std::string> labels) {
-  struct Line {
-    int node;
-    Item item;
-    std::string own_prefix;
-    std::string children_prefix;
-  };
-  std::string text;
-  for (std::vector<Line> open{{model.root(), 0, "", ""}}; !open.empty();) {
-    const Line line = std::move(open.back());
-    open.pop_back();
-    text +=
-        line.own_prefix + (line.node == Model::leaf ? model.names()[line.item] : labels[line.node]) + '\n';
-    if (line.node == Model::leaf) continue;
-    const Model::Node& node = model.node(line.node);
-    open.push_back({node.right, node.last, line.children_prefix + "└─ ", line.children_prefix + "   "});
-    open.push_back({node.left, node.first, line.children_prefix + "├─ ", line.children_prefix + "│  "});
-  }
-  return text;
+  return outline_below(model, labels, model.root(), 0, "");
 }
 
-svg::Size svg::tree_size(const Model& model) {
-  return {std::max(items_left(model) + widest(model.names().all()) + 2 * margin, 420.0),
-          caption_height + leaf_height * model.size() + 2 * margin};
-}
-
-void svg::draw_tree(std::ostream& out, const Model& model) {
+svg::Picture svg::tree_picture(const Model& model) {
+  constexpr double top = 60, leaf_height = 26, column_width = 48, caption_width = 420;
   const std::vector<int> heights = node_heights(model);
-  const double items_x = items_left(model);
-  text(out, margin, 24, "Each node favours its upper branch. That is no order of merit.", caption);
-  text(out, margin, 40, "It shows θ, the price of one inversion.", caption);
+  const double items_x = margin + column_width * tree_depth(model) + 20;
+  Picture picture{std::max(items_x + widest(model.names().all()) + 2 * margin, caption_width),
+                  top + leaf_height * model.size() + margin};
+  picture.text(margin, 24, "Each node favours its upper branch. That is no order of merit.", caption);
+  picture.text(margin, 40, "It shows θ, the price of one inversion.", caption);
 
-  std::vector<Point> points(heights.size());
-  const auto point = [&](int k, Item item) {
-    return k == Model::leaf ? Point{items_x, caption_height + margin + leaf_height * (item + 0.5)}
-                            : points[k];
+  // A child is a node, or else the leaf of an item. A node is level with the middle of its children.
+  std::vector<double> levels(heights.size());
+  const auto x = [&](int k) { return items_x - (k == Model::leaf ? 0 : column_width * heights[k]); };
+  const auto y = [&](int k, Item item) {
+    return k == Model::leaf ? top + leaf_height * (item + 0.5) : levels[k];
   };
   for (const int k : model.bottom_up()) {
-    const Point left = point(model.node(k).left, model.node(k).first);
-    const Point right = point(model.node(k).right, model.node(k).last);
-    points[k] = {items_x - column_width * heights[k], (left.y + right.y) / 2};
-    out << fmt::format(R"(<path d="M{} {:.1f}H{}V{:.1f}H{}" fill="none" stroke="#46627f"/>)"
-                       "\n",
-                       left.x, left.y, points[k].x, right.y, right.x);
+    const Model::Node& node = model.node(k);
+    const double upper = y(node.left, node.first), lower = y(node.right, node.last);
+    levels[k] = (upper + lower) / 2;
+    picture.add(R"(<path d="M{} {:.1f}H{}V{:.1f}H{}" fill="none" stroke="#46627f"/>)", x(node.left), upper,
+                x(k), lower, x(node.right));
   }
-  for (int k = 0; k + 1 < model.size(); ++k) out << node_badge(points[k], model.node(k).theta);
+  for (const int k : model.bottom_up()) add_badge(picture, x(k), levels[k], model.node(k).theta);
   for (Item item = 0; item < model.size(); ++item)
-    text(out, items_x + 6, point(Model::leaf, item).y + 4, model.names()[item]);
+    picture.text(items_x + 6, y(Model::leaf, item) + 4, model.names()[item]);
+  return picture;
 }
 
-void write_tree_svg(std::ostream& out, const Model& model) {
-  svg::open(out, svg::tree_size(model));
-  svg::draw_tree(out, model);
-  out << "</svg>\n";
-}
+void write_tree_svg(std::ostream& out, const Model& model) { svg::tree_picture(model).write(out); }
 
 }  // namespace mallownet

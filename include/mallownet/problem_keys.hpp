@@ -55,12 +55,12 @@ struct StatedNumber {
 /// Throws InputError unless it is from 0 up to, but not including, 0.5.
 double checked_noise(const StatedNumber& noise);
 
-/// Those of one tree.
+/// The keys of a model that is no mixture.
 struct ModelKeys {
   std::optional<Structure> structure{};
   std::optional<Dispersion> dispersion{};
 
-  /// Each refuses a key that has a rival already.
+  /// Each throws InputError if another key has stated the same thing, as `items` and `reference` both do.
   void set(Structure value);
   void set(Dispersion value);
 };
@@ -80,6 +80,9 @@ struct ProblemKeys : ModelKeys {
   void override_with(ProblemKeys others);
   /// These keys win over those of `file`, if one is given.
   Problem to_problem(const std::filesystem::path& file = {}) const;
+
+  /// The problem that `evidence` and `certain` state under another model. The other keys are not used.
+  Problem under(Model model) const;
 };
 
 ProblemKeys read_problem_keys(const std::filesystem::path& path);

@@ -72,7 +72,7 @@ TEST_CASE("another character set is read when it is named") {
   check_refuses("d.csv", windows, {}, "d.csv:3: this is not UTF-8");
   CHECK(describe(read("d.csv", windows, {.charset = "windows-1252"})) == "tea > x | café > € | ");
   check_refuses("d.csv", windows, {.charset = "ascii"}, "d.csv:3: this is not text in ascii");
-  check_refuses("d.csv", windows, {.charset = "excel"}, "is no character set");
+  check_refuses("d.csv", windows, {.charset = "excel"}, "is not a character set");
   const std::string wide(
       "\xFF\xFE"
       "a\0,\0b\0",

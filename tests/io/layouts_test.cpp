@@ -50,7 +50,7 @@ TEST_CASE("long tables") {
                two_voters);
   check_refuses("d.csv", "voter,item,position,points\n1,a,1,9\n1,b,2,6\n", as(Layout::long_form),
                 "could be the order");
-  check_refuses("d.csv", "id,item,rank\n1,a,1\n2,b,2\n", as(Layout::long_form), "that is not the voter");
+  check_refuses("d.csv", "id,item,rank\n1,a,1\n2,b,2\n", as(Layout::long_form), "it is not the voter");
   check_way_on("voter,item,rank\n1,a,3\n1,b,2\n1,a,1\n", as(Layout::long_form),
                R"(voter "1" lists "a" twice)", {.layout = Layout::long_form, .repeats = Repeats::first},
                "a > b | ");

@@ -78,7 +78,7 @@ Ballot& BallotBox::open_ballot() {
     reject_cell(count_column_,
                 count < 0 ? "is not a count of voters" : "differs from the count in this voter's first row",
                 Setting::roles);
-    ballot_->count = std::max(ballot_->count, count);  // With the count 0 its fault would go unseen.
+    ballot_->count = std::max(ballot_->count, count);  // A ballot with the count 0 is dropped, fault and all.
   }
   return *ballot_;
 }
@@ -102,7 +102,7 @@ void BallotBox::sort_items() {
   for (const auto& [cell, item] : items_) {
     if (is_missing(cell))
       sheet.options.warn(Place{ballots.source}.error(
-          excerpt(cell) + " is text and no gap, so it is read as an item", Setting::ignore));
+          excerpt(cell) + " is text and not a missing value, so it is read as an item", Setting::ignore));
     const std::string name(unguarded(are_whole ? plain_spelling(cell) : cell));
     sorted.emplace_back(to_integer(name), name, item);
   }

@@ -34,7 +34,7 @@ class BallotBox {
   void reject(std::string cause, Setting remedy = Setting::none) {
     ballot().reject({row_->line, std::move(cause), remedy});
   }
-  /// The same, for a cause that follows the cell and its column.
+  /// The same, with a message that starts with the cell and its column's title.
   void reject_cell(int column, std::string_view cause, Setting remedy = Setting::none);
   /// Rejects a cell such as "1,200".
   void require_plain_number(int column);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
+#include <boost/algorithm/string/replace.hpp>
 #include <memory>
 #include <new>
 #include <utility>
@@ -72,9 +73,7 @@ std::string csv_cell(std::string_view text) {
   std::string guarded(looks_like_formula(text), '\'');
   guarded += text;
   if (guarded.find_first_of(",;\t\r\n\"") == std::string::npos) return guarded;
-  std::string quoted(csv_write(nullptr, 0, guarded.data(), guarded.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), guarded.data(), guarded.size());
-  return quoted;
+  return '"' + boost::replace_all_copy(guarded, "\"", "\"\"") + '"';
 }
 
 Cells read_csv(std::string_view text, const std::string& source, const DatasetOptions& options) {
@@ -95,7 +94,8 @@ Cells read_csv(std::string_view text, const std::string& source, const DatasetOp
         line.size())
       continue;
     if (csv_error(&state) != CSV_EPARSE) throw std::bad_alloc();
-    Place{source, splitter.line}.fail(R"(a stray quote; write a cell that holds one as "12"" pizza")");
+    Place{source, splitter.line}.fail(
+        R"(a stray quote; put such a cell in quotes and double its own, as in "12"" pizza")");
   }
   if (csv_fini(&state, Splitter::on_cell, Splitter::on_record, &splitter) != 0)
     Place{source, splitter.line}.fail("a quote is never closed");

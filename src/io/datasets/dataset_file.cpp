@@ -62,7 +62,7 @@ std::string to_utf8(std::string bytes, const std::string& charset, const std::st
   std::string text(most_bytes_per_character * bytes.size(), '\0');
   iconv_t converter = iconv_open("UTF-8", charset.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    throw InputError(excerpt(charset) + " is no character set; iconv -l lists them", Setting::charset);
+    throw InputError(excerpt(charset) + " is not a character set; iconv -l lists them", Setting::charset);
   char *in = bytes.data(), *out = text.data();
   std::size_t unread = bytes.size(), room = text.size();
   iconv(converter, &in, &unread, &out, &room);

@@ -78,7 +78,7 @@ void refuse_picks_beside(const Roles& roles, const ColumnList& places) {
     if (const std::string& heading = sheet.headings[column];
         named_place(heading) < 0 && (may_head(heading, Role::winner) || may_head(heading, Role::best) ||
                                      sheet.share(column, is_item) > 0.5))
-      sheet.doubt(column, "names no place, but seems to pick among the items");
+      sheet.doubt(column, "is not headed as a place, but seems to pick among the items");
 }
 
 // Whether each sampled row ranks these k columns from 1 to k, without ties.

@@ -91,6 +91,7 @@ void read_orders(BallotBox& box) {
   box.roles.items = find_places(box.roles);
   while (box.next_row()) {
     Chain chain;
+    chain.reserve(box.roles.items.size() + 1);
     for (const int column : box.roles.items) add_place(box, chain, box[column]);
     box.add(std::move(chain));
   }
@@ -140,7 +141,7 @@ void read_long(BallotBox& box) {
       scores[&ballot - ballots.data()].emplace_back(score_in(box, column, rank >= 0 ? HUGE_VAL : 0), item);
   }
   if (item_rows > 0 && ballots.size() == item_rows)
-    box.sheet.doubt(voter, "has no value twice, so that is not the voter", Setting::roles);
+    box.sheet.doubt(voter, "has a different value in every row, so it is not the voter", Setting::roles);
   for (std::size_t b = 0; b < ballots.size(); ++b) ballots[b].chains.push_back(chain_of(scores[b]));
 }
 
@@ -225,6 +226,7 @@ void add_list(BallotBox& box, std::string_view list, char mark) {
       (mark == ' ' && (list.find_first_of("=<~") != list.npos || list.find("| ") != list.npos)))
     box.reject("the list has a sign that is not read; write tied items as a|b");
   Chain chain;
+  chain.reserve(std::ranges::count(list, mark) + 2);  // The unlisted items may make one more place.
   while (!(list = trimmed(list)).empty())
     if (const char quote = list[0]; in_brackets && (quote == '\'' || quote == '"')) {
       take_until(list, quote);

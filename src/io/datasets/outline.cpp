@@ -168,7 +168,8 @@ struct OutlineFinder {
       return &declared_header();
     if (have_repeats)
       Place{source, first.line}.fail(
-          "nothing in this row comes up again, so it may be a header, or a title to delete", Setting::header);
+          "nothing in this row comes up again, so it may be a header, or a title that should be deleted",
+          Setting::header);
     return nullptr;
   }
 

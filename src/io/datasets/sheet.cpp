@@ -113,7 +113,7 @@ ColumnList Sheet::find(std::string_view columns, Setting setting) const {
                        excerpt(columns)),
            setting);
   }
-  fail(fmt::format("{} is no heading, and not among the columns 1 to {}{}", excerpt(columns), width(),
+  fail(fmt::format("{} is neither a heading nor among the columns 1 to {}{}", excerpt(columns), width(),
                    first > 0 ? "" : suggestion(columns, headings)),
        setting);
 }

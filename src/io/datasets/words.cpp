@@ -1,6 +1,7 @@
 #include "io/datasets/words.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "io/datasets/summaries.hpp"
 
@@ -80,6 +81,10 @@ bool is_missing(std::string_view cell) {
 }
 
 std::optional<double> cell_number(std::string_view cell) {
+  // Most cells are ranks, and a whole number is much quicker to read.
+  if (unsigned whole = 0;
+      std::from_chars(cell.begin(), cell.end(), whole) == std::from_chars_result{cell.end(), {}})
+    return whole;
   const std::size_t comma = cell.find(',');
   return comma == cell.npos ? to_number(cell) : to_number(std::string(cell).replace(comma, 1, "."));
 }

@@ -2,6 +2,7 @@
 #include "mallownet/problem_keys.hpp"
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "io/scanner.hpp"
 #include "mallownet/names.hpp"
@@ -122,9 +123,7 @@ class TreeParser {
 // Other Newick readers turn a bare underscore into a space, so that is quoted too.
 std::string leaf_label(const std::string& name) {
   if (name.find_first_of("(),:;[]'\" _") == std::string::npos) return name;
-  std::string label = "'";
-  for (const char c : name) label.append(c == '\'' ? 2 : 1, c);
-  return label += '\'';
+  return '\'' + boost::replace_all_copy(name, "'", "''") + '\'';
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -117,11 +118,15 @@ Problem ProblemKeys::to_problem(const std::filesystem::path& file) const {
     keys.override_with(*this);
     return keys.to_problem();
   }
-  Problem problem{clusters.empty() ? model_of(*this, "the problem", {source}) : mixture_of(*this)};
-  if (noise) problem.model = problem.model.with_noise(checked_noise(*noise));
+  Model model = clusters.empty() ? model_of(*this, "the problem", {source}) : mixture_of(*this);
+  return under(noise ? model.with_noise(checked_noise(*noise)) : std::move(model));
+}
+
+Problem ProblemKeys::under(Model model) const {
+  Problem problem{std::move(model)};
   const bool is_noisy = problem.model.noise() > 0;
   std::vector<Passage> chains = is_noisy ? std::vector<Passage>() : evidence;
-  chains.insert(chains.end(), certain.begin(), certain.end());
+  append(chains, certain);
   try {
     problem.evidence = parse_evidence(chains, problem.names());
   } catch (InputError& error) {

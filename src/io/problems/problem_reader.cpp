@@ -14,7 +14,7 @@
 namespace mallownet {
 namespace {
 
-// So that of two rivals the later one is blamed.
+// Where two keys conflict, the message then names the line of the later one.
 std::vector<std::pair<std::string_view, const toml::node*>> in_file_order(const toml::table& table) {
   std::vector<std::pair<std::string_view, const toml::node*>> entries;
   for (const auto& [key, node] : table) entries.emplace_back(key.str(), &node);
@@ -22,17 +22,56 @@ std::vector<std::pair<std::string_view, const toml::node*>> in_file_order(const 
   return entries;
 }
 
-class KeyReader {
- public:
-  // A later format may have keys that this release does not know, so that is checked first.
-  ProblemKeys read(const toml::table& table, std::string_view source) {
-    keys_.source = source;
-    if (const toml::node* format = table.get("format")) check_format(*format);
-    for (const auto& [spelling, node] : in_file_order(table)) read(spelling, *node);
-    return std::move(keys_);
+// The key in lower case, if it can stand where it does.
+std::string known_key(std::string_view spelling, const Place& place, bool in_cluster) {
+  const std::vector<std::string> outer{"evidence", "noise", "certain", "cluster", "format"};
+  std::vector<std::string> known{"reference", "items", "phi", "theta", "norm_phi", "tree"};
+  in_cluster ? known.push_back("weight") : append(known, outer);
+  std::string key = lower_case(spelling);
+  if (contains(known, key)) return key;
+  if (contains(outer, key))
+    place.fail(key + " belongs to the whole problem; move it above the first [[cluster]]");
+  const std::string near = suggestion(key, known);
+  place.fail(fmt::format("unknown key {}{}", excerpt(spelling),
+                         near.empty() ? "; the keys are " + joined(known, ", ") : near));
+}
+
+// Turns the nodes of one file into keys.
+struct KeyReader {
+  ProblemKeys keys;
+
+  // Reads the keys of `cluster`, or those of the whole problem if that is null.
+  void read(const toml::table& table, ClusterKeys* cluster = nullptr) {
+    ModelKeys& model = cluster ? static_cast<ModelKeys&>(*cluster) : keys;
+    for (const auto& [spelling, entry] : in_file_order(table)) {
+      const toml::node& node = *entry;
+      const Place place = place_of(node);
+      const std::string key = known_key(spelling, place, cluster != nullptr);
+      if (key == "items")
+        model.set(Structure{number(node, R"(items must be a number; give names as reference = ["a", "b"])"),
+                            place});
+      if (key == "reference") model.set(Structure{names(node), place});
+      if (key == "tree") {
+        const Passage newick = passage(node, key);
+        model.set(Structure{newick.text, newick.place, newick.spans_lines});
+      }
+      for (const Scale scale : {Scale::phi, Scale::theta, Scale::norm_phi})
+        if (key == key_of(scale)) model.set(dispersion(scale, node));
+      if (key == "weight") cluster->weight = {number(node, "weight must be a number without quotes"), place};
+      if (key == "noise") keys.noise = {number(node, "noise must be a number without quotes"), place};
+      if (key == "evidence" || key == "certain")
+        for (const toml::node* statements : elements(node))
+          (key == "certain" ? keys.certain : keys.evidence).push_back(passage(*statements, key));
+      if (key == "cluster") read_clusters(node);
+    }
   }
 
- private:
+  void read_clusters(const toml::node& node) {
+    if (!node.is_array_of_tables()) place_of(node).fail("start each cluster with a line [[cluster]]");
+    for (const toml::node& table : *node.as_array())
+      read(*table.as_table(), &keys.clusters.emplace_back(ClusterKeys{{}, {}, place_of(table)}));
+  }
+
   void check_format(const toml::node& node) const {
     const std::int64_t version = node.value_exact<std::int64_t>().value_or(0);
     if (version < 1) place_of(node).fail("format must be a version number, such as 1");
@@ -41,61 +80,8 @@ class KeyReader {
                                       version, problem_format));
   }
 
-  void read(std::string_view spelling, const toml::node& node) {
-    const std::string key = lower_case(spelling);
-    if (key == "format" || read_model_key(key, node, keys_)) return;
-    if (key == "evidence") return read_statements(node, key, keys_.evidence);
-    if (key == "certain") return read_statements(node, key, keys_.certain);
-    if (key == "cluster") return read_clusters(node);
-    if (key != "noise") refuse_key(spelling, node, {"evidence", "noise", "certain", "cluster", "format"});
-    keys_.noise = {number(node, "noise must be a number without quotes"), place_of(node)};
-  }
-
-  bool read_model_key(const std::string& key, const toml::node& node, ModelKeys& keys) const {
-    if (key == "items")
-      return keys.set(
-                 Structure{number(node, R"(items must be a number; give names as reference = ["a", "b"])"),
-                           place_of(node)}),
-             true;
-    if (key == "reference") return keys.set(Structure{names(node), place_of(node)}), true;
-    if (key == "tree") {
-      const auto [newick, place, spans_lines] = passage(node, key);
-      return keys.set(Structure{newick, place, spans_lines}), true;
-    }
-    for (const Scale scale : {Scale::phi, Scale::theta, Scale::norm_phi})
-      if (key == key_of(scale)) return keys.set(dispersion(scale, node)), true;
-    return false;
-  }
-
-  void read_clusters(const toml::node& node) {
-    if (!node.is_array_of_tables()) place_of(node).fail("start each cluster with a line [[cluster]]");
-    for (const toml::node& table : *node.as_array()) {
-      ClusterKeys& cluster = keys_.clusters.emplace_back();
-      cluster.place = place_of(table);
-      for (const auto& [spelling, value] : in_file_order(*table.as_table()))
-        read_cluster_key(spelling, *value, cluster);
-    }
-  }
-
-  void read_cluster_key(std::string_view spelling, const toml::node& node, ClusterKeys& cluster) const {
-    const std::string key = lower_case(spelling);
-    if (read_model_key(key, node, cluster)) return;
-    if (key == "evidence" || key == "certain" || key == "noise" || key == "format")
-      place_of(node).fail(key + " belongs to the whole problem; move it above the first [[cluster]]");
-    if (key != "weight") refuse_key(spelling, node, {"weight"});
-    cluster.weight = {number(node, "weight must be a number without quotes"), place_of(node)};
-  }
-
-  [[noreturn]] void refuse_key(std::string_view spelling, const toml::node& node,
-                               std::vector<std::string> known) const {
-    known.insert(known.begin(), {"reference", "items", "phi", "theta", "norm_phi", "tree"});
-    const std::string near = suggestion(lower_case(spelling), known);
-    place_of(node).fail(fmt::format("unknown key {}{}", excerpt(spelling),
-                                    near.empty() ? "; the keys are " + joined(known, ", ") : near));
-  }
-
   Place place_of(const toml::node& node) const {
-    return {keys_.source, static_cast<int>(node.source().begin.line)};
+    return {keys.source, static_cast<int>(node.source().begin.line)};
   }
 
   // A single value stands for a list of one.
@@ -141,10 +127,6 @@ class KeyReader {
     return list;
   }
 
-  void read_statements(const toml::node& node, std::string_view key, std::vector<Passage>& passages) const {
-    for (const toml::node* element : elements(node)) passages.push_back(passage(*element, key));
-  }
-
   Dispersion dispersion(Scale scale, const toml::node& node) const {
     Dispersion result{scale, {}, node.is_array(), place_of(node)};
     const std::string complaint =
@@ -152,8 +134,6 @@ class KeyReader {
     for (const toml::node* element : elements(node)) result.values.push_back(number(*element, complaint));
     return result;
   }
-
-  ProblemKeys keys_;
 };
 
 // toml++ recurses once for each part of a dotted key, without a limit of its own.
@@ -171,7 +151,12 @@ void require_shallow(std::string_view text, std::string_view source) {
 ProblemKeys parse_problem_keys(std::string_view bytes, std::string_view source) try {
   const std::string text = as_text(bytes, source);
   require_shallow(text, source);
-  return KeyReader().read(toml::parse(text), source);
+  const toml::table table = toml::parse(text);
+  KeyReader reader{{{}, std::string(source)}};
+  // A later format may have keys that this release does not know, so that is checked first.
+  if (const toml::node* format = table.get("format")) reader.check_format(*format);
+  reader.read(table);
+  return std::move(reader.keys);
 } catch (const toml::parse_error& error) {
   Place{std::string(source), static_cast<int>(error.source().begin.line)}.fail(
       fmt::format("not valid TOML: {}", error.description()));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "mallownet/error.hpp"
 #include "support/process.hpp"
@@ -12,18 +13,10 @@
 namespace mallownet {
 
 std::string dot_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const unsigned char c : text) {
-    if (c == '\n') {
-      quoted += "\\n";
-    } else if (c == '&') {
-      quoted += "&amp;";  // Graphviz reads entities in every label.
-    } else {
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += static_cast<char>(c < ' ' ? ' ' : c);
-    }
-  }
-  return quoted + '"';
+  std::string label = boost::replace_all_copy(std::string(text), "&", "&amp;");  // Graphviz reads entities.
+  std::ranges::replace_if(
+      label, [](char c) { return is_control(c) && c != '\n'; }, ' ');
+  return string_literal(label);
 }
 
 std::string dot_header(std::string_view kind, std::string_view name) {

@@ -56,15 +56,13 @@ class Pipe : boost::noncopyable {
   std::array<int, 2> ends_{};
 };
 
+// waitid succeeds only for a child of this process, and under WNOWAIT it leaves the child as it is.
 void kill_children() {
   const std::unique_ptr<DIR, int (*)(DIR*)> processes(opendir("/proc"), closedir);
   while (const dirent* entry = processes ? readdir(processes.get()) : nullptr) {
-    std::array<char, 512> stat{};  // "pid (name) state parent ...", where the name can hold anything.
-    const int file = open(fmt::format("/proc/{}/stat", entry->d_name).c_str(), O_RDONLY);
-    const char* name_end =
-        read(file, stat.data(), stat.size() - 1) > 0 ? std::strrchr(stat.data(), ')') : nullptr;
-    if (name_end != nullptr && std::atoi(name_end + 4) == getpid()) kill(std::atoi(stat.data()), SIGKILL);
-    close(file);
+    const pid_t pid = std::atoi(entry->d_name);
+    siginfo_t unused;
+    if (pid > 0 && waitid(P_PID, pid, &unused, WEXITED | WNOHANG | WNOWAIT) == 0) kill(pid, SIGKILL);
   }
 }
 

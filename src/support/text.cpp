@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -155,12 +156,9 @@ std::string shell_command(std::vector<std::string> words) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::strchr("_-./=,", c) != nullptr;
   };
-  for (std::string& word : words) {
-    if (!word.empty() && std::ranges::all_of(word, is_plain)) continue;
-    for (const char c : std::exchange(word, {'\''}))
-      word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    word += '\'';
-  }
+  for (std::string& word : words)
+    if (word.empty() || !std::ranges::all_of(word, is_plain))
+      word = '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
   return joined(words, " ");
 }
 

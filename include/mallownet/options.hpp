@@ -50,6 +50,14 @@ void parse(const Passage& value, std::vector<T>& target) {
   parse(value, target.emplace_back());
 }
 
+/// A target for an option whose count cannot be 0.
+auto positive(auto& target) {
+  return [&target](const Passage& value) {
+    parse(value, target);
+    if (target == 0) value.place.fail("expected 1 or more");
+  };
+}
+
 /// A size such as 500MB, 2GiB or 4e9, in bytes.
 double parse_size(const Passage& value);
 

@@ -96,7 +96,7 @@ struct NetworkRequest {
   std::vector<Passage> tops{};
 
   CompileOptions over(const ItemNames& names) const;
-  /// Whether it asks for a layout, which a network that is already in a file cannot take.
+  /// Whether it asks for an encoding, a kind or queries. A network in a file cannot take those.
   bool shapes_the_network() const;
 };
 
@@ -109,6 +109,14 @@ void declare(Options& options, ResultOptions& result);
 void declare(Options& options, ExportOptions& exporting);
 void declare(Options& options, CheckOptions& checking);
 void declare(Options& options, SuiteOptions& suite);
+
+/// Whether its extension is that of a format with tables, and not that of a graph or a drawing.
+bool is_network_file(const std::filesystem::path& path);
+
+/// Replaces each folder among `paths` by the files in it that are wanted, in the order of their names. Throws
+/// InputError if a folder has none.
+std::vector<std::filesystem::path> files_in(std::span<const std::filesystem::path> paths,
+                                            bool (*is_wanted)(const std::filesystem::path&));
 
 /// Each file, and each folder's networks and problem files. A problem file beside a UAI file of its name is
 /// taken to be that network's, and left out.

@@ -28,13 +28,14 @@ Record reading_record(const Dataset& data);
 /// Each row's voter, or where the data name none, its number from 1; its line; and its count.
 Table voters_table(const Dataset& data);
 Record to_record(const Score& score);
-/// Each row's log-probability. `usual` may be empty.
-Table rows_table(const Dataset& data, const Score& score, std::span<const UsualRow> usual, bool with_errors);
+/// Each row's log-probability. It can be joined to the table of voters, and so can the next.
+Table scores_table(const Score& score, bool with_errors);
+Table usual_table(std::span<const UsualRow> usual);
 Table pairs_table(std::span<const PairShare> shares, const ItemNames& names);
 /// Each row's memberships, and its likeliest cluster.
 Table memberships_table(const Dataset& data, const Matrix& memberships);
 
-/// What `predict` gave, with what it was asked.
+/// The result of `predict`, together with the request that the tables need for their headings.
 struct Predictions {
   ItemNames names;
   const Dataset& data;

@@ -21,17 +21,21 @@ using List = std::vector<Value>;
 /// Values by key, in order.
 using Record = std::vector<std::pair<std::string, Value>>;
 
-/// How people are shown a number.
-using NumberStyle = std::function<std::string(double)>;
-/// Takes a pattern such as "{:.2f}". The default gives all the digits.
-NumberStyle styled(const char* pattern = "{}");
+/// How a number is written for people: by a function, or by a pattern such as "{:.2f}". The pattern "{}"
+/// gives all the digits.
+struct NumberStyle : std::function<std::string(double)> {
+  using function::function;
+  NumberStyle() = default;
+  NumberStyle(const char* pattern);
+};
 
 struct Column {
   std::string key;      ///< Its name in CSV, JSON and data frames. It is left out of those if this is empty.
   std::string heading;  ///< Its name in text, Markdown and LaTeX. It is left out of those if this is empty.
   std::function<Value(std::size_t row)> cell;
   NumberStyle style{};  ///< A column without one holds text, and is aligned left.
-  /// People see it in the cell before, with the heading between them, as in "0.5 ± 0.1". A 0 is left out.
+  /// For people, its value is appended to the cell on its left, with the heading between them, as in
+  /// "0.5 ± 0.1". A 0 is left out.
   bool continues = false;
   std::string group{};                ///< A heading that neighbours share.
   std::vector<std::string> labels{};  ///< If each cell is a list, JSON has its values by these names.
@@ -62,6 +66,9 @@ struct Value {
   Value(const char* text) : held(std::string(text)) {}
   Value(std::string_view text) : held(std::string(text)) {}
   Value(std::string text) : held(std::move(text)) {}
+  /// A member of one of the library's enumerations goes by its name.
+  template <class Enumeration, class = std::enable_if_t<std::is_enum_v<Enumeration>>>
+  Value(Enumeration member) : Value(name_of(member)) {}
   /// It refers to the numbers, where a vector is copied.
   Value(std::span<const double> numbers) : held(numbers) {}
   Value(List list) : held(std::move(list)) {}
@@ -99,6 +106,9 @@ class TableOf : public Table {
     };
     return columns.emplace_back(Column{std::move(key), std::move(heading), cell, std::move(style)});
   }
+
+  /// A column that is for programs only.
+  Column& add(std::string key, auto get) { return add(std::move(key), "", get); }
 
  private:
   std::shared_ptr<const Row> list_;

@@ -55,6 +55,7 @@ class ProgressBar {
 };
 
 ProgressBar progress_bar;
+std::FILE* report = stdout;
 
 [[noreturn]] void output_failed() { throw_write_error("to standard output", errno); }
 
@@ -70,17 +71,18 @@ void leave_progress_line() noexcept {
 }
 
 void print_text(std::string_view text) {
-  static const bool on_terminal = isatty(STDOUT_FILENO);
+  static const bool on_terminal = isatty(fileno(report));
   if (on_terminal) show_progress(1);
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) output_failed();
+  if (std::fwrite(text.data(), 1, text.size(), report) != text.size()) output_failed();
 }
 
 void print_json(const Value& value) {
   flush_output();
-  OutputFiles().write("-", [&](std::ostream& out) { write_json(out, value); });
+  OutputFiles().write(report == stdout ? "-" : "/dev/stderr",
+                      [&](std::ostream& out) { write_json(out, value); });
 }
 
-void leave_standard_output() { dup2(STDERR_FILENO, STDOUT_FILENO); }
+void leave_standard_output() { report = stderr; }
 
 void flush_output() {
   show_progress(1);
@@ -90,7 +92,7 @@ void flush_output() {
 void note(std::string_view message) {
   show_progress(1);
   std::fflush(stdout);
-  std::fprintf(stderr, "mallownet: %.*s\n", static_cast<int>(message.size()), message.data());
+  std::fputs(fmt::format("mallownet: {}\n", message).c_str(), stderr);
 }
 
 std::string flag_of(std::string_view name) {

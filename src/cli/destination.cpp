@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/text.hpp"
-
 namespace mallownet::cli {
 
 Destination::Destination(Invocation& call, std::string help, Formats formats)
@@ -37,7 +35,5 @@ void Destination::write(const std::function<void(std::ostream&)>& writer) const 
   files.write(path_, writer);
   files.commit();
 }
-
-std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
 
 }  // namespace mallownet::cli

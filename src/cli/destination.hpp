@@ -13,7 +13,7 @@ class Destination {
   /// Each format has a name and an extension. The first is the default.
   using Formats = std::vector<std::pair<std::string, std::string>>;
 
-  explicit Destination(Invocation& call, std::string help = "table is the default",
+  explicit Destination(Invocation& call, std::string help = "The format of the result. table is the default",
                        Formats formats = {{"table", ".txt"}, {"csv", ".csv"}, {"json", ".json"}});
 
   /// The format's name. Call it before the work, since it refuses a file that cannot be written.
@@ -27,8 +27,5 @@ class Destination {
   std::string format_;
   std::string path_ = "-";
 };
-
-/// With its point, in lower case.
-std::string extension_of(const std::filesystem::path& path);
 
 }  // namespace mallownet::cli

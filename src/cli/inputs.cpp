@@ -26,7 +26,7 @@ std::string columns_used_as(const FileReading& reading, std::string_view use) {
   return joined(runs, ", ");
 }
 
-// PrefLib orders of which nothing was left out need no word.
+// Says how the file was read. It says nothing about a PrefLib file of orders from which nothing was left out.
 void note_reading(const Dataset& data) {
   const FileReading& reading = data.reading;
   std::vector<std::string> parts, uses, omitted, categories = reading.categories;
@@ -61,6 +61,15 @@ ProblemInput::ProblemInput(Invocation& call, std::string help, std::string_view 
   declare(call, reading_);
 }
 
+std::vector<std::filesystem::path> ProblemInput::parse_with_more() {
+  std::vector<std::filesystem::path> paths(1);
+  call_.section = "";
+  call_.add("MORE", "MORE", paths, "More files and folders").is_list = true;
+  call_.parse();
+  paths[0] = path;
+  return paths;
+}
+
 bool ProblemInput::is_dataset() const {
   return !path.empty() &&
          (!model_path_.empty() || reading_.voter || reading_.row || has_dataset_extension(path));
@@ -68,7 +77,9 @@ bool ProblemInput::is_dataset() const {
 
 void ProblemInput::require_as_it_stands(const NetworkRequest& network) const {
   if (call_.first_given(problem_section) != nullptr || network.shapes_the_network())
-    throw InputError(path + " is taken as it stands, so a problem's options cannot apply");
+    throw InputError(
+        path +
+        " is taken as it stands, so the options that describe a problem or its network cannot go with it");
 }
 
 Problem ProblemInput::load() const {

@@ -20,6 +20,9 @@ class ProblemInput {
 
   std::string path;  ///< It is empty if the problem is all flags.
 
+  /// Parses the command line, on which more files and folders may follow the argument. Returns them all.
+  std::vector<std::filesystem::path> parse_with_more();
+
   bool is_dataset() const;
   /// Whether it is a data set with no voter picked. `load` refuses that.
   bool is_population() const { return is_dataset() && !reading_.voter && !reading_.row; }
@@ -31,7 +34,7 @@ class ProblemInput {
   Population load_population() const;
 
  private:
-  const Invocation& call_;
+  Invocation& call_;
   std::string model_path_;
   ProblemKeys keys_;
   DatasetOptions reading_;
@@ -40,7 +43,7 @@ class ProblemInput {
 /// Reads a data set, over a model's items unless that is null, and says how it was read.
 Dataset load_dataset(const std::string& path, const Model* model, DatasetOptions reading);
 
-/// Says which evidence a network file got, or that none was found. Returns the same as keys.
+/// Says which evidence a network file got, or that none was found. Returns the same facts for JSON.
 Record note_evidence(const LoadedNetwork& loaded);
 
 }  // namespace mallownet::cli

@@ -35,8 +35,8 @@ Option& Invocation::add_input(std::string_view name, std::string& path, std::str
   return option;
 }
 
-Option& Invocation::add_outputs(std::vector<std::filesystem::path>& paths, std::string help) {
-  Option& option = add("output", "FILE", paths, std::move(help));
+Option& Invocation::add_outputs(std::string help) {
+  Option& option = add("output", "FILE", outputs, std::move(help));
   option.letter = 'o';
   option.is_list = true;
   return option;
@@ -106,18 +106,13 @@ Invocation::Words Invocation::split_arguments() {
 }
 
 void Invocation::parse() {
-  const auto take_threads = [&](const Passage& value) {
-    int threads = 0;
-    mallownet::parse(value, threads);
-    if (threads == 0) value.place.fail("expected 1 or more");
-    threads_.emplace(std::clamp<int>(std::thread::hardware_concurrency(), 1, threads));
-  };
+  int threads = 0;
   section = "General";
   add("json", "", json, "Print the result as JSON");
   add(
       "memory", "SIZE", [&](const Passage& value) { resources.memory_bytes = parse_size(value); },
       fmt::format("Refuse work that needs more memory (default {})", show_bytes(resources.memory_bytes)));
-  add("threads", "N", take_threads, "Use at most N threads (default: all)");
+  add("threads", "N", positive(threads), "Use at most N threads (default: all)");
   add(
       "help", "", [](const Passage&) { throw HelpRequested(); }, "Print this help")
       .letter = 'h';
@@ -130,6 +125,22 @@ void Invocation::parse() {
     if (option.is_required && !option.is_given)
       throw InputError(
           fmt::format("{0} needs {1}; see mallownet {0} --help", command_.name, flag_of(option.name)));
+  if (threads > 0) threads_.emplace(std::clamp<int>(std::thread::hardware_concurrency(), 1, threads));
+  for (const auto& path : outputs) {
+    OutputFiles(inputs).require_writable(path);
+    if (is_standard_output(path)) leave_standard_output();
+  }
 }
+
+void Invocation::write_outputs(const std::function<void(std::ostream&, const std::string&)>& writer,
+                               bool is_final) const {
+  OutputFiles files(inputs, is_final);
+  for (const auto& path : outputs)
+    if (is_final || path.has_extension())
+      files.write(path, [&](std::ostream& out) { writer(out, extension_of(path)); });
+  files.commit();
+}
+
+std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
 
 }  // namespace mallownet::cli

@@ -47,15 +47,22 @@ class Invocation : public Options {
 
   /// Declares a file that the command reads, as an argument.
   Option& add_input(std::string_view name, std::string& path, std::string help, bool is_required = true);
-  /// Declares -o, which takes several files.
-  Option& add_outputs(std::vector<std::filesystem::path>& paths, std::string help);
+  /// Declares -o, which takes several files. `parse` refuses one that cannot be written. If one is standard
+  /// output, the command's report goes to standard error.
+  Option& add_outputs(std::string help);
   /// Adds the options that every command has, and gives each option its values from the arguments.
   void parse();
+
+  /// Writes all the outputs, or none. The writer is told each one's extension. Unless this is the final
+  /// version, it leaves out a stream such as standard output, which cannot be written again.
+  void write_outputs(const std::function<void(std::ostream&, const std::string&)>& writer,
+                     bool is_final = true) const;
 
   std::span<const std::string> arguments;  ///< As they were typed after the command.
   bool json = false;
   Resources resources;
   std::vector<std::filesystem::path> inputs;  ///< No output may replace one.
+  std::vector<std::filesystem::path> outputs;
   Status status = Status::done;
 
  private:
@@ -68,6 +75,9 @@ class Invocation : public Options {
   const Command& command_;
   std::optional<ThreadLimit> threads_;
 };
+
+/// With its point, in lower case.
+std::string extension_of(const std::filesystem::path& path);
 
 inline bool is_argument(const Option& option) { return option.name[0] < 'a'; }
 

@@ -77,7 +77,7 @@ Status run(int count, char** words) {
   } catch (const std::exception& error) {
     // TBB has no type of its own for this.
     if (std::string_view(error.what()).starts_with("pthread_create"))
-      return fail(Status::past_limit, "no room to start a thread; give --threads 1");
+      return fail(Status::past_limit, "there is no room to start a thread; give --threads 1");
     return fail(Status::internal_error, fmt::format("internal error: {}", error.what()));
   }
 }

@@ -13,8 +13,8 @@ namespace {
 constexpr std::string_view purpose =
     "exact inference and Bayesian networks for Mallows models with partial evidence";
 constexpr std::string_view exit_statuses =
-    "0 done, 1 check found a disagreement, 2 bad input or usage, 3 past a limit of size or memory, or a full "
-    "disk.";
+    "0 when done, 1 if check found a disagreement, 2 for bad input or usage, and 3 if the work is past a "
+    "limit of size, time or memory, or the disk is full.";
 
 // A command declares its options as it runs, and stops there when it is asked for help.
 Options options_of(const Command& command) {
@@ -110,7 +110,7 @@ std::string program_help() {
     help += wrapped(fmt::format("  {}", command->name), std::string(command->summary), 13);
   help +=
       "\nOptions:\n"
-      "  -h, --help    Print this help. After a command, print that command's\n"
+      "  -h, --help    Print this help, or after a command, that command's help\n"
       "  --version     Print the version\n"
       "  --man         Print the man page\n"
       "  --completion  Print the completion script for bash\n"

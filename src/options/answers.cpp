@@ -3,26 +3,15 @@
 #include "options/values.hpp"
 
 namespace mallownet {
-namespace {
-
-template <class Count>
-auto positive(Count& target) {
-  return [&target](const Passage& value) {
-    parse(value, target);
-    if (target == 0) value.place.fail("expected 1 or more");
-  };
-}
-
-}  // namespace
 
 void declare(Options& options, EstimateOptions& estimates) {
   options.section = "Sampling";
   options.add("approximate", "", estimates.may_sample,
-              "Estimate by sampling where the exact answer would take more than the effort");
+              "Estimate by sampling if the exact answer would take longer than the effort allows");
   options.add("effort", "SECONDS", estimates.effort,
-              "Roughly the processor time for one answer, over all cores (default 2). The rows of a data set "
-              "share three times that");
-  options.add("seed", "S", estimates.seed, "The seed of all that is random (default 1)");
+              "Roughly the processor time to spend on an estimate, summed over all cores (default 2). A "
+              "whole data set gets up to three times as much, which its rows share");
+  options.add("seed", "S", estimates.seed, "The seed of the random numbers (default 1)");
 }
 
 void declare(Options& options, ProbabilityRequest& request) {
@@ -42,7 +31,8 @@ Answer<Memberships> answer(const Problem& problem, const ProbabilityRequest& req
 }
 
 void declare(Options& options, MarginalRequest& request) {
-  options.add("item", "A,B,...", request.items, "Only these items (default: all), which can save much work");
+  options.add("item", "A,B,...", request.items,
+              "Compute the marginals of these items only, which can save much work");
   options.add("kind", "NAME", request.kind, "Which marginals to compute (default both)").choices = {
       "rank", "pairwise", "both"};
   declare(options, request.estimates);
@@ -58,17 +48,19 @@ void declare(Options& options, SampleRequest& request) {
 }
 
 void declare(Options& options, ScoreRequest& request) {
-  options.add("draws", "N", request.draws, "The simulated voters behind what is usual (default 100)");
+  options.add("draws", "N", request.draws,
+              "How many simulated answers each row is compared with, to find what is usual (default 100)");
   declare(options, request.estimates);
 }
 
 void declare(Options& options, PredictRequest& request) {
   options.add("top", "K", positive(request.options.top),
-              "Each item's chance of being among the voter's best K");
+              "Also give each item's chance of being among the voter's best K");
   options.add("event", "STATEMENTS", request.events,
-              "The probability that the voter's ranking obeys them. It may be repeated");
+              "Also give the probability that the voter's ranking obeys these statements. The option may be "
+              "repeated");
   options.add("next", "", request.options.next,
-              "The comparison whose answer would say most about the ranking");
+              "Also give the comparison whose answer would say most about the ranking");
   declare(options, request.estimates);
 }
 

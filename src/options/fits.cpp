@@ -10,7 +10,7 @@ namespace {
 void declare_structure(Options& options, FitRequest& request) {
   options.section = "Fixed structure";
   const auto keep_order = [&](const Passage& value) {
-    const Structure order{parse_names(value.text, value.place.text()), value.place};
+    const Structure order{names_in(value), value.place};
     request.keep(ProblemKeys{{order, Dispersion{Scale::theta, {0}}}}.to_problem().model);
   };
   options.add("reference", "A,B,...", keep_order,
@@ -30,24 +30,26 @@ void declare_structure(Options& options, FitRequest& request) {
 void declare(Options& options, FitRequest& request) {
   FitOptions& fitting = request.options;
   using enum Family;
-  options.choice("family", request.families,
-                 {{"mallows", {mallows}},
-                  {"gmm", {generalized_mallows}},
-                  {"tree", {tree}},
-                  {"all", {mallows, generalized_mallows, tree}}},
-                 "One theta (the default), one for each item, a tree with one for each node, or the best of "
-                 "the three by BIC");
+  options.choice(
+      "family", request.families,
+      {{"mallows", {mallows}},
+       {"gmm", {generalized_mallows}},
+       {"tree", {tree}},
+       {"all", {mallows, generalized_mallows, tree}}},
+      "mallows, the default, has one theta. gmm, the generalized Mallows model, has one for each item. tree "
+      "has one for each node of a binary tree. all fits the three, and picks the best by BIC");
   options.add(
       "clusters", "K", [&](const Passage& value) { request.clusters = parse_range<int>(value, '-'); },
-      "Fit a mixture. A range, such as 1-8, gives the best by BIC");
+      "Fit a mixture of K clusters. A range, such as 1-8, fits each number and picks the best by BIC");
   const auto take_noise = [&](const Passage& value) {
     fitting.fits_noise = value.text == "fit";
     const std::optional<double> noise = fitting.fits_noise ? 0 : to_number(trimmed(value.text));
-    if (!noise) value.place.fail("expected a number or `fit`, found " + excerpt(value.text));
+    if (!noise) expected("a number or `fit`", value);
     fitting.noise = checked_noise({*noise, value.place});
   };
-  options.add("noise", "E", take_noise,
-              "Each comparison is wrong with this probability, or with a fitted one under `fit`");
+  options.add(
+      "noise", "E", take_noise,
+      "The probability that a comparison is reported wrongly. The value `fit` estimates it from the data");
   options.add("bootstrap", "N", fitting.bootstrap,
               "Refit to N resamples of the voters, for a 95% interval of each item's rank");
   const auto take_holdout = [&](const Passage& value) {
@@ -60,14 +62,14 @@ void declare(Options& options, FitRequest& request) {
                   {"direct", FitMethod::direct},
                   {"search", FitMethod::search},
                   {"em", FitMethod::search}},
-                 "auto, the default, searches only if some row is not a partial ranking. em means search");
+                 "direct takes only partial rankings, such as top-k lists and ratings, and search takes any "
+                 "data. auto, the default, uses direct where it can. em is an older name for search");
   options.choice("shrink", fitting.shrink,
                  {{"auto", Shrink::automatic}, {"yes", Shrink::yes}, {"no", Shrink::no}},
-                 "Draw rarely seen items towards the middle. auto, the default, does so if cross-validation "
-                 "prefers it. no is maximum likelihood");
-  options.add(
-      "time_limit", "SECONDS", [&](const Passage& value) { parse(value, fitting.time_limit.emplace()); },
-      "Return the best model by then (default 60 for each model that is fitted)");
+                 "Whether to move rarely seen items towards the middle of the order. auto, the default, does "
+                 "so if that predicts better in cross-validation. no gives the maximum likelihood fit");
+  options.add("time_limit", "SECONDS", fitting.time_limit,
+              "Stop after this time, with the best model so far (default 60 for each model that is fitted)");
   fitting.started = std::chrono::steady_clock::now();  // Reading the data counts too.
   declare_structure(options, request);
   declare(options, request.estimates);
@@ -75,7 +77,8 @@ void declare(Options& options, FitRequest& request) {
 
 void FitRequest::keep(const Model& model) {
   if (structure) throw InputError("give only one of a reference, a tree and a structure");
-  if (model.is_mixture()) throw InputError("a mixture has no one structure to keep");
+  if (model.is_mixture())
+    throw InputError("a mixture has a structure for each cluster, so it cannot be the one structure to keep");
   structure = model.with_noise(0);
 }
 

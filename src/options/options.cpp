@@ -8,14 +8,11 @@
 #include <limits>
 
 #include "options/values.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
 namespace {
-
-[[noreturn]] void expected(std::string_view what, const Passage& value) {
-  value.place.fail(fmt::format("expected {}, found {}", what, excerpt(value.text)));
-}
 
 // A limit may be infinite.
 std::optional<double> amount_in(std::string_view text) {
@@ -33,6 +30,10 @@ double whole_number(const Passage& value, double largest) {
 }
 
 }  // namespace
+
+void expected(std::string_view what, const Passage& value) {
+  value.place.fail(fmt::format("expected {}, found {}", what, excerpt(value.text)));
+}
 
 void parse(const Passage& value, bool& target) {
   target = value.text == "yes" || value.text == "1";
@@ -69,15 +70,16 @@ double parse_size(const Passage& value) {
 std::vector<Item> items_named(std::span<const Passage> values, const ItemNames& names) {
   std::vector<Item> items;
   std::vector<bool> is_named(values.empty() ? 0 : names.size());
-  for (const auto& [text, place, spans_lines] : values)
-    for (const std::string& name : names.find(text) ? std::vector{text} : parse_names(text, place.text()))
-      if (const Item item = names.at(name, place); !is_named[item]) is_named[items.emplace_back(item)] = true;
+  for (const Passage& value : values)
+    for (const std::string& name : names.find(value.text) ? std::vector{value.text} : names_in(value))
+      if (const Item item = names.at(name, value.place); !is_named[item])
+        is_named[items.emplace_back(item)] = true;
   if (items.empty() && !values.empty()) values[0].place.fail("expected an item");
   return items;
 }
 
 void require_choice(const Passage& value, std::span<const std::string> choices) {
-  if (std::ranges::count(choices, value.text) == 0)
+  if (!contains(choices, value.text))
     value.place.fail(fmt::format("{} is not one of {}{}", excerpt(value.text), joined(choices, ", "),
                                  suggestion(value.text, choices)));
 }

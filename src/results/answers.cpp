@@ -50,14 +50,14 @@ Table clusters_table(const Model& model, std::span<const double> memberships,
                      std::span<const double> errors) {
   TableOf table(model.clusters());
   table.add(
-      "cluster", "cluster", [](std::size_t k) { return k + 1; }, styled());
-  table.add("weight", "weight", &Cluster::weight, styled("{:.6g}"));
+      "cluster", "cluster", [](std::size_t k) { return k + 1; }, "{}");
+  table.add("weight", "weight", &Cluster::weight, "{:.6g}");
   table.add(
-      "membership", "P(cluster | evidence)", [=](std::size_t k) { return memberships[k]; }, styled("{:.6g}"));
+      "membership", "P(cluster | evidence)", [=](std::size_t k) { return memberships[k]; }, "{:.6g}");
   if (!errors.empty())
     table
         .add(
-            "standard_error", " ± ", [=](std::size_t k) { return errors[k]; }, styled("{:.2g}"))
+            "standard_error", " ± ", [=](std::size_t k) { return errors[k]; }, "{:.2g}")
         .continues = true;
   return table;
 }

@@ -6,6 +6,7 @@
 
 #include "mallownet/problem_file.hpp"
 #include "mallownet/results.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
@@ -13,22 +14,21 @@ namespace {
 Record parameter_record(const Parameter& parameter, const char* key, const std::string& prefix) {
   return {{key, parameter.value},
           {prefix + "standard_error", parameter.standard_error},
-          {prefix + "status", name_of(parameter.status)}};
+          {prefix + "status", parameter.status}};
 }
 
 // The keys of its model file. A mixture's own structure is its clusters.
 Record model_record(const Model& model) {
-  Record record{{"family", name_of(model.family())}};
+  Record record{{"family", model.family()}};
   if (model.is_mixture()) return record += {{"items", model.names().all()}};
   if (model.family() == Family::tree)
     return record += {{"tree", format_tree(model)}, {"items", model.names().all()}};
   const std::vector<double> thetas = model.thetas();
-  std::vector<double> phis = thetas;
-  for (double& value : phis) value = std::exp(-value);
-  const auto list = [&](const std::vector<double>& values) {
-    return model.family() == Family::mallows ? Value(values.front()) : values;
-  };
-  return record += {{"reference", model.names().all()}, {"theta", list(thetas)}, {"phi", list(phis)}};
+  const std::vector<double> phis = transformed(thetas, [](double theta) { return std::exp(-theta); });
+  const bool is_list = model.family() != Family::mallows;
+  return record += {{"reference", model.names().all()},
+                    {"theta", is_list ? Value(thetas) : thetas[0]},
+                    {"phi", is_list ? Value(phis) : phis[0]}};
 }
 
 Record structure_record(const Fit& fit) {
@@ -52,18 +52,17 @@ Record structure_record(const Fit& fit) {
 
 Table consensus_table(const Fit& fit) {
   TableOf<Item> table(fit.consensus);
-  table.columns.push_back({"rank", "rank", [](std::size_t place) { return place + 1; }, styled()});
+  table.columns.push_back({"rank", "rank", [](std::size_t place) { return place + 1; }, "{}"});
   table.add("item", "item", [&](Item item) { return fit.model.names()[item]; });
   table.add(
-      "expected_rank", "expected rank", [&](Item item) { return fit.expected_ranks[item] + 1; },
-      styled("{:.2f}"));
+      "expected_rank", "expected rank", [&](Item item) { return fit.expected_ranks[item] + 1; }, "{:.2f}");
   if (fit.rank_intervals.empty()) return table;
   table.add(
       "low", fmt::format("{:g}% interval", 100 * interval_level),
-      [&](Item item) { return fit.rank_intervals[item].low + 1; }, styled());
+      [&](Item item) { return fit.rank_intervals[item].low + 1; }, "{}");
   table
       .add(
-          "high", " to ", [&](Item item) { return fit.rank_intervals[item].high + 1; }, styled())
+          "high", " to ", [&](Item item) { return fit.rank_intervals[item].high + 1; }, "{}")
       .continues = true;
   return table;
 }
@@ -88,10 +87,10 @@ Table parameters_table(const Fit& fit) {
   if (fit.noise) rows.push_back({*fit.noise, "noise"});
 
   TableOf table(std::move(rows));
-  table.add("parameter", "", &Named::name);
-  table.add("value", "", &Named::value);
-  table.add("standard_error", "", &Named::standard_error);
-  table.add("status", "", [](const Named& parameter) { return name_of(parameter.status); });
+  table.add("parameter", &Named::name);
+  table.add("value", &Named::value);
+  table.add("standard_error", &Named::standard_error);
+  table.add("status", &Named::status);
   return table;
 }
 
@@ -103,15 +102,14 @@ Table comparison_table(const ModelComparison& comparison) {
                               const char* pattern) -> Column& {
     return table.add(
         key, heading, [get](const Entry& entry) { return entry.is_fitted() ? Value(get(entry)) : NAN; },
-        styled(pattern));
+        pattern);
   };
   const bool of_families = comparison.is_of_families();
-  table.add("family", of_families ? "family" : "",
-            [](const Entry& e) { return name_of(e.fit.family_asked); });
+  table.add("family", of_families ? "family" : "", [](const Entry& e) { return e.fit.family_asked; });
   table.add(
       "clusters", of_families ? "" : "clusters",
-      [](const Entry& e) { return std::max<std::size_t>(e.fit.clusters.size(), 1); }, styled());
-  table.add("fitted", "", &Entry::is_fitted);
+      [](const Entry& e) { return std::max<std::size_t>(e.fit.clusters.size(), 1); }, "{}");
+  table.add("fitted", &Entry::is_fitted);
   add_figure(
       "parameters", "parameters", [](const Entry& e) { return e.fit.free_parameters(); }, "{}");
   add_figure(
@@ -121,7 +119,7 @@ Table comparison_table(const ModelComparison& comparison) {
       .continues = true;
   add_figure(
       "bic", "BIC", [](const Entry& e) { return e.fit.bic; }, "{:.1f}");
-  table.add("converged", "", [](const Entry& e) { return e.is_fitted() && e.fit.has_converged(); });
+  table.add("converged", [](const Entry& e) { return e.is_fitted() && e.fit.has_converged(); });
   add_figure(
       "holdout_log_likelihood", "held out",
       [](const Entry& e) { return e.held_out ? e.held_out->log_likelihood : NAN; }, "{:.1f}");

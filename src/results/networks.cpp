@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "mallownet/results.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -40,27 +41,25 @@ Table variables_table(const Network& network, bool with_states) {
   List observed(network.variables.size());
   for (const auto& [v, state] : network.observations) observed[v] = network.variables[v].state_name(state);
   TableOf<Variable> table(network.variables);
-  table.add("name", "", &Variable::name);
-  table.add("symbol", "", &Variable::symbol);
-  table.add("meaning", "", &Variable::meaning);
-  table.add("size", "", &Variable::size);
-  if (with_states) table.add("states", "", &Variable::state_names);
-  table.add("parents", "", [&, parents = parents_of(network)](std::size_t v) {
-    List names;
-    for (const int parent : parents[v]) names.emplace_back(network.variables[parent].name);
-    return names;
+  table.add("name", &Variable::name);
+  table.add("symbol", &Variable::symbol);
+  table.add("meaning", &Variable::meaning);
+  table.add("size", &Variable::size);
+  if (with_states) table.add("states", &Variable::state_names);
+  table.add("parents", [&, parents = parents_of(network)](std::size_t v) {
+    return transformed(parents[v], [&](int parent) { return network.variables[parent].name; });
   });
-  table.add("observed", "", [observed](std::size_t v) { return observed[v]; });
+  table.add("observed", [observed](std::size_t v) { return observed[v]; });
   return table;
 }
 
 Record to_record(const ExportSummary& summary) {
   if (!summary.skipped.empty()) return {{"skipped", summary.skipped}, {"files", List()}};
   TableOf<WrittenFile> files(summary.files);
-  files.add("path", "", [](const WrittenFile& file) { return file.path.string(); });
-  files.add("bytes", "", &WrittenFile::bytes);
+  files.add("path", [](const WrittenFile& file) { return file.path.string(); });
+  files.add("bytes", &WrittenFile::bytes);
   return to_record(summary.width) + Record{{"encoding", show_encodings(summary.pieces)},
-                                           {"kind", summary.kind ? name_of(*summary.kind) : Value()},
+                                           {"kind", summary.kind},
                                            {"log_scale", summary.log_scale},
                                            {"files", files}};
 }
@@ -92,9 +91,7 @@ Record to_record(const Decoded& answer, const Network& network, const Manifest* 
            (has_queries ? queries_record(solution, *manifest) : Record{{"queries", Record()}});
   }
   record += {{"assignment", assignment}, {"states", states}};
-  List ranking;
-  for (const Item item : answer.ranking) ranking.emplace_back(manifest->items[item]);
-  if (!ranking.empty()) record += {{"ranking", ranking}};
+  if (!answer.ranking.empty()) record += {{"ranking", looked_up(manifest->items, answer.ranking)}};
   if (answer.cluster) record += {{"cluster", *answer.cluster + 1}};
   return record;
 }
@@ -102,11 +99,11 @@ Record to_record(const Decoded& answer, const Network& network, const Manifest* 
 Table findings_table(const CheckSummary& summary) {
   TableOf<Finding> table(summary.findings);
   table.add("solver", "Solver", &Finding::source);
-  table.add("task", "Task", [](const Finding& finding) { return name_of(finding.task); });
-  table.add("log_probability", "ln P", &Finding::log_probability, styled("{:.13g}"));
-  table.add("difference", "Difference", &Finding::difference, styled("{:.1e}"));
-  table.add("seconds", "Seconds", &Finding::seconds, styled("{:.3f}"));
-  table.add("result", "Result", [](const Finding& finding) { return name_of(finding.outcome); });
+  table.add("task", "Task", &Finding::task);
+  table.add("log_probability", "ln P", &Finding::log_probability, "{:.13g}");
+  table.add("difference", "Difference", &Finding::difference, "{:.1e}");
+  table.add("seconds", "Seconds", &Finding::seconds, "{:.3f}");
+  table.add("result", "Result", &Finding::outcome);
   table.add("note", ": ", &Finding::note).continues = true;
   return table;
 }
@@ -121,11 +118,11 @@ Table rows_table(const CheckSummary& summary) {
   TableOf table(std::span(summary.findings).subspan(summary.has(Outcome::reference) ? 1 : 0));
   table.add("file", "File", &Finding::file);
   table.add("engine", "Engine", &Finding::source);
-  table.add("task", "Task", [](const Finding& finding) { return name_of(finding.task); });
+  table.add("task", "Task", &Finding::task);
   table.add("result", "Result", result_of);
-  table.add("seconds", "Seconds", &Finding::seconds, styled("{:.3f}"));
-  table.add("difference", "Difference", &Finding::difference, styled("{:.1e}"));
-  table.add("note", "", &Finding::note);
+  table.add("seconds", "Seconds", &Finding::seconds, "{:.3f}");
+  table.add("difference", "Difference", &Finding::difference, "{:.1e}");
+  table.add("note", &Finding::note);
   return table;
 }
 
@@ -141,7 +138,7 @@ Table totals_table(const CheckSummary& summary) {
   for (const std::string_view key : {"agrees", "differs", "timeout", "failed", "skipped", "seconds"})
     table.add(
         "", std::string(key), [key](Totals engine) { return engine.second[key]; },
-        styled(key == "seconds" ? "{:.2f}" : "{}"));
+        key == "seconds" ? "{:.2f}" : "{}");
   return table;
 }
 
@@ -157,30 +154,30 @@ Record to_record(const CheckSummary& summary) {
 Table suite_table(std::span<const SuiteEntry> entries) {
   TableOf table(entries);
   table.add("name", "Problem", &SuiteEntry::name);
-  table.add("family", "", &SuiteEntry::family);
-  table.add("items", "", &SuiteEntry::items);
-  table.add("size", "", &SuiteEntry::size);
-  table.add("phi", "phi", &SuiteEntry::phi, styled());
+  table.add("family", &SuiteEntry::family);
+  table.add("items", &SuiteEntry::items);
+  table.add("size", &SuiteEntry::size);
+  table.add("phi", "phi", &SuiteEntry::phi, "{}");
   table.join(widths_table(table.rows, [=](std::size_t e) { return &entries[e].width; }));
   table.add("file_bytes", "File", &SuiteEntry::file_bytes, show_bytes);
-  table.add("log_probability", "", &SuiteEntry::log_probability);
+  table.add("log_probability", &SuiteEntry::log_probability);
   const auto add_log10 = [&](const char* key, std::optional<double> SuiteEntry::*logarithm) {
-    table.add(key, "",
+    table.add(key,
               [=](const SuiteEntry& entry) { return (entry.*logarithm).value_or(NAN) / std::numbers::ln10; });
   };
   add_log10("log10_probability", &SuiteEntry::log_probability);
   add_log10("log10_mpe", &SuiteEntry::log_mpe);
   add_log10("log10_mmap", &SuiteEntry::log_mmap);
-  table.add("log_scale", "", &SuiteEntry::log_scale);
+  table.add("log_scale", &SuiteEntry::log_scale);
   const auto answer = [](const SuiteEntry& entry) -> Value {
     if (entry.log_probability) return entry.log_probability;
     return entry.in_reach ? "in reach" : "out of reach";
   };
-  table.add("", "ln P", answer, styled("{:.6f}"));
-  table.add("in_reach", "", &SuiteEntry::in_reach);
-  table.add("encoding", "", [](const SuiteEntry& entry) { return name_of(entry.encoding); });
-  table.add("marginals", "Marginals", [](const SuiteEntry& entry) { return name_of(entry.marginals); });
-  table.add("mpe", "", [](const SuiteEntry& entry) { return entry.log_mpe.has_value(); });
+  table.add("", "ln P", answer, "{:.6f}");
+  table.add("in_reach", &SuiteEntry::in_reach);
+  table.add("encoding", &SuiteEntry::encoding);
+  table.add("marginals", "Marginals", &SuiteEntry::marginals);
+  table.add("mpe", [](const SuiteEntry& entry) { return entry.log_mpe.has_value(); });
   return table;
 }
 

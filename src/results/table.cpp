@@ -8,6 +8,7 @@
 #include <ostream>
 
 #include "io/datasets/csv.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -19,7 +20,7 @@ class Buffer {
   explicit Buffer(std::ostream& out) : out_(out) {}
 
   void put(std::string_view text) { bytes_.append(text); }
-  void put(std::integral auto whole) { put(fmt::format_int(whole).c_str()); }
+
   void put(double number) { fmt::format_to(fmt::appender(bytes_), "{}", number); }
   void flush(std::size_t from_size = 0) {
     if (bytes_.size() < from_size) return;
@@ -39,7 +40,7 @@ struct JsonWriter : Buffer {
   void operator()(const Value& value) { std::visit(*this, value.held); }
   void operator()(std::monostate) { put("null"); }
   void operator()(bool truth) { put(truth ? "true" : "false"); }
-  void operator()(std::uint64_t whole) { put(whole); }
+  void operator()(std::uint64_t whole) { put(fmt::format_int(whole).c_str()); }
   void operator()(double number) { std::isfinite(number) ? put(number) : put("null"); }
   // JSON must be UTF-8, and a path need not be.
   void operator()(const std::string& text) {
@@ -49,10 +50,7 @@ struct JsonWriter : Buffer {
           literal, [](unsigned char c) { return c >= 0x80; }, '?');
     put(literal);
   }
-  void operator()(std::span<const double> numbers) {
-    each("[]", numbers.size(), [&](std::size_t i) { (*this)(numbers[i]); });
-  }
-  void operator()(const List& list) {
+  void operator()(const std::ranges::range auto& list) {
     each("[]", list.size(), [&](std::size_t i) { (*this)(list[i]); });
   }
   void operator()(const Record& record) {
@@ -105,15 +103,15 @@ std::string alignment_of(const Table& table) {
   return letters;
 }
 
-std::string escaped_row(std::vector<std::string> cells, std::string_view separator,
-                        std::string (*escape)(char)) {
-  for (std::string& cell : cells)
-    for (const char letter : std::exchange(cell, {})) cell += is_control(letter) ? " " : escape(letter);
-  return joined(cells, separator);
+// A control character would break the row, so it becomes a space.
+std::string escaped(std::string_view text, std::string (*escape)(char)) {
+  std::string result;
+  for (const char letter : text) result += is_control(letter) ? " " : escape(letter);
+  return result;
 }
 
 std::string with_backslash(char letter, std::string_view special) {
-  return std::string(special.find(letter) != special.npos, '\\') + letter;
+  return std::string(contains(special, letter), '\\') + letter;
 }
 
 std::string in_markdown(char letter) { return with_backslash(letter, "\\`*_[]<>|&~$"); }
@@ -121,30 +119,23 @@ std::string in_markdown(char letter) { return with_backslash(letter, "\\`*_[]<>|
 std::string in_latex(char letter) {
   constexpr std::string_view spelled = "\\~^<>|";
   constexpr std::array words{"backslash", "asciitilde", "asciicircum", "less", "greater", "bar"};
-  if (spelled.find(letter) != spelled.npos) return fmt::format("\\text{}{{}}", words[spelled.find(letter)]);
+  if (contains(spelled, letter)) return fmt::format("\\text{}{{}}", words[spelled.find(letter)]);
   // The line break before these two would take them for its argument.
   if (letter == '[' || letter == '*') return {'{', letter, '}'};
   return with_backslash(letter, "#$%&_{}");
 }
 
-// A row of LaTeX. Among the numbers, 4.9e+13 becomes a product with a power of ten.
-std::string latex_row(std::vector<std::string> cells, std::string_view alignment) {
-  for (std::size_t c = 0; std::string & cell : cells) {
-    const std::size_t e = cell.find('e');
-    if (alignment[c++] == 'r' && e != cell.npos && to_number(cell)) {
-      cell = fmt::format("${} \\times 10^{{{}}}$", cell.substr(0, e), std::stoi(cell.substr(e + 1)));
-    } else {
-      cell = escaped_row({cell}, "", in_latex);
-    }
-  }
-  return joined(cells, " & ");
+// In a column of numbers, 4.9e+13 becomes a product with a power of ten.
+std::string latex_cell(const std::string& cell, const Column& column) {
+  const std::size_t e = cell.find('e');
+  if (!column.style || e == cell.npos || !to_number(cell)) return escaped(cell, in_latex);
+  return fmt::format("${} \\times 10^{{{}}}$", cell.substr(0, e), std::stoi(cell.substr(e + 1)));
 }
 
 }  // namespace
 
-NumberStyle styled(const char* pattern) {
-  return [pattern](double number) { return fmt::format(fmt::runtime(pattern), number); };
-}
+NumberStyle::NumberStyle(const char* pattern)
+    : function([pattern](double number) { return fmt::format(fmt::runtime(pattern), number); }) {}
 
 Record& operator+=(Record& record, Record more) {
   std::ranges::move(more, std::back_inserter(record));
@@ -152,7 +143,7 @@ Record& operator+=(Record& record, Record more) {
 }
 
 Table& Table::join(const Table& more) {
-  columns.insert(columns.end(), more.columns.begin(), more.columns.end());
+  append(columns, more.columns);
   return *this;
 }
 
@@ -243,7 +234,10 @@ void write_markdown(std::ostream& out, const Table& table) {
   Grid grid = to_grid(table);
   auto& rule = *grid.emplace(grid.begin() + 1);
   for (const char side : alignment_of(table)) rule.emplace_back(side == 'r' ? "---:" : "---");
-  for (const auto& row : grid) out << "| " << escaped_row(row, " | ", in_markdown) << " |\n";
+  for (const auto& row : grid) {
+    for (const std::string& cell : row) out << "| " << escaped(cell, in_markdown) << ' ';
+    out << "|\n";
+  }
 }
 
 void write_latex(std::ostream& out, const Table& table) {
@@ -254,12 +248,14 @@ void write_latex(std::ostream& out, const Table& table) {
     grid[0][c] = columns[c].heading;
     if (c + 1 < columns.size() && columns[c + 1].group == columns[c].group) continue;
     groups.push_back(fmt::format("\\multicolumn{{{}}}{{c}}{{{}}}", c + 1 - std::exchange(first, c + 1),
-                                 escaped_row({columns[c].group}, "", in_latex)));
+                                 escaped(columns[c].group, in_latex)));
   }
   out << "\\begin{tabular}{" << alignment_of(table) << "}\n\\hline\n";
   if (groups.size() > 1) out << joined(groups, " & ") << " \\\\\n";
-  for (const auto& row : grid)
-    out << latex_row(row, alignment_of(table)) << (&row == grid.data() ? " \\\\\n\\hline\n" : " \\\\\n");
+  for (auto& row : grid) {
+    std::ranges::transform(row, columns, row.begin(), latex_cell);
+    out << joined(row, " & ") << (&row == grid.data() ? " \\\\\n\\hline\n" : " \\\\\n");
+  }
   out << "\\hline\n\\end{tabular}\n";
 }
 

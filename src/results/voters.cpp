@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "mallownet/results.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -15,8 +16,8 @@ std::string cluster_key(std::size_t cluster) { return "cluster_" + std::to_strin
 Record reading_record(const Dataset& data) {
   const FileReading& reading = data.reading;
   TableOf<ColumnUse> columns(reading.columns);
-  columns.add("heading", "", &ColumnUse::heading);
-  columns.add("use", "", [](const ColumnUse& column) { return column.use.empty() ? Value() : column.use; });
+  columns.add("heading", &ColumnUse::heading);
+  columns.add("use", [](const ColumnUse& column) { return column.use.empty() ? Value() : column.use; });
   return {{"layout", reading.layout},
           {"voters", reading.voters},
           {"items", data.names.size()},
@@ -33,8 +34,8 @@ Record reading_record(const Dataset& data) {
 Table voters_table(const Dataset& data) {
   TableOf<Row> table(data.rows);
   table.add("voter", "voter", [&](std::size_t r) { return voter_of(data, r); });
-  table.add("line", "line", &Row::line, styled());
-  table.add("count", "count", &Row::count, styled());
+  table.add("line", "line", &Row::line, "{}");
+  table.add("count", "count", &Row::count, "{}");
   return table;
 }
 
@@ -46,18 +47,20 @@ Record to_record(const Score& score) {
           {"estimated_rows", score.estimated_rows}};
 }
 
-Table rows_table(const Dataset& data, const Score& score, std::span<const UsualRow> usual, bool with_errors) {
-  TableOf<Estimate> own(score.rows);
-  own.add("log_probability", score.estimated_rows > 0 ? "estimated ln P" : "ln P", &Estimate::log_probability,
-          styled("{:.6f}"));
-  if (with_errors)
-    own.add("standard_error", " ± ", &Estimate::standard_error, styled("{:.2g}")).continues = true;
-  TableOf simulated(usual);
-  simulated.add("usual_mean", "usual ln P", &UsualRow::mean, styled("{:.3f}"));
-  simulated.add("usual_deviation", "deviation", &UsualRow::deviation, styled("{:.3f}"));
-  simulated.add("tail", "tail", &UsualRow::tail, styled("{:.3f}"));
-  if (!usual.empty()) own.join(simulated);
-  return voters_table(data).join(own);
+Table scores_table(const Score& score, bool with_errors) {
+  TableOf<Estimate> table(score.rows);
+  table.add("log_probability", score.estimated_rows > 0 ? "estimated ln P" : "ln P",
+            &Estimate::log_probability, "{:.6f}");
+  if (with_errors) table.add("standard_error", " ± ", &Estimate::standard_error, "{:.2g}").continues = true;
+  return table;
+}
+
+Table usual_table(std::span<const UsualRow> usual) {
+  TableOf table(usual);
+  table.add("usual_mean", "usual ln P", &UsualRow::mean, "{:.3f}");
+  table.add("usual_deviation", "deviation", &UsualRow::deviation, "{:.3f}");
+  table.add("tail", "tail", &UsualRow::tail, "{:.3f}");
+  return table;
 }
 
 Table pairs_table(std::span<const PairShare> shares, const ItemNames& names) {
@@ -65,56 +68,50 @@ Table pairs_table(std::span<const PairShare> shares, const ItemNames& names) {
   table.add("first", "first", [=](const PairShare& pair) { return names[pair.first]; });
   table.add("second", "second", [=](const PairShare& pair) { return names[pair.second]; });
   table.add("comparisons", "comparisons", &PairShare::comparisons, show_count);
-  table.add("observed", "first wins", &PairShare::observed, styled("{:.3f}"));
-  table.add("expected", "expected", &PairShare::expected, styled("{:.3f}"));
-  table.add("standard_error", " ± ", &PairShare::standard_error, styled("{:.3f}")).continues = true;
+  table.add("observed", "first wins", &PairShare::observed, "{:.3f}");
+  table.add("expected", "expected", &PairShare::expected, "{:.3f}");
+  table.add("standard_error", " ± ", &PairShare::standard_error, "{:.3f}").continues = true;
   return table;
 }
 
 Table memberships_table(const Dataset& data, const Matrix& memberships) {
   TableOf<Row> table(data.rows);
-  table.add("cluster", "", [&](std::size_t r) {
+  table.add("cluster", [&](std::size_t r) {
     return std::ranges::max_element(memberships[r]) - memberships[r].begin() + 1;
   });
   for (int k = 0; k < memberships.columns(); ++k)
-    table.add(cluster_key(k), "", [&, k](std::size_t r) { return memberships[r][k]; });
+    table.add(cluster_key(k), [&, k](std::size_t r) { return memberships[r][k]; });
   return voters_table(data).join(table);
 }
 
 Table voters_table(const Predictions& predictions) {
-  const auto& [names, data, options, events, voters] = predictions;
-  TableOf<Prediction> table(voters);
-  const auto from_one = [](const Prediction& voter) {
-    List ranks;
-    for (const double rank : voter.expected_ranks) ranks.emplace_back(rank + 1);
-    return ranks;
+  const PredictOptions& options = predictions.options;
+  TableOf<Prediction> table(predictions.voters);
+  // Each cell is a list. `offset` is added to its values, and not to their errors.
+  const auto add = [&](const std::string& key, std::vector<double> Expectations::*part,
+                       const std::vector<std::string>& labels = {}, double offset = 0) {
+    if (table.rows > 0 && (predictions.voters[0].*part).empty()) return;
+    const auto values = [=](const Prediction& voter) {
+      return transformed(voter.*part, [=](double value) { return value + offset; });
+    };
+    const auto errors = [=](const Prediction& voter) { return voter.standard_error.*part; };
+    table.add(key, values).labels = labels;
+    if (options.approximate) table.add(key + "_standard_error", errors).labels = labels;
   };
-  table.add("expected_rank", "", from_one).labels = names.all();
-  if (options.top > 0) table.add("top", "", &Prediction::top).labels = names.all();
-  if (!events.empty()) table.add("events", "", &Prediction::events);
-  if (!voters.empty() && !voters[0].clusters.empty()) table.add("clusters", "", &Prediction::clusters);
-  if (options.approximate) {
-    table.add("approximate", "", [](const Prediction& voter) { return !voter.exact; });
-    // Each column of values so far gains one of errors.
-    for (const auto& [key, part] : {std::pair("expected_rank", &Expectations::expected_ranks),
-                                    {"top", &Expectations::top},
-                                    {"events", &Expectations::events},
-                                    {"clusters", &Expectations::clusters}})
-      for (const Column& values : table.only({key}).columns)
-        table
-            .add(values.key + "_standard_error", "",
-                 [part = part](const Prediction& voter) { return voter.standard_error.*part; })
-            .labels = values.labels;
-  }
+  add("expected_rank", &Expectations::expected_ranks, predictions.names.all(), 1);
+  add("top", &Expectations::top, predictions.names.all());
+  add("events", &Expectations::events);
+  add("clusters", &Expectations::clusters);
+  if (options.approximate) table.add("approximate", [](const Prediction& voter) { return !voter.exact; });
   if (options.next) {
-    table.add("next", "", [&](const Prediction& voter) -> Value {
+    table.add("next", [&](const Prediction& voter) -> Value {
       if (!voter.next) return {};
       return predictions.names.of(std::vector{voter.next->first, voter.next->second});
     });
-    table.add("next_probability", "",
+    table.add("next_probability",
               [](const Prediction& voter) { return voter.next ? voter.next->probability : NAN; });
   }
-  return voters_table(data).only({"voter", "count"}).join(table);
+  return voters_table(predictions.data).only({"voter", "count"}).join(table);
 }
 
 Table items_table(const Predictions& predictions, std::size_t first_voter, std::size_t voters) {
@@ -130,8 +127,8 @@ Table items_table(const Predictions& predictions, std::size_t first_voter, std::
   const std::size_t clusters = lines.empty() ? 0 : lines[0].voter->clusters.size();
 
   TableOf table(std::move(lines));
-  table.add("voter", "", [&](const Line& line) { return voter_of(predictions.data, line.row); });
-  table.add("count", "", [&](const Line& line) { return predictions.data.rows[line.row].count; });
+  table.add("voter", [&](const Line& line) { return voter_of(predictions.data, line.row); });
+  table.add("count", [&](const Line& line) { return predictions.data.rows[line.row].count; });
   table.add("item", "item", [&](const Line& line) { return predictions.names[line.item]; });
   // An `index` of -1 stands for the line's item. Only the columns with a heading are shown to people.
   const auto add = [&](const std::string& key, const std::string& heading,
@@ -139,12 +136,12 @@ Table items_table(const Predictions& predictions, std::size_t first_voter, std::
                        double offset = 0) {
     const auto of = [=](const Expectations& all, Item item) { return (all.*part)[index < 0 ? item : index]; };
     table.add(
-        key, heading, [=](const Line& line) { return of(*line.voter, line.item) + offset; }, styled(style));
+        key, heading, [=](const Line& line) { return of(*line.voter, line.item) + offset; }, style);
     if (predictions.options.approximate)
       table
           .add(
               key + "_standard_error", heading.empty() ? "" : " ± ",
-              [=](const Line& line) { return of(line.voter->standard_error, line.item); }, styled(style))
+              [=](const Line& line) { return of(line.voter->standard_error, line.item); }, style)
           .continues = true;
   };
   add("expected_rank", "expected rank", &Expectations::expected_ranks, -1, "{:.2f}", 1);
@@ -156,8 +153,7 @@ Table items_table(const Predictions& predictions, std::size_t first_voter, std::
     add(cluster_key(k), "", &Expectations::clusters, static_cast<int>(k));
   const auto add_of_next = [&](const char* key, auto get) {
     if (predictions.options.next)
-      table.add(key, "",
-                [get](const Line& line) { return line.voter->next ? get(*line.voter->next) : Value(); });
+      table.add(key, [get](const Line& line) { return line.voter->next ? get(*line.voter->next) : Value(); });
   };
   add_of_next("next_first", [&](const Question& next) { return predictions.names[next.first]; });
   add_of_next("next_second", [&](const Question& next) { return predictions.names[next.second]; });

@@ -11,7 +11,7 @@
 namespace mallownet {
 namespace {
 
-// A count stays whole as far as it can, as scripts expect.
+// Scripts expect a count to be an integer, so it is one wherever it fits.
 Value whole(double count) { return count < 0x1p63 ? Value(static_cast<std::uint64_t>(count)) : count; }
 
 Value encoding_of(const MeasuredNetwork& network) { return network.encoding ? network.name() : Value(); }
@@ -84,7 +84,7 @@ Table widths_table(std::span<const MeasuredNetwork> networks) {
   TableOf table(networks);
   table.add("encoding", "Encoding", encoding_of);
   table.join(widths_table(table.rows, [=](std::size_t n) { return width_of(networks[n]); }));
-  table.add("error", "", [](const MeasuredNetwork& network) {
+  table.add("error", [](const MeasuredNetwork& network) {
     return network.refusal ? network.refusal->what() : Value();
   });
   return table;
@@ -107,7 +107,7 @@ Table summary_table(std::span<const WidthEntry> entries) {
   const auto brief = [](Table table) {
     Column& cells = table.columns.back();
     cells.heading = "Cells";
-    cells.style = styled("{:.1e}");
+    cells.style = "{:.1e}";
     return table;
   };
   const std::size_t encodings = entries.empty() ? 0 : entries[0].networks.size();

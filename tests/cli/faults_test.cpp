@@ -109,6 +109,17 @@ TEST_CASE("a descriptor is written where it stands, and what it holds already is
   shell.check_refusal("mallownet sample model.toml -o /dev/stdout >> model.toml", 2, "it is an input");
 }
 
+TEST_CASE("a table that is sent to standard output is all that goes there") {
+  const Shell shell;
+  for (const std::string command : {"check", "width"})
+    for (const std::string report : {"", " --json"}) {
+      const Transcript transcript = shell.run("mallownet " + command + example + "-o -" + report);
+      CHECK(transcript.out.starts_with("file,en"));
+      CHECK(!holds(transcript.err, "file,en"));
+      CHECK(holds(transcript.err, command == "check" ? "agree" : "insertion"));
+    }
+}
+
 TEST_CASE("no solver outlives check, whatever wraps it and however check ends") {
   const Shell shell;
   // Each leaves the process group. The lock is held for as long as any of them lives.

@@ -18,9 +18,9 @@ struct Dish {
 Table dishes() {
   TableOf table(std::vector<Dish>{{"=eel, \"raw\"", 0.25, 0.01}, {"a|b_c", NAN, 0}});
   table.add("name", "Dish", &Dish::name);
-  table.add("place", "", [](std::size_t row) { return row + 1; });
-  table.add("share", "Share", &Dish::share, styled("{:.3f}"));
-  table.add("error", " ± ", &Dish::error, styled()).continues = true;
+  table.add("place", [](std::size_t row) { return row + 1; });
+  table.add("share", "Share", &Dish::share, "{:.3f}");
+  table.add("error", " ± ", &Dish::error, "{}").continues = true;
   return table;
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "cli/destination.hpp"
-#include "cli/inputs.hpp"
+#include "cli/commands/reports.hpp"
 
 namespace mallownet::cli {
 namespace {
@@ -22,20 +21,11 @@ void print_row(const Finding& finding) {
   flush_output();
 }
 
-void write_rows(const std::vector<std::filesystem::path>& outputs, const CheckSummary& summary,
-                bool is_final) {
+void write_rows(const Invocation& call, const CheckSummary& summary, bool is_final) {
   const Table table = rows_table(summary).only({"file", "engine", "task", "result", "seconds", "difference"});
-  OutputFiles files({}, is_final);
-  for (const auto& path : outputs) {
-    const std::string extension = extension_of(path);
-    if (!is_final && extension.empty()) continue;  // Standard output cannot be written again.
-    files.write(path, [&](std::ostream& out) {
-      extension == ".md"    ? write_markdown(out, table)
-      : extension == ".tex" ? write_latex(out, table)
-                            : write_csv(out, table);
-    });
-  }
-  files.commit();
+  call.write_outputs(
+      [&](std::ostream& out, const std::string& extension) { write_table(out, extension, table, table); },
+      is_final);
 }
 
 std::vector<CheckCase> cases_of_rows(const Population& population, const NetworkRequest& network) {
@@ -50,24 +40,14 @@ std::vector<CheckCase> cases_of_rows(const Population& population, const Network
 void run_check(Invocation& call) {
   CheckOptions options;
   NetworkRequest network;
-  std::vector<std::filesystem::path> outputs;
-  std::vector<std::filesystem::path> paths(1);
   declare(call, options);
-  call.add_outputs(outputs, "Also write the rows as a .csv, .md or .tex table, which is kept up to date");
+  call.add_outputs("Also write the rows as a .csv, .md or .tex table. It is saved as the work goes on");
   declare(call, network);
   ProblemInput input(call, "A problem file, a network file, a folder of those, or a data set with --model");
-  call.section = "";
-  call.add("MORE", "MORE", paths, "More files and folders").is_list = true;
-  call.parse();
+  const auto paths = input.parse_with_more();
+  for (const auto& path : call.outputs)
+    if (!is_table_file(path)) Place{path}.fail("check writes only .csv, .md and .tex tables");
 
-  paths[0] = input.path;
-  for (const auto& path : outputs) {
-    OutputFiles(call.inputs).require_writable(path);
-    if (is_standard_output(path))
-      leave_standard_output();
-    else if (const std::string type = extension_of(path); type != ".csv" && type != ".md" && type != ".tex")
-      Place{path.string()}.fail("check writes .csv, .md and .tex tables");
-  }
   const bool has_files = paths.size() > 1 || is_directory(paths[0]) || format_of(paths[0]) != nullptr;
   if (has_files) input.require_as_it_stands({});
   const bool is_suite = has_files || input.is_population();
@@ -77,7 +57,7 @@ void run_check(Invocation& call) {
       // Each save writes the whole table, so a long one is saved less often.
       constexpr std::size_t rows_for_one_save = 500;
       const std::size_t rows = so_far.findings.size();
-      if (rows % (1 + rows / rows_for_one_save) == 0) write_rows(outputs, so_far, false);
+      if (rows % (1 + rows / rows_for_one_save) == 0) write_rows(call, so_far, false);
       if (!call.json) print_row(so_far.findings.back());
     };
 
@@ -87,7 +67,7 @@ void run_check(Invocation& call) {
                : answer(input.load(), network, options, call.resources);
   if (!is_suite)
     for (Finding& finding : summary.findings) finding.file = input.path;
-  write_rows(outputs, summary, true);
+  write_rows(call, summary, true);
   call.json  ? print_json(to_record(summary))
   : is_suite ? print("\n{}", to_text(totals_table(summary)))
              : print_findings(summary);
@@ -97,21 +77,22 @@ void run_check(Invocation& call) {
   } else if (summary.has(Outcome::missing) || summary.has(Outcome::failed)) {
     throw InputError("not every engine that was asked for gave a value");
   } else if (!summary.agree()) {
-    throw LimitError(summary.has(Outcome::timed_out) ? "an engine timed out; --time-limit allows it longer"
-                                                     : "what was asked for could not be compared");
+    throw LimitError(summary.has(Outcome::timed_out)
+                         ? "an engine timed out; --time-limit gives it more time"
+                         : "no answer could be compared for some of what was asked");
   }
 }
 
 }  // namespace
 
 const Command check_command{
-    "check", "Cross-check our networks and any solver, on one problem or a whole suite",
-    "One problem is exported, solved on our junction tree and by each engine, and compared with the direct "
-    "sweep and, up to 10 items, with enumeration. Several files, a folder or a data set give a row for each "
-    "problem and engine, and a suite's stored answers are the reference. MALLOWNET_TOULBAR2, "
-    "MALLOWNET_MERLIN, "
-    "MALLOWNET_PYTHON and MALLOWNET_RSCRIPT name programs that are not on the PATH. The exit status is 1 on "
-    "a disagreement, 2 if an engine is missing or fails, and 3 if it times out.",
+    "check", "Check that networks and solvers give the right answers",
+    "A single problem is exported, and then solved on mallownet's junction tree and by each outside solver "
+    "(engine) that you name. The answers are compared with that of prob, which uses no network, and for up "
+    "to 10 items with enumeration. Several files, a folder or a data set give a row for each problem and "
+    "engine. For a suite from generate, the stored answers are the reference. MALLOWNET_TOULBAR2, "
+    "MALLOWNET_MERLIN, MALLOWNET_PYTHON and MALLOWNET_RSCRIPT name programs that are not on the PATH. The "
+    "exit status is 1 on a disagreement, 2 if an engine is missing or fails, and 3 if it times out.",
     R"(mallownet check --items 5 --phi 0.5 --evidence "1>4, 3>2"
 mallownet generate pairs --items 12 --size 3 --count 3 -o checked
 mallownet check checked --task MPE --engine-command "mallownet solve {uai} --task {task} --uai" -o results.csv)",

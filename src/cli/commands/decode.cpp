@@ -21,9 +21,9 @@ void run_decode(Invocation& call) {
 }  // namespace
 
 const Command decode_command{
-    "decode", "Put an outside solver's result into the problem's own terms",
+    "decode", "Translate an outside solver's result back into items and ranks",
     "It reads PR, MAR, MPE and MMAP results in the UAI format or Merlin's, and toulbar2's -logz output and "
-    "solution files. An MPE is a ranking only if the network was exported with --full.",
+    "solution files. An MPE stands for a ranking only if the network was exported with --full.",
     R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --full -o example.uai
 mallownet solve example.uai --task MPE --uai > example.MPE
 mallownet decode example.uai.json example.MPE)",

@@ -44,8 +44,9 @@ void print_rows_summary(std::span<const ExportSummary> summaries) {
     entries += summary.width.table_entries;
     width = std::max(width, summary.width.treewidth_upper);
   }
-  print("Wrote {} to {}, with what belongs beside each ({})\n", summaries.front().files.front().path.string(),
-        summaries.back().files.front().path.string(), show_bytes(bytes));
+  print("Wrote {} to {}, with the files that go beside each ({})\n",
+        summaries.front().files.front().path.string(), summaries.back().files.front().path.string(),
+        show_bytes(bytes));
   print("{}, {} table entries in all, treewidth at most {}\n", counted(summaries.size(), "network"),
         show_count(entries), width);
   if (const std::size_t open = std::ranges::count(summaries, NetworkKind::open, &ExportSummary::kind);
@@ -54,7 +55,7 @@ void print_rows_summary(std::span<const ExportSummary> summaries) {
           summaries.size() - open);
 }
 
-// pgmpy cannot take such a file, so the choice of lines is dropped.
+// The same command with --rescale. pgmpy cannot take a rescaled file, so --lines is dropped.
 std::string rescaled_command(std::span<const std::string> arguments) {
   std::vector<std::string> words{"mallownet", "export", "--rescale"};
   for (auto word = arguments.begin(); word != arguments.end(); ++word) {
@@ -68,8 +69,7 @@ void print_how_to_solve(const ExportSummary& summary, const Problem& problem, bo
                         const Invocation& call) {
   for (const WrittenFile& file : summary.files) {
     const std::filesystem::path& path = file.path;
-    if (const Format* format = format_of(path); format == nullptr || format->write_network == nullptr)
-      continue;
+    if (!is_network_file(path)) continue;
     const Obstacles obstacles = find_obstacles(problem, summary.width, file, call.resources);
     if (obstacles.too_costly)
       return print(
@@ -104,36 +104,33 @@ void print_how_to_solve(const ExportSummary& summary, const Problem& problem, bo
 }
 
 void run_export(Invocation& call) {
-  std::vector<std::filesystem::path> outputs;
   ExportOptions options;
   Engine python = Engine::pyagrum;
   NetworkRequest network;
   declare(call, network);
   call.section = "Files";
-  call.add_outputs(outputs, "The files to write").is_required = true;
+  call.add_outputs("The files to write").is_required = true;
   declare(call, options);
   call.choice("lines", python, {{"pyagrum", Engine::pyagrum}, {"pgmpy", Engine::pgmpy}},
-              "Whose Python lines to print for an XMLBIF file (default: pyagrum)");
-  call.add("skip_large", "", options.skip_large,
-           "Leave out the rows of a data set that are past a limit, and list them");
+              "The library for which to print Python code that solves an XMLBIF file (default pyagrum)");
   ProblemInput input(call, "A problem file, a data set with --model, or a network file to convert");
   call.parse();
 
   if (options.rescale && python == Engine::pgmpy)
     throw InputError("pgmpy refuses rows that do not sum to 1, so --lines pgmpy cannot go with --rescale");
   options.inputs = call.inputs;
-  if (const Format* format = format_of(input.path); format != nullptr && format->write_network != nullptr) {
+  if (is_network_file(input.path)) {
     input.require_as_it_stands(network);
     const LoadedNetwork loaded = load_network(input.path, {}, call.resources);
     note_evidence(loaded);
     options.compile = network.options;
-    const ExportSummary summary = export_network(loaded, outputs, options, call.resources);
+    const ExportSummary summary = export_network(loaded, call.outputs, options, call.resources);
     return call.json ? print_json(to_record(summary)) : print_summary(summary);
   }
   if (!input.is_population()) {
     const Problem problem = input.load();
     options.compile = network.over(problem.names());
-    const ExportSummary summary = export_problem(problem, outputs, options, call.resources);
+    const ExportSummary summary = export_problem(problem, call.outputs, options, call.resources);
     if (call.json) return print_json(to_record(summary));
     print_summary(summary);
     print_kind(summary, problem, options.compile);
@@ -144,17 +141,12 @@ void run_export(Invocation& call) {
   options.compile = network.over(model.names());
   std::vector<ExportSummary> summaries;
   try {
-    summaries = export_rows(model, data, outputs, options, call.resources);
+    summaries = export_rows(model, data, call.outputs, options, call.resources);
   } catch (const LimitError& error) {
     if (error.remedy == Setting::none) throw;
     throw LimitError(with_advice(error) + "\n  --skip-large leaves out such rows, and lists them");
   }
-  if (call.json) {
-    List rows;
-    for (const ExportSummary& summary : summaries)
-      rows.emplace_back(to_record(summary) + numbered_rows(data).record(rows.size()));
-    return print_json(Record{{"rows", rows}});
-  }
+  if (call.json) return print_rows_json(data, [&](std::size_t r) { return to_record(summaries[r]); });
   std::vector<ExportSummary> written;
   const Row* first = nullptr;
   for (std::size_t r = 0; r < summaries.size(); ++r)
@@ -174,19 +166,26 @@ void run_export(Invocation& call) {
 Table numbered_rows(const Dataset& data) {
   TableOf<Row> table(data.rows);
   table.add(
-      "row", "Row", [](std::size_t row) { return row + 1; }, styled());
+      "row", "Row", [](std::size_t row) { return row + 1; }, "{}");
   table.add("voter", "Voter", &Row::voter);
-  table.add("count", "Count", &Row::count, styled());
+  table.add("count", "Count", &Row::count, "{}");
   return table;
+}
+
+void print_rows_json(const Dataset& data, const std::function<Record(std::size_t)>& record_of) {
+  List rows;
+  for (std::size_t r = 0; r < data.rows.size(); ++r)
+    rows.emplace_back(record_of(r) + numbered_rows(data).record(r));
+  print_json(Record{{"rows", rows}});
 }
 
 const Command export_command{
     "export", "Write the problem as a Bayesian network for outside solvers",
-    "The extension picks the format: .uai, .bifxml for XMLBIF, .bif, or .net for Hugin, each with an "
-    "evidence file and a manifest beside it; .gr and .td for the moral graph and its tree decomposition; "
-    ".order for an "
-    "elimination order; .dot and .svg for a drawing. A whole data set gives a network for each row, and a "
-    "network file is converted.",
+    "Each output's extension picks its format. A network is .uai, .bifxml (XMLBIF), .bif or .net (Hugin). "
+    "Beside it go an evidence file and a manifest, which is a JSON file that says what the variables mean. "
+    ".gr is the moral graph, .td its tree decomposition, and .order an elimination order. .dot and .svg are "
+    "drawings. A whole data set gives a network for each row, and a network file is converted to the other "
+    "formats.",
     R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" -o example.uai
 mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 --pair 1,2 -o example.bifxml)",
     run_export};

@@ -12,14 +12,14 @@ void run_generate(Invocation& call) {
   SuiteOptions suite;
   std::filesystem::path folder;
   NetworkRequest network{suite.networks.compile};
-  Option& family = call.add(
-      "FAMILY", "FAMILY", suite.family,
-      "The kind of evidence. With --size N: pairs (N disjoint ones), subranking (of N items), click (one "
-      "item beats N), twolabel (N beat N), nested (N pairs), linear (a chain of N along or against the "
-      "reference), local (N pairs of near neighbours), topk (a top-N list), ratings (N grades), survey (N "
-      "pairs that may "
-      "overlap), chains (N that hold all items), noisy (N reports, one in ten of them wrong), or all of "
-      "these");
+  Option& family =
+      call.add("FAMILY", "FAMILY", suite.family,
+               "The kind of evidence, where N is --size: pairs (N comparisons that share no item), "
+               "subranking (an order of N items), click (one item beats N others), twolabel (N items beat N "
+               "others), nested (N nested pairs), linear (a chain of N items along or against the "
+               "reference), local (N pairs of near neighbours), topk (a top-N list), ratings (N grades), "
+               "survey (N comparisons that may share items), chains (N chains that together hold all items), "
+               "noisy (N reports, one in ten of them wrong), or all of these in turn");
   family.is_required = true;
   family.choices = evidence_families();
   family.choices.emplace_back("all");
@@ -46,14 +46,14 @@ void run_generate(Invocation& call) {
 
 }  // namespace
 
-const Command generate_command{"generate", "Write a benchmark set of networks with known answers",
-                               "Each problem gets a problem file, a UAI network with what belongs beside it, "
-                               "and the exact answers that are in "
-                               "reach, as .PR, .MAR, .MPE and .MMAP files. index.csv lists their widths and "
-                               "sizes. With --cells, problems are "
-                               "drawn until each step of difficulty has one whose answers are known.",
-                               R"(mallownet generate pairs --items 30 --size 4 --count 3 --seed 7 -o suite
+const Command generate_command{
+    "generate", "Write a benchmark set of networks with known answers",
+    "Each problem gets a problem file, and a UAI network with its evidence and manifest. The exact answers "
+    "that can be computed in time go into .PR, .MAR, .MPE and .MMAP files. index.csv lists the networks' "
+    "widths and sizes. With --cells, the range is cut into steps of difficulty, and problems are drawn until "
+    "each step has one whose answers are known.",
+    R"(mallownet generate pairs --items 30 --size 4 --count 3 --seed 7 -o suite
 mallownet generate all --cells 1e3:1e6 --count 3 --max-bytes 1MB --dry-run)",
-                               run_generate};
+    run_generate};
 
 }  // namespace mallownet::cli

@@ -25,7 +25,7 @@ std::string grid_text(const ProbabilityGrid& grid) {
   return grid.title + '\n' + to_text(rows, "lr");
 }
 
-// An estimate is no cure for an answer that is itself too large. Tables are held as text too.
+// Refuses an answer that is too large to hold, which an estimate would be too. A table's text takes room too.
 void require_room(const MarginalQuery& query, double items, std::string_view format,
                   const Resources& resources) {
   const double rows = query.items.empty() ? items : static_cast<double>(query.items.size());
@@ -40,7 +40,7 @@ void require_room(const MarginalQuery& query, double items, std::string_view for
 }
 
 void run_marginals(Invocation& call) {
-  Destination destination(call, "table is the default, and svg a heat map",
+  Destination destination(call, "The format of the result. table is the default, and svg is a heat map",
                           {{"table", ".txt"}, {"csv", ".csv"}, {"json", ".json"}, {"svg", ".svg"}});
   MarginalRequest request;
   declare(call, request);

@@ -24,7 +24,7 @@ void run_mode(Invocation& call) {
 
 const Command mode_command{
     "mode", "Find a most probable ranking, given the evidence",
-    "Under a mixture, it is the likeliest pair of a cluster and a ranking.",
+    "Under a mixture, the answer is the likeliest pair of a cluster and a ranking.",
     R"(mallownet mode --reference tuna,eel,squid,egg --phi 0.5 --evidence "egg > eel")", run_mode};
 
 }  // namespace mallownet::cli

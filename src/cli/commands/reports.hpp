@@ -21,15 +21,33 @@ inline std::string clusters_text(const Model& model, std::span<const double> mem
   return memberships.empty() ? "" : '\n' + to_text(clusters_table(model, memberships, errors));
 }
 
+/// Whether the path is one that `write_table` can serve.
+inline bool is_table_file(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".csv" || extension == ".md" || extension == ".tex" || is_standard_output(path);
+}
+
+/// Markdown and LaTeX are for people, and anything else is CSV for programs.
+inline void write_table(std::ostream& out, std::string_view extension, const Table& for_people,
+                        const Table& for_programs) {
+  if (extension == ".md") return write_markdown(out, for_people);
+  if (extension == ".tex") return write_latex(out, for_people);
+  write_csv(out, for_programs);
+}
+
 /// Each row's number, voter and count.
 Table numbered_rows(const Dataset& data);
+
+/// Prints the record of each row, with the keys of that table.
+void print_rows_json(const Dataset& data, const std::function<Record(std::size_t)>& record_of);
 
 /// `manifest` is null for another program's network.
 void print_solution(const Decoded& answer, const Network& network, const Manifest* manifest);
 
 void print_fit(const Fit& fit, const FitRequest& request);
 
-/// A column for each network. A bare graph has no tables. A `file` is the title of a lone column.
+/// Prints a column of figures for each network. A graph has no tables, so it has fewer figures. `file` is the
+/// title of the column, where there is only one.
 void print_widths(std::span<const MeasuredNetwork> networks, bool has_tables, const std::string& file = "");
 /// Why the default picked what it did, and where the insertion sweep is widest.
 void print_causes(std::span<const MeasuredNetwork> networks, const Compiled& sweep, const ItemNames& names);

@@ -5,11 +5,10 @@ namespace mallownet::cli {
 namespace {
 
 void run_sample(Invocation& call) {
-  Destination destination(
-      call,
-      "csv lists items best first, and is the default. ranks is CSV with a column for each "
-      "item. preflib is a .soc file",
-      {{"csv", ".csv"}, {"ranks", ".csv"}, {"preflib", ".soc"}, {"json", ".json"}});
+  Destination destination(call,
+                          "The format of the result. csv, the default, lists each draw's items best first. "
+                          "ranks is CSV with a column for each item. preflib is a .soc file",
+                          {{"csv", ".csv"}, {"ranks", ".csv"}, {"preflib", ".soc"}, {"json", ".json"}});
   SampleRequest request;
   declare(call, request);
   ProblemInput input(call);

@@ -25,10 +25,11 @@ void run_score(Invocation& call) {
   bool lists_pairs = false;
   call.add("rows", "", lists_rows, "Also give each row's log-probability");
   call.add("usual", "", lists_usual,
-           "As --rows, and beside each what is usual for its questions, from simulated voters");
+           "Like --rows, and compare each row with simulated voters who answer the same questions");
   call.add("pairs", "", lists_pairs,
            "Also give, for each two items, the observed and the expected share of wins");
-  Destination destination(call, "table is the default. csv holds the rows, or else --pairs");
+  Destination destination(
+      call, "The format of the result. table is the default. csv holds the rows, or with --pairs the pairs");
   ScoreRequest request;
   declare(call, request);
   ProblemInput input(call, "A PrefLib or CSV file", "DATA");
@@ -48,7 +49,8 @@ void run_score(Invocation& call) {
   if (lists_pairs) shares = pair_shares(model, data, request.estimates.seed, call.resources);
 
   const bool with_errors = format == "json" ? request.estimates.may_sample : scored.estimated_rows > 0;
-  Table rows = rows_table(data, scored, usual, with_errors);
+  Table rows = voters_table(data).join(scores_table(scored, with_errors));
+  if (lists_usual) rows.join(usual_table(usual));
   const Table pairs = pairs_table(shares, model.names());
   destination.write([&](std::ostream& out) {
     if (format == "json") {
@@ -72,9 +74,9 @@ void run_score(Invocation& call) {
 }  // namespace
 
 const Command score_command{
-    "score", "The log-likelihood of a data set under a model, and checks of the model",
-    "It is exact, for any partial orders, and no row is dropped. Under --approximate, the "
-    "rows share three times --effort, and those that would take longer than their share are estimated.",
+    "score", "Compute a data set's log-likelihood under a model, and check the model",
+    "The answer is exact for any partial orders, and no row is dropped. With --approximate, the rows share a "
+    "budget of three times --effort. A row that would take longer than its share is estimated.",
     R"(mallownet sample --items 8 --phi 0.6 -n 200 --seed 1 -o votes.soc
 mallownet score votes.soc --items 8 --phi 0.7
 mallownet score votes.soc --items 8 --phi 0.7 --rows --json

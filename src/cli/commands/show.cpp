@@ -22,7 +22,7 @@ void list_variables(const Network& network) {
 }
 
 void show_table(const Network& network, const std::string& name, const Invocation& call) {
-  constexpr double text_per_entry = 16;  // In the sizes of an entry.
+  constexpr double text_per_entry = 16;  // An entry's text takes about 16 times the memory of its number.
   const auto [v, table] =
       table_of(network, name, {.memory_bytes = call.resources.memory_bytes / text_per_entry});
   const Variable& variable = network.variables[v];
@@ -79,8 +79,8 @@ void run_show(Invocation& call) {
 
 const Command show_command{
     "show", "List a network's variables, or print one table",
-    "It takes a problem or a network file. Under --encoding paper, variables go by the published symbols "
-    "too.",
+    "It takes a problem or a network file. With --encoding paper, a variable can also be named by its symbol "
+    "in the published construction.",
     R"(mallownet show --reference tuna,eel,roe,egg --phi 0.5 --evidence "egg > tuna, roe > eel"
 mallownet show --items 5 --phi 0.5 --evidence "1>4, 3>2" --encoding paper --variable X_1^3)",
     run_show};

@@ -58,7 +58,9 @@ void run_solve(Invocation& call) {
            "An observation, or a UAI evidence file, in place of the network's own evidence")
       .repeats = true;
   declare(call, task);
-  call.add("uai", "", as_uai, "Print the UAI result format, with PR in log10 and for the file as it stands");
+  call.add("uai", "", as_uai,
+           "Print the UAI result format, as another solver would. PR is then a logarithm to base 10, and "
+           "rescaling is not undone");
   call.parse();
 
   if (as_uai && call.json) throw InputError("--uai and --json are two formats; pick one");
@@ -99,8 +101,8 @@ void print_solution(const Decoded& answer, const Network& network, const Manifes
 
 const Command solve_command{
     "solve", "Solve a network file exactly, on a junction tree",
-    "It takes any program's files. Evidence and the manifest NETWORK.json are picked up where they lie "
-    "beside it, and refused if they do not belong together.",
+    "The network may come from any program. If an evidence file or the manifest NETWORK.json lies beside it, "
+    "that is read too. Files that do not belong together are refused.",
     R"(mallownet export --items 5 --phi 0.5 --evidence "1>4, 3>2" --rank 4 -o example.uai
 mallownet solve example.uai
 mallownet solve example.uai --task MAR)",

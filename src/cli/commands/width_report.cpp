@@ -7,7 +7,7 @@
 namespace mallownet::cli {
 namespace {
 
-// Says why, where another encoding looks better at a glance.
+// Names the encoding that auto picked, and explains the choice if another has a smaller treewidth.
 void print_choice(std::span<const MeasuredNetwork> networks) {
   const MeasuredNetwork& chosen = networks.front();
   if (chosen.name() != name_of(Encoding::automatic) || chosen.compiled.pieces.empty()) return;

@@ -10,6 +10,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "mallownet/requests.hpp"
@@ -23,6 +24,7 @@ using namespace nb::literals;
 
 using Words = std::vector<std::string>;
 using Path = std::filesystem::path;
+using Paths = std::vector<Path>;
 /// The values of each option, as a command line would spell them.
 using Keywords = std::map<std::string, Words>;
 using Dict = nb::typed<nb::dict, nb::str, nb::any>;
@@ -36,8 +38,8 @@ void bind_networks(nb::module_& module);
 void bind_datasets(nb::module_& module);
 void bind_learning(nb::module_& module);
 
-/// Issues a mallownet.Note, as from so many Python frames up. The caller holds the GIL.
-void note(const std::string& message, int frames = 2);
+/// Issues a mallownet.Note. It takes the GIL.
+void warn(const std::string& message);
 /// The message, and the keywords that could mend it.
 std::string with_advice(const Error& error);
 
@@ -60,7 +62,7 @@ Set read(const Keywords& keywords) {
   return set;
 }
 
-/// A table becomes a list for each of its columns.
+/// A table becomes a list for each of its columns. It takes the GIL.
 Dict to_dict(const Value& record_or_table);
 /// An array that takes over the matrix's cells.
 Array to_array(Matrix matrix);

@@ -7,14 +7,7 @@
 namespace mallownet::python {
 namespace {
 
-struct Limits {
-  double memory = Resources().memory_bytes;
-  double seconds = Resources().seconds;
-  std::optional<int> threads{};
-};
-
-nb::handle
-    in_force;  // A ContextVar of Limits and the function that shows progress. The module keeps it alive.
+nb::handle in_force;  // A ContextVar that holds the keywords of `limits`. The module keeps it alive.
 unsigned long main_thread = 0;
 bool is_watched = false;
 struct sigaction pythons_handler {};
@@ -41,16 +34,22 @@ bool start_watching() {
 }  // namespace
 
 Call::Call() {
-  const nb::object settings = in_force.attr("get")();
-  const auto limits = nb::cast<Limits>(settings[0]);
-  show_ = settings[1];
-  resources_ = {limits.memory, limits.seconds, [this](double share) { report(share); },
-                [this](const std::string& text) { notes_.push_back(text); }};
-  if (limits.threads) threads_.emplace(*limits.threads);
+  // No local variable may hold a Python object, since the GIL is released before those are destroyed.
+  const auto limit = [](const char* name, auto otherwise) {
+    return nb::cast<decltype(otherwise)>(in_force.attr("get")().attr("get")(name, otherwise));
+  };
+  memory_bytes = limit("memory", memory_bytes);
+  seconds = limit("seconds", seconds);
+  if (const int threads = limit("threads", 0); threads > 0) threads_.emplace(threads);
+  show_ = in_force.attr("get")()["progress"];
+  progress = [this](double share) { report(share); };
+  on_note = warn;
   watches_ = start_watching();
+  release_.emplace();
 }
 
 Call::~Call() {
+  release_.reset();
   if (watches_) sigaction(SIGINT, &pythons_handler, nullptr), is_watched = false;
   if (!has_shown_) return;
   try {
@@ -58,10 +57,6 @@ Call::~Call() {
   } catch (nb::python_error& error) {
     error.discard_as_unraisable(show_);
   }
-}
-
-void Call::warn() const {
-  for (const std::string& text : notes_) note(text);
 }
 
 void Call::report(double share) {
@@ -76,12 +71,6 @@ void Call::report(double share) {
 }
 
 void bind_limits(nb::module_& module) {
-  nb::class_<Limits>(module, "Limits")
-      .def(nb::init<>())
-      .def(nb::init<double, double, std::optional<int>>(), "memory"_a, "seconds"_a, "threads"_a.none())
-      .def_ro("memory", &Limits::memory)
-      .def_ro("seconds", &Limits::seconds)
-      .def_ro("threads", &Limits::threads);
   module.def("take_limits_from", [module = nb::handle(module)](nb::handle variable, unsigned long thread) {
     module.attr("_in_force") = in_force = variable;
     main_thread = thread;

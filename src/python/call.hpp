@@ -8,47 +8,30 @@
 
 namespace mallownet::python {
 
-/// One call into the library, under the limits that are in force. It passes progress on, and watches for
-/// Ctrl-C.
-class Call {
+/// The resources for one call into the library, as in `mode(model, evidence, Call())`. They hold the limits
+/// that are in force, pass progress and notes on, and watch for Ctrl-C. The GIL is released while a Call
+/// lives, so the rest of its statement may touch Python only through functions that take the GIL themselves,
+/// such as `to_dict`.
+class Call : public Resources {
  public:
-  /// Unwinds the library's work.
-  struct Interrupted {};
-
   Call();
   ~Call();
 
-  const Resources& resources() const { return resources_; }
-  /// Issues the library's notes as warnings. The caller holds the GIL.
-  void warn() const;
-
  private:
   using Clock = std::chrono::steady_clock;
+
   void report(double share);
 
-  Resources resources_;
   std::optional<ThreadLimit> threads_;
-  Words notes_;
   nb::object show_;
   bool watches_ = false;
   bool has_shown_ = false;
   std::mutex showing_;
   std::atomic<Clock::time_point> next_show_ = Clock::now() + std::chrono::seconds(1);
+  std::optional<nb::gil_scoped_release> release_;
 };
 
-/// work(resources), without the GIL. So it must not touch a Python object.
-template <class Work>
-auto released(const Work& work) try {
-  Call call;
-  auto result = [&] {
-    const nb::gil_scoped_release release;
-    return work(call.resources());
-  }();
-  call.warn();
-  return result;
-} catch (Call::Interrupted) {
-  if (PyErr_CheckSignals() == 0) PyErr_SetNone(PyExc_KeyboardInterrupt);
-  throw nb::python_error();
-}
+/// Unwinds the library's work after Ctrl-C.
+struct Interrupted {};
 
 }  // namespace mallownet::python

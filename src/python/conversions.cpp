@@ -1,7 +1,7 @@
 // Keywords on their way in, and results and errors on their way out.
 #include <sstream>
 
-#include "python/binding.hpp"
+#include "python/call.hpp"
 
 namespace mallownet::python {
 namespace {
@@ -18,16 +18,10 @@ struct ToPython {
   nb::object operator()(const Value& value) const { return std::visit(*this, value.held); }
   nb::object operator()(std::monostate) const { return nb::none(); }
   nb::object operator()(const std::string& text) const { return to_str(text); }
-  template <class Number>
-  requires std::is_arithmetic_v<Number> nb::object operator()(Number number) const {
-    return nb::cast(number);
-  }
-  nb::object operator()(std::span<const double> numbers) const {
-    return (*this)(List(numbers.begin(), numbers.end()));
-  }
-  nb::object operator()(const List& values) const {
+  nb::object operator()(std::convertible_to<double> auto number) const { return nb::cast(number); }
+  nb::object operator()(const std::ranges::range auto& values) const {
     nb::list list;
-    for (const Value& value : values) list.append((*this)(value));
+    for (const auto& value : values) list.append((*this)(value));
     return list;
   }
   nb::object operator()(const Record& record) const {
@@ -71,15 +65,17 @@ void translate(const std::exception_ptr& thrown, void*) try {
   PyErr_SetObject(input_error.ptr(), to_str(with_advice(error)).ptr());
 } catch (const LimitError& error) {
   PyErr_SetObject(limit_error.ptr(), to_str(with_advice(error)).ptr());
+} catch (Interrupted) {
+  if (PyErr_CheckSignals() == 0) PyErr_SetNone(PyExc_KeyboardInterrupt);
 }
 
-// The name and the help of each option of these sets.
-template <class... Sets>
-std::vector<std::pair<std::string_view, std::string>> help_of() {
+// The name and the help of each option of a set.
+template <class Set>
+Record help_of() {
   Options options;
-  std::tuple<Sets...> sets;
-  (declare(options, std::get<Sets>(sets)), ...);
-  std::vector<std::pair<std::string_view, std::string>> help;
+  Set set{};
+  declare(options, set);
+  Record help;
   for (const Option& option : options.all) help.emplace_back(option.name, option.help);
   return help;
 }
@@ -88,7 +84,9 @@ std::vector<std::pair<std::string_view, std::string>> help_of() {
 
 std::string with_advice(const Error& error) { return with_advice(error, as_keyword); }
 
-void note(const std::string& message, int frames) {
+void warn(const std::string& message) {
+  constexpr int frames = 2;  // The warning is shown at the line that called the package.
+  const nb::gil_scoped_acquire acquire;
   if (PyErr_WarnFormat(note_type.ptr(), frames, "%s", message.c_str()) != 0) throw nb::python_error();
 }
 
@@ -104,7 +102,10 @@ void give(Options& options, const Keywords& keywords, const std::string& owner) 
   }
 }
 
-Dict to_dict(const Value& record_or_table) { return nb::borrow<nb::dict>(ToPython()(record_or_table)); }
+Dict to_dict(const Value& record_or_table) {
+  const nb::gil_scoped_acquire acquire;
+  return nb::borrow<nb::dict>(ToPython()(record_or_table));
+}
 
 Array to_array(Matrix matrix) {
   auto* owned = new Matrix(std::move(matrix));
@@ -132,14 +133,20 @@ void bind_errors(nb::module_& module) {
   nb::register_exception_translator(translate);
 
   module.def("help", [] {
-    return std::map<std::string, decltype(help_of<Task>())>{
-        {"problem", help_of<ProblemKeys>()},     {"reading", help_of<DatasetOptions>()},
-        {"prob", help_of<ProbabilityRequest>()}, {"marginals", help_of<MarginalRequest>()},
-        {"sample", help_of<SampleRequest>()},    {"score", help_of<ScoreRequest>()},
-        {"predict", help_of<PredictRequest>()},  {"fit", help_of<FitRequest>()},
-        {"network", help_of<NetworkRequest>()},  {"export", help_of<ExportOptions>()},
-        {"check", help_of<CheckOptions>()},      {"decode", help_of<ResultOptions>()},
-        {"generate", help_of<SuiteOptions>()},   {"width", help_of<WidthOptions>()}};
+    return to_dict(Record{{"problem", help_of<ProblemKeys>()},
+                          {"reading", help_of<DatasetOptions>()},
+                          {"prob", help_of<ProbabilityRequest>()},
+                          {"marginals", help_of<MarginalRequest>()},
+                          {"sample", help_of<SampleRequest>()},
+                          {"score", help_of<ScoreRequest>()},
+                          {"predict", help_of<PredictRequest>()},
+                          {"fit", help_of<FitRequest>()},
+                          {"network", help_of<NetworkRequest>()},
+                          {"export", help_of<ExportOptions>()},
+                          {"check", help_of<CheckOptions>()},
+                          {"decode", help_of<ResultOptions>()},
+                          {"generate", help_of<SuiteOptions>()},
+                          {"width", help_of<WidthOptions>()}});
   });
 }
 

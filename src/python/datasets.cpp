@@ -1,5 +1,3 @@
-#include <nanobind/stl/variant.h>
-
 #include "mallownet/problem_file.hpp"
 #include "python/call.hpp"
 
@@ -9,43 +7,33 @@ namespace {
 using Codes = nb::ndarray<nb::numpy, const int, nb::c_contig>;
 using FrameColumn = std::tuple<std::string, decltype(DataFrame::Column::values), Codes>;
 
-DatasetOptions reading_options(const Keywords& keywords, bool reports) {
+// A frame's columns, and how many of them are its index.
+using Frame = std::pair<std::vector<FrameColumn>, int>;
+
+// A row of indices for each draw, and the items that those stand for.
+using Rankings = std::pair<Codes, Words>;
+
+Dataset read_data(const std::variant<Path, Frame, Rankings>& source, const Model* model,
+                  const Keywords& keywords, bool reports) {
   auto options = read<DatasetOptions>(keywords);
   options.reports = reports;
-  options.warn = [](const InputError& doubt) {
-    const nb::gil_scoped_acquire acquire;
-    note(with_advice(doubt), 3);
-  };
-  return options;
-}
-
-Dataset read_file(const Path& path, const Model* model, const Keywords& keywords, bool reports) {
-  const DatasetOptions options = reading_options(keywords, reports);
+  options.warn = [](const InputError& doubt) { warn(with_advice(doubt)); };
   const nb::gil_scoped_release release;
-  return model ? read_dataset_for(*model, path, options) : read_dataset(path, options);
-}
-
-Dataset from_frame(const std::vector<FrameColumn>& columns, int index_columns, const Model* model,
-                   const Keywords& keywords, bool reports) {
-  const DatasetOptions options = reading_options(keywords, reports);
-  const nb::gil_scoped_release release;
+  if (const auto* path = std::get_if<Path>(&source))
+    return model ? read_dataset_for(*model, *path, options) : read_dataset(*path, options);
+  if (const auto* draws = std::get_if<Rankings>(&source))
+    return read_rankings({draws->first.data(), draws->first.size()}, draws->second, model, options);
+  const auto& [columns, index_columns] = std::get<Frame>(source);
   DataFrame frame{{}, index_columns};
   for (const auto& [heading, values, codes] : columns)
     frame.columns.push_back({heading, values, {codes.data(), codes.data() + codes.size()}});
   return read_frame(frame, model, options);
 }
 
-Dataset from_draws(const Codes& indices, const Words& items, const Model* model, const Keywords& keywords,
-                   bool reports) {
-  const DatasetOptions options = reading_options(keywords, reports);
-  const nb::gil_scoped_release release;
-  return read_rankings({indices.data(), indices.size()}, items, model, options);
-}
-
 Dict evidence_table(const Dataset& data) {
   TableOf<Row> table(data.rows);
-  table.add("evidence", "", [&](const Row& row) { return format_evidence(row.order, data.names); });
-  return to_dict(voters_table(data).only({"voter", "count"}).join(table));
+  table.add("evidence", [&](const Row& row) { return format_evidence(row.order, data.names); });
+  return to_dict(table);
 }
 
 // What a pickle holds. The names are empty if the items are numbered.
@@ -85,12 +73,11 @@ void bind_datasets(nb::module_& module) {
       .def("__getstate__", state_of)
       .def("__setstate__", restore)
       .def("reading", [](const Dataset& data) { return to_dict(reading_record(data)); })
-      .def("lines", [](const Dataset& data) { return to_dict(voters_table(data).only({"line"})); })
+      .def("column",
+           [](const Dataset& data, std::string_view key) { return to_dict(voters_table(data).only({key})); })
       .def("evidence", evidence_table);
 
-  module.def("read_file", read_file, "path"_a, "model"_a.none(), "keywords"_a, "reports"_a);
-  module.def("read_frame", from_frame, "columns"_a, "index"_a, "model"_a.none(), "keywords"_a, "reports"_a);
-  module.def("read_draws", from_draws, "indices"_a, "items"_a, "model"_a.none(), "keywords"_a, "reports"_a);
+  module.def("read_data", read_data, "source"_a, "model"_a.none(), "keywords"_a, "reports"_a);
   module.def("only_voter", [](const Model& model, const Dataset& data) {
     if (data.rows.size() != 1)
       Place{data.source}.fail("it has several voters; pick one by name, or with row=");

@@ -19,16 +19,6 @@ Problem make_problem(const Path& path, const Keywords& keywords, const std::vect
   return keys.to_problem(path);
 }
 
-Problem given(const Model& model, const Words& evidence, const Words& certain) {
-  const auto passages = [](const Words& texts, const char* keyword) {
-    std::vector<Passage> list;
-    for (const std::string& text : texts) list.push_back({text, {keyword}});
-    return list;
-  };
-  const PartialOrder chains = parse_evidence(passages(certain, "certain"), model.names());
-  return {model, parse_statements(passages(evidence, "evidence"), model).joined(chains)};
-}
-
 }  // namespace
 
 void bind_problems(nb::module_& module) {
@@ -62,7 +52,9 @@ void bind_problems(nb::module_& module) {
 
   module.def("problem", make_problem);
   module.def("parse_problem", [](std::string_view toml) { return parse_problem(toml); });
-  module.def("given", given);
+  module.def("given", [](const Model& model, const Keywords& keywords) {
+    return read<ProblemKeys>(keywords).under(model);
+  });
   module.def("generate", generate_problem);
   module.def("write_file", [](const Path& path, std::string_view text) {
     OutputFiles files;

@@ -8,18 +8,14 @@ using Draws = nb::ndarray<nb::numpy, Item, nb::ndim<2>>;
 
 Dict find_probability(const Problem& problem, const Keywords& keywords) {
   const auto request = read<ProbabilityRequest>(keywords);
-  return to_dict(
-      to_record(released([&](const Resources& resources) { return answer(problem, request, resources); }),
-                request.estimates));
+  return to_dict(to_record(answer(problem, request, Call()), request.estimates));
 }
 
-// The arrays take the tables over, so the record is made without them.
+// The matrices move into numpy arrays first, so that the record does not copy them into lists.
 Dict find_marginals(const Problem& problem, const Keywords& keywords) {
   const auto request = read<MarginalRequest>(keywords);
-  Answer<Marginals> found = released([&](const Resources& resources) {
-    return estimate_marginals(problem.model, problem.evidence, request.over(problem.names()),
-                              request.estimates, resources);
-  });
+  Answer<Marginals> found = estimate_marginals(problem.model, problem.evidence, request.over(problem.names()),
+                                               request.estimates, Call());
   std::vector<Array> tables;
   for (Matrix* table :
        {&found.value.rank, &found.value.pairwise, &found.standard_error.rank, &found.standard_error.pairwise})
@@ -48,15 +44,14 @@ Picture heat_map(const Words& items, const Array& rank, const Array& pairwise, b
 std::pair<Draws, bool> draw(const Problem& problem, const Keywords& keywords) {
   const auto request = read<SampleRequest>(keywords);
   const double array_bytes = 1.0 * request.count * problem.model.size() * sizeof(Item);
-  Call().resources().require({.memory_bytes = array_bytes}, "holding the draws");
-  const auto rows = nb::cast<Draws>(
+  Call().require({.memory_bytes = array_bytes}, "holding the draws");
+  auto rows = nb::cast<Draws>(
       nb::module_::import_("numpy").attr("empty")(std::pair(request.count, problem.model.size()), "int32"));
-  const auto work = [&](Resources resources) {
-    resources.memory_bytes -= array_bytes;
-    return estimate_sample_into({rows.data(), rows.size()}, problem.model, problem.evidence,
-                                request.estimates, resources);
-  };
-  return {rows, released(work)};
+  Call call;
+  call.memory_bytes -= array_bytes;
+  const bool is_exact = estimate_sample_into({rows.data(), rows.size()}, problem.model, problem.evidence,
+                                             request.estimates, call);
+  return {std::move(rows), is_exact};
 }
 
 }  // namespace
@@ -67,13 +62,10 @@ void bind_queries(nb::module_& module) {
   module.def("heat_map", heat_map);
   module.def("sample", draw);
   module.def("mode", [](const Problem& problem) {
-    const Mode best = released(
-        [&](const Resources& resources) { return mode(problem.model, problem.evidence, resources); });
-    return to_dict(to_record(best, problem.names()));
+    return to_dict(to_record(mode(problem.model, problem.evidence, Call()), problem.names()));
   });
   module.def("gradient", [](const Problem& problem) {
-    const Gradient found = released(
-        [&](const Resources& resources) { return gradient(problem.model, problem.evidence, resources); });
+    const Gradient found = gradient(problem.model, problem.evidence, Call());
     return std::tuple(found.log_probability, found.slopes, found.wrong_reports);
   });
 }

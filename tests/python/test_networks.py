@@ -18,6 +18,20 @@ CASES = pytest.mark.parametrize(
 )
 
 
+def test_a_data_set_is_exported_by_voter_and_the_large_can_be_skipped(tmp_path: Path) -> None:
+    votes = tmp_path / "votes.csv"
+    votes.write_text("voter,winner,loser\na,2,1\nb,20,1\nb,29,12\nb,18,3\nc,3,5\n")
+    model = mn.Model(items=30, phi=0.8)
+    with pytest.raises(mn.LimitError):
+        model.export(votes, tmp_path / "x.uai", max_entries=500)
+    written = model.export(votes, tmp_path / "x.uai", max_entries=500, skip_large=True)
+    assert [voter for voter, reason in written["skipped"].items() if reason] == ["b"]
+    assert written["files"]["b"] == []
+    assert sorted(path.name for path in tmp_path.glob("*.uai")) == ["x-1.uai", "x-3.uai"]
+    solution = mn.read_network(written["files"]["a"][0]).solve()
+    assert solution.log_probability == pytest.approx(math.log(0.8 / 1.8))
+
+
 def test_files_go_out_and_come_back(tmp_path: Path) -> None:
     files = EXAMPLE.export(tmp_path / "x.uai", tmp_path / "x.bif", rank=4, pair=[(1, 2)], full=True)
     assert sorted(files) == sorted(str(path) for path in tmp_path.iterdir())

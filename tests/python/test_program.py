@@ -16,7 +16,6 @@ from mallownet import _common, _fit, _network, _problem
 
 # These say what to print or where, which in Python is a matter of what you call.
 OUTPUT = {"output", "format", "json", "help", "lines", "rows", "usual", "pairs", "model", "memory", "threads"}
-OUTPUT |= {"skip_large"}  # Python exports one problem at a time.
 PROBLEM = {*get_type_hints(mn.ProblemKeys), *get_type_hints(mn.ReadingOptions)} - {"cluster", "reports"}
 KEYWORDS = {
     "prob": {*PROBLEM, *get_type_hints(_common.Sampling), "given"},
@@ -52,7 +51,7 @@ def test_each_flag_has_a_keyword(command: str) -> None:
         ("fit votes.soc --time-limit 0", lambda: mn.fit("votes.soc", time_limit=0), None),
         ("fit votes.soc --bootstrap 5", lambda: mn.fit("votes.soc", bootstrap=5), "39 resamples"),
         ("fit votes.soc --holdout 1", lambda: mn.fit("votes.soc", holdout=1), "below 1"),
-        ("fit votes.soc --clusters 3-2", lambda: mn.fit("votes.soc", clusters=range(3, 3)), "ascends"),
+        ("fit votes.soc --clusters 3-2", lambda: mn.fit("votes.soc", clusters=range(3, 3)), "no lower than"),
         ("fit votes.soc --voter a --row 1", lambda: mn.fit("votes.soc", voter="a", row=1), "not both"),
         ("prob p.toml --approximate --effort 0", lambda: PAIRS.estimate(effort=0), None),
         ("prob p.toml --given 1>3", lambda: PAIRS.probability("1>3"), "contradicts"),

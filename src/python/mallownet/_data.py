@@ -57,11 +57,11 @@ class Dataset:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each voter, with the count and the evidence as it was read."""
-        return self._by_voter(self._data.evidence())
+        return self._by_voter(self._data.column("count") | self._data.evidence())
 
     def _by_voter(self, table: Columns, *left_out: str) -> pd.DataFrame:
         """A table with a row for each voter, under the labels of the frame that they came from."""
-        frame = to_frame(table, "voter", *left_out)
+        frame = to_frame(self._data.column("voter") | table, "voter", *left_out)
         return frame if self._labels is None else frame.set_axis(self._labels)
 
     def __len__(self) -> int:
@@ -126,11 +126,11 @@ def _read_frame(
         if name is not None and name not in list(frame.columns)
     ]
     columns = index + [_column(*column) for column in frame.items()]
-    data = Dataset(_core.read_frame(columns, len(index), model, keywords(reading), reports), reports)
+    data = Dataset(_core.read_data((columns, len(index)), model, keywords(reading), reports), reports)
     # Results take the frame's labels, unless something other than its index names the voters.
     voters = [column for column, (_, use) in enumerate(data.reading["columns"]) if use == "voter"]
     if voters in ([], list(range(len(index)))):
-        data._labels = frame.index[[line - 2 for line in data._data.lines()["line"]]]
+        data._labels = frame.index[[line - 2 for line in data._data.column("line")["line"]]]
     return data
 
 
@@ -144,11 +144,9 @@ def dataset_for(
 ) -> Dataset:
     reading = dict(options)
     reports = bool(reading.pop("reports", False)) or reports
-    if isinstance(data, (str, os.PathLike)):
-        return Dataset(_core.read_file(data, model, keywords(reading), reports), reports)
-    if isinstance(data, Draws):
-        draws = _core.read_draws(data.indices, data.items, model, keywords(reading), reports)
-        return Dataset(draws, reports)
+    if isinstance(data, (str, os.PathLike, Draws)):
+        source = (data.indices, data.items) if isinstance(data, Draws) else data
+        return Dataset(_core.read_data(source, model, keywords(reading), reports), reports)
     if not isinstance(data, Dataset):
         return _read_frame(data, model, reading, reports)
     if reading:

@@ -1,8 +1,9 @@
 """What calls may spend, and how they show their progress."""
 
+import operator
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -18,7 +19,7 @@ def _draw_bar(share: float) -> None:
     sys.stderr.flush()
 
 
-_defaults: tuple[_core.Limits, Callable[[float], object]] = (_core.Limits(), _draw_bar)
+_defaults: Mapping[str, object] = {"progress": _draw_bar}
 _in_force = ContextVar("mallownet.limits", default=_defaults)
 _core.take_limits_from(_in_force, threading.main_thread().ident or 0)
 
@@ -39,14 +40,16 @@ def limits(
     Once a call has taken a second, `progress` is told the share that is done, from any thread, and 1 at the
     end. It may raise to cancel the call. True, the default, draws a bar on a terminal or in a notebook.
     """
-    for name, value in ("memory", memory), ("seconds", seconds), ("threads", threads):
-        if value is not None and not value > 0:
-            raise _core.InputError(f"{name}: expected a number above 0, found {value}")
-    old, show = _in_force.get()
-    if isinstance(progress, bool):
-        progress = _draw_bar if progress else lambda share: None
-    new = _core.Limits(memory or old.memory, seconds or old.seconds, threads or old.threads)
-    token = _in_force.set((new, show if progress is None else progress))
+    given = {"memory": memory, "seconds": seconds, "threads": threads and operator.index(threads)}
+    new = dict(_in_force.get())
+    for name, value in given.items():
+        if value is not None:
+            if not value > 0:
+                raise _core.InputError(f"{name}: expected a number above 0, found {value}")
+            new[name] = value
+    if progress is not None:
+        new["progress"] = _draw_bar if progress is True else progress or (lambda share: None)
+    token = _in_force.set(new)
     try:
         yield
     finally:

@@ -38,6 +38,7 @@ class ExportOptions(NetworkOptions, total=False):
     markov: bool
     bayes: bool
     rescale: bool
+    skip_large: bool
     draw: Literal["network", "meanings", "junction-tree", "evidence"]
 
 
@@ -100,18 +101,16 @@ class Check(Result):
 
     agree: bool
     bare_product: bool
-    _compared: Columns
-    _rows: Columns
 
     @property
     def rows(self) -> pd.DataFrame:
         """A row for each problem, engine and task, with its result."""
-        return to_frame(self._rows)
+        return to_frame(vars(self)["rows"])
 
     @property
     def compared(self) -> pd.DataFrame:
         """For one problem, a row for each solver. The first is the reference: the direct sweep."""
-        return to_frame(self._compared, "solver")
+        return to_frame(vars(self)["compared"], "solver")
 
     def __bool__(self) -> bool:
         return self.agree
@@ -254,8 +253,7 @@ def read_network(path: Path, *, observe: Path | dict[str, str] | None = None) ->
 @documented("check", "network")
 def check(*paths: Path, engines: str | Iterable[str] = (), **options: Unpack[CheckOptions]) -> Check:
     """Asks each engine about each problem file and network, and those in each folder, as in a suite."""
-    found = _core.check_files(paths, keywords(options, engines=engines))
-    return Check({"_rows": found.pop("rows")} | found)
+    return Check(_core.check(paths, keywords(options, engines=engines)))
 
 
 def decode(

@@ -51,6 +51,10 @@ class DataPredictOptions(PredictOptions, ReadingOptions):
     pass
 
 
+class DataExportOptions(ExportOptions, ReadingOptions):
+    pass
+
+
 def _from_keys(path: Path, /, cluster: Iterable[Mapping[str, Any]] = (), **keys: Any) -> _core.Problem:
     return _core.problem(path, keywords(keys), [keywords(own) for own in cluster])
 
@@ -133,7 +137,7 @@ class Model(_Stated):
 
     def given(self, evidence: Statements = (), *, certain: Statements = ()) -> Problem:
         """The problem of a voter who said this."""
-        return Problem._of(_core.given(self._problem.model, texts(evidence), texts(certain)))
+        return Problem._of(_core.given(self._problem.model, keywords({}, evidence=evidence, certain=certain)))
 
     def voter(self, data: Data, name: Name | None = None, **reading: Unpack[ReadingOptions]) -> Problem:
         """The problem of one voter of a data set, who is picked by name or by `row`."""
@@ -157,6 +161,21 @@ class Model(_Stated):
         """Each voter's expected ranks, and more on request. It also takes `ReadingOptions`."""
         model = self._problem.model
         return Prediction(model, dataset_for(data, take_reading(options), model), options)
+
+    @documented("export", "network")
+    def export(
+        self, data: Data, path: Path, *more_paths: Path, **options: Unpack[DataExportOptions]
+    ) -> pd.DataFrame:
+        """Writes a network for each voter, so that x.uai becomes x-1.uai, x-2.uai and so on.
+
+        The result has each voter's `files`. If `skip_large` left a voter out, `skipped` gives the reason.
+        It also takes `ReadingOptions`.
+        """
+        model = self._problem.model
+        voters = dataset_for(data, take_reading(options), model)
+        rows = _core.export_rows(model, voters._data, [path, *more_paths], keywords(options))
+        files = [row["files"] and row["files"]["path"] for row in rows]
+        return voters._by_voter({"files": files, "skipped": [row.get("skipped", "") for row in rows]})
 
     def __repr__(self) -> str:
         return (
@@ -267,8 +286,7 @@ class Problem(_Stated):
     @documented("check", "network")
     def check(self, engines: str | Iterable[str] = (), **options: Unpack[CheckOptions]) -> Check:
         """Exports, reads back, solves and compares, also with outside `engines` such as "toulbar2"."""
-        found = _core.check(self._problem, keywords(options, engines=engines))
-        return Check({"_compared": found.pop("compared"), "_rows": found.pop("rows")} | found)
+        return Check(_core.check(self._problem, keywords(options, engines=engines)))
 
     def __repr__(self) -> str:
         evidence = self.evidence or "no evidence"

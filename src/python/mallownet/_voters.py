@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from . import _core
-from ._common import Result, Sampling, Statements, keywords, texts, to_frame
+from ._common import Columns, Result, Sampling, Statements, keywords, texts, to_frame
 from ._data import Dataset
 
 if TYPE_CHECKING:
@@ -25,16 +25,16 @@ class Score(Result):
     log_likelihood: float
     standard_error: float
     observations: float
+    _rows: Columns
 
     def __init__(self, model: _core.Model, data: Dataset, options: Mapping[str, object]) -> None:
         self._inputs, self._by_voter = (model, data._data, keywords(options)), data._by_voter
-        self._score = _core.score(*self._inputs)
-        super().__init__(self._score.record())
+        super().__init__(_core.score(*self._inputs))
 
     @property
     def rows(self) -> pd.DataFrame:
         """Each row's count, and its log-probability for one voter, with the standard error."""
-        return self._by_voter(self._score.rows(self._inputs[1]), "line")
+        return self._by_voter(self._inputs[1].column("count") | self._rows)
 
     def memberships(self) -> pd.DataFrame:
         """P(cluster | what the voter said), with a column for each cluster from 1."""
@@ -44,9 +44,8 @@ class Score(Result):
     def usual(self, draws: int = 100) -> pd.DataFrame:
         """`rows`, beside what simulated answers to each row's questions score. `tail` is a p-value."""
         model, data, options = self._inputs
-        return self._by_voter(
-            _core.usual(model, data, options | {"draws": texts(draws)}, self._score), "line"
-        )
+        usual = _core.usual(model, data, options | {"draws": texts(draws)}, self._rows["log_probability"])
+        return self.rows.assign(**usual)
 
     def pairs(self) -> pd.DataFrame:
         """For each two items that were compared, the observed and the expected share that the first wins."""
@@ -81,24 +80,25 @@ class Prediction:
         events_standard_error: Likewise.
     """
 
+    expected_rank: pd.DataFrame
+    top: pd.DataFrame | None = None
+    events: pd.DataFrame | None = None
+    next: pd.DataFrame | None = None
+    expected_rank_standard_error: pd.DataFrame | None = None
+    top_standard_error: pd.DataFrame | None = None
+    events_standard_error: pd.DataFrame | None = None
+
     def __init__(self, model: _core.Model, data: Dataset, options: Mapping[str, object]) -> None:
         import numpy as np
         import pandas as pd
 
         asked = keywords(options)
         table = _core.predict(model, data._data, asked)
-        voters, items = data._by_voter({"voter": table["voter"]}).index, pd.Index(model.items, name="item")
-
-        def spread(key: str, columns: object) -> pd.DataFrame:
-            return pd.DataFrame(np.array(table[key]), voters, columns, copy=False) if key in table else None
-
-        self.expected_rank = spread("expected_rank", items)
-        self.top: pd.DataFrame | None = spread("top", items)
-        self.events: pd.DataFrame | None = spread("events", asked.get("events"))
-        self.expected_rank_standard_error: pd.DataFrame | None = spread("expected_rank_standard_error", items)
-        self.top_standard_error: pd.DataFrame | None = spread("top_standard_error", items)
-        self.events_standard_error: pd.DataFrame | None = spread("events_standard_error", asked.get("events"))
-        self.next: pd.DataFrame | None = None
+        voters, items = data._by_voter({}).index, pd.Index(model.items, name="item")
+        for key, cells in table.items():
+            if key.startswith(("expected_rank", "top", "events")):
+                columns = asked["events"] if key.startswith("events") else items
+                setattr(self, key, pd.DataFrame(np.array(cells), voters, columns, copy=False))
         if "next" in table:
             rows = zip(table["next"], table["next_probability"], strict=True)
             questions = [(*(pair or (None, None)), chance) for pair, chance in rows]

@@ -163,6 +163,7 @@ class Tracker {
       step.size = list.size;
       std::vector<bool> watched;
       watch(list, watched);
+      find_items_ahead(step, list);
       const bool has_item = step.kind == Step::Kind::insert && relations_.index[step.first] >= 0;
       const int old_bounds = int_size(list.tracked);
       if (step.kind == Step::Kind::insert) insert(step, list);
@@ -173,6 +174,8 @@ class Tracker {
       }
       if (has_item) watched.push_back(is_watched(step.first, Bits(list.linked.size())));
       if (!relations_.reports.empty()) settle_reports(step, list, old_bounds, watched);
+      for (std::size_t b = 0; b < watched.size(); ++b)
+        if (contains(step.early, list.tracked[b].bound.item)) watched[b] = true;
       list.size += step.count;
       for (Tracked& tracked : list.tracked) tracked.losers -= list.linked, tracked.winners -= list.linked;
       list.tracked = regroup(list.tracked, has_item, watched, tracking_);
@@ -192,6 +195,13 @@ class Tracker {
   void watch(const List& list, std::vector<bool>& watched) const {
     for (const Tracked& tracked : list.tracked)
       watched.push_back(is_watched(tracked.bound.item, list.linked));
+  }
+
+  static void find_items_ahead(Step& step, const List& list) {
+    for (int b = 0; b < std::ssize(list.tracked); ++b)
+      if (const Item item = list.tracked[b].bound.item;
+          item >= 0 && (step.side == Side::left) == (item < step.first))
+        step.ahead.push_back(b);
   }
 
   // The bounds from `first_new` on have just joined the list. Watches the items that still wait for a rival.

@@ -15,6 +15,7 @@
 namespace mallownet {
 
 using Word = std::uint64_t;
+constexpr int word_bits = 64;
 
 /// Sets of items, as so many words of bits.
 struct SetOps {
@@ -73,6 +74,11 @@ struct SetOps {
       for (Word rest = set[w]; rest != 0; rest &= rest - 1) visit(64 * w + std::countr_zero(rest));
   }
 };
+
+/// The set of one bit.
+inline Word only(int bit) { return Word{1} << bit; }
+
+void for_each_in(Word set, const auto& visit) { SetOps{1}.for_each(&set, visit); }
 
 /// One pick, which leads to or from the ideal `other` of an adjacent level.
 struct Pick {

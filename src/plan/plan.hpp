@@ -70,6 +70,9 @@ struct Step {
   std::vector<Bound> bounds{};
   std::vector<SettledReport> reports{};  ///< Until then, each of their items has a bound of its own.
 
+  Group early{};             ///< The items that are in ahead of their turn after the step. Each has a bound.
+  std::vector<int> ahead{};  ///< The bounds on early items that lie beyond the step's own in the reference.
+
   // Insert: the item takes a slot in lowest..highest, after and before the given bounds.
   int lowest = 0;
   int highest = 0;
@@ -83,7 +86,7 @@ struct Step {
   std::vector<std::pair<int, int>> corridor{};
 
   Interval items() const { return {first, first + count - 1}; }
-  /// The items of the list after the step.
+  /// The items of the list after the step, in a plan without early items.
   Interval list() const {
     return side == Side::right ? Interval{first - size, items().last} : Interval{first, items().last + size};
   }
@@ -121,6 +124,10 @@ struct Schedule {
 /// Orders the steps, to the least total cost.
 Schedule schedule(const Model& model, const Relations& relations, const PlanOptions& options,
                   const StepCost& cost);
+
+/// A cheaper schedule in which some items go in ahead of their turn, if about so many `seconds` find one.
+/// The model's nodes are all tied, and the relations have no grades. Only the direct sweep can follow it.
+Schedule with_early_items(Schedule plain, const Relations& relations, double seconds);
 
 enum class Tracking {
   each_item,  ///< Every item has its own position.

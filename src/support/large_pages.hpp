@@ -41,4 +41,12 @@ struct Uninitialised : LargePages<T> {
 template <class T>
 using Buffer = std::vector<T, Uninitialised<T>>;
 
+/// Makes room for so many cells in a vector, and may lose those that were there.
+template <class Cells>
+auto* make_room(Cells& cells, std::size_t count) {
+  if (cells.capacity() < count) cells = Cells();
+  if (cells.size() < count) cells.resize(count);
+  return cells.data();
+}
+
 }  // namespace mallownet

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -32,65 +32,96 @@ struct SweepInput {
   Cost limit;  ///< Planning gives up once the work is known to take more.
 };
 
-/// What a sweep takes in doubles.
+/// Gives the least ln P(evidence) that a sweep in doubles gets right under a model. From 0 up, doubles may
+/// overflow, and are not tried.
+using LeastSafeLog = std::function<double(const Model&)>;
+
+/// What a sweep takes in doubles, and which answers those can hold.
 struct SweepPrice {
   Cost cost;
   double plan_bytes;  ///< The part of that memory which is the same in any scalar.
+  LeastSafeLog least_safe;
+
+  double wide_bytes() const {
+    return (cost.memory_bytes - plan_bytes) / sizeof(double) * sizeof(Wide) + plan_bytes;
+  }
 };
 
-/// Says before a sweep which scalar it will need. Doubles do for an answer whose logarithm is above
-/// `least_safe`.
+/// Unwinds a sweep in doubles whose answer is too small for them.
+struct OutOfRange {};
+
+/// One try at a job, in the scalar S.
+template <class S>
+struct Attempt {
+  const Model& model;
+  const Budget& budget;
+  double least_safe = -HUGE_VAL;
+
+  /// Returns ln P(evidence) as it is, or throws OutOfRange.
+  double checked(double log_probability) const {
+    if (std::is_same_v<S, double> && !(log_probability > least_safe)) throw OutOfRange();
+    return log_probability;
+  }
+};
+
+/// Says before a sweep which scalar it will need.
 class RangeForecast {
  public:
-  RangeForecast(const SweepInput& input, double least_safe, const SweepPrice& price)
-      : price_(price), least_safe_log_(least_safe) {
-    if (price.cost.seconds < costs::worth_forecasting || !price.cost.fits(input.limit)) return;
-
-    guess_.emplace(input.relations);
+  RangeForecast(const SweepInput& input, SweepPrice price) : price_(std::move(price)) {
+    if (price_.cost.seconds >= costs::worth_forecasting && price_.cost.fits(input.limit))
+      guess_.emplace(input.relations);
   }
 
   struct Outlook {
+    double least_safe;
     bool starts_wide;
     Cost cost;  ///< It has the memory for Wide, unless doubles are all but sure to do.
   };
 
   Outlook under(const Model& model) const {
-    if (!guess_) return {std::isinf(least_safe_log_), price_.cost};
-    const Magnitude magnitude =
-        guess_->under(model, least_safe_log_, price_.cost.seconds * costs::forecast_share);
-    const bool starts_wide = magnitude.high < least_safe_log_;
-    return {starts_wide,
+    const double least_safe = price_.least_safe(model);
+    if (!guess_) return {least_safe, least_safe >= 0, price_.cost};
+    const Magnitude magnitude = guess_->under(model, least_safe, price_.cost.seconds * costs::forecast_share);
+    const bool starts_wide = least_safe >= 0 || magnitude.high < least_safe;
+    return {least_safe,
+            starts_wide,
             {price_.cost.seconds * (starts_wide ? costs::wide_pass : 1),
-             magnitude.low < least_safe_log_ ? wide_bytes() : price_.cost.memory_bytes}};
+             magnitude.low < least_safe ? price_.wide_bytes() : price_.cost.memory_bytes}};
   }
 
-  double wide_bytes() const {
-    return (price_.cost.memory_bytes - price_.plan_bytes) / sizeof(double) * sizeof(Wide) + price_.plan_bytes;
-  }
+  const SweepPrice& price() const { return price_; }
 
  private:
   SweepPrice price_;
-  double least_safe_log_;
   std::optional<MagnitudeGuess> guess_;  // None if the sweep is too short to be worth one, or will not run.
 };
 
-/// The job of attempt(S{}, model, budget), which gives no answer if the range of S is too small. A wrong
-/// forecast costs time, and never changes the answer.
-template <class Answer, class Attempt>
-Job<Answer> job_in_range(const SweepInput& input, double least_safe, const SweepPrice& price,
-                         Attempt attempt) {
-  RangeForecast forecast(input, least_safe, price);
-  const Cost cost = forecast.under(input.model).cost;
-  auto run = [forecast = std::move(forecast), attempt = std::move(attempt)](const Model& now,
-                                                                            const Budget& budget) {
+/// The job of sweep(attempt), in doubles if they are enough, and otherwise in Wide. A wrong forecast costs
+/// time, and never changes the answer.
+template <class Answer>
+Job<Answer> job_in_range(const SweepInput& input, const SweepPrice& price, auto sweep) {
+  const RangeForecast forecast(input, price);
+  const auto run = [forecast, sweep](const Model& now, const Budget& budget) -> Answer {
     const RangeForecast::Outlook outlook = forecast.under(now);
     budget.require_memory(outlook.cost.memory_bytes);
-    if (!outlook.starts_wide)
-      if (std::optional<Answer> answer = attempt(0.0, now, budget)) return *std::move(answer);
-    budget.require_memory(forecast.wide_bytes());
-    return attempt(Wide{}, now, budget).value();
+    try {
+      if (!outlook.starts_wide) return sweep(Attempt<double>{now, budget, outlook.least_safe});
+    } catch (const OutOfRange&) {  // Wide follows.
+    }
+    budget.require_memory(forecast.price().wide_bytes());
+    return sweep(Attempt<Wide>{now, budget});
   };
-  return {cost, std::move(run), price.plan_bytes};
+  return {forecast.under(input.model).cost, run, price.plan_bytes};
+}
+
+/// The same for draws. The mode takes the scalar Best, which has any range.
+Job<std::vector<Ranking>> draws_in_range(const SweepInput& input, const DrawRequest& request,
+                                         const SweepPrice& price, auto sweep) {
+  if (!request.likeliest) return job_in_range<std::vector<Ranking>>(input, price, sweep);
+  const auto run = [sweep](const Model& now, const Budget& budget) {
+    return sweep(Attempt<Best>{now, budget});
+  };
+  return {price.cost, run, price.plan_bytes};
 }
 
 }  // namespace mallownet

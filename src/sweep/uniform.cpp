@@ -24,13 +24,6 @@
 namespace mallownet {
 namespace {
 
-Word only(int item) { return Word{1} << item; }
-
-template <class Visit>
-void for_each_in(Word set, const Visit& visit) {
-  SetOps{1}.for_each(&set, visit);
-}
-
 // An order on the bits of a word. The cones down and up from an item include it.
 struct Cones {
   Cones(const std::vector<Reach>& losers, const std::vector<Reach>& winners) {

@@ -13,6 +13,8 @@ constexpr double marginal_term = 0.3e-9;  // One product in a table of marginals
 constexpr double plan = 30e-6;
 constexpr double bound_to_price = 10;      // How far above its first lower bound a price mostly ends up.
 constexpr double plan_pair = 1.5e-6;       // For each pair of linked items.
+constexpr double beam_entry = 15e-9;       // In the search for early items, for each pair of steps.
+constexpr double beam_share = 1.0 / 10;    // That search takes at most this share of the plain sweep's time.
 constexpr double plans_for_marginals = 6;  // Their probes, in plans of the probability.
 
 // The insertion sweep.

@@ -145,7 +145,7 @@ TEST_CASE("any split into outer and inner items gives the same total and the sam
     for (Item item = 0; item < items; ++item) is_inner[item] = random.below(4) < trial % 5;
     const Tiling tiling = split_lattice(Lattice(model, Relations(order), Lattice::Twins::apart), is_inner);
     const Budget budget;
-    LatticeSweep<double> sweep(model, tiling, budget);
+    LatticeSweep<double> sweep({model, budget}, tiling);
     const double total = sweep.total();
     REQUIRE(sweep.log_probability(total) ==
             doctest::Approx(enumerated_log_probability(model, order)).epsilon(1e-12));

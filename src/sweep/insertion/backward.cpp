@@ -24,7 +24,9 @@ class MoveReverser {
   Traffic<S> run(const Move& move, S factor, Slab<const S> forward, Slab<const S> after) {
     const Recipe recipe(move, forward.width);
     const int width = forward.width - std::popcount(recipe.dropped_first);
-    kernels_.factor = factor;
+    // The kernels for one gap know nothing of the marks ahead.
+    const S overtaking = move.marks_item ? kernels_.weights.overtaking(move.ahead, move.first_gap) : S(1);
+    kernels_.factor = factor * overtaking;
     if constexpr (measures)
       kernels_.forward =
           forward_space_.drop({kernels_.simplex, kernels_.weights, factor}, forward, recipe.dropped_first)
@@ -42,10 +44,12 @@ class MoveReverser {
     } else {
       bool overwrite = false;
       std::tie(to, overwrite) = space.stale_output(forward.size, width);
-      traffic = kernels_.stencil(in, recipe.first_gap, recipe.last_gap, overwrite, to);
+      traffic = kernels_.stencil(in, recipe.gap_factors(kernels_.weights, S(1)), move.ahead, overwrite, to);
     }
     spread({to.cells, to.size, to.width}, recipe.dropped_first);
-    return traffic;
+    if (move.marks_item)
+      traffic.inversions += traffic.weight * kernels_.inversions.overtaking(move.ahead, move.first_gap);
+    return {traffic.weight * overtaking, traffic.inversions * overtaking};
   }
 
  private:
@@ -82,11 +86,10 @@ StageCounts<S> Backward<S>::apply(const Stage& stage, const S* after, const S* m
   const int size = stage.size();
   const LayerLayout sources = stage.sources(simplex_);
   const LayerLayout targets = stage.targets(simplex_);
-  S* to = fit_layer(spare_, sources.cells());
+  S* to = make_room(spare_, sources.cells());
   sources.clear_margins(to);
   const SlotWeights<S>& weights = forward_.weights_for(stage);
-  if constexpr (measures)
-    inversions_.set(model_.node(stage.step->node).theta, stage.step->side, size + 1, stage.merged());
+  if constexpr (measures) inversions_.set(model_.node(stage.step->node).theta, stage);
   const MoveFactors<S> factors = forward_.factors_for(merged);
 
   const MovesBySource moves(t);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <optional>
 
 #include "ranking/assembly.hpp"
 #include "ranking/groups.hpp"
@@ -17,17 +16,17 @@ namespace {
 template <class S>
 class Traceback {
  public:
-  Traceback(const Model& model, const Program& program, const DrawRequest& request, const Budget& budget)
+  Traceback(const Attempt<S>& attempt, const Program& program, const DrawRequest& request)
       : program_(program),
         request_(request),
-        budget_(budget),
-        simplex_(model.size(), program.tally.widest()),
-        forward_(model, simplex_, budget),
-        ends_(forward_.ends_of(program.branches)) {}
+        budget_(attempt.budget),
+        simplex_(attempt.model.size(), program.tally.widest()),
+        forward_(attempt.model, simplex_, budget_),
+        ends_(forward_.ends_of(program.branches)) {
+    attempt.checked(log(ends_.back()[LayerLayout::margin]));
+  }
 
-  /// Nothing if the range of S is too small.
-  std::optional<std::vector<Ranking>> run() {
-    if (!is_safe(program_.plan, ends_.back()[LayerLayout::margin])) return std::nullopt;
+  std::vector<Ranking> run() {
     const std::size_t branches = program_.branches.size();
     cells_.assign(branches, std::vector(request_.count, LayerLayout::margin));
     slots_.resize(branches);
@@ -51,8 +50,8 @@ class Traceback {
     int* slots = &slots_[branch_][(&stage - program_.branches[branch_].data()) * request_.count];
     for_each_share(request_.count, Random(request_.seed, ++steps_).bits(),
                    [&](std::size_t begin, std::size_t end, Random& random) {
-                     std::vector<std::pair<std::size_t, std::size_t>>
-                         by_cell;  // Draws in one cell share its list of ways in.
+                     // Draws in one cell share its list of ways in.
+                     std::vector<std::pair<std::size_t, std::size_t>> by_cell;
                      for (std::size_t draw = begin; draw < end; ++draw)
                        by_cell.emplace_back(cells[draw], draw);
                      std::ranges::sort(by_cell);
@@ -129,19 +128,10 @@ Job<std::vector<Ranking>> insertion_draws(const SweepInput& input, const DrawReq
       tally.cost().seconds * (request.likeliest ? costs::passes_for_mode : costs::passes_to_draw) +
           request.count * input.model.size() * costs::insertion_step_back,
       tally.cost().memory_bytes + tally.checkpoint_bytes()};
-  const auto attempt = [program, request]<class S>(S, const Model& now, const Budget& budget) {
-    std::optional<std::vector<Ranking>> rankings = Traceback<S>(now, *program, request, budget).run();
-    if (rankings) rankings = with_runs_redrawn(*std::move(rankings), now, program->plan, request);
-    return rankings;
-  };
-  if (!request.likeliest)
-    return job_in_range<std::vector<Ranking>>(input, least_safe_log_for(program->plan),
-                                              {cost, tally.plan_bytes()}, attempt);
-  const auto run = [attempt, cost](const Model& now, const Budget& budget) {
-    budget.require_memory(cost.memory_bytes);
-    return *attempt(Best{}, now, budget);
-  };
-  return {cost, run, tally.plan_bytes()};
+  return draws_in_range(input, request, program->priced_at(cost), [program, request](const auto& attempt) {
+    return with_runs_redrawn(Traceback(attempt, *program, request).run(), attempt.model, program->plan,
+                             request);
+  });
 }
 
 }  // namespace mallownet

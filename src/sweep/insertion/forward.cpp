@@ -15,8 +15,9 @@ namespace mallownet {
 namespace {
 
 template <class S>
-void run_move(const Move& move, const MarkKernels<S>& kernels, Slab<const S> source, Workspace<S>& space) {
+void run_move(const Move& move, MarkKernels<S> kernels, Slab<const S> source, Workspace<S>& space) {
   const Recipe recipe(move, source.width);
+  if (move.marks_item) kernels.factor *= kernels.weights.overtaking(move.ahead, move.first_gap);
   const Slab<const S> from = space.drop(kernels, source, recipe.dropped_first);
   Slab<S> to;
   if (recipe.kernel == Recipe::Kernel::slide) {
@@ -29,9 +30,8 @@ void run_move(const Move& move, const MarkKernels<S>& kernels, Slab<const S> sou
   } else {
     bool overwrite = false;
     std::tie(to, overwrite) = space.stale_output(from.size + 1, from.width);
-    Stencil<S>{kernels.simplex,  kernels.weights, from.cells,     to,
-               recipe.first_gap, recipe.last_gap, kernels.factor, overwrite}
-        .run();
+    const auto gaps = recipe.gap_factors(kernels.weights, kernels.factor);
+    Stencil<S>{kernels.simplex, kernels.weights, from.cells, to, gaps, overwrite}.run();
   }
   space.drop(kernels, {to.cells, to.size, to.width}, recipe.dropped_last);
 }
@@ -72,7 +72,7 @@ Layer<S> Forward<S>::unit_layer() {
 
 template <class S>
 const SlotWeights<S>& Forward<S>::weights_for(const Stage& stage) {
-  weights_.set(model_.node(stage.step->node).theta, stage.step->side, stage.size() + 1, stage.merged());
+  weights_.set(model_.node(stage.step->node).theta, stage);
   return weights_;
 }
 
@@ -107,7 +107,7 @@ template <class S>
 void Forward<S>::advance(std::span<const Stage> stages, const Layer<S>& from, Ends<S> ends, Layer<S>& to) {
   const S* before = from.data();
   for (const Stage& stage : stages) {
-    apply(stage, before, ends, fit_layer(spare_, stage.target_cells(simplex_)));
+    apply(stage, before, ends, make_room(spare_, stage.target_cells(simplex_)));
     std::swap(to, spare_);
     before = to.data();
   }

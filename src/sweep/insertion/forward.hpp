@@ -41,14 +41,6 @@ struct MoveFactors {
   }
 };
 
-/// Makes room for so many cells in a Layer or a Buffer, and may lose those that were there.
-template <class Cells>
-auto* fit_layer(Cells& layer, std::size_t cells) {
-  if (layer.capacity() < cells) layer = Cells();
-  if (layer.size() < cells) layer.resize(cells);
-  return layer.data();
-}
-
 /// A copy without the stale cells.
 template <class S>
 Layer<S> trimmed(const Layer<S>& layer, const LayerLayout& layout) {

@@ -1,4 +1,3 @@
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -11,14 +10,14 @@
 namespace mallownet {
 namespace {
 
-// Nothing if the range of S is too small. `room` is the memory for forward layers, in cells.
+// `room` is the memory for forward layers, in cells.
 template <class S>
-std::optional<Gradient> sweep_both_ways(const Model& model, const Program& program, double room,
-                                        const Budget& budget) {
+Gradient sweep_both_ways(const Attempt<S>& attempt, const Program& program, double room) {
+  const Model& model = attempt.model;
   const Simplex simplex(model.size(), program.tally.widest());
   const std::size_t last = program.branches.size() - 1;
   const std::vector<Layer<S>> ends =
-      Forward<S>(model, simplex, budget).ends_of(std::span(program.branches).first(last));
+      Forward<S>(model, simplex, attempt.budget).ends_of(std::span(program.branches).first(last));
   const Layer<S> unit = Forward<S>::unit_layer();
   std::vector<Layer<S>> behind(last + 1);
   behind[last] = unit;
@@ -31,7 +30,7 @@ std::optional<Gradient> sweep_both_ways(const Model& model, const Program& progr
   std::vector<Share> shares;
   S total{};
   S wrong_reports{};
-  Backward<S> backward(model, simplex, budget);
+  Backward<S> backward(model, simplex, attempt.budget);
   for (std::size_t b = last + 1; b-- > 0;) {
     Layer<S> layer = std::move(behind[b]);
     backward.measure(program.branches[b], unit, ends, room, layer, behind,
@@ -40,7 +39,7 @@ std::optional<Gradient> sweep_both_ways(const Model& model, const Program& progr
                        wrong_reports += counts.wrong_reports;
                      });
     if (b == last) total = layer[LayerLayout::margin];
-    if (!is_safe(program.plan, total)) return std::nullopt;
+    attempt.checked(log(total));
   }
 
   // The order within a run is independent of the evidence, so its own nodes have no derivative.
@@ -56,13 +55,12 @@ std::optional<Gradient> sweep_both_ways(const Model& model, const Program& progr
 
 Job<double> insertion_probability(const SweepInput& input) {
   const auto program = make_program(input);
-  const auto attempt = [program]<class S>(S, const Model& now, const Budget& budget) {
-    const Simplex simplex(now.size(), program->tally.widest());
-    const S total = Forward<S>(now, simplex, budget).ends_of(program->branches).back()[LayerLayout::margin];
-    return is_safe(program->plan, total) ? std::optional(log(total)) : std::nullopt;
+  const auto sweep = [program]<class S>(const Attempt<S>& attempt) {
+    const Simplex simplex(attempt.model.size(), program->tally.widest());
+    Forward<S> forward(attempt.model, simplex, attempt.budget);
+    return attempt.checked(log(forward.ends_of(program->branches).back()[LayerLayout::margin]));
   };
-  return job_in_range<double>(input, least_safe_log_for(program->plan),
-                              {program->tally.cost(), program->tally.plan_bytes()}, attempt);
+  return job_in_range<double>(input, program->priced_at(program->tally.cost()), sweep);
 }
 
 Job<Gradient> insertion_gradient(const SweepInput& input) {
@@ -71,11 +69,10 @@ Job<Gradient> insertion_gradient(const SweepInput& input) {
   const double working_bytes = 2 * tally.cost().memory_bytes - tally.plan_bytes();  // For both directions.
   const Cost cost{tally.cost().seconds + tally.pass_seconds() * costs::passes_to_measure,
                   working_bytes + tally.checkpoint_bytes()};
-  return job_in_range<Gradient>(input, least_safe_log_for(program->plan), {cost, tally.plan_bytes()},
-                                [program, working_bytes]<class S>(S, const Model& now, const Budget& budget) {
-                                  return sweep_both_ways<S>(now, *program,
-                                                            spare_cells<S>(budget, working_bytes), budget);
-                                });
+  const auto sweep = [program, working_bytes]<class S>(const Attempt<S>& attempt) {
+    return sweep_both_ways(attempt, *program, spare_cells<S>(attempt.budget, working_bytes));
+  };
+  return job_in_range<Gradient>(input, program->priced_at(cost), sweep);
 }
 
 }  // namespace mallownet

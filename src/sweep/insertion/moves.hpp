@@ -25,20 +25,25 @@ struct Recipe {
   std::uint32_t dropped_last = 0;   ///< Likewise, of the marks that the kernel leaves.
   int first_gap;                    ///< Gaps are counted among the marks that the kernel finds.
   int last_gap;
+  MarksAhead ahead;
   int slid_mark = 0;
   Landing landing = Landing::unknown;
 
   // The two marks that limit the item's slots must last until it is in. One of them can slide to the item.
-  Recipe(const Move& move, int width) {
+  // The stencil weighs its gaps by the marks ahead, so if there are any, all its marks last.
+  Recipe(const Move& move, int width) : ahead(move.ahead) {
     assert(move.first_gap <= move.last_gap && move.last_gap <= width);
     assert(!move.marks_item || move.first_gap == move.last_gap);
     const std::uint32_t dropped = ~move.kept & (bit(width) - 1);
     const bool drops_lower = (dropped & bit(move.first_gap) >> 1) != 0;
     const bool drops_upper = (dropped & bit(move.last_gap)) != 0;
-    dropped_first = dropped & ~(bit(move.first_gap) >> 1 | bit(move.last_gap));
+    const bool drops_all_last = !move.marks_item && move.ahead.mask != 0;
+    if (!drops_all_last) dropped_first = dropped & ~(bit(move.first_gap) >> 1 | bit(move.last_gap));
     first_gap = move.first_gap - std::popcount(dropped_first & (bit(move.first_gap) - 1));
     last_gap = move.last_gap - std::popcount(dropped_first & (bit(move.last_gap) - 1));
-    if (!move.marks_item) {
+    if (drops_all_last) {
+      dropped_last = dropped;
+    } else if (!move.marks_item) {
       dropped_last = (drops_lower ? bit(first_gap - 1) : 0) | (drops_upper ? bit(last_gap) : 0);
     } else if (drops_lower || drops_upper) {
       kernel = Kernel::slide;
@@ -48,6 +53,13 @@ struct Recipe {
     } else {
       kernel = Kernel::insert;
     }
+  }
+
+  template <class S>
+  GapFactors<S> gap_factors(const SlotWeights<S>& weights, S factor) const {
+    GapFactors<S> factors{};
+    for (int gap = first_gap; gap <= last_gap; ++gap) factors[gap] = factor * weights.overtaking(ahead, gap);
+    return factors;
   }
 
   static std::uint32_t bit(int mark) { return std::uint32_t{1} << mark; }
@@ -99,7 +111,7 @@ class Workspace {
  private:
   static S* reserve(Buffer<S>& scratch, std::size_t cells) {
     constexpr std::size_t margin = LayerLayout::margin;
-    S* start = fit_layer(scratch, cells + 2 * margin);
+    S* start = make_room(scratch, cells + 2 * margin);
     std::fill_n(start, margin, S{});
     std::fill_n(start + margin + cells, margin, S{});
     return start + margin;

@@ -17,7 +17,7 @@ void place_bounds(const Step& step, const std::vector<int>& old_places, int item
 }
 
 void TransitionBuilder::add(int source, int gap, const std::vector<int>& places, const std::vector<int>& tag,
-                            std::size_t factor, int wrong_reports) {
+                            std::size_t factor, int wrong_reports, MarksAhead ahead) {
   assert(gap >= 0 && gap <= sources_[source].width);
   std::uint64_t used = 0;
   std::uint32_t kept = 0;
@@ -39,7 +39,8 @@ void TransitionBuilder::add(int source, int gap, const std::vector<int>& places,
                   (used >> place_of_gap(gap) & 1) != 0,
                   kept,
                   factor,
-                  wrong_reports};
+                  wrong_reports,
+                  ahead};
   const auto key = [](const Move& m) {
     return std::tuple(m.source, m.target, m.marks_item, m.kept, m.factor, m.wrong_reports);
   };
@@ -69,6 +70,8 @@ void add_insertion(TransitionBuilder& builder, const Patterns& sources, const St
     int last_gap = sources[source].width;
     for (const int bound : step.after) first_gap = std::max(first_gap, marks[bound] + 1);
     for (const int bound : step.before) last_gap = std::min(last_gap, marks[bound]);
+    MarksAhead ahead{.side = step.side};
+    for (const int bound : step.ahead) ahead.mask |= 1U << marks[bound];
     old_places.resize(marks.size());
     std::ranges::transform(marks, old_places.begin(), place_of_mark);
     for (int gap = first_gap; gap <= last_gap; ++gap) {
@@ -79,7 +82,7 @@ void add_insertion(TransitionBuilder& builder, const Patterns& sources, const St
       int wrong = 0;
       for (const auto& [winner, loser, count] : step.reports)
         wrong += place(loser) < place(winner) ? count : 0;
-      builder.add(source, gap, places, {}, factor, wrong);
+      builder.add(source, gap, places, {}, factor, wrong, ahead);
     }
   }
 }

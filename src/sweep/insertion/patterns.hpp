@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <boost/container_hash/hash.hpp>
 #include <cstdint>
 #include <unordered_map>
@@ -12,6 +13,17 @@
 // evidence restricts patterns only, so each pattern owns a dense block of every placement of its marks.
 namespace mallownet {
 
+/// The marks on early items that lie beyond a new item in the reference.
+struct MarksAhead {
+  std::uint32_t mask = 0;
+  Side side = Side::right;  ///< The new item's.
+
+  /// How many of them an item in `gap` overtakes, which inverts it with them.
+  int overtaken(int gap) const {
+    return std::popcount(side == Side::left ? mask >> gap : mask & ((std::uint32_t{1} << gap) - 1));
+  }
+};
+
 /// How part of a block's weight reaches a block of the next layer as an item is inserted.
 struct Move {
   int source;
@@ -22,6 +34,7 @@ struct Move {
   std::uint32_t kept;  ///< A mask of the source's marks.
   std::size_t factor;  ///< The cell of a merged branch's last layer to multiply by, or 0.
   int wrong_reports;   ///< So many of the reports that it settles are wrong.
+  MarksAhead ahead;
 };
 
 struct Transition {
@@ -75,7 +88,7 @@ class TransitionBuilder {
 
   /// An item in `gap` leads from `source` to the pattern whose bounds have `places`.
   void add(int source, int gap, const std::vector<int>& places, const std::vector<int>& tag = {},
-           std::size_t factor = 0, int wrong_reports = 0);
+           std::size_t factor = 0, int wrong_reports = 0, MarksAhead ahead = {});
   std::size_t moves() const { return moves_.size(); }
   Transition finish() &&;
 

@@ -67,7 +67,8 @@ class Predecessors {
       if (begin == end) continue;
       const std::size_t source = sources_.start(move.source) + simplex_.sum(all, 0, gap) +
                                  simplex_.sum(all, gap + item, all.width, -item, -1);
-      arrivals_.push_back({source, begin, end, move.factor, weights_.range(begin, end) * factor_});
+      const S weight = weights_.range(begin, end) * weights_.overtaking(move.ahead, gap) * factor_;
+      arrivals_.push_back({source, begin, end, move.factor, weight});
     }
   }
 

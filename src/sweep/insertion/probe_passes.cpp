@@ -1,4 +1,3 @@
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -29,10 +28,9 @@ class ProbePasses {
         probed_(query.items.size()),
         rivals_(query.items.size()) {}
 
-  /// Nothing if the range of S is too small.
-  std::optional<Marginals> run() {
+  Marginals run(const Attempt<S>& attempt) {
     sweep_forward();
-    if (!is_safe(program_.plan, total())) return std::nullopt;
+    attempt.checked(log(total()));
     if (query_.pairwise) sweep_backward();
     result_ = blank_marginals(model_, query_);
     for (std::size_t b = 0; b < program_.branches.size(); ++b) {
@@ -164,11 +162,11 @@ class ProbePasses {
 
 Job<Marginals> insertion_marginals(const SweepInput& input, const MarginalQuery& query) {
   const auto program = make_probe_program(input, query);
-  return job_in_range<Marginals>(input, least_safe_log_for(program->plan),
-                                 {program->cost, program->plan_bytes},
-                                 [program, query]<class S>(S, const Model& now, const Budget& budget) {
-                                   return ProbePasses<S>(now, *program, query, budget).run();
-                                 });
+  const auto sweep = [program, query]<class S>(const Attempt<S>& attempt) {
+    return ProbePasses<S>(attempt.model, *program, query, attempt.budget).run(attempt);
+  };
+  return job_in_range<Marginals>(
+      input, {program->cost, program->plan_bytes, least_safe_log_for(program->plan)}, sweep);
 }
 
 }  // namespace mallownet

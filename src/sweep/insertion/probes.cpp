@@ -191,8 +191,7 @@ class ProbeSpeller {
 
 std::shared_ptr<const ProbeProgram> make_probe_program(const SweepInput& input, const MarginalQuery& query) {
   Tally estimate(input.limit);
-  auto program = std::make_shared<ProbeProgram>(
-      ProbeProgram{plan_sweep(input.model, input.relations, {.singles = query.items}, estimate)});
+  auto program = std::make_shared<ProbeProgram>(ProbeProgram{plan_sweep(input, query.items, estimate)});
   program->cost = estimate.cost();
   if (!program->plan.empty()) ProbeSpeller(*program, query, input.limit).run();
   return program;

@@ -238,13 +238,19 @@ Cost Tally::cost() const {
           2 * (peak_cells_ + peak_scratch_) * sizeof(double) + plan_bytes()};
 }
 
-// Within a merge, the steps to come can multiply a weight by as much as the number of interleavings.
-double least_safe_log_for(const Plan& plan) {
+// What underflows may later have been multiplied: within a merge by as much as the number of interleavings,
+// and by 1 / q for each item ahead.
+LeastSafeLog least_safe_log_for(const Plan& plan) {
   double gain = 0;
+  double ahead = 0;
   for (const Branch& branch : plan)
-    for (const Step& step : branch)
+    for (const Step& step : branch) {
       if (step.kind == Step::Kind::merge) gain = std::max(gain, log_interleavings(step.size, step.count, 0));
-  return least_safe_log + gain;
+      ahead = std::max<double>(ahead, step.ahead.size());
+    }
+  return [=](const Model& model) {
+    return least_safe_log + gain + (ahead > 0 ? ahead * model.node(0).theta : 0);
+  };
 }
 
 Patterns opening_patterns() {
@@ -253,10 +259,16 @@ Patterns opening_patterns() {
   return patterns;
 }
 
-Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally) {
+Plan plan_sweep(const SweepInput& input, const Group& singles, Tally& tally) {
+  const auto& [model, relations, limit] = input;
+  const PlanOptions options{.singles = singles};
   Schedule steps = schedule(model, relations, options, [](const Frontier& frontier, int, bool) {
     return frontier.tuples / frontier.orderings;
   });
+  if (singles.empty() && model.is_tied()) {
+    const double seconds = std::min(steps.cost * costs::kernel_cell, limit.seconds);
+    steps = with_early_items(std::move(steps), relations, costs::beam_share * seconds);
+  }
   if (tally.rules_out(steps.cost, model.size())) return {};
   const Tracking tracking = steps.plan.size() > 1 ? Tracking::by_past : Tracking::by_future;
   return with_bounds(std::move(steps.plan), relations, options, tracking);
@@ -271,7 +283,7 @@ std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally) {
 
 std::shared_ptr<const Program> make_program(const SweepInput& input) {
   Tally tally(input.limit);
-  Plan plan = plan_sweep(input.model, input.relations, {}, tally);
+  Plan plan = plan_sweep(input, {}, tally);
   return make_program(std::move(plan), tally);
 }
 

@@ -22,7 +22,8 @@ struct Stage {
   double cells = 0;  ///< The layer that it makes has about so many.
 
   int size() const { return step->size + offset; }
-  int merged() const { return step->kind == Step::Kind::merge ? offset : -1; }
+  /// So many items of the list that is being merged are in already.
+  int merged() const { return step->kind == Step::Kind::merge ? offset : 0; }
   LayerLayout sources(const Simplex& simplex) const { return {simplex, transition->source_widths, size()}; }
   LayerLayout targets(const Simplex& simplex) const {
     return {simplex, transition->target_widths, size() + 1};
@@ -80,6 +81,8 @@ class Tally {
 bool add_step(std::vector<Stage>& stages, const Step& step, const Patterns& sources, const Patterns* merged,
               Patterns& targets, Tally& tally);
 
+LeastSafeLog least_safe_log_for(const Plan& plan);
+
 /// A plan, spelled out as stages. A branch's opening run tracks nothing, and has none.
 struct Program {
   Tally tally;  ///< If its cost is past the limit, the rest may be incomplete.
@@ -87,22 +90,18 @@ struct Program {
 
   std::vector<std::vector<Stage>> branches{};
   std::vector<Patterns> ends{};  ///< By branch.
+
+  SweepPrice priced_at(const Cost& cost) const {
+    return {cost, tally.plan_bytes(), least_safe_log_for(plan)};
+  }
 };
 
-/// The plan that is cheapest to sweep directly, or none if `tally` rules it out.
-Plan plan_sweep(const Model& model, const Relations& relations, const PlanOptions& options, Tally& tally);
+/// The plan that is cheapest to sweep directly, or none if `tally` rules it out. Probes follow no early
+/// items, so it has none if some `singles` are to have probes.
+Plan plan_sweep(const SweepInput& input, const Group& singles, Tally& tally);
 
 std::shared_ptr<const Program> make_program(Plan plan, const Tally& tally);
 std::shared_ptr<const Program> make_program(const SweepInput& input);
-
-/// The least logarithm of an answer that a pass in doubles gets right.
-double least_safe_log_for(const Plan& plan);
-
-/// Whether a pass over `plan` that came to `total` has lost nothing to underflow.
-template <class S>
-bool is_safe(const Plan& plan, S total) {
-  return !std::is_same_v<S, double> || log(total) > least_safe_log_for(plan);
-}
 
 /// Before the first item there is one block, without marks.
 Patterns opening_patterns();

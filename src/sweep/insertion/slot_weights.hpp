@@ -5,27 +5,30 @@
 
 #include "numeric/q_numbers.hpp"
 #include "numeric/q_table.hpp"
-#include "plan/plan.hpp"
 #include "support/sequences.hpp"
-#include "sweep/insertion/simplex.hpp"
+#include "sweep/insertion/program.hpp"
 
 namespace mallownet {
+
+/// What the weight of each gap's slots is multiplied by. It is 0 for a gap that the item may not take.
+template <class S>
+using GapFactors = std::array<S, max_marks + 1>;
 
 /// The weight of each range of slots for one new item, as head[first] * [length] * tail[last] * scale.
 /// The tables are padded, and laid out so that a row of the stencil reads each of them forwards.
 template <class S>
 class SlotWeights {
  public:
-  /// The item is the next of a list that is being merged, of which `merged` are in already, if that is not
-  /// -1.
-  void set(double theta, Side side, int slots, int merged) {
+  void set(double theta, const Stage& stage) {
+    const Side side = stage.step->side;
+    const int slots = stage.size() + 1;
     if (theta != q_.theta) tabulate(theta, slots);
     if (slots > capacity_) tabulate(theta, 2 * slots);
     // No list reaches a slot above the merged items. Its weight is 0, or backward layers would overflow
     // there.
-    head_ = &(side == Side::left ? rising_ : ones_)[capacity_ - std::max(merged, 0)];
+    head_ = &(side == Side::left ? rising_ : ones_)[capacity_ - stage.merged()];
     tail_ = side == Side::left ? &ones_[capacity_] : &falling_[capacity_ - slots + 1];
-    scale_ = q_.number[std::max(merged, 0) + 1] / q_.number[slots];
+    scale_ = q_.number[stage.merged() + 1] / (q_.number[slots] * q_.power[stage.step->ahead.size()]);
     before_.assign(padded(slots) + lanes, S{});
     for (int end = 1; end < slots; ++end) before_[end] = head_[0] * q_.number[end] * tail_[end - 1] * scale_;
     side_ = side;
@@ -36,6 +39,12 @@ class SlotWeights {
   S range(int begin, int end) const {
     assert(begin >= 0 && begin < end && end <= capacity_);
     return head_[begin] * q_.number[end - begin] * tail_[end - 1] * scale_;
+  }
+
+  /// The factor on the slots of a gap for the marks ahead (insertion.hpp). The scale has the rest of it.
+  S overtaking(MarksAhead ahead, int gap) const {
+    const S power = q_.power[ahead.overtaken(gap)];
+    return power * power;
   }
 
   /// A slot of the range: a draw, or for Best the likeliest.
@@ -93,17 +102,21 @@ class SlotWeights {
 template <class S>
 class SlotInversions {
  public:
-  void set(double theta, Side side, int slots, int merged) {
+  void set(double theta, const Stage& stage) {
+    const Side side = stage.step->side;
+    const int slots = stage.size() + 1;
     if (slots > capacity_) count_to(2 * slots);
     if (theta != theta_) tabulate(theta, slots);
     if (slots > tabulated_) tabulate(theta, capacity_);
-    head_ = side == Side::left ? &rising_[capacity_ + lanes - std::max(merged, 0)] : rising_.data();
+    head_ = side == Side::left ? &rising_[capacity_ + lanes - stage.merged()] : rising_.data();
     tail_ = side == Side::left ? rising_.data() : &falling_[capacity_ - slots + 1];
-    prior_ = static_cast<double>(mean_[slots]) - static_cast<double>(mean_[std::max(merged, 0) + 1]);
+    prior_ = static_cast<double>(mean_[slots]) - static_cast<double>(mean_[stage.merged() + 1]) +
+             stage.step->ahead.size();
   }
 
   S point(int slot) const { return head_[slot] + tail_[slot]; }
   S range(int begin, int end) const { return head_[begin] + mean_[end - begin] + tail_[end - 1]; }
+  static S overtaking(MarksAhead ahead, int gap) { return S(2 * ahead.overtaken(gap)); }
   /// The derivative in theta of the logarithm of SlotWeights' scale. Over a step's items, these add up to the
   /// step's expected inversions without evidence.
   double prior() const { return prior_; }

@@ -38,19 +38,17 @@ struct Stencil {
   const SlotWeights<S>& weights;
   const S* from;
   Slab<S> to;
-  int first_gap;
-  int last_gap;
-  S factor;
+  const GapFactors<S>& factors;
   bool overwrite;  ///< Otherwise it adds to `to`.
 
   /// It reads whole packets, from one cell before `from` to the end of its last padded row. Those cells get
   /// the weight 0, so they must be finite, as a layer's margins are.
   void run() const {
-    assert(from != to.cells && first_gap <= last_gap && last_gap <= to.width && log(from[-1]) < HUGE_VAL);
+    assert(from != to.cells && log(from[-1]) < HUGE_VAL);
 
     if (to.width == 0) {
       if (overwrite) std::fill_n(to.cells, lanes, S{});
-      to.cells[0] += from[0] * weights.range(0, to.size) * factor;
+      to.cells[0] += from[0] * weights.range(0, to.size) * factors[0];
       return;
     }
     if (to.width <= 2) return vectorised([&] { fill_only_plane(); });
@@ -80,16 +78,14 @@ struct Stencil {
     S weight;
   };
 
-  S factor_of(int gap) const { return gap >= first_gap && gap <= last_gap ? factor : S{}; }
-
   // For the row that ends at `end`, a function that gives the weights of the first two gaps at a packet.
   auto first_gaps(int end) const {
     const typename SlotWeights<S>::Rows rows = weights.rows();
-    return [=, first = factor_of(0), second = factor_of(1) * rows.scale * rows.tail[end - 1]](int x,
-                                                                                              Value* gaps) {
-      gaps[0] = packet(rows.before + x).value * packet(rows.inside - end + x).value * first;
-      gaps[1] = packet(rows.head + 1 + x).value * packet(rows.between - end + x).value * second;
-    };
+    return
+        [=, first = factors[0], second = factors[1] * rows.scale * rows.tail[end - 1]](int x, Value* gaps) {
+          gaps[0] = packet(rows.before + x).value * packet(rows.inside - end + x).value * first;
+          gaps[1] = packet(rows.head + 1 + x).value * packet(rows.between - end + x).value * second;
+        };
   }
 
   void fill_only_plane() const {
@@ -115,10 +111,10 @@ struct Stencil {
       std::size_t count = 0;
       if (!overwrite) terms[count++] = {plane, from_log<S>(0)};
       std::size_t unshifted = 0;
-      for (int gap = 3; gap <= last_gap; ++gap) {
+      for (int gap = 3; gap <= p.width; ++gap) {
         unshifted += simplex.offset(gap - 1, p.at[gap - 1]) - simplex.offset(gap - 1, p.at[gap - 1] - 1);
-        if (gap >= first_gap && p.gap_begin(gap) < p.at[gap])
-          terms[count++] = {shifted + unshifted, weights.range(p.gap_begin(gap), p.at[gap]) * factor};
+        if (factors[gap] > S{} && p.gap_begin(gap) < p.at[gap])
+          terms[count++] = {shifted + unshifted, weights.range(p.gap_begin(gap), p.at[gap]) * factors[gap]};
       }
       with_terms(terms, count,
                  [&](const auto& some) { fill_plane(plane, shifted, 1, p.at[2], some, look_up); });
@@ -129,7 +125,7 @@ struct Stencil {
   void fill_plane(S* plane, const S* shifted, int first_end, int third_mark, const auto terms,
                   const auto weights_of_row) const {
     const typename SlotWeights<S>::Rows rows = weights.rows();
-    const S third_factor = to.width == 1 ? S{} : factor_of(2) * rows.tail[third_mark - 1] * rows.scale;
+    const S third_factor = to.width == 1 ? S{} : factors[2] * rows.tail[third_mark - 1] * rows.scale;
     std::size_t row = 0;
     std::size_t shorter_row = 0;
     for (int end = first_end; end < third_mark; ++end) {

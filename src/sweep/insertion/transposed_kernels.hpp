@@ -109,8 +109,9 @@ struct TransposedKernels {
 
   /// With P the old positions, old[P] = sum over gaps g of weight(slots in gap g) * new[P plus one from mark
   /// g on]. It reads whole packets, up to one past the end of `after`.
-  Traffic<S> stencil(const S* after, int first_gap, int last_gap, bool overwrite, Slab<S> to) const {
-    const Pass pass{after, first_gap, last_gap, overwrite, to};
+  Traffic<S> stencil(const S* after, const GapFactors<S>& factors, MarksAhead ahead, bool overwrite,
+                     Slab<S> to) const {
+    const Pass pass{after, factors, ahead, overwrite, to};
     Traffic<S> traffic;
     if (to.width == 0) {
       if (overwrite) std::fill_n(to.cells, lanes, S{});
@@ -144,12 +145,10 @@ struct TransposedKernels {
 
   struct Pass {
     const S* after;
-    int first_gap;
-    int last_gap;
+    const GapFactors<S>& factors;
+    MarksAhead ahead;
     bool overwrite;
     Slab<S> to;
-
-    S allows(int gap) const { return gap >= first_gap && gap <= last_gap ? S(1) : S{}; }
   };
 
   struct Term {  // A gap after the third has the same weight all over a plane.
@@ -205,12 +204,14 @@ struct TransposedKernels {
       const S* shifted = pass.after + simplex.sum(p, 2, p.width, 0, 1);
       const S* plane = shifted;
       std::size_t count = 0;
-      for (int gap = 3; gap <= pass.last_gap; ++gap) {
+      for (int gap = 3; gap <= p.width; ++gap) {
         const int begin = p.gap_begin(gap);
         plane -= simplex.offset(gap - 1, begin) - simplex.offset(gap - 1, begin - 1);
-        if (gap < pass.first_gap) continue;
-        const S weight = weights.range(begin, p.at[gap] + 1);
-        terms[count++] = {plane, weight, measures ? weight * inversions.range(begin, p.at[gap] + 1) : S{}};
+        if (pass.factors[gap] == S{}) continue;
+        const S weight = weights.range(begin, p.at[gap] + 1) * pass.factors[gap];
+        const S mean =
+            measures ? inversions.range(begin, p.at[gap] + 1) + inversions.overtaking(pass.ahead, gap) : S{};
+        terms[count++] = {plane, weight, weight * mean};
       }
       with_terms(terms, count, [&](const auto& some) { fill_plane(pass, p, shifted, some, sums); });
     } while (p.advance(2, moving));
@@ -230,9 +231,11 @@ struct TransposedKernels {
     const S* const forward_plane = measures ? forward + start : nullptr;
     const bool overwrite = pass.overwrite;
     const S scale = factor;
-    const S first_factor = pass.allows(0);
-    const S second_factor = pass.allows(1) * slots.scale;
-    const S third_factor = is_row ? S{} : pass.allows(2) * slots.tail[third_mark] * slots.scale;
+    const S first_factor = pass.factors[0];
+    const S second_factor = pass.factors[1] * slots.scale;
+    const S third_factor = is_row ? S{} : pass.factors[2] * slots.tail[third_mark] * slots.scale;
+    const auto overtaking = [&](int gap) { return inversions.overtaking(pass.ahead, gap); };
+    const std::array overtakings{overtaking(0), overtaking(1), overtaking(2)};
     Sums sums;
     std::size_t row = 0;
     for (int end = is_row ? pass.to.size : 1; end < third_mark; ++end) {
@@ -240,8 +243,9 @@ struct TransposedKernels {
       const S* longer = shifted + (is_row ? 0 : row + length);
       const S second = second_factor * slots.tail[end];
       const S third = third_factor * slots.head[end + 1] * slots.number[third_mark - end];
-      const S second_count = measures ? counts.tail[end] : S{};
-      const S third_counted = measures && !is_row ? third * inversions.range(end + 1, third_mark + 1) : S{};
+      const S second_count = measures ? counts.tail[end] + overtakings[1] : S{};
+      const S third_counted =
+          measures && !is_row ? third * (inversions.range(end + 1, third_mark + 1) + overtakings[2]) : S{};
       for (int x = 0; x < length; x += Packet<S>::count) {
         const Value above = packet(slots.before + 1 + x).value * packet(slots.inside - end + x).value *
                             first_factor * packet(longer + x + 1).value;
@@ -251,10 +255,11 @@ struct TransposedKernels {
         Value ways = above + between + level * third;
         for (const Term& term : terms) ways += packet(term.plane + row + x).value * term.weight;
         if constexpr (measures) {
-          Value counted = above * (packet(counts.mean + 1 + x).value + packet(counts.tail + x).value) +
-                          between * (packet(counts.head + 1 + x).value +
-                                     packet(counts.between - end + x).value + second_count) +
-                          level * third_counted;
+          Value counted =
+              above * (packet(counts.mean + 1 + x).value + packet(counts.tail + x).value + overtakings[0]) +
+              between * (packet(counts.head + 1 + x).value + packet(counts.between - end + x).value +
+                         second_count) +
+              level * third_counted;
           for (const Term& term : terms) counted += packet(term.plane + row + x).value * term.counted;
           const Value cells = packet(forward_plane + row + x).value;
           sums.add(ways * cells, counted * cells);

@@ -1,6 +1,5 @@
 #include <tsl/robin_map.h>
 
-#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -78,10 +77,10 @@ class WaysIn {
 };
 
 template <class S>
-std::optional<std::vector<Ranking>> trace(LatticeSweep<S>& sweep, const Model& model,
-                                          const DrawRequest& request, const Budget& budget) {
-  if (!sweep.is_safe(sweep.keep_all())) return std::nullopt;
-  const Tiling& tiling = sweep.weights().tiling;
+std::vector<Ranking> trace(const Attempt<S>& attempt, const Tiling& tiling, const DrawRequest& request) {
+  const Model& model = attempt.model;
+  LatticeSweep sweep(attempt, tiling);
+  sweep.log_probability(sweep.keep_all());  // It checks the range.
   std::vector<Ranking> rankings(request.count);
   for_each_share(request.count, request.seed, [&](std::size_t begin, std::size_t end, Random& random) {
     WaysIn<S> ways(sweep);
@@ -92,7 +91,7 @@ std::optional<std::vector<Ranking>> trace(LatticeSweep<S>& sweep, const Model& m
         for (std::size_t draw = begin; draw < end; ++draw)
           rankings[draw][rank] = ways.step_back(positions[draw - begin], random);
     });
-    budget.advance((end - begin) * model.size() * costs::selection_step_back);
+    attempt.budget.advance((end - begin) * model.size() * costs::selection_step_back);
   });
   Assembly assembly(std::move(rankings));
   for (const Interval& twins : tiling.twins) assembly.redraw(model, twins.first, twins.last, request);
@@ -108,15 +107,8 @@ Job<std::vector<Ranking>> selection_draws(const SweepInput& input, const DrawReq
   const Cost cost{
       passes * tiling->pass.seconds + request.count * input.model.size() * costs::selection_step_back,
       tiling->pass.memory_bytes + tiling->kept_bytes};
-  const auto draw = [request](auto& sweep, const Model& now, const Budget& budget) {
-    return trace(sweep, now, request, budget);
-  };
-  if (!request.likeliest) return selection_job<std::vector<Ranking>>(input, tiling, cost, draw);
-  const auto best = [tiling, draw](const Model& now, const Budget& budget) {
-    LatticeSweep<Best> sweep(now, *tiling, budget);
-    return draw(sweep, now, budget).value();
-  };
-  return {cost, best, tiling->plan_bytes()};
+  return draws_in_range(input, request, price_of(tiling, cost),
+                        [tiling, request](const auto& attempt) { return trace(attempt, *tiling, request); });
 }
 
 }  // namespace mallownet

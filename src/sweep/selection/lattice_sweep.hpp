@@ -14,21 +14,14 @@ namespace mallownet {
 /// The logarithm of the total weight of the lattice's rankings, without evidence. Chained twins count once.
 double log_normaliser(const Model& model, const Tiling& tiling);
 
-/// The least ln P(evidence) that a pass in doubles gets right. No sum exceeds the normaliser, so none
-/// overflows if that does not.
-inline double least_safe_log_under(double log_normaliser) {
-  return log_normaliser < -least_safe_log ? least_safe_log : HUGE_VAL;
-}
+SweepPrice price_of(const std::shared_ptr<const Tiling>& tiling, const Cost& cost);
 
 /// Sums the weights of the rankings that reach each ideal, level by level of the outer lattice.
 template <class S>
 class LatticeSweep {
  public:
-  LatticeSweep(const Model& model, const Tiling& tiling, const Budget& budget)
-      : tiling_(tiling),
-        budget_(budget),
-        log_normaliser_(log_normaliser(model, tiling)),
-        weights_(model, tiling) {}
+  LatticeSweep(const Attempt<S>& attempt, const Tiling& tiling)
+      : attempt_(attempt), tiling_(tiling), weights_(attempt.model, tiling) {}
 
   /// The total weight, with two layers of values at a time. Each level is listed while the last is summed.
   S total() {
@@ -37,8 +30,8 @@ class LatticeSweep {
     Values old_values;
     for (Values values;; std::swap(values, old_values)) {
       Layer next;
-      budget_.require_memory(before.index_bytes() + 2 * layer.index_bytes() +
-                             (layer.cell_count + before.cell_count) * sizeof(S));
+      attempt_.budget.require_memory(before.index_bytes() + 2 * layer.index_bytes() +
+                                     (layer.cell_count + before.cell_count) * sizeof(S));
       make_room(values, layer.cell_count);
       take({true, layer, values.data(), layer.level.arrivals, before, old_values.data(), from_log<S>(0)},
            NoWatch(), [&] { next = Layer(tiling_, tiling_.outer.level_after(layer.level, before.level)); });
@@ -57,8 +50,8 @@ class LatticeSweep {
                      : tiling_.outer.level_after(layers_.back().level, layers_[std::max(level - 2, 0)].level);
       const Layer& layer = layers_.emplace_back(tiling_, std::move(ideals));
       offsets_.push_back(std::exchange(cells, cells + layer.cell_count));
-      budget_.require_memory((index_bytes += layer.index_bytes()) + cells * sizeof(S));
-      budget_.check();
+      attempt_.budget.require_memory((index_bytes += layer.index_bytes()) + cells * sizeof(S));
+      attempt_.budget.check();
     }
     make_room(kept_, cells);
     for (int level = 0; level <= tiling_.outer.size(); ++level) {
@@ -105,26 +98,20 @@ class LatticeSweep {
     }
   }
 
-  bool is_safe(S total) const {
-    return !std::is_same_v<S, double> || log_probability(total) > least_safe_log_under(log_normaliser_);
+  /// Throws OutOfRange if the total is too small to be trusted in S.
+  double log_probability(S total) const {
+    return attempt_.checked(log(total) - log_normaliser(attempt_.model, tiling_));
   }
-  double log_probability(S total) const { return log(total) - log_normaliser_; }
 
   const TileWeights<S>& weights() const { return weights_; }
   const Layer& layer(int level) const { return layers_[level]; }
   const S* values(int level) const { return &kept_[offsets_[level]]; }
 
  private:
-  using Values = std::vector<S, Uninitialised<S>>;
+  using Values = Buffer<S>;
   struct NoWatch {
     void operator()(int, std::size_t, TileKernel<S>&) const {}
   };
-
-  static void make_room(Values& values, std::size_t cells) {
-    if (values.size() >= cells) return;
-    values = {};
-    values.resize(cells);
-  }
 
   S last_cell(const Layer& layer, const S* values) const {
     return values[layer.origin(0) + tiling_.tile.size() - 1];
@@ -145,33 +132,19 @@ class LatticeSweep {
           watch(static_cast<int>(share), batch, kernels_[share]);
         }
       });
-      budget_.advance(seconds / shares);
+      attempt_.budget.advance(seconds / shares);
     };
     if (shares == 1) return meanwhile(), sum(0);
     parallel_for(shares + 1, [&](std::size_t task) { task == 0 ? meanwhile() : sum(task - 1); });
   }
 
+  Attempt<S> attempt_;
   const Tiling& tiling_;
-  const Budget& budget_;
-  double log_normaliser_;
   TileWeights<S> weights_;
   std::vector<TileKernel<S>> kernels_;  // By share.
   std::vector<Layer> layers_;
   std::vector<std::size_t> offsets_;
   Values kept_;
 };
-
-/// The job of use(sweep, model, budget), which gives no answer if the range of the sweep's scalar is too
-/// small.
-template <class Answer, class Use>
-Job<Answer> selection_job(const SweepInput& input, const std::shared_ptr<const Tiling>& tiling,
-                          const Cost& cost, Use use) {
-  return job_in_range<Answer>(
-      input, least_safe_log_under(log_normaliser(input.model, *tiling)), {cost, tiling->plan_bytes()},
-      [tiling, use = std::move(use)]<class S>(S, const Model& now, const Budget& budget) {
-        LatticeSweep<S> sweep(now, *tiling, budget);
-        return use(sweep, now, budget);
-      });
-}
 
 }  // namespace mallownet

@@ -24,10 +24,11 @@ struct Joined {
 };
 
 template <class S>
-std::optional<Joined> join_passes(LatticeSweep<S>& sweep, const Model& model, bool pairwise) {
+Joined join_passes(const Attempt<S>& attempt, const Tiling& tiling, bool pairwise) {
+  LatticeSweep sweep(attempt, tiling);
   const S total = sweep.keep_all();
-  if (!sweep.is_safe(total)) return std::nullopt;
-  std::vector<std::optional<PickTally<S>>> tallies(sweep.weights().tiling.shares);
+  const double log_probability = sweep.log_probability(total);
+  std::vector<std::optional<PickTally<S>>> tallies(tiling.shares);
   sweep.backward(S(1) / total, [&](int share, int level, const LayerStep<S>& step, std::size_t batch,
                                    TileKernel<S>& kernel) {
     if (!tallies[share]) tallies[share].emplace(sweep, pairwise);
@@ -35,12 +36,12 @@ std::optional<Joined> join_passes(LatticeSweep<S>& sweep, const Model& model, bo
   });
   for (std::size_t share = 1; share < tallies.size() && tallies[share]; ++share)
     tallies[0]->absorb(*tallies[share]);
-  Joined joined{sweep.log_probability(total), tallies[0]->finish()};
-  for (const Interval& twins : sweep.weights().tiling.twins) {
+  Joined joined{log_probability, tallies[0]->finish()};
+  for (const Interval& twins : tiling.twins) {
     const Group members = items_between(twins.first, twins.last);
     const Group all = items_between(0, twins.last - twins.first);
     spread(joined.marginals, members,
-           graded_marginals(model.restricted_to(members), {all}, {all, true, pairwise}));
+           graded_marginals(attempt.model.restricted_to(members), {all}, {all, true, pairwise}));
   }
   return joined;
 }
@@ -56,12 +57,9 @@ Job<Answer> joined_job(const SweepInput& input, bool pairwise, Finish finish) {
                   tiling->pass.memory_bytes + tiling->kept_bytes +
                       2.0 * (tiling->shares + 1) * input.model.size() *
                           (input.model.size() + tiling->tile.width()) * sizeof(double)};
-  return selection_job<Answer>(input, tiling, cost,
-                               [=](auto& sweep, const Model& now, const Budget&) -> std::optional<Answer> {
-                                 std::optional<Joined> joined = join_passes(sweep, now, pairwise);
-                                 if (!joined) return std::nullopt;
-                                 return finish(*std::move(joined), now);
-                               });
+  return job_in_range<Answer>(input, price_of(tiling, cost), [=](const auto& attempt) {
+    return finish(join_passes(attempt, *tiling, pairwise), attempt.model);
+  });
 }
 
 }  // namespace
@@ -73,12 +71,19 @@ double log_normaliser(const Model& model, const Tiling& tiling) {
   return total;
 }
 
+// No sum exceeds the normaliser, so none overflows if that does not.
+SweepPrice price_of(const std::shared_ptr<const Tiling>& tiling, const Cost& cost) {
+  return {cost, tiling->plan_bytes(), [tiling](const Model& model) {
+            return log_normaliser(model, *tiling) < -least_safe_log ? least_safe_log : HUGE_VAL;
+          }};
+}
+
 Job<double> selection_probability(const SweepInput& input) {
   const auto tiling = plan_tiling(input);
   if (!tiling) return {};
-  return selection_job<double>(input, tiling, tiling->pass, [](auto& sweep, const Model&, const Budget&) {
-    const auto total = sweep.total();
-    return sweep.is_safe(total) ? std::optional(sweep.log_probability(total)) : std::nullopt;
+  return job_in_range<double>(input, price_of(tiling, tiling->pass), [tiling](const auto& attempt) {
+    LatticeSweep sweep(attempt, *tiling);
+    return sweep.log_probability(sweep.total());
   });
 }
 

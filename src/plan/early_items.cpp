@@ -82,18 +82,20 @@ class EarlySearch {
     }
   }
 
-  // A step costs the mean of the cells before and after it, for each item and once more. That is about what
-  // the plain schedule charges, so the two can be compared.
+  // A step is charged as in the plain schedule, so that the two can be compared.
   Remainder without(const Remainder& larger, int place, int unit, Word early) const {
     const int count = units_[unit].count;
     Remainder list{larger.present ^ only(unit), early, larger.size - count};
+    double cells_meanwhile = 1;  // While the unit goes in.
     Word tracked = 0;
     for_each_in(list.present & ~runs_, [&](int u) {
       if (((neighbours_[u] & ~list.present) | (early & only(u))) == 0) return;
       tracked |= only(u);
-      list.cells *= list.size / (1.0 + std::popcount(comparable_[u] & tracked));
+      const double unordered_share = 1.0 / (1 + std::popcount(comparable_[u] & tracked));
+      list.cells *= list.size * unordered_share;
+      cells_meanwhile *= (larger.size - count / 3.0) * unordered_share;
     });
-    list.cost = larger.cost + (count + 1) * (list.cells + larger.cells) / 2;
+    list.cost = larger.cost + count * cells_meanwhile + larger.cells;
     list.larger = place;
     return list;
   }
@@ -141,11 +143,12 @@ class EarlySearch {
 Schedule with_early_items(Schedule plain, const Relations& relations, double seconds) {
   constexpr double narrowest_beam = 4;  // A narrower one seldom beats the plain schedule,
   constexpr double widest_beam = 64;    // and a wider one seldom finds more.
+  constexpr double least_gain = 1.5;    // Both costs are rough.
   const double units = plain.plan[0].size();
   const double beam_width = std::min(seconds / (costs::beam_entry * units * units), widest_beam);
   if (units > word_bits || beam_width < narrowest_beam) return plain;
   Schedule found = EarlySearch(plain.plan[0], relations).run(static_cast<std::size_t>(beam_width));
-  return std::move(found.cost < plain.cost ? found : plain);
+  return std::move(least_gain * found.cost < plain.cost ? found : plain);
 }
 
 }  // namespace mallownet

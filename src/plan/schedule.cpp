@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <map>
 #include <span>
@@ -47,12 +48,11 @@ class FrontierEstimator {
   /// Estimates the frontier of the stretches first..last, in a list of `size` items.
   Frontier at(int first, int last, int size) {
     const auto [entry, is_new] = shapes_.try_emplace({linked_before_[first], linked_before_[last + 1]});
-    auto& [by_past, by_future] = entry->second;
-    if (is_new) {
-      by_past = shape_of(first, last, Tracking::by_past);
-      by_future = shape_of(first, last, Tracking::by_future);
-    }
-    const Shape& shape = by_future.fixed.size() < by_past.fixed.size() ? by_future : by_past;
+    Shape& shape = entry->second;
+    if (is_new)
+      shape = std::ranges::min(shape_of(first, last, Tracking::by_past),
+                               shape_of(first, last, Tracking::by_future), {},
+                               [](const Shape& own) { return own.fixed.size(); });
     Frontier frontier{int_size(shape.fixed), 1, shape.orderings};
     for (const int fixed : shape.fixed)
       frontier.tuples = std::min(frontier.tuples * std::max(size - fixed, 1), 1e200);
@@ -66,7 +66,8 @@ class FrontierEstimator {
     int rivals;
   };
   struct Shape {
-    std::vector<int> fixed;  // For each position, how many items it is known not to pass.
+    // For each position, how many items it is known not to pass.
+    boost::container::small_vector<int, widest_ordered> fixed;
     double orderings = 1;
   };
   struct Claim {
@@ -125,7 +126,6 @@ class FrontierEstimator {
     claims_.erase(std::unique(claims_.begin(), claims_.end(), same_members), claims_.end());
 
     Shape shape;
-    shape.fixed.reserve(claims_.size());
     for (auto claim = claims_.begin(); claim != claims_.end(); ++claim) {
       const int comparable = prefix(claim->item, last + 1).comparable - prefix(claim->item, first).comparable;
       shape.fixed.push_back(tracking == Tracking::by_past ? comparable : 0);
@@ -142,7 +142,7 @@ class FrontierEstimator {
   std::vector<int> linked_before_;  // By cut.
   std::vector<Prefix> prefixes_;
   std::vector<Claim> claims_;
-  std::map<std::pair<int, int>, std::pair<Shape, Shape>> shapes_;
+  std::map<std::pair<int, int>, Shape> shapes_;
 };
 
 // Consecutive items that one step adds.

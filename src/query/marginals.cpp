@@ -18,12 +18,9 @@ namespace {
 // The sweeps leave rounding errors in the pairs that the evidence settles.
 void settle_pairs(Marginals& marginals, const Relations& relations) {
   for (int a = 0; a < marginals.pairwise.rows(); ++a)
-    for (int b = 0; b < marginals.pairwise.rows(); ++b) {
-      const int winner = relations.index[marginals.items[a]];
-      const int loser = relations.index[marginals.items[b]];
-      if (winner >= 0 && loser >= 0 && relations.losers[winner].all[loser])
+    for (int b = 0; b < marginals.pairwise.rows(); ++b)
+      if (relations.beats(marginals.items[a], marginals.items[b]))
         marginals.pairwise[a][b] = 1, marginals.pairwise[b][a] = 0;
-    }
 }
 
 Job<Marginals> sweep_job(const Piece& piece, const MarginalQuery& query, const Cost& limit) {

@@ -109,13 +109,6 @@ Prepared<Memberships> memberships(const Model& model, const PartialOrder& eviden
       [model](const auto& parts, const Call& call) { return memberships_from(model, parts.run_all(call)); });
 }
 
-Prepared<double> probability(const Model& model, const PartialOrder& evidence, const Resources& resources) {
-  return prepared<double>(model, for_each_cluster(prepare_probability, model, evidence, resources), resources,
-                          [model](const auto& parts, const Call& call) {
-                            return memberships_from(model, parts.run_all(call)).log_probability;
-                          });
-}
-
 Prepared<Gradient> gradient(const Model& model, const PartialOrder& evidence, const Resources& resources) {
   const auto answer = [model](const PerCluster<Gradient>& parts, const Call& call) {
     const std::vector<Gradient> each = parts.run_all(call);
@@ -142,7 +135,9 @@ Prepared<Marginals> marginals(const Model& model, const PartialOrder& evidence, 
     Marginals sum = blank_marginals(model, listed);
     sum.clusters = memberships_from(model, logs).clusters;
     for (std::size_t k = 0; k < logs.size(); ++k)
-      if (sum.clusters[k] > 0) add_marginals(sum, sum.clusters[k], parts.run(k, call), model.clusters()[k]);
+      if (sum.clusters[k] > 0)
+        add_marginals(sum, sum.clusters[k], parts.run(k, call),
+                      looked_up(model.clusters()[k].places, sum.items));
     return sum;
   };
   const double rows = listed.items.size();

@@ -7,7 +7,6 @@ namespace mallownet::mixed {
 
 Prepared<Memberships> memberships(const Model& model, const PartialOrder& evidence,
                                   const Resources& resources);
-Prepared<double> probability(const Model& model, const PartialOrder& evidence, const Resources& resources);
 Prepared<Gradient> gradient(const Model& model, const PartialOrder& evidence, const Resources& resources);
 Prepared<Marginals> marginals(const Model& model, const PartialOrder& evidence, const MarginalQuery& query,
                               const Resources& resources);

@@ -45,6 +45,7 @@ Job<Gradient> gradient_job(const Piece& piece, const Cost& limit) {
                             {selection_gradient, insertion_gradient});
 }
 
+// The sum of the pieces' logarithms.
 Prepared<double> prepare_product(const Model& model, const PartialOrder& evidence,
                                  const Resources& resources) {
   const auto work = std::make_shared<Piecewise<double>>(model, evidence);
@@ -58,22 +59,30 @@ Prepared<double> prepare_product(const Model& model, const PartialOrder& evidenc
   return {model, work->cost, work->plan_bytes, run, resources};
 }
 
+// The same query, with convert(answer) for its answer.
+template <class Answer>
+Prepared<Answer> converted(const auto& query, const Model& model, const Resources& resources, auto convert) {
+  const auto run = [=](std::span<const double> thetas, double noise, const Budget& budget) {
+    return Answer{
+        std::invoke(convert, query.run_with_noise(thetas, noise, budget.share(query.cost().seconds)))};
+  };
+  return {model, query.cost(), query.plan_bytes(), run, resources};
+}
+
 }  // namespace
 
 Prepared<double> prepare_probability(const Model& model, const PartialOrder& evidence,
                                      const Resources& resources) {
-  if (model.is_mixture()) return mixed::probability(model, evidence, resources);
-  return prepare_thinned<double>(model, evidence, resources, prepare_product);
+  if (!model.is_mixture()) return prepare_thinned<double>(model, evidence, resources, prepare_product);
+  return converted<double>(mixed::memberships(model, evidence, resources), model, resources,
+                           &Memberships::log_probability);
 }
 
 Prepared<Memberships> prepare_memberships(const Model& model, const PartialOrder& evidence,
                                           const Resources& resources) {
   if (model.is_mixture()) return mixed::memberships(model, evidence, resources);
-  const Prepared<double> total = prepare_probability(model, evidence, resources);
-  const auto run = [total](std::span<const double> thetas, double noise, const Budget& budget) {
-    return Memberships{total.run_with_noise(thetas, noise, budget.share(total.cost().seconds))};
-  };
-  return {model, total.cost(), total.plan_bytes(), run, resources};
+  return converted<Memberships>(prepare_probability(model, evidence, resources), model, resources,
+                                std::identity());
 }
 
 Memberships memberships(const Model& model, const PartialOrder& evidence, const Resources& resources) {

@@ -6,7 +6,6 @@
 #include "numeric/random.hpp"
 #include "numeric/spans.hpp"
 #include "ranking/groups.hpp"
-#include "ranking/marginal_tables.hpp"
 #include "support/sequences.hpp"
 
 namespace mallownet {
@@ -25,15 +24,6 @@ Memberships memberships_from(const Model& mixture, std::span<const double> log_p
     shares.push_back(std::log(cluster.weight) + log_probabilities[shares.size()]);
   const double log_total = to_shares(shares);
   return {std::min(log_total, 0.0), std::move(shares)};
-}
-
-void add_marginals(Marginals& sum, double weight, const Marginals& part, const Cluster& cluster) {
-  const std::vector<int> rows = rows_of(part, looked_up(cluster.places, sum.items));
-  const auto add = [weight](double& cell, double value) { cell = std::min(cell + weight * value, 1.0); };
-  for (int i = 0; i < sum.rank.rows(); ++i)
-    for (int rank = 0; rank < sum.rank.columns(); ++rank) add(sum.rank[i][rank], part.rank[rows[i]][rank]);
-  for (int i = 0; i < sum.pairwise.rows(); ++i)
-    for (int j = 0; j < sum.pairwise.rows(); ++j) add(sum.pairwise[i][j], part.pairwise[rows[i]][rows[j]]);
 }
 
 std::vector<Ranking> mixed_draws(

@@ -25,9 +25,6 @@ Ranking reference_of(const Cluster& cluster);
 /// From ln P(evidence | cluster) of each, which may be far below the range of a double.
 Memberships memberships_from(const Model& mixture, std::span<const double> log_probabilities);
 
-/// Adds weight * `part`, which answers the same query in one cluster.
-void add_marginals(Marginals& sum, double weight, const Marginals& part, const Cluster& cluster);
-
 /// Draws a cluster for each ranking, and then takes draw(cluster, how many, seed) in the cluster's own
 /// numbers.
 std::vector<Ranking> mixed_draws(

@@ -2,27 +2,11 @@
 
 #include <algorithm>
 
-#include "numeric/spans.hpp"
-#include "numeric/vectorised.hpp"
 #include "ranking/groups.hpp"
 #include "support/contract.hpp"
 #include "support/sequences.hpp"
 
 namespace mallownet {
-namespace {
-
-// result[i] = the sum over j of weights[i][j] * table[rows[j]].
-Matrix mixed_rows(const Matrix& weights, const Matrix& table, const std::vector<int>& rows) {
-  Matrix result(weights.rows(), table.columns());
-  vectorised([&] {
-    for (int i = 0; i < result.rows(); ++i)
-      for (int j = 0; j < weights.columns(); ++j)
-        if (weights[i][j] > 0) add_scaled(result[i], weights[i][j], table[rows[j]]);
-  });
-  return result;
-}
-
-}  // namespace
 
 MarginalQuery with_items_listed(MarginalQuery query, int items) {
   if (query.items.empty()) query.items = all_items(items);
@@ -47,44 +31,13 @@ std::vector<int> rows_of(const Marginals& marginals, const Group& items) {
   return transformed(items, [&](Item item) { return count_less(marginals.items, item); });
 }
 
-Marginals selected(Marginals marginals, const MarginalQuery& query) {
-  if (!query.rank) marginals.rank = {};
-  if (marginals.items == query.items) return marginals;
-  const std::vector<int> rows = rows_of(marginals, query.items);
-  const std::size_t count = rows.size();
-  Marginals result{query.items, query.rank ? Matrix(count, marginals.rank.columns()) : Matrix(),
-                   query.pairwise ? Matrix(count, count) : Matrix()};
-  for (int i = 0; i < result.rank.rows(); ++i)
-    std::ranges::copy(marginals.rank[rows[i]], result.rank[i].begin());
-  for (int i = 0; i < result.pairwise.rows(); ++i)
-    for (std::size_t j = 0; j < count; ++j) result.pairwise[i][j] = marginals.pairwise[rows[i]][rows[j]];
-  return result;
-}
-
-void spread(Marginals& outer, const Group& members, const Marginals& inner) {
-  const std::vector<int> places = rows_of(outer, members);
-  const std::vector<int> rows = rows_of(outer, looked_up(members, inner.items));
-  if (outer.rank.rows() > 0) {
-    const Matrix ranks = mixed_rows(inner.rank, outer.rank, places);
-    for (int i = 0; i < ranks.rows(); ++i) std::ranges::copy(ranks[i], outer.rank[rows[i]].begin());
-  }
-  if (outer.pairwise.rows() == 0) return;
-
-  const int size = outer.pairwise.rows();
-  Matrix columns(places.size(), size);
-
-  for (int j = 0; j < columns.rows(); ++j) {
-    for (int other = 0; other < size; ++other) columns[j][other] = outer.pairwise[other][places[j]];
-  }
-  const Matrix wins = mixed_rows(inner.rank, outer.pairwise, places);
-  const Matrix losses = mixed_rows(inner.rank, columns, all_items(columns.rows()));
-  for (int i = 0; i < wins.rows(); ++i)
-    for (int other = 0; other < size; ++other) {
-      outer.pairwise[rows[i]][other] = wins[i][other];
-      outer.pairwise[other][rows[i]] = losses[i][other];
-    }
-  for (int i = 0; i < inner.pairwise.rows(); ++i)
-    for (int j = 0; j < inner.pairwise.rows(); ++j) outer.pairwise[rows[i]][rows[j]] = inner.pairwise[i][j];
+void add_marginals(Marginals& sum, double weight, const Marginals& part, const Group& items) {
+  const std::vector<int> rows = rows_of(part, items);
+  const auto add = [weight](double& cell, double value) { cell = std::min(cell + weight * value, 1.0); };
+  for (int i = 0; i < sum.rank.rows(); ++i)
+    for (int rank = 0; rank < sum.rank.columns(); ++rank) add(sum.rank[i][rank], part.rank[rows[i]][rank]);
+  for (int i = 0; i < sum.pairwise.rows(); ++i)
+    for (int j = 0; j < sum.pairwise.rows(); ++j) add(sum.pairwise[i][j], part.pairwise[rows[i]][rows[j]]);
 }
 
 }  // namespace mallownet

@@ -27,13 +27,7 @@ Marginals graded_marginals(const Model& model, const Chain& grades, const Margin
 /// The rows of `marginals` for `items`.
 std::vector<int> rows_of(const Marginals& marginals, const Group& items);
 
-Marginals selected(Marginals marginals, const MarginalQuery& query);
-
-/// Completes `outer`, which was computed as if `members` always kept their reference order. So its row for
-/// the j-th member really describes whichever member comes j-th. `inner` says, by its ranks, which that is,
-/// and is independent of the rest. So P(x has rank r) = the sum over j of inner.rank[x][j] *
-/// outer.rank[j-th][r], and likewise for beating an outsider. Only the rows of the members that `inner` lists
-/// are completed.
-void spread(Marginals& outer, const Group& members, const Marginals& inner);
+/// Adds weight * `part`, in which the items of `sum` have the numbers `items`.
+void add_marginals(Marginals& sum, double weight, const Marginals& part, const Group& items);
 
 }  // namespace mallownet

@@ -26,8 +26,9 @@ std::vector<Model::Node> untied(std::vector<Model::Node> nodes) {
   return nodes;
 }
 
+// Not far above this limit, the powers of q leave the range of every scalar.
 void require_theta(double theta) {
-  misuse_if(!std::isfinite(theta) || theta < 0, "theta must be finite and >= 0");
+  misuse_if(!(theta >= 0 && theta <= 1e12), "theta must be from 0 to 1e12");
 }
 
 int span_of(const Model::Node& node) { return node.last - node.first; }

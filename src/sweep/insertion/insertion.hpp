@@ -37,6 +37,11 @@
 // REPORTS. An item with a report to come is a mark of its own. The gap that its rival takes then says whether
 // the report is wrong, so a report forbids no move, but weighs some by r (ranking/reports.hpp).
 //
+// EARLY ITEMS. Under Mallows an item may go in ahead of its turn (plan/early_items.cpp). It stays marked
+// until the list has grown up to it. Suppose that e such items lie beyond a new item in the reference, and
+// that the new item overtakes k of them. The weight of its slot counts the other e - k as inversions, when in
+// truth those k are. So the gap's slots get the factor q^k / q^(e-k) = q^2k / q^e.
+//
 // backward.hpp derives the gradient from this, and probes.hpp the marginals.
 namespace mallownet {
 

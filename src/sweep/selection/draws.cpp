@@ -25,7 +25,7 @@ void for_each_arrival(const LatticeSweep<S>& sweep, const Position& here, const 
   const Tile& tile = weights.tiling.tile;
   const Level& level = sweep.layer(here.level).level;
   const auto offer = [&](Item item, const Position& from, S weight) {
-    const Layer& layer = sweep.layer(from.level);
+    const TiledLevel& layer = sweep.layer(from.level);
     if (const CellSpan cells = layer.cells(from.ideal); from.cell >= cells.first && from.cell < cells.end)
       visit(item, from,
             sweep.values(from.level)[layer.origin(from.ideal) + from.cell] * weight *

@@ -25,16 +25,17 @@ class LatticeSweep {
 
   /// The total weight, with two layers of values at a time. Each level is listed while the last is summed.
   S total() {
-    Layer before;
-    Layer layer(tiling_, tiling_.outer.first_level());
+    TiledLevel before;
+    TiledLevel layer(tiling_, tiling_.outer.first_level());
     Values old_values;
     for (Values values;; std::swap(values, old_values)) {
-      Layer next;
+      TiledLevel next;
       attempt_.budget.require_memory(before.index_bytes() + 2 * layer.index_bytes() +
                                      (layer.cell_count + before.cell_count) * sizeof(S));
       make_room(values, layer.cell_count);
       take({true, layer, values.data(), layer.level.arrivals, before, old_values.data(), from_log<S>(0)},
-           NoWatch(), [&] { next = Layer(tiling_, tiling_.outer.level_after(layer.level, before.level)); });
+           NoWatch(),
+           [&] { next = TiledLevel(tiling_, tiling_.outer.level_after(layer.level, before.level)); });
       if (next.size() == 0) return last_cell(layer, values.data());
       before = std::exchange(layer, std::move(next));
     }
@@ -48,7 +49,7 @@ class LatticeSweep {
       Level ideals =
           level == 0 ? tiling_.outer.first_level()
                      : tiling_.outer.level_after(layers_.back().level, layers_[std::max(level - 2, 0)].level);
-      const Layer& layer = layers_.emplace_back(tiling_, std::move(ideals));
+      const TiledLevel& layer = layers_.emplace_back(tiling_, std::move(ideals));
       offsets_.push_back(std::exchange(cells, cells + layer.cell_count));
       attempt_.budget.require_memory((index_bytes += layer.index_bytes()) + cells * sizeof(S));
       attempt_.budget.check();
@@ -67,7 +68,7 @@ class LatticeSweep {
   /// watch(share, level, step, batch, kernel), and no two calls at once have the same share.
   template <class Watch>
   void backward(S seed, const Watch& watch) {
-    const Layer none;
+    const TiledLevel none;
     const int last = tiling_.outer.size();
     const auto departures = [&](int level) {
       return layers_[level].level.departures(level < last ? layers_[level + 1].level : none.level);
@@ -77,7 +78,7 @@ class LatticeSweep {
     Values values;
     for (int level = last; level >= 0; --level) {
       make_room(values, layers_[level].cell_count);
-      const LayerStep<S> step{false,
+      const LevelStep<S> step{false,
                               layers_[level],
                               values.data(),
                               picks,
@@ -104,7 +105,7 @@ class LatticeSweep {
   }
 
   const TileWeights<S>& weights() const { return weights_; }
-  const Layer& layer(int level) const { return layers_[level]; }
+  const TiledLevel& layer(int level) const { return layers_[level]; }
   const S* values(int level) const { return &kept_[offsets_[level]]; }
 
  private:
@@ -113,13 +114,13 @@ class LatticeSweep {
     void operator()(int, std::size_t, TileKernel<S>&) const {}
   };
 
-  S last_cell(const Layer& layer, const S* values) const {
+  S last_cell(const TiledLevel& layer, const S* values) const {
     return values[layer.origin(0) + tiling_.tile.size() - 1];
   }
 
   // Runs `meanwhile` beside the step.
   template <class Watch, class Meanwhile>
-  void take(const LayerStep<S>& step, const Watch& watch, const Meanwhile& meanwhile) {
+  void take(const LevelStep<S>& step, const Watch& watch, const Meanwhile& meanwhile) {
     const std::size_t batches = step.layer.batches.size();
     const double seconds = step.layer.cell_count * tiling_.seconds_per_cell * slowdown<S>;
     const auto shares = std::min(batches, static_cast<std::size_t>(std::clamp<double>(
@@ -142,7 +143,7 @@ class LatticeSweep {
   const Tiling& tiling_;
   TileWeights<S> weights_;
   std::vector<TileKernel<S>> kernels_;  // By share.
-  std::vector<Layer> layers_;
+  std::vector<TiledLevel> layers_;
   std::vector<std::size_t> offsets_;
   Values kept_;
 };

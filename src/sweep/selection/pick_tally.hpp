@@ -38,7 +38,7 @@ class PickTally {
         reached_(rows_.size()),
         unpicked_(batch_size * rivals_) {}
 
-  void add(int level, const LayerStep<S>& step, std::size_t batch, TileKernel<S>& kernel) {
+  void add(int level, const LevelStep<S>& step, std::size_t batch, TileKernel<S>& kernel) {
     if (level != level_) close_level();
     level_ = level;
     const std::size_t begin = batch * batch_size;
@@ -107,7 +107,7 @@ class PickTally {
                static_cast<double>(probability));
   }
 
-  void add_outer(const LayerStep<S>& step, std::size_t ideal, const S* row, int lane) {
+  void add_outer(const LevelStep<S>& step, std::size_t ideal, const S* row, int lane) {
     const CellSpan cells = step.layer.cells(ideal);
     for (const auto [other, bit] : step.picks.at(ideal)) {
       const Item item = tiling_.outer.item(bit);

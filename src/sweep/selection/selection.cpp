@@ -1,7 +1,7 @@
-#include <optional>
 #include <vector>
 
 #include "numeric/q_numbers.hpp"
+#include "numeric/spans.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
 #include "ranking/marginal_tables.hpp"
@@ -18,6 +18,36 @@ double log_total_weight(const Model& model) {
   return -ranking_log_probability(model, all_items(model.size()));
 }
 
+// The sweep keeps twins in their reference order, so its row for the j-th twin describes whichever twin comes
+// j-th. Which one that is, is independent of the rest. So P(x has rank r) is the sum over j of
+// P(x comes j-th) * rank[j-th][r], and likewise for beating another item, and for losing to it.
+void unchain(Marginals& marginals, const Model& model, Interval twins) {
+  const Group members = items_between(twins.first, twins.last);
+  const int count = int_size(members);
+  const Group all = all_items(count);
+  const Marginals own =
+      graded_marginals(model.restricted_to(members), {all}, {all, true, marginals.pairwise.rows() > 0});
+  const auto mix = [&](const auto& cell) {
+    Matrix chained(count, model.size());
+    for (int j = 0; j < count; ++j)
+      for (int other = 0; other < model.size(); ++other) chained[j][other] = cell(members[j], other);
+    vectorised([&] {
+      for (int x = 0; x < count; ++x) {
+        std::vector<double> mean(model.size());
+        for (int j = 0; j < count; ++j)
+          if (own.rank[x][j] > 0) add_scaled(mean, own.rank[x][j], chained[j]);
+        for (int other = 0; other < model.size(); ++other) cell(members[x], other) = mean[other];
+      }
+    });
+  };
+  mix([&](Item twin, int rank) -> double& { return marginals.rank[twin][rank]; });
+  if (own.pairwise.rows() == 0) return;
+  mix([&](Item twin, Item loser) -> double& { return marginals.pairwise[twin][loser]; });
+  mix([&](Item twin, Item winner) -> double& { return marginals.pairwise[winner][twin]; });
+  for (int x = 0; x < count; ++x)
+    std::ranges::copy(own.pairwise[x], &marginals.pairwise[members[x]][twins.first]);
+}
+
 struct Joined {
   double log_probability;
   Marginals marginals;  // They cover all the items.
@@ -29,7 +59,7 @@ Joined join_passes(const Attempt<S>& attempt, const Tiling& tiling, bool pairwis
   const S total = sweep.keep_all();
   const double log_probability = sweep.log_probability(total);
   std::vector<std::optional<PickTally<S>>> tallies(tiling.shares);
-  sweep.backward(S(1) / total, [&](int share, int level, const LayerStep<S>& step, std::size_t batch,
+  sweep.backward(S(1) / total, [&](int share, int level, const LevelStep<S>& step, std::size_t batch,
                                    TileKernel<S>& kernel) {
     if (!tallies[share]) tallies[share].emplace(sweep, pairwise);
     tallies[share]->add(level, step, batch, kernel);
@@ -37,12 +67,7 @@ Joined join_passes(const Attempt<S>& attempt, const Tiling& tiling, bool pairwis
   for (std::size_t share = 1; share < tallies.size() && tallies[share]; ++share)
     tallies[0]->absorb(*tallies[share]);
   Joined joined{log_probability, tallies[0]->finish()};
-  for (const Interval& twins : tiling.twins) {
-    const Group members = items_between(twins.first, twins.last);
-    const Group all = items_between(0, twins.last - twins.first);
-    spread(joined.marginals, members,
-           graded_marginals(attempt.model.restricted_to(members), {all}, {all, true, pairwise}));
-  }
+  for (const Interval& twins : tiling.twins) unchain(joined.marginals, attempt.model, twins);
   return joined;
 }
 
@@ -88,8 +113,10 @@ Job<double> selection_probability(const SweepInput& input) {
 }
 
 Job<Marginals> selection_marginals(const SweepInput& input, const MarginalQuery& query) {
-  return joined_job<Marginals>(input, query.pairwise, [query](Joined joined, const Model&) {
-    return selected(std::move(joined.marginals), query);
+  return joined_job<Marginals>(input, query.pairwise, [query](const Joined& joined, const Model& now) {
+    Marginals asked = blank_marginals(now, query);
+    add_marginals(asked, 1, joined.marginals, query.items);
+    return asked;
   });
 }
 

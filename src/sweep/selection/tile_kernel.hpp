@@ -45,12 +45,12 @@ struct TileWeights {
 
 /// One step of a pass: it fills a layer's rows from those of the layer before it, or after it.
 template <class S>
-struct LayerStep {
+struct LevelStep {
   bool forward;
-  const Layer& layer;
+  const TiledLevel& layer;
   S* values;
   const Picks& picks;  ///< To `source`.
-  const Layer& source;
+  const TiledLevel& source;
   const S* source_values;
   S seed;  ///< The weight at the start of the pass, if that lies in this layer.
 };
@@ -66,7 +66,7 @@ class TileKernel {
         grid_(rows_.size()),
         rates_(batch_size * tile_.lattice.size()) {}
 
-  void run(const LayerStep<S>& step, std::size_t batch) {
+  void run(const LevelStep<S>& step, std::size_t batch) {
     const std::size_t begin = batch * batch_size;
     const int count = static_cast<int>(std::min<std::size_t>(batch_size, step.layer.size() - begin));
     const CellSpan cells = step.layer.cells(begin);
@@ -99,7 +99,7 @@ class TileKernel {
   using Value = typename Packet<S>::Value;
   static constexpr int stride = Packet<S>::count;
 
-  void pick_outer(const LayerStep<S>& step, std::size_t ideal, S* row) const {
+  void pick_outer(const LevelStep<S>& step, std::size_t ideal, S* row) const {
     const Word* picked = step.layer.level.picked(ideal);
     for (const auto [other, bit] : step.picks.at(ideal)) {
       const S weight = weights_.outer.of(weights_.tiling.outer.item(bit), picked);

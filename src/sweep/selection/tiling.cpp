@@ -39,7 +39,7 @@ Tiling split_lattice(const Lattice& whole, const std::vector<bool>& is_inner) {
   return {whole.restricted_to(is_outer), Tile(whole, is_inner), whole.chained_twins()};
 }
 
-Layer::Layer(const Tiling& tiling, Level ideals) : level(std::move(ideals)) {
+TiledLevel::TiledLevel(const Tiling& tiling, Level ideals) : level(std::move(ideals)) {
   const Lattice& outer = tiling.outer;
   const auto cells_of = [&](int bit) { return tiling.tile.cells_of[outer.item(bit)]; };
   const CellSpan all{0, tiling.tile.width()};

@@ -78,14 +78,14 @@ std::shared_ptr<const Tiling> plan_tiling(const SweepInput& input);
 constexpr int batch_size = 2 * lanes;
 
 /// A level of the outer lattice, and where each of its ideals keeps its row of cells.
-struct Layer {
+struct TiledLevel {
   struct Batch {
     std::size_t offset;
     CellSpan cells;  ///< Each of its rows holds these, and the rows follow one another.
   };
 
-  Layer() = default;
-  Layer(const Tiling& tiling, Level ideals);
+  TiledLevel() = default;
+  TiledLevel(const Tiling& tiling, Level ideals);
 
   std::size_t size() const { return level.size(); }
   CellSpan cells(std::size_t ideal) const { return batches[ideal / batch_size].cells; }

@@ -33,15 +33,11 @@ bool start_watching() {
 
 }  // namespace
 
-Call::Call() {
-  // No local variable may hold a Python object, since the GIL is released before those are destroyed.
-  const auto limit = [](const char* name, auto otherwise) {
-    return nb::cast<decltype(otherwise)>(in_force.attr("get")().attr("get")(name, otherwise));
-  };
-  memory_bytes = limit("memory", memory_bytes);
-  seconds = limit("seconds", seconds);
-  if (const int threads = limit("threads", 0); threads > 0) threads_.emplace(threads);
-  show_ = in_force.attr("get")()["progress"];
+// No local variable may hold a Python object, since the GIL is released before those are destroyed.
+Call::Call() : limits_(in_force.attr("get")()) {
+  memory_bytes = nb::cast<double>(limits_.attr("get")("memory", memory_bytes));
+  seconds = nb::cast<double>(limits_.attr("get")("seconds", seconds));
+  if (const int threads = nb::cast<int>(limits_.attr("get")("threads", 0))) threads_.emplace(threads);
   progress = [this](double share) { report(share); };
   on_note = warn;
   watches_ = start_watching();
@@ -53,9 +49,9 @@ Call::~Call() {
   if (watches_) sigaction(SIGINT, &pythons_handler, nullptr), is_watched = false;
   if (!has_shown_) return;
   try {
-    show_(1.0);
+    limits_["progress"](1.0);
   } catch (nb::python_error& error) {
-    error.discard_as_unraisable(show_);
+    error.discard_as_unraisable("progress");
   }
 }
 
@@ -67,7 +63,7 @@ void Call::report(double share) {
   next_show_ = Clock::now() + std::chrono::milliseconds(200);
   const nb::gil_scoped_acquire acquire;
   has_shown_ = true;
-  show_(share);
+  limits_["progress"](share);
 }
 
 void bind_limits(nb::module_& module) {

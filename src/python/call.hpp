@@ -23,7 +23,7 @@ class Call : public Resources {
   void report(double share);
 
   std::optional<ThreadLimit> threads_;
-  nb::object show_;
+  nb::object limits_;  // The keywords of `limits` that are in force.
   bool watches_ = false;
   bool has_shown_ = false;
   std::mutex showing_;

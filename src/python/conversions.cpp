@@ -135,7 +135,7 @@ void bind_errors(nb::module_& module) {
   module.def("help", [] {
     return to_dict(Record{{"problem", help_of<ProblemKeys>()},
                           {"reading", help_of<DatasetOptions>()},
-                          {"prob", help_of<ProbabilityRequest>()},
+
                           {"marginals", help_of<MarginalRequest>()},
                           {"sample", help_of<SampleRequest>()},
                           {"score", help_of<ScoreRequest>()},
@@ -144,7 +144,7 @@ void bind_errors(nb::module_& module) {
                           {"network", help_of<NetworkRequest>()},
                           {"export", help_of<ExportOptions>()},
                           {"check", help_of<CheckOptions>()},
-                          {"decode", help_of<ResultOptions>()},
+
                           {"generate", help_of<SuiteOptions>()},
                           {"width", help_of<WidthOptions>()}});
   });

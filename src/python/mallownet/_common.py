@@ -6,7 +6,7 @@ import secrets
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeGuard, TypeVar
 
 from . import _core
 
@@ -50,7 +50,7 @@ def texts(values: object) -> list[str]:
     """One value stands for a list of one."""
     if isinstance(values, str):
         return [values]
-    if isinstance(values, Iterable):
+    if is_list(values):
         return [str(value) for value in values]
     # numpy's booleans are no bools, but they print as those do.
     return [{"True": "yes", "False": "no"}.get(text := str(values), text)]
@@ -62,14 +62,14 @@ def _listed(names: object) -> str:
     return ",".join('"' + name.replace('"', '""') + '"' for name in texts(names))
 
 
-def _is_single(value: object) -> bool:
-    return isinstance(value, str) or not isinstance(value, Iterable)
+def is_list(value: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def _spelled(keyword: str, value: Any) -> list[str]:
     if keyword in ("columns", "ignore"):
         return [_listed(name) for name in texts(value)]
-    if _is_single(value):
+    if not is_list(value):
         return texts(value)
     match keyword:
         case "reference":
@@ -78,7 +78,7 @@ def _spelled(keyword: str, value: Any) -> list[str]:
             return [f"[{','.join(texts(value))}]"]
         case "pair" | "top":
             pairs = list(value)  # One pair stands for a list of one.
-            return [_listed(pair) for pair in ([pairs] if pairs and _is_single(pairs[0]) else pairs)]
+            return [_listed(pair) for pair in ([pairs] if pairs and not is_list(pairs[0]) else pairs)]
         case "cells":
             return [":".join(texts(value))]
         case "clusters" if isinstance(value, range) and value.step == 1:

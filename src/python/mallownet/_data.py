@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Set
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeGuard, Unpack
+from collections.abc import Mapping, Set
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 
 from . import _core
 from ._answers import Draws
-from ._common import Columns, Name, Names, Path, documented, keywords, to_frame
+from ._common import Columns, Name, Names, Path, documented, is_list, keywords, to_frame
 
 if TYPE_CHECKING:
     import numpy as np
@@ -72,17 +72,13 @@ class Dataset:
         return f"<Dataset of {size}, read as {self.reading['layout']}>"
 
 
-def _is_list(cell: object) -> TypeGuard[Iterable[object]]:
-    return isinstance(cell, Iterable) and not isinstance(cell, str)
-
-
 def _name(value: object) -> str:
     """A gap has none. Whole numbers beside a gap are held as floats, but the item 3.0 is the item 3."""
     if isinstance(value, str):
         return value
     import pandas as pd
 
-    if _is_list(value):
+    if is_list(value):
         raise TypeError(f"expected a name or a number, found {value!r}")
     if pd.isna(value):
         return ""
@@ -91,10 +87,10 @@ def _name(value: object) -> str:
 
 def _value(cell: object) -> str | list[list[str]]:
     """A list holds places, and a list inside it holds tied items. A set has no order, so it is one place."""
-    if not _is_list(cell) or isinstance(cell, (Mapping, bytes)):
+    if not is_list(cell) or isinstance(cell, (Mapping, bytes)):
         return _name(cell)
     places = [cell] if isinstance(cell, Set) else cell
-    return [[_name(item) for item in (place if _is_list(place) else [place])] for place in places]
+    return [[_name(item) for item in (place if is_list(place) else [place])] for place in places]
 
 
 def _column(label: object, cells: pd.Series | pd.Index) -> tuple[str, list[Any], NDArray[np.int32]]:

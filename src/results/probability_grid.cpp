@@ -82,8 +82,8 @@ void add_heat_map(svg::Picture& page, const ProbabilityGrid& grid) {
       const double value = grid.values[order[r]][is_rank ? c : order[c]];
       const std::string fill = grid.has_cell(r, c) ? colour(value / darkest) : "#e4e4e4";
       if (fill == "#ffffff") continue;
-      cells.add(R"(<rect x="{:g}" y="{:g}" width="{:g}" height="{:g}" fill="{}"/>)", c * width, r * height,
-                width, height, fill);
+      cells.add(R"(<rect x="{}" y="{}" width="{}" height="{}" fill="{}"/>)", c * width, r * height, width,
+                height, fill);
       if (grid.has_cell(r, c) && value >= 0.005 && std::min(width, height) == cell_with_number)
         cells.add(
             R"(<text x="{:g}" y="{:g}" dy="3.5" font-size="10" text-anchor="middle" fill="{}">{:.2f}</text>)",

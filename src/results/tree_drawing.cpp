@@ -56,8 +56,8 @@ svg::Picture svg::tree_picture(const Model& model) {
   const double items_x = margin + column_width * tree_depth(model) + 20;
   Picture picture{std::max(items_x + widest(model.names().all()) + 2 * margin, caption_width),
                   top + leaf_height * model.size() + margin};
-  picture.text(margin, 24, "Each node favours its upper branch. That is no order of merit.", caption);
-  picture.text(margin, 40, "It shows θ, the price of one inversion.", caption);
+  picture.text(margin, 24, "Each node favours its upper branch. This is not the consensus.", caption);
+  picture.text(margin, 40, "Its number is θ, the price of one inversion.", caption);
 
   // A child is a node, or else the leaf of an item. A node is level with the middle of its children.
   std::vector<double> levels(heights.size());

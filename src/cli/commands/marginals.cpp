@@ -25,14 +25,16 @@ std::string grid_text(const ProbabilityGrid& grid) {
   return grid.title + '\n' + to_text(rows, "lr");
 }
 
-// Refuses an answer that is too large to hold, which an estimate would be too. A table's text takes room too.
+// Refuses an answer that is too large to hold, which an estimate would be too. A table or a drawing is
+// held as text before it is written.
 void require_room(const MarginalQuery& query, double items, std::string_view format,
                   const Resources& resources) {
   const double rows = query.items.empty() ? items : static_cast<double>(query.items.size());
   const double rank_cells = query.rank ? rows * items : 0;
   const double pairwise_cells = query.pairwise ? rows * rows : 0;
   if (format == "svg") require_drawable(std::max(rank_cells, pairwise_cells));
-  const double bytes = (rank_cells + pairwise_cells) * (format == "table" ? 64 : 8);
+  const double bytes_per_cell = format == "svg" ? 256 : format == "table" ? 64 : 8;
+  const double bytes = (rank_cells + pairwise_cells) * bytes_per_cell;
   if (bytes > resources.memory_bytes)
     throw LimitError(fmt::format("the answer would take {}, and --memory allows {}", show_bytes(bytes),
                                  show_bytes(resources.memory_bytes)),

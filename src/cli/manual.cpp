@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 #include "support/text.hpp"
@@ -62,14 +63,6 @@ std::string description(const Command& command) {
   return fmt::format("{}. {}", command.summary, command.details);
 }
 
-// Each example, as `spell` gives it.
-std::string example_lines(const Command& command, std::string (*spell)(std::string_view)) {
-  std::string lines;
-  for (std::string_view rest = command.examples; !rest.empty();)
-    lines += spell(take_until(rest, '\n')) + '\n';
-  return lines;
-}
-
 // `start`, then the text in a column from `indent` to the edge of a narrow terminal.
 std::string wrapped(std::string start, const std::string& text, std::size_t indent) {
   constexpr std::size_t width = 80;
@@ -86,18 +79,11 @@ std::string wrapped(std::string start, const std::string& text, std::size_t inde
   return lines;
 }
 
+// Text for the man page. Each line starts with \&, so that a leading point is not taken for a command.
 std::string roff(std::string_view text) {
+  const std::map<char, std::string> escapes{{'\\', "\\e"}, {'-', "\\-"}, {'\'', "\\(aq"}, {'\n', "\n\\&"}};
   std::string result = "\\&";
-  for (const char c : text) {
-    if (c == '\\')
-      result += "\\e";
-    else if (c == '-')
-      result += "\\-";
-    else if (c == '\'')
-      result += "\\(aq";
-    else
-      result += c == '\n' ? ' ' : c;
-  }
+  for (const char c : text) result += escapes.contains(c) ? escapes.at(c) : std::string(1, c);
   return result;
 }
 
@@ -126,8 +112,10 @@ std::string command_help(const Command& command, const Options& options) {
     if (std::exchange(section, option.section) != option.section) help += fmt::format("\n{}:\n", section);
     help += wrapped("  " + heading(option), option.help, 24);
   }
-  return help + "\nExamples:\n" +
-         example_lines(command, [](std::string_view line) { return fmt::format("  {}", line); });
+  help += "\nExamples:\n";
+  for (std::string_view rest = command.examples; !rest.empty();)
+    help += fmt::format("  {}\n", take_until(rest, '\n'));
+  return help;
 }
 
 std::string man_page() {
@@ -140,7 +128,7 @@ std::string man_page() {
     page += fmt::format(".SS {}\n{}\n", roff(usage(*command, options)), roff(description(*command)));
     for (const Option& option : arguments_first(options))
       page += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(heading(option)), roff(option.help));
-    page += ".PP\n.EX\n" + example_lines(*command, roff) + ".EE\n";
+    page += ".PP\n.EX\n" + roff(command->examples) + "\n.EE\n";
   }
   return page + fmt::format(".SH EXIT STATUS\n{}\n", exit_statuses);
 }

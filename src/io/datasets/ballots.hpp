@@ -11,6 +11,13 @@
 #include "mallownet/dataset_file.hpp"
 #include "support/sequences.hpp"
 
+// A data set is read in stages. The text is split into Cells. A Sheet finds the header, and drops titles and
+// totals. Roles says what each column is for. The layout's function then makes a Ballot for each voter, and
+// to_dataset checks the ballots and matches them to a model. A PrefLib file is parsed straight into ballots.
+//
+// In these files a "place" is a position in an order, such as the second choice. A "gap" is a missing value,
+// and a "marker" is a cell such as "undervote", which is filled in but names no item.
+
 namespace mallownet {
 
 /// Why a ballot cannot be used. It stops only the work that needs that ballot.

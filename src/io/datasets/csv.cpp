@@ -95,7 +95,7 @@ Cells read_csv(std::string_view text, const std::string& source, const DatasetOp
       continue;
     if (csv_error(&state) != CSV_EPARSE) throw std::bad_alloc();
     Place{source, splitter.line}.fail(
-        R"(a stray quote; put such a cell in quotes and double its own, as in "12"" pizza")");
+        R"(a stray quote; put the whole cell in quotes and double the quote inside, as in "12"" pizza")");
   }
   if (csv_fini(&state, Splitter::on_cell, Splitter::on_record, &splitter) != 0)
     Place{source, splitter.line}.fail("a quote is never closed");

@@ -1,6 +1,7 @@
-// Where the header is. In a table of ranks or ratings it is the row of words above the first scores. In any
-// other, data are known by coming up again: items and voters are named in many rows, and headings in one.
-// Whatever is above the header is a title.
+// Finds the header of a table. In a table of ranks or ratings, it is the row of words above the first scores.
+// In any other table, data are recognised because they recur: an item or a voter is named in many rows, and a
+// heading in only one. Whatever is above the header is a title.
+
 #include "io/datasets/outline.hpp"
 
 #include <algorithm>

@@ -8,6 +8,7 @@
 #include "network/moral_graph.hpp"
 #include "network/tables.hpp"
 #include "support/graphviz.hpp"
+#include "support/sequences.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -64,30 +65,27 @@ void write_network_dot(std::ostream& out, const Network& network, bool with_mean
         out << fmt::format("  v{} -> v{};\n", parent, factor.scope.back());
   } else {
     const MoralGraph graph = moral_graph({false, network.variables, network.factors, {}});
-    for (int a = 0; a < num_vertices(graph); ++a)
-      for (int b : boost::make_iterator_range(adjacent_vertices(a, graph)))
-        if (a < b) out << fmt::format("  v{} -- v{};\n", graph[a].variable, graph[b].variable);
+    for (const auto& [a, b] : edges_of(graph))
+      out << fmt::format("  v{} -- v{};\n", graph[a].variable, graph[b].variable);
   }
   out << "}\n";
 }
 
 void write_junction_tree_dot(std::ostream& out, const Network& network, const TreeDecomposition& tree) {
-  double largest = 0;
-  for (const auto& bag : tree.bags) largest = std::max(largest, cell_count(network, bag));
+  const auto cells = transformed(tree.bags, [&](const auto& bag) { return cell_count(network, bag); });
+  const auto largest = std::ranges::max_element(cells);
   out << dot_header("graph", "junction_tree");
   int guard = -1;
-  for (std::size_t b = 0; b < tree.bags.size(); ++b) {
-    std::string names;
-    for (int v : tree.bags[b])
-      names.append(names.empty() ? "" : ", ").append(network.variables[v].shown_name());
+  for (int b = 0; b < std::ssize(cells); ++b) {
+    const std::string names =
+        joined(transformed(tree.bags[b], [&](int v) { return network.variables[v].shown_name(); }), ", ");
     if (names == guard_name) {
-      guard = static_cast<int>(b);
+      guard = b;
       continue;
     }
-    const double cells = cell_count(network, tree.bags[b]);
     out << fmt::format("  b{} [label={}{}];\n", b,
-                       dot_string(fmt::format("{}\n{} cells", wrapped(names), show_count(cells))),
-                       cells == largest ? R"(, color="#b03a2e", fillcolor="#fadbd8")" : "");
+                       dot_string(fmt::format("{}\n{} cells", wrapped(names), show_count(cells[b]))),
+                       cells[b] == *largest ? R"(, color="#b03a2e", fillcolor="#fadbd8")" : "");
   }
   for (const auto& [a, b] : tree.edges)
     if (a != guard && b != guard) out << fmt::format("  b{} -- b{};\n", a, b);

@@ -16,10 +16,9 @@ namespace mallownet {
 
 void write_pace_graph(std::ostream& out, const Network& network) {
   const MoralGraph graph = moral_graph(network);
-  out << fmt::format("p tw {} {}\n", num_vertices(graph), num_edges(graph) / 2);
-  for (int a = 0; a < num_vertices(graph); ++a)
-    for (int b : boost::make_iterator_range(adjacent_vertices(a, graph)))
-      if (a < b) out << fmt::format("{} {}\n", a + 1, b + 1);
+  const auto edges = edges_of(graph);
+  out << fmt::format("p tw {} {}\n", graph.size(), edges.size());
+  for (const auto& [a, b] : edges) out << fmt::format("{} {}\n", a + 1, b + 1);
 }
 
 Network read_pace_graph(std::istream& in, std::string_view source, const Resources&) {
@@ -28,21 +27,19 @@ Network read_pace_graph(std::istream& in, std::string_view source, const Resourc
   words.skip_comments();
   if (words.next() != "p" || words.next() != "tw")
     words.fail("a PACE graph starts with \"p tw VERTICES EDGES\"");
-  const auto vertices = words.integer("a number of vertices", 0, INT64_MAX);
+  const auto vertices = words.integer<std::int64_t>("a number of vertices");
   if (vertices > most_vertices)
     throw LimitError(fmt::format("{}: the graph has {} vertices, and the limit is {}", words.place().text(),
                                  show_count(vertices), show_count(most_vertices)));
 
   Network network;
   network.bayesian = false;
-  for (auto edges = words.integer("a number of edges", 0, INT64_MAX); edges > 0; --edges) {
-    const int a = static_cast<int>(words.integer("a vertex", 1, vertices)) - 1;
-    const int b = static_cast<int>(words.integer("a vertex", 1, vertices)) - 1;
+  for (auto edges = words.integer<std::int64_t>("a number of edges"); edges > 0; --edges) {
+    const int a = words.integer<int>("a vertex", 1, vertices) - 1;
+    const int b = words.integer<int>("a vertex", 1, vertices) - 1;
     if (a != b) network.factors.push_back(table_of_ones({a, b}));
   }
-  words.skip_comments();
-  if (const std::string_view extra = words.next(); !extra.empty())
-    words.fail(fmt::format("{} follows the last edge that the header counts", excerpt(extra)));
+  words.expect_end("the last edge that the header counts");
   for (int v = 1; v <= vertices; ++v) network.variables.push_back({std::to_string(v), 2});
   return network;
 }

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <climits>
 #include <ostream>
 #include <utility>
 
@@ -25,15 +24,14 @@ void read_variables(Words& words, Network& network) {
   if (!network.bayesian && lower_case(header) != "markov")
     words.fail(
         fmt::format("a UAI file starts with BAYES or MARKOV, but this starts with {}", excerpt(header)));
-  const auto count = words.integer("a number of variables", 0, INT_MAX);
+  const int count = words.integer("a number of variables");
   for (int v = 0; v < count; ++v)
-    network.variables.push_back(
-        {fmt::format("x{}", v), static_cast<int>(words.integer("a domain size", 1, INT_MAX))});
+    network.variables.push_back({fmt::format("x{}", v), words.integer("a domain size", 1)});
 }
 
 void read_scopes(Words& words, Network& network) {
-  const auto variables = std::ssize(network.variables);
-  const auto count = words.integer("a number of tables", 0, INT_MAX);
+  const int variables = int_size(network.variables);
+  const int count = words.integer("a number of tables");
   if (network.bayesian && count != variables)
     words.fail(
         fmt::format("BAYES needs a table for each of the {} variables, but there are {}", variables, count));
@@ -43,7 +41,7 @@ void read_scopes(Words& words, Network& network) {
     std::vector<int>& scope = network.factors.emplace_back().scope;
     for (auto left = words.integer("a scope's length", network.bayesian ? 1 : 0, variables); left > 0;
          --left) {
-      scope.push_back(static_cast<int>(words.integer("a variable's index", 0, variables - 1)));
+      scope.push_back(words.integer("a variable's index", 0, variables - 1));
       if (std::exchange(last_table[scope.back()], f) == f)
         words.fail(fmt::format("the scope of table {} names variable {} twice", f, scope.back()));
     }
@@ -79,19 +77,16 @@ void read_tables(Words& words, Network& network, const Resources& resources) {
     }
     network.factors[f].fill = reader.finish();
   }
-  words.skip_comments();
-  if (const std::string_view extra = words.next(); !extra.empty())
-    words.fail(fmt::format("{} follows the last table", excerpt(extra)));
+  words.expect_end("the last table");
 }
 
 }  // namespace
 
 void write_uai(std::ostream& out, const Network& network, const Resources& resources) {
-  out << fmt::format("{}\n{}\n", network.bayesian ? "BAYES" : "MARKOV", network.variables.size());
-  const std::vector<int> sizes = transformed(network.variables, &Variable::size);
-  out << fmt::format("{}\n{}\n", fmt::join(sizes, " "), network.factors.size());
+  out << fmt::format("{}\n{}\n{}\n{}\n", network.bayesian ? "BAYES" : "MARKOV", network.variables.size(),
+                     fmt::join(transformed(network.variables, &Variable::size), " "), network.factors.size());
   for (const Factor& factor : network.factors)
-    out << fmt::format("{} {}\n", factor.scope.size(), fmt::join(factor.scope, " "));
+    out << format_query(factor.scope);  // A scope is written as a query is.
 
   TableWriter writer(network, resources, out);
   for (const Factor& factor : network.factors) {
@@ -130,7 +125,7 @@ std::vector<Observation> read_observations(std::istream& in, std::string_view so
                                            const Network& network) {
   Words words(in, source);
   std::vector<int> numbers;
-  while (!words.text().empty()) numbers.push_back(static_cast<int>(words.integer("a number", 0, INT_MAX)));
+  while (!words.text().empty()) numbers.push_back(words.integer("a number"));
   if (numbers.empty()) words.fail("the file is empty; an evidence file without observations holds 0");
 
   // The count and its pairs are an odd number of numbers. Older files put the number of samples first.
@@ -166,9 +161,8 @@ std::string format_query(std::span<const int> variables) {
 std::vector<int> read_query(std::istream& in, std::string_view source, const Network& network) {
   Words words(in, source);
   std::vector<int> variables;
-  for (auto left = words.integer("a number of variables", 0, INT_MAX); left > 0; --left)
-    variables.push_back(
-        static_cast<int>(words.integer("a variable's index", 0, int_size(network.variables) - 1)));
+  for (int left = words.integer("a number of variables"); left > 0; --left)
+    variables.push_back(words.integer("a variable's index", 0, int_size(network.variables) - 1));
   if (!words.text().empty()) words.fail_expecting("the end of the file");
   return variables;
 }

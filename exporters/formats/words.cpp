@@ -104,15 +104,6 @@ std::string Words::rest_of_statement() {
   return statement;
 }
 
-std::int64_t Words::integer(std::string_view what, std::int64_t least, std::int64_t most) {
-  skip_comments();
-  const auto value = to_integer(peek());
-  if (!value || *value < least || *value > most)
-    fail_expecting(text().empty() ? std::string(what) : fmt::format("{} from {} to {}", what, least, most));
-  next();
-  return *value;
-}
-
 void Words::fail_expecting(std::string_view what) {
   fail(text().empty() ? fmt::format("the file ends where {} should be", what)
                       : fmt::format("expected {}, but found {}", what, excerpt(peek())));

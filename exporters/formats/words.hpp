@@ -1,8 +1,11 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cstdint>
 #include <iosfwd>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -104,8 +107,22 @@ class Words {
   std::vector<std::string> names(std::string_view what);
   /// The tokens up to the next semicolon, with a space between each two. It takes the semicolon too.
   std::string rest_of_statement();
-  /// After any comment lines, a whole number from `least` to `most`.
-  std::int64_t integer(std::string_view what, std::int64_t least, std::int64_t most);
+  /// Skips any comment lines, and reads a whole number from `least` to `most`.
+  template <class Integer = int>
+  Integer integer(std::string_view what, Integer least = 0,
+                  Integer most = std::numeric_limits<Integer>::max()) {
+    skip_comments();
+    const auto value = to_integer(peek());
+    if (!value || *value < least || *value > most)
+      fail_expecting(text().empty() ? std::string(what) : fmt::format("{} from {} to {}", what, least, most));
+    next();
+    return static_cast<Integer>(*value);
+  }
+  /// Fails unless only comment lines are left. `last` names what should have ended the file.
+  void expect_end(std::string_view last) {
+    skip_comments();
+    if (!text().empty()) fail(fmt::format("{} follows {}", excerpt(peek()), last));
+  }
 
   void skip(std::size_t bytes) { at_ += bytes; }
   void skip_line();

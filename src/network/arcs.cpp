@@ -1,6 +1,5 @@
 #include "network/arcs.hpp"
 
-#include <fmt/format.h>
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <algorithm>
@@ -8,39 +7,30 @@
 #include "mallownet/error.hpp"
 #include "network/tables.hpp"
 #include "support/sequences.hpp"
+#include "support/text.hpp"
 
 namespace mallownet {
 
+// A depth-first search from each variable to its ancestors, which must never come back to its own path.
 void require_acyclic(const Network& network, std::string_view source) {
-  enum class Visit { never, open, closed };
-  struct Step {
-    int variable;
-    std::size_t next_parent = 0;
-  };
-  std::vector<Visit> visits(network.variables.size());
-  std::vector<Step> path;  // Each is a parent of the one before.
-  const auto enter = [&](int variable) {
-    if (visits[variable] == Visit::open) {
-      std::string cycle = network.variables[variable].name;
-      for (; path.back().variable != variable; path.pop_back())
-        cycle += fmt::format(" -> {}", network.variables[path.back().variable].name);
-      throw InputError(fmt::format("{}: the network has a cycle: {} -> {}", source, cycle,
-                                   network.variables[variable].name));
-    }
-    if (visits[variable] == Visit::closed) return;
-    visits[variable] = Visit::open;
-    path.push_back({variable});
-  };
-  for (int start = 0; start < std::ssize(visits); ++start)
-    for (enter(start); !path.empty();) {
-      Step& step = path.back();
-      const std::vector<int>& scope = network.factors[step.variable].scope;
-      if (step.next_parent + 1 < scope.size()) {
-        enter(scope[step.next_parent++]);
-      } else {
-        visits[step.variable] = Visit::closed;
+  std::vector<std::size_t> parents_seen(network.variables.size());
+  std::vector<bool> is_on_path(network.variables.size());
+  std::vector<int> path;  // Each variable is a parent of the one before it.
+  for (int start = 0; start < std::ssize(network.variables); ++start)
+    for (path = {start}; !path.empty();) {
+      const int child = path.back();
+      const auto parents = parents_of(network.factors[child]);
+      is_on_path[child] = parents_seen[child] < parents.size();
+      if (!is_on_path[child]) {
         path.pop_back();
+        continue;
       }
+      const int parent = path.emplace_back(parents[parents_seen[child]++]);
+      if (!is_on_path[parent]) continue;
+      std::vector<std::string> cycle;
+      for (int place = int_size(path) - 1, first = index_in(path, parent); place >= first; --place)
+        cycle.push_back(network.variables[path[place]].name);
+      Place{std::string(source)}.fail("the network has a cycle: " + joined(cycle, " -> "));
     }
 }
 

@@ -62,25 +62,22 @@ class ShrinkingGraph {
   };
 
   ShrinkingGraph(const MoralGraph& graph, bool weighted)
-      : mark_(num_vertices(graph), -1), is_changed_(num_vertices(graph)) {
-    constexpr int heaviest = 4096;  // Keeps every sum of products within 64 bits.
-    vertices_.reserve(num_vertices(graph));
-    for (int v = 0; v < num_vertices(graph); ++v) {
-      vertices_.push_back({std::pmr::vector<int>(&arena_), static_cast<double>(graph[v].size),
-                           weighted ? std::min(graph[v].size, heaviest) : 1});
-      vertices_[v].near.reserve(2 * out_degree(v, graph));
-    }
-    // From the vertex of higher degree, since join() walks the other one's neighbours.
-    const auto rank = [&](int v) { return std::pair(out_degree(v, graph), v); };
-    for (int a = 0; a < num_vertices(graph); ++a) {
+      : mark_(graph.size(), -1), is_changed_(graph.size()) {
+    constexpr int heaviest = 4096;  // This keeps every sum of products within 64 bits.
+    vertices_ = transformed(graph, [&](const MoralVertex& vertex) {
+      Vertex empty{std::pmr::vector<int>(&arena_), static_cast<double>(vertex.size),
+                   weighted ? std::min(vertex.size, heaviest) : 1};
+      empty.near.reserve(2 * vertex.neighbours.size());
+      return empty;
+    });
+    // Each edge is added from its end of higher degree, since join() walks the other end's neighbours.
+    const auto rank = [&](int v) { return std::pair(graph[v].neighbours.size(), v); };
+    for (int a = 0; a < std::ssize(graph); ++a) {
       mark_neighbours(a);
-      for (int b : boost::make_iterator_range(adjacent_vertices(a, graph)))
+      for (const int b : graph[a].neighbours)
         if (rank(b) < rank(a)) join(a, b);
     }
-    for (int v = 0; v < num_vertices(graph); ++v) {
-      count_cells(vertices_[v]);
-      note_change(v);
-    }
+    for (int v = 0; v < std::ssize(graph); ++v) recount(v);
   }
 
   const Vertex& operator[](int v) const { return vertices_[v]; }
@@ -99,8 +96,7 @@ class ShrinkingGraph {
       left.fill -= gone.weight * (left.near_weight - (gone.near_weight - left.weight));
       *std::ranges::find(left.near, v) = left.near.back();
       left.near.pop_back();
-      count_cells(left);
-      note_change(u);
+      recount(u);
     }
   }
 
@@ -122,7 +118,7 @@ class ShrinkingGraph {
     steps_ += std::ssize(vertices_[a].near);
   }
 
-  // Needs a's neighbours marked.
+  // The neighbours of `a` must be marked.
   void join(int a, int b) {
     const std::int64_t pair_weight = vertices_[a].weight * vertices_[b].weight;
     std::int64_t common_weight = 0;
@@ -142,12 +138,14 @@ class ShrinkingGraph {
     mark_[b] = a;
   }
 
-  void count_cells(Vertex& vertex) {
+  void recount(int v) {
+    Vertex& vertex = vertices_[v];
     double cells = vertex.size;
     for (int u : vertex.near)
       if ((cells *= vertices_[u].size) == HUGE_VAL) break;
     vertex.cells = cells;
     steps_ += std::ssize(vertex.near) / (cells == HUGE_VAL ? 4 : 1);
+    note_change(v);
   }
 
   void note_change(int v) {
@@ -162,13 +160,11 @@ class ShrinkingGraph {
   std::int64_t steps_ = 0;
 };
 
-/// A factor near 1 for each vertex's score. Its spread varies from run to run, down to mere tie-breaking.
-std::vector<double> draw_biases(int vertices, Random* noise) {
-  std::vector<double> biases(vertices, 1);
-  if (noise == nullptr) return biases;
-  const double spread = noise->uniform() * noise->uniform();
-  for (double& bias : biases) bias += spread * noise->uniform();
-  return biases;
+void add_clique(Elimination& elimination, int variable, int neighbours, double cells) {
+  elimination.order.push_back(variable);
+  elimination.width = std::max(elimination.width, neighbours);
+  elimination.cells += cells;
+  elimination.largest_clique = std::max(elimination.largest_clique, cells);
 }
 
 /// A run is abandoned once it has passed both `width` and `cells`, or has used up `steps`.
@@ -181,10 +177,16 @@ struct Cutoff {
 /// Always eliminates the vertex that the heuristic scores lowest. With `noise`, scores are perturbed.
 std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic heuristic, Cutoff& cutoff,
                                               Random* noise = nullptr, bool ties_by_degree = false) {
-  const int vertices = num_vertices(graph);
-  const std::vector<double> biases = draw_biases(vertices, noise);
-  // Fill counts for less at a vertex of high degree, where it buys the removal of many edges.
-  const double degree_discount = noise == nullptr ? 0 : std::max(0.0, 2 * noise->uniform() - 0.5);
+  const int vertices = int_size(graph);
+  std::vector<double> biases(vertices, 1);
+  double degree_discount = 0;
+  if (noise != nullptr) {
+    // Each vertex's score gets a factor near 1. The spread varies from run to run, down to mere tie-breaking.
+    const double spread = noise->uniform() * noise->uniform();
+    for (double& bias : biases) bias += spread * noise->uniform();
+    // Fill counts for less at a vertex of high degree, whose elimination also removes many edges.
+    degree_discount = std::max(0.0, 2 * noise->uniform() - 0.5);
+  }
   ShrinkingGraph left(graph, heuristic == weighted_min_fill);
   Tournament queue(vertices);
   const auto rescore = [&](int v) {
@@ -199,14 +201,10 @@ std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic
   };
 
   Elimination result{heuristic_names[heuristic]};
-  result.order.reserve(vertices);
   left.take_changes(rescore);
   while (std::ssize(result.order) < vertices) {
     const int v = queue.winner();
-    result.order.push_back(graph[v].variable);
-    result.width = std::max(result.width, int_size(left[v].near));
-    result.cells += left[v].cells;
-    result.largest_clique = std::max(result.largest_clique, left[v].cells);
+    add_clique(result, graph[v].variable, int_size(left[v].near), left[v].cells);
     cutoff.steps -= left.take_steps();
     if (cutoff.steps < 0 || (result.width > cutoff.width && result.cells > cutoff.cells)) return std::nullopt;
     left.eliminate(v);
@@ -220,21 +218,17 @@ constexpr double most_cells = std::numeric_limits<double>::max();
 
 Elimination follow_order(const Network& network, std::span<const int> order) {
   Elimination result{"sweep order"};
-  for (const Bucket& bucket : junction_tree(network, order)) {
-    const double cells = clique_cells(network, bucket);
-    result.order.push_back(bucket.variable);
-    result.width = std::max(result.width, int_size(bucket.separator));
-    result.cells += cells;
-    result.largest_clique = std::max(result.largest_clique, cells);
-  }
+  for (const Bucket& bucket : junction_tree(network, order))
+    add_clique(result, bucket.variable, int_size(bucket.separator), clique_cells(network, bucket));
   return result;
 }
 
 Elimination first_order(const MoralGraph& graph) {
-  Cutoff cutoff{.steps = num_vertices(graph) > 100'000 ? 1.5e9 : 5e9};  // There, most steps miss the cache.
+  // In a very large graph most steps miss the cache, so fewer are allowed.
+  Cutoff cutoff{.steps = graph.size() > 100'000 ? 1.5e9 : 5e9};
   if (auto found = eliminate_greedily(graph, min_fill, cutoff)) return *std::move(found);
   throw LimitError(fmt::format("the graph of {} variables is too large and too wide to triangulate",
-                               show_count(num_vertices(graph))));
+                               show_count(graph.size())));
 }
 
 void keep_if_better(BestOrders& best, const Elimination& found) {

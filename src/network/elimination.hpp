@@ -29,8 +29,8 @@ struct Elimination {
 struct BestOrders {
   Elimination narrowest;
   Elimination cheapest;
-  double steps =
-      0;  ///< What the search spent. A step is a visit to a neighbour, and takes about a nanosecond.
+  /// What the search spent. A step is a visit to a neighbour, and takes about a nanosecond.
+  double steps = 0;
 };
 
 /// Tries the known order, each heuristic once, and then seeded restarts, within half the options' effort. It

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/range/iterator_range_core.hpp>
+#include <utility>
+#include <vector>
 
 #include "mallownet/network.hpp"
 
@@ -10,14 +10,16 @@ namespace mallownet {
 struct MoralVertex {
   int variable;
   int size;
+  std::vector<int> neighbours{};
 };
 
-/// Each edge is stored as two arcs.
-using MoralGraph = boost::compressed_sparse_row_graph<boost::directedS, MoralVertex, boost::no_property,
-                                                      boost::no_property, int, std::size_t>;
+using MoralGraph = std::vector<MoralVertex>;
 
-/// A vertex for each variable that is neither observed nor one-valued, in the network's order, and an edge
-/// between any two that share a table. Each vertex's neighbours ascend.
+/// The graph has a vertex for each variable that is neither observed nor one-valued, in the network's order,
+/// and an edge between any two that share a table. Each vertex's neighbours are in ascending order.
 MoralGraph moral_graph(const Network& network);
+
+/// Lists each edge once, with its lower vertex first.
+std::vector<std::pair<int, int>> edges_of(const MoralGraph& graph);
 
 }  // namespace mallownet

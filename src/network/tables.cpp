@@ -81,8 +81,7 @@ RowSums row_sums(const Network& network, double tolerance, bool may_be_scaled, c
 }
 
 std::string improper_row(const Network& network, const Resources& resources) {
-  constexpr double rounding = 1e-4;  // Other programs print as few as five digits.
-  return network.bayesian ? row_sums(network, rounding, false, resources).fault : "";
+  return network.bayesian ? row_sums(network, printed_row_rounding, false, resources).fault : "";
 }
 
 bool has_a_table_for_each_variable(const Network& network) {

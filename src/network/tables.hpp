@@ -46,6 +46,9 @@ void fill_table(const Network& network, const Factor& factor, std::vector<double
 void for_each_table(const Network& network, const Resources& resources,
                     const std::function<void(const Factor&, std::span<const double>)>& visit);
 
+/// How far the sum of a row may be from 1 in the file of another program, which may print only five digits.
+constexpr double printed_row_rounding = 1e-4;
+
 struct RowSums {
   std::string fault;     ///< About the first row that is off, or empty.
   double log_scale = 0;  ///< What undoes the tables' scales, where they may have any.

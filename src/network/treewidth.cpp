@@ -36,14 +36,14 @@ void count_tables(const Network& network, WidthReport& report) {
 }  // namespace
 
 WidthReport measure_width(const Network& network, const WidthOptions& options, const Resources& resources) {
-  constexpr double steps_for_first_bound = 4e8;  // It is free, as the first order is.
+  constexpr double steps_for_first_bound = 4e8;  // Like the first order, it is not charged to the effort.
   const double steps = options.seconds() / costs::elimination_step;
   const Budget budget(resources, steps);
   const MoralGraph graph = moral_graph(network);
   WidthReport report;
   count_tables(network, report);
-  report.vertices = num_vertices(graph);
-  report.edges = num_edges(graph) / 2;
+  report.vertices = int_size(graph);
+  report.edges = edges_of(graph).size();
 
   Effort first_bound{steps_for_first_bound, budget};
   report.treewidth_lower = contract_to(graph, 0, first_bound).largest_degree;

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <climits>
 #include <istream>
 #include <ostream>
 #include <set>
@@ -18,16 +17,16 @@
 namespace mallownet {
 namespace {
 
-struct States {
-  std::vector<std::string> names;
-  bool have_spaces = false;  // Then only commas separate them.
-  std::size_t last = 0;      // The one that was named last.
+// The states of one parent, as the rows of a table name them.
+struct ParentStates {
+  const std::vector<std::string>& names;
+  bool have_spaces = contains(joined(names, ""), ' ');  // Then only commas separate them.
+  std::size_t last = 0;                                 // This one was named last.
 };
 
-class BifReader {
+class BifReader : BlockReader {
  public:
-  BifReader(std::istream& in, std::string_view source, const Resources& resources)
-      : words_(in, source, bif_syntax), network_(source), entries_(resources) {}
+  using BlockReader::BlockReader;
 
   Network read() && {
     if (!words_.take("network")) words_.fail_expecting("BIF's first word \"network\"");
@@ -64,13 +63,10 @@ class BifReader {
       if (observed.empty()) observed = observed_state(text);
       if (variable.meaning.empty()) variable.meaning = meaning_from_property(text);
     }
-    States& states = states_[variable.name] = {variable.states};
-    for (std::set<std::string_view> seen; const std::string& state : variable.states) {
-      states.have_spaces |= contains(state, ' ');
+    for (std::set<std::string_view> seen; const std::string& state : variable.states)
       if (!seen.insert(state).second)
         network_.fail(line,
                       fmt::format("{} has two states named {}", excerpt(variable.name), excerpt(state)));
-    }
     network_.add_variable(std::move(variable), observed, line);
   }
 
@@ -79,7 +75,7 @@ class BifReader {
   void read_states(Variable& variable) {
     if (!words_.take("discrete")) words_.fail("only discrete variables can be read");
     words_.expect("[");
-    const auto count = words_.integer("a number of states", 0, INT_MAX);
+    const int count = words_.integer("a number of states");
     words_.expect("]");
     std::vector<std::string> phrases;
     bool continues = false;
@@ -96,21 +92,19 @@ class BifReader {
 
   // A block gives the whole table, or rows in any order and perhaps a default for the others.
   void read_probability(int line) {
-    words_.expect("(");
-    NamedNetwork::Table table{line, std::string(words_.name("a variable's name"))};
-    words_.take("|") || words_.take(",");
-    table.parents = words_.names("a parent's name");
+    NamedNetwork::Table table = read_table_heading(line);
     const auto size = static_cast<std::size_t>(network_.variable(table.child, line).size);
     double& entries = table.entries.emplace(size);
-    for (const std::string& parent : table.parents) entries *= network_.variable(parent, line).size;
+    std::vector<ParentStates> parents;
+    for (const std::string& parent : table.parents)
+      entries *= parents.emplace_back(ParentStates{network_.variable(parent, line).states}).names.size();
     if (entries > 0x1p53)
       throw LimitError(fmt::format("{}: the table of {} has {} entries", words_.place().text(),
                                    excerpt(table.child), show_count(entries)));
     const auto rows = static_cast<std::size_t>(entries) / size;
 
-    const auto parents =
-        transformed(table.parents, [&](const std::string& name) { return &states_.at(name); });
-    std::vector<std::size_t> listed;  // In file order. `rows` stands for the default.
+    TableReader& reader = network_.entries;
+    std::vector<std::size_t> listed;  // The rows in the file's order, with `rows` for the default.
     bool is_whole = false;
     for (words_.expect("{"); !words_.take("}");) {
       if (words_.take("property")) {
@@ -120,15 +114,15 @@ class BifReader {
       if (std::exchange(is_whole, words_.take("table")) || (is_whole && !listed.empty()))
         words_.fail("a block with a whole table can have no other entries");
       if (!is_whole) listed.push_back(words_.take("default") ? rows : read_row(table, parents));
-      const std::size_t before = entries_.size();
-      entries_.read_statement(words_);
-      if (const std::size_t expected = is_whole ? rows * size : size; entries_.size() - before != expected)
+      const std::size_t before = reader.size();
+      reader.read_statement(words_);
+      if (const std::size_t expected = is_whole ? rows * size : size; reader.size() - before != expected)
         words_.fail(fmt::format("expected {} entries for {}, but found {}", expected, excerpt(table.child),
-                                entries_.size() - before));
+                                reader.size() - before));
     }
     if (!is_whole) require_each_row_once(listed, rows, table);
     table.fill =
-        is_whole ? transposed(entries_.finish(), size) : placed(entries_.finish(), std::move(listed), size);
+        is_whole ? transposed(reader.finish(), size) : placed(reader.finish(), std::move(listed), size);
     network_.add_table(std::move(table));
   }
 
@@ -138,11 +132,11 @@ class BifReader {
     return phrase_;
   }
 
-  std::size_t read_row(const NamedNetwork::Table& table, std::span<States* const> parents) {
+  std::size_t read_row(const NamedNetwork::Table& table, std::span<ParentStates> parents) {
     std::size_t row = 0;
     words_.expect("(");
     for (std::size_t p = 0; p < parents.size(); ++p) {
-      auto& [names, have_spaces, last] = *parents[p];
+      auto& [names, have_spaces, last] = parents[p];
       std::string_view state = words_.name("a state", Syntax::sign);
       if (have_spaces) state = phrase_from(state);
       // Rows come in some order, so the state is nearly always the last one or the next.
@@ -192,10 +186,6 @@ class BifReader {
     };
   }
 
-  Words words_;
-  NamedNetwork network_;
-  TableReader entries_;
-  std::unordered_map<std::string, States> states_;  // By variable.
   std::string phrase_;
 };
 
@@ -215,26 +205,20 @@ void write_bif(std::ostream& out, const Network& network, const Resources& resou
 
   TableWriter tables(network, resources, out);
   for (const Factor& factor : network.factors) {
-    const auto parents = parents_of(factor);
-    out << "probability ( " << network.variables[factor.scope.back()].name;
-    for (const int& parent : parents)
-      out << (&parent == parents.data() ? " | " : ", ") << network.variables[parent].name;
-    out << " ) {\n";
-    std::vector<int> at(parents.size());
-    const auto open_row = [&](std::string& text) {
+    out << "probability " << table_heading(network, factor, ", ") << " {\n";
+    const auto open_row = [&](std::string& text, std::span<const int> at) {
       for (std::size_t p = 0; p < at.size(); ++p)
-        text.append(p == 0 ? "  (" : ", ") += states[parents[p]][at[p]];
-      text += parents.empty() ? "  table " : ") ";
-      for (std::size_t p = at.size(); p-- > 0 && ++at[p] == network.variables[parents[p]].size;) at[p] = 0;
+        text.append(p == 0 ? "  (" : ", ") += states[factor.scope[p]][at[p]];
+      text += at.empty() ? "  table " : ") ";
     };
-    tables.write(factor, {open_row, true, ";\n"});
+    tables.write(factor, {open_row, ',', ";\n"});
     out << "}\n";
   }
 }
 
 Network read_bif(std::istream& in, std::string_view source, const Resources& resources) {
   if (in.peek() == '<') return read_xmlbif(in, source, resources);  // Weka saves XMLBIF under this extension.
-  return BifReader(in, source, resources).read();
+  return BifReader(in, source, bif_syntax, resources).read();
 }
 
 }  // namespace mallownet

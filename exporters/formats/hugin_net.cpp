@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <optional>
 #include <ostream>
 
 #include "exporters/formats/named_network.hpp"
@@ -27,10 +26,9 @@ Fill normalised(Fill in_file, std::size_t size) {
   };
 }
 
-class NetReader {
+class NetReader : BlockReader {
  public:
-  NetReader(std::istream& in, std::string_view source, const Resources& resources)
-      : words_(in, source, net_syntax), network_(source), entries_(resources) {}
+  using BlockReader::BlockReader;
 
   Network read() && {
     if (words_.text().empty()) words_.fail_expecting("\"net\"");
@@ -83,27 +81,21 @@ class NetReader {
   }
 
   void read_potential(int line) {
-    words_.expect("(");
-    NamedNetwork::Table table{line, std::string(words_.name("a node's name"))};
-    words_.take("|");
-    table.parents = words_.names("a parent's name");
+    NamedNetwork::Table table = read_table_heading(line);
+    TableReader& reader = network_.entries;
     bool has_expressions = false;
     read_attributes([&](const std::string& key) {
       has_expressions |= key == "model_data";
-      if (key == "data") entries_.read_statement(words_);
+      if (key == "data") reader.read_statement(words_);
       return key == "data";
     });
-    if (entries_.size() > 0) table.entries = entries_.size();
+    if (reader.size() > 0) table.entries = reader.size();
     if (!table.entries && has_expressions)
       network_.fail(line, fmt::format("only expressions give the table of {}, and they cannot be read",
                                       excerpt(table.child)));
-    table.fill = table.entries ? entries_.finish() : table_of_ones({}).fill;
+    table.fill = table.entries ? reader.finish() : table_of_ones({}).fill;
     network_.add_table(std::move(table));
   }
-
-  Words words_;
-  NamedNetwork network_;
-  TableReader entries_;
 };
 
 }  // namespace
@@ -121,27 +113,20 @@ void write_net(std::ostream& out, const Network& network, const Resources& resou
 
   TableWriter tables(network, resources, out);
   for (const Factor& factor : network.factors) {
-    const auto parents = parents_of(factor);
-    out << "potential ( " << network.variables[factor.scope.back()].name << (parents.empty() ? "" : " |");
-    for (const int parent : parents) out << ' ' << network.variables[parent].name;
-    out << " )\n{\n  data = ";
-    // A pair of parentheses for each parent. Those that have run through their states close, and open again.
-    std::vector<int> at(parents.size());
-    std::optional<std::size_t> restarted;
-    const auto open_row = [&](std::string& text) {
-      if (restarted) text.append(*restarted, ')') += "\n    ";
-      text.append(restarted.value_or(at.size()) + 1, '(');
-      restarted = 0;
-      for (std::size_t p = at.size(); p-- > 0 && ++at[p] == network.variables[parents[p]].size; ++*restarted)
-        at[p] = 0;
+    out << "potential " << table_heading(network, factor, " ") << "\n{\n  data = ";
+    // Each parent has a pair of parentheses. Those that are back at their first state close and open again.
+    const auto open_row = [](std::string& text, std::span<const int> at) {
+      const std::size_t restarted = std::find_if(at.rbegin(), at.rend(), std::identity()) - at.rbegin();
+      if (restarted < at.size()) text.append(restarted, ')') += "\n    ";
+      text.append(restarted + 1, '(');
     };
-    tables.write(factor, {open_row, false, ")"});
-    out << std::string(parents.size(), ')') << ";\n}\n";
+    tables.write(factor, {open_row, ' ', ")"});
+    out << std::string(factor.scope.size() - 1, ')') << ";\n}\n";
   }
 }
 
 Network read_net(std::istream& in, std::string_view source, const Resources& resources) {
-  return NetReader(in, source, resources).read();
+  return NetReader(in, source, net_syntax, resources).read();
 }
 
 void write_instantiation(std::ostream& out, const Network& network) {

@@ -39,9 +39,9 @@ void NamedNetwork::link(Table& table) {
   Factor factor{{}, std::move(table.fill)};
   table.parents.push_back(table.child);
   for (const std::string& name : table.parents) factor.scope.push_back(index_of(name, table.line));
-  std::vector<int> sorted = factor.scope;
-  std::ranges::sort(sorted);
-  if (std::ranges::adjacent_find(sorted) != sorted.end())
+  std::vector<int> distinct = factor.scope;
+  sort_unique(distinct);
+  if (distinct.size() < factor.scope.size())
     fail(table.line, fmt::format("the table of {} names a variable twice", child));
   if (const double cells = cell_count(network_, factor.scope); cells != table.entries.value_or(cells))
     fail(table.line, fmt::format("the table of {} should have {} entries, but has {}", child,
@@ -59,6 +59,12 @@ Network NamedNetwork::finish() && {
       fail(lines_[v], fmt::format("{} has no table", excerpt(network_.variables[v].name)));
   require_acyclic(network_, source_);
   return std::move(network_);
+}
+
+std::string table_heading(const Network& network, const Factor& factor, std::string_view separator) {
+  const auto parents = transformed(parents_of(factor), [&](int v) { return network.variables[v].name; });
+  return fmt::format("( {}{}{} )", network.variables[factor.scope.back()].name, parents.empty() ? "" : " | ",
+                     joined(parents, separator));
 }
 
 std::string observed_state(std::string_view property) {

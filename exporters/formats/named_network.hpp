@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "exporters/formats/table_text.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/network.hpp"
 #include "network/tables.hpp"
@@ -21,7 +22,9 @@ class NamedNetwork {
     Fill fill{};
   };
 
-  explicit NamedNetwork(std::string_view source) : source_(source) {}
+  NamedNetwork(std::string_view source, const Resources& resources) : entries(resources), source_(source) {}
+
+  TableReader entries;  ///< It holds the table that is being read.
 
   [[noreturn]] void fail(int line, std::string_view cause) const { Place{source_, line}.fail(cause); }
 
@@ -44,6 +47,29 @@ class NamedNetwork {
   std::unordered_map<std::string, int> index_;
   std::vector<Table> tables_;
 };
+
+/// What the readers of BIF and NET share. Both formats are blocks of statements, and both open a table with
+/// "( child | parents )".
+class BlockReader {
+ public:
+  BlockReader(std::istream& in, std::string_view source, const Syntax& syntax, const Resources& resources)
+      : words_(in, source, syntax), network_(source, resources) {}
+
+ protected:
+  NamedNetwork::Table read_table_heading(int line) {
+    words_.expect("(");
+    NamedNetwork::Table table{line, std::string(words_.name("a variable's name"))};
+    words_.take("|") || words_.take(",");
+    table.parents = words_.names("a parent's name");
+    return table;
+  }
+
+  Words words_;
+  NamedNetwork network_;
+};
+
+/// The same heading, as it is written.
+std::string table_heading(const Network& network, const Factor& factor, std::string_view separator);
 
 /// The state in JavaBayes's property "observed STATE". Empty for any other property.
 std::string observed_state(std::string_view property);

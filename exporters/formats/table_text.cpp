@@ -28,14 +28,17 @@ void TableWriter::write(const Factor& factor, const RowStyle& style) {
   const char* const nearly_full = start + text_.size() - 64;
   char* out = start;
   const auto flush = [&] { out_.write(start, std::exchange(out, start) - start); };
-  const char separator = style.has_commas ? ',' : ' ';
+  const char separator = style.separator;
   const std::array<char, 8> zeros{'0', separator, '0', separator, '0', separator, '0', separator};
   const auto is_zero = [](double entry) { return entry == 0; };
 
+  std::vector<int> states(factor.scope.size() - !factor.scope.empty());
   for (const double *next = table_.data(), *end = next + table_.size(); next != end;) {
     if (style.open) {
       opening_.clear();
-      style.open(opening_);
+      style.open(opening_, states);
+      for (std::size_t p = states.size(); p-- > 0 && ++states[p] == network_.variables[factor.scope[p]].size;)
+        states[p] = 0;
       for (const char c : opening_)
         if (*out++ = c; out > nearly_full) flush();
     }

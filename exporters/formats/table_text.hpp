@@ -16,14 +16,15 @@
 // A table's entries as text, which every format spells alike.
 namespace mallownet {
 
-/// Writes a row a line, in the fewest digits that read back as the same double.
+/// Writes tables row by row, with each entry in the fewest digits that read back as the same double.
 class TableWriter {
  public:
   TableWriter(const Network& network, const Resources& resources, std::ostream& out);
   /// What stands around a row's entries.
   struct RowStyle {
-    std::function<void(std::string& text)> open{};  ///< Appends what comes before each.
-    bool has_commas = false;
+    /// Appends what comes before the row in which the parents have these states.
+    std::function<void(std::string& text, std::span<const int> states)> open{};
+    char separator = ' ';
     std::string_view end = "\n";
   };
 

@@ -77,79 +77,91 @@ std::map<Task, std::vector<double>> read_parts(Words& words) {
   return parts;
 }
 
-/// Drops the counts of samples and of variables, where they are, from before the `expected` numbers.
-std::span<const double> body_of(std::span<const double> numbers, std::size_t expected, const Network& network,
-                                const Place& source) {
-  if (numbers.size() == expected + 2 && numbers[0] == 1) numbers = numbers.subspan(1);
-  if (numbers.size() == expected + 1 && numbers[0] == network.variables.size()) numbers = numbers.subspan(1);
-  if (numbers.size() != expected)
-    source.fail(fmt::format("a result for this network of {} variables has {} numbers, but this has {}",
-                            network.variables.size(), expected + 1, numbers.size()));
-  return numbers;
-}
+/// The numbers under one heading, as a result for one network.
+struct ResultPart {
+  std::span<const double> numbers;
+  const Network& network;
+  const Place& source;
 
-double probability_of(std::span<const double> numbers, std::optional<LogBase> base, const Place& source) {
-  if (numbers.size() == 2 && numbers[0] == 1) numbers = numbers.subspan(1);
-  if (numbers.size() != 1) source.fail(fmt::format("a PR is one number, but this has {}", numbers.size()));
-  if (!base) source.fail("a PR does not say which logarithm it holds", Setting::log_base);
-  return numbers[0] * (base == LogBase::ten ? std::numbers::ln10 : 1);
-}
-
-std::size_t marginal_numbers(const Network& network) {
-  std::size_t count = 0;
-  for (const Variable& variable : network.variables) count += std::size_t{1} + variable.size;
-  return count;
-}
-
-std::vector<std::vector<double>> marginals_of(std::span<const double> numbers, const Network& network,
-                                              const Place& source) {
-  numbers = body_of(numbers, marginal_numbers(network), network, source);
-  std::vector<std::vector<double>> marginals;
-  for (const Variable& variable : network.variables) {
-    const std::span<const double> row = numbers.subspan(1, variable.size);
-    const double sum = sum_of(row);
-    if (numbers[0] != variable.size || !(std::abs(sum - 1) < 0.05) || std::ranges::min(row) < 0)
-      source.fail(fmt::format("the marginal of variable {} is not a distribution over its {} states",
-                              marginals.size(), variable.size));
-    marginals.emplace_back(row.begin(), row.end());
-    numbers = numbers.subspan(1 + row.size());
+  double log_probability(std::optional<LogBase> base) {
+    drop_count(1, 1);
+    if (numbers.size() != 1) source.fail(fmt::format("a PR is one number, but this has {}", numbers.size()));
+    if (!base) source.fail("a PR does not say which logarithm it holds", Setting::log_base);
+    return numbers[0] * (base == LogBase::ten ? std::numbers::ln10 : 1);
   }
-  return marginals;
-}
 
-int state_of(int variable, double state, const Network& network, const Place& source) {
-  if (state < 0 || state >= network.variables[variable].size || state != std::floor(state))
-    source.fail(fmt::format("variable {} has no state {}", variable, state));
-  return static_cast<int>(state);
-}
-
-std::vector<int> assignment_of(std::span<const double> numbers, const Network& network, const Place& source) {
-  std::vector<int> assignment;
-  for (const double state : body_of(numbers, network.variables.size(), network, source))
-    assignment.push_back(state_of(int_size(assignment), state, network, source));
-  return assignment;
-}
-
-// After their count, the competitions list each query variable with its state. Merlin lists only the states,
-// in the order of the variables.
-std::vector<int> query_states_of(std::span<const double> numbers, std::vector<int> queries,
-                                 const Network& network, const Place& source) {
-  sort_unique(queries);
-  const std::size_t count = queries.size();
-  if (numbers.size() == 2 * count + 2 && numbers[0] == 1) numbers = numbers.subspan(1);
-  const bool has_pairs = numbers.size() == 1 + 2 * count;
-  if ((!has_pairs && numbers.size() != 1 + count) || numbers[0] != count)
-    source.fail(fmt::format("expected an MMAP of the {} query variables", count));
-  std::vector<int> assignment(network.variables.size(), hidden);
-  for (std::size_t q = 0; q < count; ++q) {
-    const std::size_t which = has_pairs ? index_in(queries, numbers[1 + 2 * q]) : q;
-    if (which == count || assignment[queries[which]] != hidden)
-      source.fail("the MMAP must name each query variable once");
-    assignment[queries[which]] =
-        state_of(queries[which], numbers[has_pairs ? 2 + 2 * q : 1 + q], network, source);
+  /// A file may hold the marginals of the queries alone. The other variables' are then left empty.
+  std::vector<std::vector<double>> marginals(std::vector<int> listed) {
+    const auto numbers_needed = [&] {
+      std::size_t count = 0;
+      for (const int variable : listed) count += std::size_t{1} + network.variables[variable].size;
+      return count;
+    };
+    if (listed.empty() || numbers.size() != 1 + numbers_needed() || numbers[0] != listed.size()) {
+      listed.resize(network.variables.size());
+      std::iota(listed.begin(), listed.end(), 0);
+    }
+    drop_counts(listed.size(), numbers_needed());
+    std::vector<std::vector<double>> rows(network.variables.size());
+    for (const int variable : listed) {
+      const int size = network.variables[variable].size;
+      const std::span row = numbers.subspan(1, size);
+      constexpr double rounding = 0.05;  // A solver may print few digits of many states.
+      if (numbers[0] != size || !(std::abs(sum_of(row) - 1) < rounding) || std::ranges::min(row) < 0)
+        source.fail(fmt::format("the marginal of variable {} is not a distribution over its {} states",
+                                variable, size));
+      rows[variable].assign(row.begin(), row.end());
+      numbers = numbers.subspan(1 + row.size());
+    }
+    return rows;
   }
-  return assignment;
-}
+
+  std::vector<int> assignment() {
+    drop_counts(network.variables.size(), network.variables.size());
+    std::vector<int> states;
+    for (const double state : numbers) states.push_back(state_of(int_size(states), state));
+    return states;
+  }
+
+  /// After their count, the competitions list each query variable with its state. Merlin lists only the
+  /// states, in the order of the variables.
+  std::vector<int> query_states(std::vector<int> queries) {
+    sort_unique(queries);
+    const std::size_t count = queries.size();
+    drop_count(1, 1 + 2 * count);
+    const bool has_pairs = numbers.size() == 1 + 2 * count;
+    if ((!has_pairs && numbers.size() != 1 + count) || numbers[0] != count)
+      source.fail(fmt::format("expected an MMAP of the {} query variables", count));
+    std::vector<int> states(network.variables.size(), hidden);
+    for (std::size_t q = 0; q < count; ++q) {
+      const std::size_t which = has_pairs ? index_in(queries, numbers[1 + 2 * q]) : q;
+      if (which == count || states[queries[which]] != hidden)
+        source.fail("the MMAP must name each query variable once");
+      states[queries[which]] = state_of(queries[which], numbers[has_pairs ? 2 + 2 * q : 1 + q]);
+    }
+    return states;
+  }
+
+  /// Drops the first number if it is `count`, and `rest` more follow it.
+  void drop_count(std::size_t count, std::size_t rest) {
+    if (numbers.size() == 1 + rest && numbers[0] == count) numbers = numbers.subspan(1);
+  }
+
+  /// The count of samples, which is 1, and the count of variables may stand before the `expected` numbers.
+  void drop_counts(std::size_t variables, std::size_t expected) {
+    drop_count(1, 1 + expected);
+    drop_count(variables, expected);
+    if (numbers.size() != expected)
+      source.fail(fmt::format("a result for this network of {} variables has {} numbers, but this has {}",
+                              variables, expected + 1, numbers.size()));
+  }
+
+  int state_of(int variable, double state) const {
+    if (state < 0 || state >= network.variables[variable].size || state != std::floor(state))
+      source.fail(fmt::format("variable {} has no state {}", variable, state));
+    return static_cast<int>(state);
+  }
+};
 
 }  // namespace
 
@@ -184,26 +196,12 @@ Result read_result(std::istream& in, std::string_view name, const Network& netwo
   if (!task) source.fail("the file holds several results", Setting::task);
   if (!parts.contains(*task)) source.fail("the file holds no result for that task");
 
-  Result result{*task, {}};
-  const std::vector<double>& numbers = parts.at(*task);
-  if (task == Task::probability)
-    result.solution.log_probability = probability_of(numbers, options.base, source);
-  if (task == Task::marginals) {
-    // Where the count is that of the queries, the others are left empty.
-    Network asked;
-    asked.variables = looked_up(network.variables, options.queries);
-    const bool is_partial = !numbers.empty() && !asked.variables.empty() &&
-                            numbers[0] == std::ssize(asked.variables) &&
-                            numbers.size() == 1 + marginal_numbers(asked);
-    auto rows = marginals_of(numbers, is_partial ? asked : network, source);
-    result.solution.marginals.resize(network.variables.size());
-    for (std::size_t r = 0; r < rows.size(); ++r)
-      result.solution.marginals[is_partial ? options.queries[r] : r] = std::move(rows[r]);
-  }
-  if (task == Task::most_probable) result.solution.assignment = assignment_of(numbers, network, source);
-  if (task == Task::marginal_map)
-    result.solution.assignment = query_states_of(numbers, options.queries, network, source);
-  return result;
+  ResultPart part{parts.at(*task), network, source};
+  if (task == Task::probability) return {*task, {part.log_probability(options.base)}};
+  if (task == Task::marginals) return {*task, {.marginals = part.marginals(options.queries)}};
+  return {
+      *task,
+      {.assignment = task == Task::most_probable ? part.assignment() : part.query_states(options.queries)}};
 }
 
 }  // namespace mallownet

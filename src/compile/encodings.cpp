@@ -41,23 +41,13 @@ PieceNetwork lay_out_cheapest(const QueriedPiece& piece, double cost_to_beat) {
   for (const EncodingRow& row : encoding_table) {
     if (!row.competes || (best && is_unbeatable(*best, piece.model))) continue;
     try {
-      if (best)
-        best->improve(row.lay_out(piece, best->cost()), piece.options.max_entries);
-      else
-        best = row.lay_out(piece, cost_to_beat);
+      keep_better(best, row.lay_out(piece, best ? best->cost() : cost_to_beat), piece.options.max_entries);
     } catch (const LimitError&) {
       if (!first_refusal) first_refusal = std::current_exception();
     }
   }
   if (!best) std::rethrow_exception(first_refusal);
   return *std::move(best);
-}
-
-// Past `give_up_above`, the result is only known to be past it.
-double cost_for_solver(const NetworkBuilder& builder, double give_up_above) {
-  const double cells =
-      min_fill_cells(builder.compiled.network, std::min(give_up_above - builder.entries(), hopeless_cells));
-  return builder.entries() + std::min(cells, hopeless_cells);
 }
 
 }  // namespace
@@ -72,19 +62,23 @@ void require_cost(double cost, double limit) {
   if (cost > limit) throw LimitError("the network would have too many table entries and junction-tree cells");
 }
 
-double PieceNetwork::cost() {
-  if (!known_cost) known_cost = cost_for_solver(builder, HUGE_VAL);
+double PieceNetwork::cost(double give_up_above) {
+  if (!known_cost) {
+    const double entries = builder.entries();
+    const double cells =
+        min_fill_cells(builder.compiled.network, std::min(give_up_above - entries, hopeless_cells));
+    known_cost = entries + std::min(cells, hopeless_cells);
+  }
   return *known_cost;
 }
 
-void PieceNetwork::improve(PieceNetwork other, double max_entries) {
-  const double entries = other.builder.entries();
-  if (std::max(entries, builder.entries()) > max_entries) {
-    if (entries < builder.entries()) *this = std::move(other);
-  } else if (entries < cost()) {
-    other.known_cost = cost_for_solver(other.builder, cost());
-    if (other.cost() < cost()) *this = std::move(other);
-  }
+void keep_better(std::optional<PieceNetwork>& best, PieceNetwork other, double max_entries) {
+  const auto is_better = [&] {
+    const double entries = other.builder.entries();
+    if (std::max(entries, best->builder.entries()) > max_entries) return entries < best->builder.entries();
+    return entries < best->cost() && other.cost(best->cost()) < best->cost();
+  };
+  if (!best || is_better()) best = std::move(other);
 }
 
 Group ranked_items(const CompileOptions& options) {

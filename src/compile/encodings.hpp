@@ -28,12 +28,13 @@ struct PieceNetwork {
   std::optional<double> known_cost{};
 
   /// What it would cost an outside solver: its entries and the cells of its junction tree. Finding that is
-  /// slow, so it waits until there is a rival.
-  double cost();
-
-  /// Becomes `other` if that is better: within `max_entries` first, and then the cheaper.
-  void improve(PieceNetwork other, double max_entries);
+  /// slow, so it waits until there is a rival. A result past `give_up_above` says only that the cost is past
+  /// it.
+  double cost(double give_up_above = HUGE_VAL);
 };
+
+/// Keeps the better network in `best`: one that is within `max_entries` first, and then the cheaper.
+void keep_better(std::optional<PieceNetwork>& best, PieceNetwork other, double max_entries);
 
 /// Lays a piece out, with the queries as its last variables, or throws LimitError. It may also throw as soon
 /// as it knows that its network would cost more than `cost_to_beat`.

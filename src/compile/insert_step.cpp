@@ -123,9 +123,12 @@ class InsertCompiler {
     } else {
       ask_slot_last();
     }
-    for (const SettledReport& report : step_.reports) {
-      const int rival = std::max(report.winner, report.loser);
-      context_.add_report(step_, report, list_.bounds[rival].item, flags_[rival]);
+    for (const auto& [winner, loser, count] : step_.reports) {
+      const auto item_of = [&](int b) {
+        return b == SettledReport::new_item ? step_.first : list_.bounds[b].item;
+      };
+      builder_.add_report({item_of(winner), item_of(loser), count}, context_.model.noise(),
+                          flags_[std::max(winner, loser)], winner == SettledReport::new_item);
     }
     if (context_.style.keeps_slots)
       builder_.compiled.placements.push_back(

@@ -38,11 +38,11 @@ class PlanCompiler {
     const ListState list = compile_branch(plan_.back());
     for (std::size_t p = 0; const auto& [item, rival] : piece_.options.pairs) {
       const Parents& positions = pair_positions_[p++];
-      builder_.add_pair_query(item, rival, positions[0], positions[1]);
+      builder_.compiled.queries.push_back(builder_.add_comparison(item, rival, positions[0], positions[1]));
     }
     for (const Item item : ranked_items(piece_.options))
       builder_.add_rank_queries(piece_.options, item, *position_of(item, list), piece_.model.size());
-    note_peak();
+    if (peak_width_ > 0) note_peak();
     return std::move(builder_);
   }
 
@@ -186,20 +186,17 @@ PieceNetwork lay_out_insertion(const QueriedPiece& piece, double cost_to_beat) {
   std::optional<PieceNetwork> best;
   for (const Plan& plan : plans_for(steps.plan, relations, options, piece.budget, room)) {
     std::set<double> seen;
-    const auto try_style = [&](double largest_table, bool counts_runs) {
+    const auto try_style = [&](double table_limit, bool counts_runs) {
       const Style style{
           .keeps_slots = piece.options.full,
-          .largest_table = largest_table,
+          .largest_table = table_limit,
           .counts_runs = counts_runs,
           .lists_interleavings = counts_runs && !relations.reports.empty() && !piece.options.full};
       const LayoutRoom beside_best = room.holding(best ? best->builder.bytes() : 0);
       PieceNetwork found{PlanCompiler(piece, relations, plan, style, beside_best).run(), Encoding::insertion};
-      const double largest = found.builder.largest_table();
-      if (!seen.insert(found.builder.entries()).second) return largest;
-      if (best)
-        best->improve(std::move(found), piece.options.max_entries);
-      else
-        best = std::move(found);
+      const double largest = largest_table(found.builder.compiled.network);
+      if (seen.insert(found.builder.entries()).second)
+        keep_better(best, std::move(found), piece.options.max_entries);
       return largest;
     };
     if (!relations.linked.empty() && steps.cost < 1e3 * hopeless_cells)

@@ -42,90 +42,70 @@ auto either(std::size_t size) {
   };
 }
 
-class MixtureCompiler {
- public:
-  MixtureCompiler(const Model& model, bool is_full) : model_(model), is_full_(is_full) {
-    Variable variable{"cluster", int_size(model.clusters()), {}, "the voter's cluster"};
-    std::vector<double> weights;
-    for (const Cluster& cluster : model.clusters()) {
-      weights.push_back(cluster.weight);
-      variable.states.push_back(fmt::format("c{}", weights.size()));
-    }
-    add_variable(whole_.network, std::move(variable), {}, constant_table(std::move(weights)));
-  }
+void add_root(Network& network, std::span<const Cluster> clusters) {
+  Variable variable{"cluster", int_size(clusters), {}, "the voter's cluster"};
+  for (int k = 1; k <= variable.size; ++k) variable.states.push_back(fmt::format("c{}", k));
+  add_variable(network, std::move(variable), {}, constant_table(transformed(clusters, &Cluster::weight)));
+}
 
-  void add_cluster(int k, Compiled part) {
-    const int flag = add_variable(whole_.network,
-                                  {fmt::format("in_c{}", k + 1),
-                                   2,
-                                   {"no", "yes"},
-                                   fmt::format("whether the voter is in cluster {}", k + 1)},
-                                  {root}, [k](std::span<double> table) {
-                                    for (int other = 0; 2 * other < std::ssize(table); ++other)
-                                      table[2 * other + (other == k)] = 1;
-                                  });
-    const Ranking reference = reference_of(model_.clusters()[k]);
-    std::vector<Variable> asked;
+int add_flag(Network& network, int k) {
+  return add_variable(network,
+                      {fmt::format("in_c{}", k + 1),
+                       2,
+                       {"no", "yes"},
+                       fmt::format("whether the voter is in cluster {}", k + 1)},
+                      {root}, [k](std::span<double> table) {
+                        for (int other = 0; 2 * other < std::ssize(table); ++other)
+                          table[2 * other + (other == k)] = 1;
+                      });
+}
+
+// Gives the query of cluster k a variable that covers the earlier clusters too. Those may have answered their
+// queries in another order.
+void join_query(Network& network, int k, int flag, Query& query, std::span<const Query> earlier) {
+  const Query& so_far =
+      *std::ranges::find_if(earlier, [&](const Query& other) { return other.asks_the_same(query); });
+  Variable variable = network.variables[query.variable];
+  if (k + 1 < network.variables[root].size) {
+    variable.name.insert(0, fmt::format("c1_to_c{}_", k + 1));
+    variable.meaning.insert(0, fmt::format("if the voter is in one of the first {} clusters, ", k + 1));
+  }
+  query.variable =
+      add_variable(network, variable, {flag, so_far.variable, query.variable}, either(variable.size));
+}
+
+void add_cluster(NetworkJoiner& joiner, int k, const Ranking& reference, Compiled part, bool is_full) {
+  Compiled& whole = joiner.whole;
+  const int flag = add_flag(whole.network, k);
+  const int variables = int_size(part.network.variables);
+  const std::vector<int> states = fixed_states(part.network);
+  for (int v = 0; v < variables; ++v)
+    if (is_full || states[v] != hidden)
+      switch_by_flag(part.network.factors[v], part.network.variables[v].size);
+  for (PieceSummary& piece : part.pieces) piece.cluster = k;
+  if (is_full) whole.placements.push_back({Placement::Kind::cluster, -1, {{root, -k}}, {reference}});
+
+  Compiled earlier;
+  for (const auto questions : both_questions) std::swap(earlier.*questions, whole.*questions);
+  joiner.add(std::move(part), reference);
+  if (k > 0)
     for (const auto questions : both_questions)
-      for (const Query& query : part.*questions) asked.push_back(part.network.variables[query.variable]);
-    place_under_cluster(k, part);
-    if (is_full_) whole_.placements.push_back({Placement::Kind::cluster, -1, {{root, -k}}, {reference}});
-    Compiled earlier;
-    for (const auto questions : both_questions) std::swap(earlier.*questions, whole_.*questions);
-    joiner_.add(std::move(part), reference);
-    if (k == 0) return;
-    for (auto variable = asked.begin(); const auto questions : both_questions)
-      for (Query& query : whole_.*questions)
-        join_query(k, flag, query, earlier.*questions, std::move(*variable++));
-  }
+      for (Query& query : whole.*questions) join_query(whole.network, k, flag, query, earlier.*questions);
 
-  Compiled finish() && {
-    whole_.queries.push_back({root});
-    return std::move(whole_);
+  for (Variable& variable : std::span(whole.network.variables).subspan(flag + 1, variables)) {
+    variable.name.insert(0, fmt::format("c{}_", k + 1));
+    variable.meaning.insert(0, fmt::format("under cluster {}, ", k + 1));
+    variable.symbol.clear();
   }
-
- private:
-  void place_under_cluster(int k, Compiled& part) const {
-    Network& network = part.network;
-    std::vector<bool> is_switched(network.variables.size(), is_full_);
-    for (const Observation& observation : network.observations) is_switched[observation.variable] = true;
-    for (std::size_t v = 0; v < is_switched.size(); ++v) {
-      Variable& variable = network.variables[v];
-      variable.name = fmt::format("c{}_{}", k + 1, variable.name);
-      variable.meaning = fmt::format("under cluster {}, {}", k + 1, variable.meaning);
-      variable.symbol.clear();
-      if (is_switched[v]) switch_by_flag(network.factors[v], variable.size);
-    }
-    for (PieceSummary& piece : part.pieces) piece.cluster = k;
-  }
-
-  // Gives the query a variable that covers the earlier clusters too. They answer their queries in other
-  // orders.
-  void join_query(int k, int flag, Query& query, std::span<const Query> earlier, Variable variable) {
-    const Query& so_far =
-        *std::ranges::find_if(earlier, [&](const Query& other) { return other.asks_the_same(query); });
-    if (k + 1 < std::ssize(model_.clusters())) {
-      variable.name = fmt::format("c1_to_c{}_{}", k + 1, variable.name);
-      variable.meaning =
-          fmt::format("if the voter is in one of the first {} clusters, {}", k + 1, variable.meaning);
-    }
-    const int size = variable.size;
-    query.variable = add_variable(whole_.network, std::move(variable),
-                                  {flag, so_far.variable, query.variable}, either(size));
-  }
-
-  const Model& model_;
-  bool is_full_;
-  NetworkJoiner joiner_;
-  Compiled& whole_ = joiner_.whole;
-};
+}
 
 }  // namespace
 
 Compiled compile_mixture(const Problem& problem, const CompileOptions& options, const Resources& resources) {
   const std::span<const Cluster> clusters = problem.model.clusters();
   const Budget budget(resources, clusters.size());
-  MixtureCompiler compiler(problem.model, options.full);
+  NetworkJoiner joiner;
+  add_root(joiner.whole.network, clusters);
   LayoutRoom room{resources.memory_bytes};
   double entries = 0;
   for (int k = 0; k < std::ssize(clusters); ++k) {
@@ -136,9 +116,10 @@ Compiled compile_mixture(const Problem& problem, const CompileOptions& options, 
                                    budget.share(1, {HUGE_VAL, room.limit - room.held}));
     room = room.holding(layout_bytes::of(part.network));
     entries += table_entries(part.network);
-    compiler.add_cluster(k, std::move(part));
+    add_cluster(joiner, k, reference_of(clusters[k]), std::move(part), options.full);
   }
-  return std::move(compiler).finish();
+  joiner.whole.queries.push_back({root});
+  return std::move(joiner.whole);
 }
 
 }  // namespace mallownet

@@ -37,7 +37,6 @@ void tell_apart(std::vector<std::string>& words) { number_repeats(words, std::id
 std::vector<std::string> item_words(const ItemNames& names) {
   constexpr std::size_t longest = 24;
   std::vector<std::string> words = names.all();
-  if (names.is_numbered()) return words;
   for (Item item = 0; item < names.size(); ++item) {
     words[item] = ascii_word(ascii_word(words[item]).substr(0, longest));
     if (words[item].empty()) words[item] = fmt::format("item{}", item + 1);
@@ -63,13 +62,6 @@ Label position(const Bound& bound, const Step& step) {
   return amended(describe(states::positions, "pos_{0}_among_{2}", "the position of {0} among {1}",
                           Subject(bound), step.list(), Number{step.size + step.count}),
                  set_symbol(bound.item, step.list()));
-}
-
-Label partial_position(const Bound& bound, const Step& step, int parts) {
-  return amended(position(bound, step), [parts](Variable& variable, const Vocabulary&) {
-    variable.name += fmt::format("_part_{}", parts);
-    variable.meaning += fmt::format(", over the first {} of the positions that make it up", parts);
-  });
 }
 
 Label allowed(const Step& step) {

@@ -50,10 +50,8 @@ constexpr std::size_t most_members_named = 8;
 
 /// A label outlives its plan, so it copies what it needs. This is the item that a step inserts.
 struct Newcomer {
-  explicit Newcomer(const Step& step)
-      : item(step.first), list(step.list()), in_run(step.kind == Step::Kind::run) {}
+  explicit Newcomer(const Step& step) : item(step.first), in_run(step.kind == Step::Kind::run) {}
   Item item;
-  Interval list;
   bool in_run;
 };
 
@@ -188,9 +186,6 @@ namespace label {
 // Each is about the list after `step`.
 Label slot(const Step& step);
 Label position(const Bound& bound, const Step& step);
-/// The extreme of only so many of the positions that make up the bound.
-Label partial_position(const Bound& bound, const Step& step, int parts);
-
 Label allowed(const Step& step);
 Label allowed(const Step& step, const Bound& limit, Landing landing);
 

@@ -30,7 +30,6 @@ struct LayoutRoom {
       Resources{.memory_bytes = limit}.require({.memory_bytes = held + bytes}, "laying out the network");
     return {limit, held + bytes};
   }
-  void require(double bytes) const { holding(bytes); }
 };
 
 }  // namespace mallownet

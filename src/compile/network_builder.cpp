@@ -51,10 +51,6 @@ Quantity NetworkBuilder::add_variable(Label label, int low, int size, const Pare
   assert(size > 0 &&
          std::ranges::all_of(parents, [&](Quantity parent) { return parent.variable < variable; }));
   require_room(1);
-  const double entries = joint_states(parents) * size;
-  entries_ += entries;
-  largest_table_ = std::max(largest_table_, entries);
-
   labels_.emplace_back(std::move(label), low);
   network.variables.push_back({"", size});
   network.factors.push_back({scope_of(parents), std::move(fill)});
@@ -87,10 +83,6 @@ Query NetworkBuilder::add_comparison(Item item, Item rival, Quantity first, Quan
       describe(states::yes_no, "{0}_beats_{1}", "whether {0} beats {1}", OwnName{item}, OwnName{rival}), 0, 1,
       {first, second}, std::not_fn(is_ascending));
   return {loses.variable, item, rival};
-}
-
-void NetworkBuilder::add_pair_query(Item item, Item rival, Quantity first, Quantity second) {
-  compiled.queries.push_back(add_comparison(item, rival, first, second));
 }
 
 void NetworkBuilder::add_rank_queries(const CompileOptions& options, Item item, Quantity rank, int items) {

@@ -81,7 +81,7 @@ class NetworkBuilder {
     constexpr double most_variables = 2'000'000;
     if (labels_.size() + variables > most_variables)
       throw LimitError("one piece of the network would have over 2,000,000 variables");
-    room_.require(bytes() + variables * layout_bytes::variable);
+    room_.holding(bytes() + variables * layout_bytes::variable);
   }
 
   /// A hidden quantity in low..high. The rows' function takes (Values, TableRow).
@@ -98,7 +98,8 @@ class NetworkBuilder {
   }
 
   /// An observed variable. The rows' function takes Values, and returns the probability that it holds.
-  /// Where it is all that stands for an item, it comes `with_flag`: a hidden variable, which it copies.
+  /// Where an item would otherwise have no hidden variable, `with_flag` adds one, which the observed one
+  /// copies.
   template <class Prepare>
   void require(const Label& allowed, const Parents& parents, Prepare prepare, bool with_flag = false) {
     const auto rows = [prepare = std::move(prepare)] {
@@ -119,12 +120,13 @@ class NetworkBuilder {
   }
 
   /// An observed child of `flag` for each time that it was made. The report is right if the flag is
-  /// `if_right`. Without noise it is a comparison of an open network, which open_up observes.
+  /// `if_right`. Without noise it is a comparison of an open network, which compile_open observes.
   void add_report(const Report& report, double noise, Quantity flag, int if_right);
 
   /// The queries that `options` has on this item's rank.
   void add_rank_queries(const CompileOptions& options, Item item, Quantity rank, int items);
-  void add_pair_query(Item item, Item rival, Quantity first, Quantity second);
+  /// A variable for whether the item beats its rival, which it does where `first` is less than `second`.
+  Query add_comparison(Item item, Item rival, Quantity first, Quantity second);
 
   /// The network, with its variables named.
   Compiled finish(const Vocabulary& words) && {
@@ -134,8 +136,7 @@ class NetworkBuilder {
   }
 
   double bytes() const { return layout_bytes::of(compiled.network); }
-  double entries() const { return entries_; }
-  double largest_table() const { return largest_table_; }
+  double entries() const { return table_entries(compiled.network); }
 
  private:
   // A counter over the states of the parents' distinct variables, which keeps their values current.
@@ -192,8 +193,6 @@ class NetworkBuilder {
     return add_variable(std::move(label), low, size, parents, WideFill{fill});
   }
 
-  /// Whether the item wins: yes where `first` is less than `second`.
-  Query add_comparison(Item item, Item rival, Quantity first, Quantity second);
   Quantity add_variable(Label label, int low, int size, const Parents& parents, Fill fill);
   void observe(Quantity check) {
     compiled.network.variables[check.variable].states = {"holds", "fails"};
@@ -202,8 +201,6 @@ class NetworkBuilder {
 
   std::vector<std::pair<Label, int>> labels_;  // Each label comes with its variable's lowest value.
   LayoutRoom room_;
-  double entries_ = 0;
-  double largest_table_ = 0;
 };
 
 /// The states of the distinct variables among `quantities`, multiplied.

@@ -210,7 +210,8 @@ void add_queries(NetworkBuilder& builder, const QueriedPiece& piece,
                              });
   }
   for (std::size_t p = 0; const auto& [item, rival] : piece.options.pairs)
-    builder.add_pair_query(item, rival, losses[p++], Quantity::constant(1));
+    builder.compiled.queries.push_back(
+        builder.add_comparison(item, rival, losses[p++], Quantity::constant(1)));
   for (std::size_t r = 0; const Item item : ranked)
     builder.add_rank_queries(piece.options, item, ranks[r++], items);
 }

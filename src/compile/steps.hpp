@@ -48,29 +48,30 @@ struct StepContext {
       Parents members;
       for (const int source : bound.sources) members.push_back(moved[source]);
       if (bound.takes_item) members.push_back(moved.back());
-      Quantity position = bound.low == bound.high ? Quantity::constant(bound.low) : members[0];
-      for (std::size_t m = 1; m < members.size() && bound.low < bound.high; ++m) {
-        const auto pick = [worst = bound.worst](int a, int b) {
-          return worst ? std::max(a, b) : std::min(a, b);
-        };
-        const bool is_last = m + 1 == members.size();
-        position = builder.compute(is_last ? label::position(bound, step)
-                                           : label::partial_position(bound, step, static_cast<int>(m) + 1),
-                                   is_last ? bound.low : pick(position.low, members[m].low),
-                                   is_last ? bound.high : pick(position.high(), members[m].high()),
-                                   {position, members[m]},
-                                   [pick](Values values) { return pick(values[0], values[1]); });
-      }
-      positions.push_back(position);
+      positions.push_back(bound.low == bound.high ? Quantity::constant(bound.low)
+                                                  : extreme(members, bound, step));
     }
     return positions;
   }
 
-  /// A report on an insertion's item and its rival. `flag` is whether the item lands above that.
-  void add_report(const Step& insert, const SettledReport& report, Item rival, Quantity flag) const {
-    const bool wins = report.winner == SettledReport::new_item;
-    builder.add_report({wins ? insert.first : rival, wins ? rival : insert.first, report.count},
-                       model.noise(), flag, wins);
+  /// The worst or the best of the positions that make up a bound. They are taken in one at a time, which
+  /// keeps each table cubic.
+  Quantity extreme(const Parents& members, const Bound& bound, const Step& step) const {
+    const auto pick = [worst = bound.worst](int a, int b) { return worst ? std::max(a, b) : std::min(a, b); };
+    const auto pick_parent = [pick](Values values) { return pick(values[0], values[1]); };
+    Quantity so_far = members[0];
+    for (int m = 1; m < std::ssize(members); ++m) {
+      if (m + 1 == std::ssize(members))
+        return builder.compute(label::position(bound, step), bound.low, bound.high, {so_far, members[m]},
+                               pick_parent);
+      so_far = builder.compute(
+          describe(states::positions, "pos_{0}_among_{2}_part_{3}",
+                   "the position of {0} among {1}, over the first {3} of the positions that make it up",
+                   Subject(bound), step.list(), Number{step.size + step.count}, Number{m + 1}),
+          pick(so_far.low, members[m].low), pick(so_far.high(), members[m].high()), {so_far, members[m]},
+          pick_parent);
+    }
+    return so_far;
   }
 };
 

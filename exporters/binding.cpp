@@ -12,8 +12,8 @@
 namespace mallownet {
 namespace {
 
-// A manifest of 0.1.0 has no digest. But the rows must have its scale, and the network its problem's
-// probability, wherever both are quick to find.
+// A manifest of 0.1.0 has no digest. The sums of the rows must still agree with its scale, and the network
+// must give its problem's probability, wherever that is quick to find.
 std::string mismatch_without_digest(const Network& network, const Manifest& manifest,
                                     const Resources& resources) {
   constexpr double rounding = 1e-9;
@@ -25,18 +25,18 @@ std::string mismatch_without_digest(const Network& network, const Manifest& mani
 
   const Resources quick{.memory_bytes = resources.memory_bytes, .seconds = 0.2};
   const Problem problem = parse_problem(manifest.problem, "the manifest's problem");
-  const std::optional<double> expected = try_log_probability(problem.model, problem.evidence, quick);
   Network observed = network;
   observed.observations = manifest.outline.observations;
-  const std::optional<Solution> found = expected ? unless_refused([&] {
-    return solve(observed, Task::probability, quick, order_of_last_use(network));
-  })
-                                                 : std::nullopt;
-  if (!found ||
-      std::abs(found->log_probability + manifest.log_scale - *expected) < rounding * (1 - *expected))
+  try {
+    const double expected = log_probability(problem.model, problem.evidence, quick);
+    const double found =
+        solve(observed, Task::probability, quick, order_of_last_use(network)).log_probability +
+        manifest.log_scale;
+    if (std::abs(found - expected) < rounding * (1 - expected)) return "";
+    return fmt::format("its problem has ln P = {:.9g}, but the network gives {:.9g}", expected, found);
+  } catch (const LimitError&) {
     return "";
-  return fmt::format("its problem has ln P = {:.9g}, but the network gives {:.9g}", *expected,
-                     found->log_probability + manifest.log_scale);
+  }
 }
 
 }  // namespace
@@ -49,6 +49,7 @@ std::uint64_t digest_of(std::span<const int> scope, std::span<const double> tabl
   for (const int variable : scope) absorb(variable + 1);
   for (std::size_t entry = 0; entry < table.size(); ++entry) {
     const auto bits = [&](std::size_t at) { return std::bit_cast<std::uint64_t>(table[at]); };
+    // Most entries are 0, so those are skipped four at a time.
     while (entry + 4 < table.size() &&
            (bits(entry) | bits(entry + 1) | bits(entry + 2) | bits(entry + 3)) == 0)
       entry += 4;

@@ -26,12 +26,15 @@ namespace {
 
 using Paths = std::vector<std::filesystem::path>;
 
-bool any_holds_tables(const Paths& outputs) {
-  return std::ranges::count_if(outputs,
-                               [](const auto& path) { return required_format(path).write_network; }) > 0;
+bool holds_tables(const std::filesystem::path& path) {
+  return required_format(path).write_network != nullptr;
 }
 
-// Whoever sees names may well leave a comparison out, so they get an open network if an engine can afford it.
+// It looks at every output, so that an unknown extension is refused at once.
+bool any_holds_tables(const Paths& outputs) { return std::ranges::count_if(outputs, holds_tables) > 0; }
+
+// A user who sees the variables' names may well leave a comparison out. So unless the options say otherwise,
+// that user gets an open network, if an engine can afford it and its entries are within range.
 Compiled compile_for_readers(const Problem& problem, const CompileOptions& options, bool shows_names,
                              const Resources& resources) {
   constexpr double affordable = 1e7;  // Entries and cells that pyAgrum gets through in a fifth of a second.
@@ -58,10 +61,10 @@ Compiled compile_for_outputs(const Problem& problem, const CompileOptions& optio
   return for_outside_solvers(compile_for_readers(problem, options, shows_names, resources));
 }
 
-/// Restarts may take a small share of the time that the tables will.
+// Where only tables are written, the search for a good order gets a small share of the time that they take.
 WidthReport quick_width(const Compiled& compiled, const Paths& outputs) {
   WidthOptions options{.known_order = compiled.sweep_order};
-  if (std::ranges::all_of(outputs, [](const auto& path) { return required_format(path).write_network; }))
+  if (std::ranges::all_of(outputs, holds_tables))
     options.effort = std::min(
         options.seconds(), costs::width_in_export + costs::width_per_entry * table_entries(compiled.network));
   return measure_width(compiled.network, options);
@@ -72,6 +75,33 @@ Paths paths_of_row(Paths outputs, std::size_t row, std::size_t rows) {
     path.replace_filename(fmt::format("{}-{:0{}}{}", path.stem().string(), row + 1,
                                       fmt::formatted_size("{}", rows), path.extension().string()));
   return outputs;
+}
+
+// Writes each output, and adds the files to the summary. Only a network with its `problem` can be rescaled.
+ExportSummary stage_outputs(OutputFiles& files, LoadedNetwork plain, const Problem* problem,
+                            ExportSummary summary, const Paths& outputs, const ExportOptions& options,
+                            const Resources& resources) {
+  const Budget budget(resources, outputs.size());
+  std::optional<LoadedNetwork> rescaled;
+  for (const auto& path : outputs) {
+    if (!holds_tables(path)) {
+      summary.files.push_back(
+          stage_structure(files, path, plain.network, summary.width, problem, options.drawing));
+      continue;
+    }
+    const bool is_rescaled = options.rescale && required_format(path).takes_scaled_rows;
+    if (is_rescaled && !rescaled) {
+      rescaled = plain;
+      summary.log_scale = rescaled->manifest->log_scale +=
+          rescale(rescaled->network, problem->model.clusters().size() > 1,
+                  [&] { return rough_log_probability(*problem, 1, resources) - plain.log_scale(); });
+    }
+    LoadedNetwork& source = is_rescaled ? *rescaled : plain;
+    LoadedNetwork content = &path == &outputs.back() ? std::move(source) : source;
+    content.network.bayesian = !options.markov && !is_rescaled;  // This picks the header of a UAI file.
+    append(summary.files, stage_network(files, path, std::move(content), budget.share(1)));
+  }
+  return summary;
 }
 
 }  // namespace
@@ -95,24 +125,20 @@ double rough_log_probability(const Problem& problem, double seconds, const Resou
 }
 
 std::vector<std::vector<double>> answer_queries(const Problem& problem, std::span<const Query> queries,
-                                                const Resources& resources) {
-  std::vector<std::vector<double>> answers;
-  for (const Query& query : queries) {
+                                                const Network& network, const Resources& resources) {
+  const auto answer = [&](const Query& query) -> std::vector<double> {
+    if (query.is_membership()) return memberships(problem.model, problem.evidence, resources).clusters;
     const auto [variable, item, rival, top] = query;
-    if (query.is_membership()) {
-      answers.push_back(memberships(problem.model, problem.evidence, resources).clusters);
-      continue;
-    }
     const Marginals found = marginals(problem.model, problem.evidence, marginal_query(query), resources);
-    if (rival >= 0) {
-      answers.push_back(
-          {found.pairwise[item > rival][item < rival], found.pairwise[item < rival][item > rival]});
-    } else if (const std::span ranks = found.rank[0]; top > 0) {
-      answers.push_back({sum_of(ranks.first(top)), sum_of(ranks.subspan(top))});
-    } else {
-      answers.emplace_back(ranks.begin(), ranks.end());
-    }
-  }
+    if (rival >= 0)
+      return {found.pairwise[item > rival][item < rival], found.pairwise[item < rival][item > rival]};
+    const std::span ranks = found.rank[0];
+    if (top > 0) return {sum_of(ranks.first(top)), sum_of(ranks.subspan(top))};
+    return {ranks.begin(), ranks.end()};
+  };
+  std::vector<std::vector<double>> answers;
+  for (const Query& query : queries)
+    answers.emplace_back(answer(query)).resize(network.variables[query.variable].size);
   return answers;
 }
 
@@ -124,37 +150,40 @@ void require_size(double entries, const CompileOptions& options, std::string_vie
         Setting::max_entries, entries, options.max_entries);
 }
 
-NetworkFile network_file(const Problem& problem, const Compiled& compiled, const Resources& resources,
-                         bool may_be_scaled) {
-  resources.require({.memory_bytes = sizeof(double) * largest_table(compiled.network)}, "the largest table");
-  NetworkFile file{compiled.network,
-                   {problem.names().all(),
-                    format_problem(problem),
-                    {},
-                    compiled.queries,
-                    compiled.placements,
-                    0,
-                    compiled.encoding,
-                    {},
-                    compiled.kind,
-                    compiled.comparisons}};
-  require_no_harmful_underflow(problem, compiled, may_be_scaled ? &file : nullptr);
-  return file;
+LoadedNetwork network_file(const Problem& problem, Compiled compiled, const CompileOptions& options,
+                           const Resources& resources, bool may_be_scaled) {
+  Network& network = compiled.network;
+  require_size(table_entries(network), options);
+  resources.require({.memory_bytes = sizeof(double) * largest_table(network)}, "the largest table");
+  // A network is open without being asked for only once compile_for_readers has checked its entries.
+  const bool is_checked = compiled.kind == NetworkKind::open && !options.kind;
+  const double log_scale =
+      is_checked ? 0 : require_no_harmful_underflow(problem, compiled, may_be_scaled ? &network : nullptr);
+  return {std::move(network), Manifest{problem.names().all(),
+                                       format_problem(problem),
+                                       {},
+                                       compiled.queries,
+                                       std::move(compiled.placements),
+                                       log_scale,
+                                       compiled.encoding,
+                                       {},
+                                       compiled.kind,
+                                       compiled.comparisons}};
 }
 
 LoadedNetwork network_of(const Problem& problem, const CompileOptions& options, const Resources& resources) {
-  const Compiled compiled = compile_for_readers(problem, options, true, resources);
-  require_size(table_entries(compiled.network), options);
-  auto [network, manifest] = network_file(problem, compiled, resources);
-  manifest.outline = {true, network.variables, {}, network.observations};
-  return {std::move(network), std::move(manifest)};
+  LoadedNetwork file =
+      network_file(problem, compile_for_readers(problem, options, true, resources), options, resources);
+  file.manifest->outline = {true, file.network.variables, {}, file.network.observations};
+  return file;
 }
 
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
-                                       NetworkFile content, const Resources& resources, bool with_manifest) {
+                                       LoadedNetwork content, const Resources& resources) {
   Network& network = content.network;
-  Manifest& manifest = content.manifest;
-  manifest.digest = 0;  // A writer fills each table once, and that adds it up.
+  const bool has_manifest = content.manifest.has_value();
+  Manifest manifest = std::move(content.manifest).value_or(Manifest());
+  manifest.digest = 0;  // A writer fills each table once, so the digest is added up as it goes.
   for (Factor& factor : network.factors)
     factor.fill = [&manifest, &scope = factor.scope, fill = std::move(factor.fill)](std::span<double> table) {
       fill(table);
@@ -170,7 +199,7 @@ std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem
   write(path, [&](std::ostream& out) { write_tables(out, network, resources); });
   write(evidence_path(path), [&](std::ostream& out) { write_observations(out, network); });
   manifest.outline = {true, network.variables, {}, network.observations};
-  if (with_manifest) write(manifest_path(path), [&](std::ostream& out) { write_manifest(out, manifest); });
+  if (has_manifest) write(manifest_path(path), [&](std::ostream& out) { write_manifest(out, manifest); });
   if (write_tables == write_net)
     write(path.string() + ".inst", [&](std::ostream& out) { write_instantiation(out, network); });
   if (write_tables != write_uai) return written;
@@ -185,55 +214,34 @@ std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem
   return written;
 }
 
-ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Compiled& compiled,
-                           const WidthReport& width, const Paths& outputs, const ExportOptions& options,
-                           const Resources& resources) {
+ExportSummary stage_export(OutputFiles& files, const Problem& problem, Compiled compiled, WidthReport width,
+                           const Paths& outputs, const ExportOptions& options, const Resources& resources) {
   for (const auto& path : outputs) files.require_writable(path);
-  ExportSummary summary{{}, compiled.pieces, width, compiled.kind};
-  const auto is_rescaled = [&](const std::filesystem::path& path) {
-    return options.rescale && required_format(path).takes_scaled_rows;
-  };
-  if (options.rescale && any_holds_tables(outputs) && std::ranges::none_of(outputs, is_rescaled))
+  const auto networks = std::ranges::count_if(outputs, holds_tables);
+  const auto rescaled = std::ranges::count_if(
+      outputs, [&](const auto& path) { return options.rescale && required_format(path).takes_scaled_rows; });
+  if (options.rescale && networks > 0 && rescaled == 0)
     throw InputError(
         "only UAI and XMLBIF files can be rescaled, since the readers of the others need rows that sum to 1");
-  NetworkFile plain;
-  NetworkFile rescaled;
-  const bool all_are_rescaled = std::ranges::all_of(outputs, [&](const auto& path) {
-    return is_rescaled(path) || required_format(path).write_network == nullptr;
-  });
-  if (any_holds_tables(outputs)) plain = network_file(problem, compiled, resources, all_are_rescaled);
-  plain.network.bayesian = !options.markov;
-  if (std::ranges::any_of(outputs, is_rescaled)) {
-    rescaled = plain;
-    summary.log_scale = rescaled.manifest.log_scale +=
-        rescale(rescaled.network, problem.model.clusters().size() > 1,
-                [&] { return rough_log_probability(problem, 1, resources) - plain.manifest.log_scale; });
-  }
-  const Budget budget(resources, static_cast<double>(outputs.size()));
-  for (const auto& path : outputs) {
-    if (required_format(path).write_network != nullptr) {
-      NetworkFile& content = is_rescaled(path) ? rescaled : plain;
-      const bool is_last = &path == &outputs.back();
-      std::ranges::move(
-          stage_network(files, path, is_last ? std::exchange(content, {}) : content, budget.share(1)),
-          std::back_inserter(summary.files));
-    } else {
-      summary.files.push_back(
-          stage_structure(files, path, compiled.network, summary.width, &problem, options.drawing));
-    }
-  }
-  return summary;
+  ExportSummary summary{{}, compiled.pieces, std::move(width), compiled.kind};
+  return stage_outputs(files,
+                       networks == 0 ? LoadedNetwork{compiled.network}
+                                     : network_file(problem, std::move(compiled), options.compile, resources,
+                                                    rescaled == networks),
+                       &problem, std::move(summary), outputs, options, resources);
 }
 
 ExportSummary export_problem(const Problem& problem, const Paths& outputs, const ExportOptions& options,
                              const Resources& resources) {
   const bool limited = any_holds_tables(outputs);
   const Budget budget(resources);
-  const Compiled compiled = compile_for_outputs(problem, options.compile, outputs, budget.share(0));
-  if (limited) require_size(table_entries(compiled.network), options.compile);
+  Compiled compiled = compile_for_outputs(problem, options.compile, outputs, budget.share(0));
+  if (limited)
+    require_size(table_entries(compiled.network), options.compile);  // The width can be slow to find.
+  const WidthReport width = quick_width(compiled, outputs);
   OutputFiles files(options.inputs);
-  ExportSummary summary = stage_export(files, problem, compiled, quick_width(compiled, outputs), outputs,
-                                       options, budget.share(1));
+  ExportSummary summary =
+      stage_export(files, problem, std::move(compiled), width, outputs, options, budget.share(1));
   files.commit();
   return summary;
 }
@@ -247,7 +255,7 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& given,
   Problem problem{model};
   std::vector<ExportSummary> summaries(rows);
   // Each row is compiled twice, to be measured and to be written, so that only one network is ever held.
-  const auto for_each_row = [&](const std::function<void(std::size_t, const Compiled&)>& visit) {
+  const auto for_each_row = [&](const auto& visit) {
     for (std::size_t r = 0; r < rows; ++r) {
       if (!summaries[r].skipped.empty()) continue;
       problem.evidence = data.rows[r].order;
@@ -289,33 +297,25 @@ ExportSummary export_network(const LoadedNetwork& loaded, const Paths& outputs, 
                              const Resources& resources) {
   if (options.rescale) throw InputError("a network file is converted as it stands, so it cannot be rescaled");
   if (any_holds_tables(outputs)) require_size(table_entries(loaded.network), options.compile);
-  ExportSummary summary{{},
-                        {},
-                        measure_width(loaded),
-                        loaded.manifest ? loaded.manifest->kind : std::nullopt,
-                        loaded.log_scale()};
-  OutputFiles files(options.inputs);
   for (const auto& path : outputs) {
-    const Format& format = required_format(path);
-    if (format.write_network == nullptr) {
-      summary.files.push_back(
-          stage_structure(files, path, loaded.network, summary.width, nullptr, options.drawing));
-      continue;
-    }
     // Only UAI under the MARKOV header holds any product of tables.
-    Network network = loaded.network;
-    network.bayesian = format.write_network != write_uai || !options.markov;
-    if (network.bayesian) {
-      require_a_table_for_each_variable(network, format.name);
-      require_acyclic(network, path.string());
-    }
-    if (!format.takes_scaled_rows)
-      if (const std::string row = improper_row(network, resources); !row.empty())
-        Place{path.string()}.fail(row + ", and this format needs rows that sum to 1");
-    append(summary.files,
-           stage_network(files, path, {std::move(network), loaded.manifest.value_or(Manifest())}, resources,
-                         loaded.manifest.has_value()));
+    const Format& format = required_format(path);
+    if (!holds_tables(path) || (format.write_network == write_uai && options.markov)) continue;
+    require_a_table_for_each_variable(loaded.network, format.name);
+    require_acyclic(loaded.network, path.string());
+    if (format.takes_scaled_rows) continue;
+    if (const std::string row = row_sums(loaded.network, printed_row_rounding, false, resources).fault;
+        !row.empty())
+      Place{path.string()}.fail(row + ", and this format needs rows that sum to 1");
   }
+  OutputFiles files(options.inputs);
+  ExportSummary summary = stage_outputs(files, loaded, nullptr,
+                                        {{},
+                                         {},
+                                         measure_width(loaded),
+                                         loaded.manifest ? loaded.manifest->kind : std::nullopt,
+                                         loaded.log_scale()},
+                                        outputs, options, resources);
   files.commit();
   return summary;
 }

@@ -11,33 +11,30 @@
 
 namespace mallownet {
 
-struct NetworkFile {
-  Network network;
-  Manifest manifest;  ///< Its outline is taken from the network.
-};
-
-/// Throws LimitError if a table is past the memory limit, or an entry that matters would be written as 0. A
-/// network that `may_be_scaled` is balanced instead, where that saves those entries.
-NetworkFile network_file(const Problem& problem, const Compiled& compiled, const Resources& resources,
-                         bool may_be_scaled = false);
+/// Gives the network its manifest, whose outline is left empty. Throws LimitError if the tables are past the
+/// limit on size or memory, or if an entry that matters would be written as 0. A network that `may_be_scaled`
+/// is balanced instead, where that saves those entries.
+LoadedNetwork network_file(const Problem& problem, Compiled compiled, const CompileOptions& options,
+                           const Resources& resources, bool may_be_scaled = false);
 
 /// Throws LimitError if a positive entry would be written as 0 and no bound shows that P(evidence) is
-/// unharmed. Given a copy of the network to scale, it first tries to bring that one's entries into range. It
-/// may fill every table, so check the network's size first.
-void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled,
-                                  NetworkFile* to_scale = nullptr);
+/// unharmed. If the compiled network is also given as `to_scale`, it first tries to bring the entries into
+/// range, and returns what to add to a logarithm from the scaled tables. It may fill every table, so check
+/// the network's size first.
+double require_no_harmful_underflow(const Problem& problem, const Compiled& compiled,
+                                    Network* to_scale = nullptr);
 
-/// Writes the network and what belongs beside it among other files, which the caller commits.
+/// Writes the network and the files that belong beside it. The caller commits them.
 std::vector<WrittenFile> stage_network(OutputFiles& files, const std::filesystem::path& path,
-                                       NetworkFile content, const Resources& resources,
-                                       bool with_manifest = true);
+                                       LoadedNetwork content, const Resources& resources);
 
-/// Writes a compiled problem's outputs. The caller has applied the size limit.
-ExportSummary stage_export(OutputFiles& files, const Problem& problem, const Compiled& compiled,
-                           const WidthReport& width, const std::vector<std::filesystem::path>& outputs,
-                           const ExportOptions& options, const Resources& resources);
+/// Writes all the outputs of a compiled problem. The caller commits them.
+ExportSummary stage_export(OutputFiles& files, const Problem& problem, Compiled compiled, WidthReport width,
+                           const std::vector<std::filesystem::path>& outputs, const ExportOptions& options,
+                           const Resources& resources);
 
-/// Exact if that takes so many seconds, and else an estimate. It serves where the order of magnitude will do.
+/// ln P(evidence), for callers that need only its order of magnitude. It is exact if that takes no more than
+/// `seconds`, and otherwise an estimate.
 double rough_log_probability(const Problem& problem, double seconds, const Resources& resources);
 
 /// ln 1e-300. A solver that works in plain doubles cannot be trusted with a total below this.
@@ -53,9 +50,10 @@ inline MarginalQuery marginal_query(const Query& query) {
           query.rival >= 0};
 }
 
-/// The marginal of each query's variable, by the direct sweep, without the state for broken evidence.
+/// The marginal of each query's variable in `network`, by the direct sweep. A state for broken evidence gets
+/// 0.
 std::vector<std::vector<double>> answer_queries(const Problem& problem, std::span<const Query> queries,
-                                                const Resources& resources);
+                                                const Network& network, const Resources& resources);
 
 /// Throws LimitError if `entries` is past the size limit.
 void require_size(double entries, const CompileOptions& options, std::string_view tables = "the tables");

@@ -31,11 +31,6 @@ bool underflows(const Network& network, const std::vector<int>& factors) {
   });
 }
 
-// Nothing if the sweep would take longer than `seconds`, or much memory.
-std::optional<double> quick_log_probability(const Problem& problem, double seconds) {
-  return try_log_probability(problem.model, problem.evidence, {.memory_bytes = 4e7, .seconds = seconds});
-}
-
 // By Markov's inequality, an unbiased estimate is e^70 times too high with probability under 1e-30.
 double log_lower_bound(const Problem& problem) { return rough_log_probability(problem, 1, {}) - 70; }
 
@@ -129,34 +124,39 @@ double balance(Network& network, std::vector<int> tables) {
 
 }  // namespace
 
-void require_no_harmful_underflow(const Problem& problem, const Compiled& compiled, NetworkFile* to_scale) {
+double require_no_harmful_underflow(const Problem& problem, const Compiled& compiled, Network* to_scale) {
   const Network& network = compiled.network;
   const std::vector<bool> bears = bearing_on_evidence(network);
   const bool is_open = compiled.kind == NetworkKind::open;
   const bool can_balance = !is_open && !problem.model.is_mixture();
   // The pieces of an open network do not know which comparisons are certain, so it is judged as a whole.
   const std::vector<PieceSummary> whole{{0, problem.model.size() - 1, {}, {}, {}, int_size(bears)}};
+  double log_scale = 0;
   int variable = 0;
   for (const PieceSummary& piece : is_open ? whole : compiled.pieces) {
     std::vector<int> factors;
     double entries = 0;
     for (; variable < piece.end_variable; ++variable)
-      if (bears[variable])
-        factors.push_back(variable), entries += cell_count(network, network.factors[variable].scope);
+      if (bears[variable]) {
+        factors.push_back(variable);
+        entries += cell_count(network, network.factors[variable].scope);
+      }
     const Model& tree =
         problem.model.is_mixture() ? problem.model.clusters()[piece.cluster].model : problem.model;
     const Problem own = is_open ? problem : Problem{tree.restricted_to(piece.items), piece.evidence};
-    const double seconds_to_fill = entries * costs::table_entry;
-    const std::optional<double> exact =
-        seconds_to_fill > costs::worth_threads ? quick_log_probability(own, seconds_to_fill) : std::nullopt;
+    // A sweep can show the piece to be safe. It is tried if it is quicker than to fill the tables.
+    const Resources quick{.memory_bytes = 4e7, .seconds = entries * costs::table_entry};
+    const std::optional<double> exact = quick.seconds > costs::worth_threads
+                                            ? try_log_probability(own.model, own.evidence, quick)
+                                            : std::nullopt;
     if (exact > least_safe_log || !underflows(network, factors)) continue;
     const double least = exact ? *exact : log_lower_bound(own);
     if (least > least_safe_log) continue;
-    if (problem.model.is_mixture() && log_lower_bound(problem) > least_safe_log) return;
+    if (problem.model.is_mixture() && log_lower_bound(problem) > least_safe_log) break;
     if (can_balance && to_scale != nullptr) {
-      const double log_scale = balance(to_scale->network, factors);
-      to_scale->manifest.log_scale += log_scale;
-      if (least - log_scale > least_safe_log) continue;
+      const double own_scale = balance(*to_scale, factors);
+      log_scale += own_scale;
+      if (least - own_scale > least_safe_log) continue;
     }
     throw LimitError(
         fmt::format("the evidence on the items from {} to {} is so unlikely that table entries below 1e-308 "
@@ -165,6 +165,7 @@ void require_no_harmful_underflow(const Problem& problem, const Compiled& compil
                     tree.names()[piece.first], tree.names()[piece.last]),
         can_balance && to_scale == nullptr ? Setting::rescale : Setting::none);
   }
+  return log_scale;
 }
 
 double rescale(Network& network, bool is_mixture, const std::function<double()>& log_probability) {

@@ -80,10 +80,9 @@ void write_answers(OutputFiles& files, const fs::path& network, const Problem& p
   if (total) entry.marginals = Answered::all;
   if (!total && !compiled.queries.empty())
     unless_refused([&] {
-      auto answers = answer_queries(problem, compiled.queries, limits);
-      for (std::size_t q = 0; q < answers.size(); ++q)
-        answers[q].resize(compiled.network.variables[compiled.queries[q].variable].size);
-      store(query_path(network), {Task::marginals, {.marginals = answers}});
+      store(query_path(network),
+            {Task::marginals,
+             {.marginals = answer_queries(problem, compiled.queries, compiled.network, limits)}});
       return entry.marginals = Answered::queries;
     });
 

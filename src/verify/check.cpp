@@ -120,10 +120,9 @@ class Checker {
   void load() {
     if (loaded_) return;
     if (case_.network.empty()) {
-      const Compiled compiled = for_outside_solvers(compile(*case_.problem, case_.compile, resources_));
-      require_size(table_entries(compiled.network), case_.compile);
-      auto [network, manifest] = network_file(*case_.problem, compiled, resources_);
-      loaded_ = {std::move(network), std::move(manifest)};
+      loaded_ = network_file(*case_.problem,
+                             for_outside_solvers(compile(*case_.problem, case_.compile, resources_)),
+                             case_.compile, resources_);
     } else if (is_alone_) {
       loaded_ = load_on_trust(case_.network, {}, resources_);
     } else {
@@ -191,10 +190,9 @@ class Checker {
     Solution truth;
     if (run_.options.task) unless_refused([&] { return truth = solved(*loaded_, task); });
     truth.marginals.resize(loaded_->network.variables.size());
-    for (auto query = queries.begin(); const auto& answer : answer_queries(problem, queries, resources_)) {
-      const int variable = query++->variable;
-      (truth.marginals[variable] = answer).resize(loaded_->network.variables[variable].size);
-    }
+    for (auto query = queries.begin();
+         const auto& answer : answer_queries(problem, queries, loaded_->network, resources_))
+      truth.marginals[query++->variable] = answer;
     return truth;
   }
 
@@ -290,11 +288,11 @@ class Checker {
     std::filesystem::path path =
         folder_.path() / fmt::format("{}{}", is_rescaled ? "rescaled" : "plain", extension);
     if (exists(path)) return path;
-    NetworkFile content{loaded_->network, loaded_->manifest.value_or(Manifest())};
+    LoadedNetwork content{loaded_->network, loaded_->manifest.value_or(Manifest())};
     if (loaded_->log_scale() != 0 && !required_format(path).takes_scaled_rows)
       throw NoAnswer(Outcome::skipped, "a rescaled network cannot be written in the format that it reads");
     if (is_rescaled)
-      rescaled_by_ = content.manifest.log_scale =
+      rescaled_by_ = content.manifest->log_scale =
           rescale(content.network, case_.problem && case_.problem->model.clusters().size() > 1,
                   [&] { return reference(Task::probability).log_probability; });
     content.network.bayesian = false;  // The header that export writes.

@@ -1,88 +1,62 @@
 #include "verify/enumerate.hpp"
 
+#include <bit>
 #include <cmath>
-#include <utility>
-#include <vector>
 
+#include "mallownet/matrix.hpp"
+#include "numeric/wide.hpp"
 #include "support/contract.hpp"
 
+// A ranking has the weight exp(-penalty), where it pays penalties[a][b] for each a that it puts above b. The
+// model charges a node's theta for each pair that is reversed there. The evidence charges -ln P(the reports
+// on the pair), or infinity for a pair that breaks a chain.
 namespace mallownet {
 namespace {
 
-// The sum of exp(-penalty), relative to its largest term so that it cannot underflow.
-class WeightSum {
- public:
-  void add(double penalty) {
-    if (penalty < least_) sum_ *= std::exp(penalty - std::exchange(least_, penalty));
-    sum_ += std::exp(least_ - penalty);
+// Sums the weights of all the ways to rank the items of the set `unranked`, below those that have `paid`.
+Wide total_weight(const Matrix& penalties, unsigned unranked, double paid = 0) {
+  if (unranked == 0) return Wide::exp(-paid);
+  Wide total;
+  for (unsigned choices = unranked; choices != 0; choices &= choices - 1) {
+    const Item next = std::countr_zero(choices);
+    const unsigned below = unranked ^ (1U << next);
+    double penalty = paid;
+    for (unsigned rest = below; rest != 0; rest &= rest - 1)
+      penalty += penalties[next][std::countr_zero(rest)];
+    if (penalty < HUGE_VAL) total += total_weight(penalties, below, penalty);
   }
-  double log() const { return static_cast<double>(std::log(sum_) - least_); }
+  return total;
+}
 
- private:
-  double least_ = HUGE_VAL;
-  long double sum_ = 0;
-};
+Wide enumerated_probability(const Model& model, const PartialOrder& evidence) {
+  Matrix penalties(model.size(), model.size());
+  for (int k = 0; k + 1 < model.size(); ++k)
+    for (Item early = model.node(k).first; early <= k; ++early)
+      for (Item late = k + 1; late <= model.node(k).last; ++late)
+        penalties[late][early] = model.node(k).theta;
+  const unsigned all = (1U << model.size()) - 1;
+  const Wide normaliser = total_weight(penalties, all);
 
-class Enumeration {
- public:
-  Enumeration(const Model& model, const PartialOrder& evidence)
-      : size_(model.size()),
-        cost_(size_, std::vector<double>(size_)),
-        report_penalty_(cost_),
-        must_follow_(size_) {
-    for (const auto& [winner, loser, count] : evidence.reports()) {
-      report_penalty_[winner][loser] -= count * std::log1p(-model.noise());
-      report_penalty_[loser][winner] -= count * std::log(model.noise());
-    }
-    for (int k = 0; k + 1 < size_; ++k)
-      for (Item early = model.node(k).first; early <= k; ++early)
-        for (Item late = k + 1; late <= model.node(k).last; ++late) cost_[late][early] = model.node(k).theta;
-    for (const Chain& chain : evidence.chains())
-      for (std::size_t g = 1; g < chain.size(); ++g)
-        for (const Item winner : chain[g - 1])
-          for (const Item loser : chain[g]) must_follow_[loser] |= 1U << winner;
-    extend((1U << size_) - 1, 0, 0);
+  for (const auto& [winner, loser, count] : evidence.reports()) {
+    penalties[winner][loser] -= count * std::log1p(-model.noise());
+    penalties[loser][winner] -= count * std::log(model.noise());
   }
-
-  double log_probability() const { return allowed_.log() - all_.log(); }
-
- private:
-  void extend(unsigned unranked, double penalty, double report_penalty) {
-    if (unranked == 0) {
-      all_.add(penalty);
-      if (report_penalty < HUGE_VAL) allowed_.add(penalty + report_penalty);
-    }
-    for (Item item = 0; item < size_ && unranked != 0; ++item) {
-      if ((unranked >> item & 1) == 0) continue;
-      double more = 0;
-      double more_report_penalty = (must_follow_[item] & unranked) == 0 ? 0 : HUGE_VAL;
-      for (Item beaten = 0; beaten < size_; ++beaten) {
-        if ((unranked >> beaten & 1) == 0) continue;
-        more += cost_[item][beaten];
-        more_report_penalty += report_penalty_[item][beaten];
-      }
-      extend(unranked ^ (1U << item), penalty + more, report_penalty + more_report_penalty);
-    }
-  }
-
-  int size_;
-  std::vector<std::vector<double>> cost_;            // [a][b], paid if a beats b.
-  std::vector<std::vector<double>> report_penalty_;  // Likewise, -ln P(the reports on the two).
-  std::vector<unsigned> must_follow_;
-  WeightSum all_;
-  WeightSum allowed_;
-};
+  for (const Chain& chain : evidence.chains())
+    for (std::size_t g = 1; g < chain.size(); ++g)
+      for (const Item winner : chain[g - 1])
+        for (const Item loser : chain[g]) penalties[loser][winner] = HUGE_VAL;
+  return total_weight(penalties, all) / normaliser;
+}
 
 }  // namespace
 
 double enumerated_log_probability(const Model& model, const PartialOrder& evidence) {
   misuse_if(model.size() > 12, "too many items to enumerate");
-  if (!model.is_mixture()) return Enumeration(model, evidence).log_probability();
-  WeightSum sum;
+  if (!model.is_mixture()) return log(enumerated_probability(model, evidence));
+  Wide sum;
   for (const auto& [weight, tree, places] : model.clusters())
-    sum.add(-std::log(weight) -
-            Enumeration(tree, evidence.relabelled(places, tree.size())).log_probability());
-  return sum.log();
+    sum += weight * enumerated_probability(tree, evidence.relabelled(places, tree.size()));
+  return log(sum);
 }
 
 }  // namespace mallownet

@@ -22,8 +22,8 @@
 //   Does d then land above c?     d_above_c | A, C            1..2 or 3     yes with 6/14, no with 8/14
 //   Where is c now?               pos_c | C, d_above_c                      3 or 2, for certain
 //
-// Nothing tracks d, so its slot needs no variable. Asked for first, the slot is drawn given A, from 1..3 with
-// 2/14, 4/14 and 8/14, and d_above_c is computed from the slot and C. That is the same distribution.
+// Nothing tracks d, so its slot needs no variable. Asked for first, the slot is drawn from 0..3, check_d
+// compares it with A, and d_above_c is computed from the slot and C. That is the same distribution.
 namespace mallownet {
 namespace {
 
@@ -179,8 +179,6 @@ class InsertCompiler {
   double largest_table_with_slot_last() const {
     constexpr std::size_t most_facts = 8;
     if (limits_.size() + undecided_.size() > most_facts) return HUGE_VAL;
-    if (limits_.size() + undecided_.size() <= 1 && limits_.size() + needs_slot() <= 1)
-      return 0;  // Quadratic anyway.
     std::vector<Fact> facts = limits_;
     // A dry run of ask_slot_last, in which each answer adds a flag and a shifted position.
     int next_variable = int_size(builder_.compiled.network.variables);
@@ -225,29 +223,26 @@ class InsertCompiler {
   }
 
   void ask_slot_first() {
-    const std::vector folded(limits_.begin(),
-                             limits_.begin() + (context_.style.folds_limits && !limits_.empty()));
-    draw_slot(folded);
-    require_open_slot(folded, slot_.is_constant());
-    for (auto limit = limits_.begin() + folded.size(); limit != limits_.end(); ++limit) {
-      const bool follows = limit->flag.low == 0;
+    draw_slot({});
+    require_open_slot({}, slot_.is_constant());
+    for (const auto& [bound, position, flag, is_shifted] : limits_) {
+      const bool follows = flag.low == 0;
       builder_.require_order(
-          label::allowed(step_, list_.bounds[limit->bound], follows ? Landing::after : Landing::before),
-          follows ? limit->position : slot_, follows ? slot_ : limit->position.plus(1));
+          label::allowed(step_, list_.bounds[bound], follows ? Landing::after : Landing::before),
+          follows ? position : slot_, follows ? slot_ : position.plus(1));
     }
+    const bool by_flags = context_.style.shifts_by_flags;
     for (const int b : undecided_) {
       const Parents parents{moved_[b], slot_};
-      const bool shifts_by_slot =
-          !context_.style.shifts_by_flags || (!is_rival_[b] && (moved_[b].size <= 2 || slot_.size <= 2));
-      if (is_rival_[b] || !shifts_by_slot)
+      if (is_rival_[b] || by_flags)
         flags_[b] = builder_.compute(flag_label(b), 0, 1, parents,
                                      [](Values values) { return values[1] <= values[0]; });
       if (uses_[b] == 0) continue;
-      if (shifts_by_slot) {
+      if (by_flags) {
+        shift_by_flag(b, flags_[b]);
+      } else {
         moved_[b] = builder_.compute(shifted_label(b), moved_[b].low, moved_[b].high() + 1, parents,
                                      [](Values values) { return values[0] + (values[1] <= values[0]); });
-      } else {
-        shift_by_flag(b, flags_[b]);
       }
     }
   }

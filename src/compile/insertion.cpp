@@ -147,7 +147,7 @@ std::vector<Plan> plans_for(const Plan& steps, const Relations& relations, const
                             const Budget& budget, LayoutRoom& room) {
   std::vector<Plan> plans;
   std::set<std::vector<Item>> seen;
-  for (const Tracking tracking : {Tracking::by_past, Tracking::by_future, Tracking::each_item}) {
+  for (const Tracking tracking : {Tracking::by_past, Tracking::by_future}) {
     if (tracking == Tracking::by_future && steps.size() > 1) continue;
     LayoutRoom with_plan = room;
     Plan plan = bounded(steps, relations, options, tracking, budget, with_plan);

@@ -1,21 +1,19 @@
-
 #include <bit>
 
 #include "compile/odds.hpp"
 #include "compile/steps.hpp"
 
-// A run moves each tracked position down by the number of its items that land above it. Given that number for
-// one position, the parts of the list on either side are interleaved independently.
+// A run is a stretch of items that the evidence does not mention. It moves each tracked position down by the
+// number of its items that land above that position. Given that count for one position, the parts of the list
+// on either side of it are interleaved independently.
+//
+// So positions in a known order form a chain, in which each new position is drawn given the one before it,
+// old and new. Two positions need no known order, and the second is drawn given the first one's count, which
+// has fewer states than its new position. In any other case the items are inserted one by one.
 namespace mallownet {
 namespace {
 
-enum class RunForm {
-  item_by_item,
-  by_position,  // Each new position, given the one before it, old and new.
-  by_count,     // The second of two, given the first and its count.
-};
-
-// The tracked bounds in an order in which each depends only on the one before, or none.
+// Orders the tracked bounds so that each depends only on the one before it. Empty if there is no such order.
 std::vector<int> as_chain(const Step& step, const ListState& list) {
   std::vector<int> chain;
   for (const Bound& bound : step.bounds) chain.push_back(bound.sources[0]);
@@ -30,38 +28,16 @@ std::vector<int> as_chain(const Step& step, const ListState& list) {
   return ordered ? chain : std::vector<int>();
 }
 
-// By the entries and junction-tree cells that each form is expected to bring.
-RunForm cheapest_form(const Style& style, const Step& step, const ListState& list,
-                      const std::vector<int>& chain) {
-  if (step.bounds.size() <= 1) return RunForm::by_position;
-  if (!style.counts_runs || chain.empty()) return RunForm::item_by_item;
-  const auto size = [&](std::size_t link, int added) {
-    return static_cast<double>(list.positions[chain[link]].size + added);
-  };
-  const int count = step.count;
-
-  double item_by_item = 0;
-  for (int added = 0; added < count; ++added) {
-    double states = 1;
-    double shifts = 0;
-    for (std::size_t link = 0; link < chain.size(); ++link)
-      states *= size(link, added), shifts += size(link, added + 1);
-    item_by_item += 2 * states * shifts;
-  }
-  double by_position = 0;
+// Whether no table of the chain is past the style's limit.
+bool fits(const Style& style, const Step& run, const ListState& list, const std::vector<int>& chain) {
   for (std::size_t link = 1; link < chain.size(); ++link) {
-    const double table = size(link - 1, 0) * size(link - 1, count) * size(link, 0) * size(link, count);
-    double others = 1;
-    for (std::size_t other = 0; other < chain.size(); ++other)
-      if (other + 1 < link || other > link) others *= size(other, other < link ? count : 0);
-    by_position += table > style.largest_table ? HUGE_VAL : table * (1 + others);
+    const double before = list.positions[chain[link - 1]].size;
+    const double own = list.positions[chain[link]].size;
+    const double moved_before = run.count + (chain.size() == 2 ? 1 : before);
+    if (!style.counts_runs || before * moved_before * own * (own + run.count) > style.largest_table)
+      return false;
   }
-  const double table = size(0, 0) * (count + 1) * size(1, 0) * size(1, count);
-  const double by_count = chain.size() > 2 || table > style.largest_table
-                              ? HUGE_VAL
-                              : 2 * table + table / size(1, 0) * size(0, count);
-  if (item_by_item <= std::min(by_position, by_count)) return RunForm::item_by_item;
-  return by_count < by_position ? RunForm::by_count : RunForm::by_position;
+  return !chain.empty();
 }
 
 std::vector<Quantity> insert_each(const StepContext& context, const Step& run, const ListState& list) {
@@ -101,11 +77,10 @@ auto count_given_another(const Interleaving& run, bool counts_are_positions) {
 std::vector<Quantity> compile_run(const StepContext& context, const Step& step, const ListState& list) {
   if (step.bounds.empty()) return {};
   const std::vector<int> chain = as_chain(step, list);
-  const RunForm form = cheapest_form(context.style, step, list, chain);
-  if (form == RunForm::item_by_item) return insert_each(context, step, list);
+  if (!fits(context.style, step, list, chain)) return insert_each(context, step, list);
 
   const Interleaving run{context.theta(step), step.side, step.size, step.count};
-  const bool by_position = form == RunForm::by_position;
+  const bool by_position = chain.size() != 2;
   std::vector<Quantity> moved = list.positions;
   const auto position_label = [&](int b) { return label::position(list.bounds[b], step); };
   const Quantity first = moved[chain[0]];

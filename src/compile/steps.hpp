@@ -19,8 +19,8 @@ struct Style {
   /// A position shifts by a flag that says whether the item lands above it, which keeps its table quadratic.
   /// Otherwise it shifts by the slot, in a cubic table.
   bool shifts_by_flags = true;
-  bool folds_limits = true;  ///< The slot's own table obeys the constant limits, and one that is tracked.
-  bool folds_steps = true;   ///< One table may serve a run and the next insertion, or a whole merge.
+  bool folds_limits = true;          ///< The slot's own table obeys the limits that are constant.
+  bool folds_steps = true;           ///< One table may serve a run and the next insertion, or a whole merge.
   bool lists_interleavings = false;  ///< One variable may hold a short merge's whole interleaving.
 };
 

@@ -29,7 +29,6 @@ namespace {
 
 // Times are cheaper than their weights, so only every fourth particle of times is weighed.
 constexpr int times_per_particle = 4;
-constexpr double least_weighed = 2;
 
 // Draws the halves of one particle.
 class Halving {
@@ -154,19 +153,6 @@ class Halving {
   Ranking ranking_;
 };
 
-// A count's standard deviation, and so the number of its terms, is at most the root of 1 / theta.
-Cost halving_cost(double theta, const Group& named) {
-  const double count = named.size();
-  const double deviation = std::sqrt(std::min<double>(named.back() - named.front(), 4 / theta) / count);
-  return {count * (costs::halving_item + costs::halving_deviation * deviation + costs::halving_pair * count),
-          2 * times_per_particle * (count + 1) * sizeof(double)};
-}
-
-Cost grid_cost(double theta, const Group& named) {
-  const double cells = 1.0 * named.size() * LogisticProposal::cells_for(theta, named);
-  return {cells * costs::logistic_cell, 2 * cells * sizeof(double)};
-}
-
 }  // namespace
 
 Catalogue as_catalogue(const Model& model, const PartialOrder& evidence) {
@@ -181,12 +167,18 @@ Catalogue as_catalogue(const Model& model, const PartialOrder& evidence) {
   return named * theta > smooth_variance ? Catalogue::rough : Catalogue::smooth;
 }
 
-Cost least_halving_cost(double theta, const PartialOrder& evidence) {
+// A count's standard deviation, and so the number of its terms, is at most the root of 1 / theta.
+SamplerCost halving_cost(const Model& model, const PartialOrder& evidence) {
+  constexpr double fewest_weighed = 2;
+  const double theta = model.node(0).theta;
   const Group named = items_named_by(evidence);
-  const Cost grid = grid_cost(theta, named);
-  const Cost particle = halving_cost(theta, named);
-  return {grid.seconds + run_count * least_weighed * particle.seconds,
-          grid.memory_bytes + run_count * least_weighed * particle.memory_bytes};
+  const double count = named.size();
+  const double cells = count * LogisticProposal::cells_for(theta, named);
+  const double deviation = std::sqrt(std::min<double>(named.back() - named.front(), 4 / theta) / count);
+  return {{cells * costs::logistic_cell, 2 * cells * sizeof(double)},
+          {count * (costs::halving_item + costs::halving_deviation * deviation + costs::halving_pair * count),
+           2 * times_per_particle * (count + 1) * sizeof(double)},
+          fewest_weighed};
 }
 
 Runs sample_by_halving(const Model& model, const PartialOrder& evidence, const SamplingRequest& request,
@@ -194,14 +186,9 @@ Runs sample_by_halving(const Model& model, const PartialOrder& evidence, const S
   constexpr double most_particles = 1e6;
   const double theta = model.node(0).theta;
   const Group named = items_named_by(evidence);
-  const Cost grid = grid_cost(theta, named);
-  const Cost particle = halving_cost(theta, named);
-  const double affordable =
-      std::min((request.seconds - grid.seconds) / particle.seconds,
-               (budget.limit().memory_bytes - grid.memory_bytes) / particle.memory_bytes);
-  const auto particles =
-      static_cast<std::size_t>(std::clamp(affordable / run_count, least_weighed, most_particles));
-
+  const SamplerCost cost = halving_cost(model, evidence);
+  const auto particles = static_cast<std::size_t>(
+      std::min(cost.particles(request.seconds - cost.setup.seconds, budget), most_particles));
   const LogisticProposal proposal(theta, model.noise(), evidence, named);
   return make_runs(request.seed, particles * times_per_particle, [&](std::size_t, Random& random) {
     Matrix times(particles * times_per_particle, named.size());
@@ -215,7 +202,7 @@ Runs sample_by_halving(const Model& model, const PartialOrder& evidence, const S
     std::vector<double> shares(particles);
     for (std::size_t p = 0; p < particles; ++p) {
       shares[p] = weigh(p, {});
-      budget.advance(particle.seconds);
+      budget.advance(cost.particle.seconds);
     }
     run.log_probability += to_shares(shares) - std::log(particles);
     while (run.draws.size() < request.draws) {

@@ -13,8 +13,7 @@ enum class Catalogue {
 
 Catalogue as_catalogue(const Model& model, const PartialOrder& evidence);
 
-/// What `sample_by_halving` takes with the fewest particles.
-Cost least_halving_cost(double theta, const PartialOrder& evidence);
+SamplerCost halving_cost(const Model& model, const PartialOrder& evidence);
 
 /// The sampler for a few named items among many, under Mallows. A particle costs far less than a pass over
 /// the items, and a draw costs a few passes. Like the sweeps, it weighs reports by r^wrong alone.

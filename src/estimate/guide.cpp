@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "numeric/quick_math.hpp"
+#include "numeric/spans.hpp"
 #include "numeric/vectorised.hpp"
 #include "ranking/groups.hpp"
 #include "support/sequences.hpp"
@@ -23,24 +24,7 @@ int count_of(const Relations& relations, End end, Item item) {
              : static_cast<int>((end == from_top ? relations.losers : relations.winners)[index].all.count());
 }
 
-// Joins the arcs in turn wherever both ends are still open.
-std::vector<int> strand_lengths(const std::vector<std::pair<Item, Item>>& arcs,
-                                const Ranking& winners_first) {
-  std::vector<Item> above(winners_first.size(), -1);
-  std::vector<bool> has_below(winners_first.size());
-  for (const auto& [winner, loser] : arcs)
-    if (!has_below[winner] && above[loser] < 0) above[loser] = winner, has_below[winner] = true;
-  std::vector<int> depth(winners_first.size());
-  std::vector<int> lengths;
-  for (const Item item : winners_first) {
-    depth[item] = above[item] < 0 ? 1 : depth[above[item]] + 1;
-    if (!has_below[item]) lengths.push_back(depth[item]);
-  }
-  return lengths;
-}
-
-template <class Number, class Iterator>
-void add_to(std::vector<Number>& sums, Iterator terms) {
+void add_to(std::vector<float>& sums, auto terms) {
   std::transform(sums.begin(), sums.end(), terms, sums.begin(), std::plus());
 }
 
@@ -92,8 +76,13 @@ Guide::Guide(const PairCosts& costs, const Relations& relations)
   auto diagram = relations.hasse_diagram();
   std::ranges::stable_sort(diagram, {},
                            [&](auto pair) { return winners[pair.second] - winners[pair.first]; });
-  strands_ = strand_lengths(diagram, winners_first_);
+  std::vector<bool> starts_chain(size(), true);
+  std::vector<bool> ends_chain = starts_chain;
   for (const auto& [winner, loser] : diagram) {
+    if (ends_chain[winner] && starts_chain[loser]) {  // The arc joins two chains into one.
+      ends_chain[winner] = starts_chain[loser] = false;
+      --chains_;
+    }
     auto& losers = courses_[from_top].followers[winner];
     auto& rivals = courses_[from_bottom].followers[loser];
     losers.push_back(loser);
@@ -145,15 +134,15 @@ void Guide::set_penalties(std::span<const Ranking> draws, double cap) {
         b_second[a] = b_first[a] + losing[a];
       }
       for (Item a = b + 1; a < size(); ++a) log_scale_ += b_first[a];
+      // A pair that the evidence settles always pays the same, so it has no centred penalty.
       if (const int index = relations_.index[b]; index >= 0)
-        for (const bool a_wins :
-             {true, false})  // A settled pair always pays the same, so it has no centred penalty.
+        for (const bool a_wins : {true, false})
           for_each_bit((a_wins ? relations_.winners : relations_.losers)[index].all, [&](int other) {
             const Item a = relations_.linked[other];
             if (a > b) log_scale_ -= a_wins ? b_second[a] : b_first[a];
             b_first[a] = b_second[a] = 0;
           });
-      for (Course& course : courses_) add_to(course.opening_penalties, course.penalty[b].begin());
+      for (Course& course : courses_) add_scaled(course.opening_penalties, 1, course.penalty[b]);
     }
   });
 }
@@ -167,10 +156,8 @@ void Guide::set_usual_penalties(End end, std::span<const Ranking> draws) {
       const std::span<double> row = course.lookahead[level];
       std::ranges::copy(course.lookahead[level + 1], row.begin());
       for (const Ranking& draw : draws)
-        std::transform(
-            row.begin(), row.end(),
-            course.penalty[draw[end == from_top ? level : size() - 1 - level]].begin(), row.begin(),
-            [share = 1.0 / draws.size()](double sum, double penalty) { return sum - share * penalty; });
+        add_scaled(row, -1.0 / draws.size(),
+                   course.penalty[draw[end == from_top ? level : size() - 1 - level]]);
     }
   });
 }

@@ -46,9 +46,8 @@ class Guide {
   void learn(std::span<const Ranking> draws, double cap);
 
   int size() const { return costs_.model().size(); }
-  /// The lengths of some chains that hold every item between them.
-  const std::vector<int>& strands() const { return strands_; }
-  const Ranking& winners_first() const { return winners_first_; }
+  /// So many chains hold every item between them, so no more items are ever free to be picked at once.
+  int chains() const { return chains_; }
   const Course& course(End end) const { return courses_[end]; }
   /// ln P(ranking) = this - its centred penalties.
   double log_scale() const { return log_scale_; }
@@ -68,7 +67,7 @@ class Guide {
   const Relations& relations_;
   std::array<Course, 2> courses_;
   double log_scale_ = 0;
-  std::vector<int> strands_;
+  int chains_ = size();
   std::vector<Link> links_;
   std::vector<std::vector<int>> links_of_;  // By item.
   std::vector<Item> winners_first_;

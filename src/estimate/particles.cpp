@@ -63,7 +63,7 @@ class Particles {
         particles_(particles),
         random_(random),
         cut_(-std::log(particles)),
-        strands_(guide.strands().size()),
+        chains_(guide.chains()),
         keys_(size_),
         rates_(width_) {
     std::ranges::generate(keys_, [&] { return random.bits(); });
@@ -77,7 +77,7 @@ class Particles {
   Wide run(const Budget& budget) {
     const double seconds_per_level = particles_ * particle_cost(size_).seconds / size_;
     vectorised([&] {
-      expand({0, 1, 0, 0, 0}, 0, 0, strands_ <= particles_ ? std::exp(boundless) : particles_);
+      expand({0, 1, 0, 0, 0}, 0, 0, chains_ <= particles_ ? std::exp(boundless) : particles_);
     });
     for (int level = 1; level < size_; ++level) {
       vectorised([&] { advance(level); });
@@ -106,7 +106,7 @@ class Particles {
     std::swap(rows_, old_rows_);
     set_shares();
     move_cut();
-    const bool all_fit = states_.size() * strands_ <= particles_;
+    const bool all_fit = states_.size() * chains_ <= particles_;
 
     int row = 0;
     double credit = random_.uniform();
@@ -253,8 +253,8 @@ class Particles {
   double particles_;
 
   Random& random_;
-  double cut_;           // The logarithm of the share that is worth one particle.
-  std::size_t strands_;  // Chains that cover the items. No state has more picks.
+  double cut_;     // The logarithm of the share that is worth one particle.
+  double chains_;  // No state has more picks than this.
   std::vector<std::uint64_t> keys_;
   std::vector<State> states_;
   std::vector<State> next_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -26,10 +27,30 @@ constexpr int run_count = 16;
 using ByRun = std::array<double, run_count>;
 
 struct SamplingRequest {
-  double seconds;
-  std::size_t draws;  ///< How many rankings each run returns.
-  std::uint64_t seed;
+  double seconds = 0;
+  std::size_t draws = 0;  ///< How many rankings each run returns.
+  std::uint64_t seed = 1;
   bool for_user = false;  ///< The rankings are the answer, so it is worth making them differ from each other.
+  bool may_sweep = true;  ///< A piece is solved exactly if that is about as quick.
+  bool retries = true;    ///< A piece whose estimate is in doubt gets more work.
+};
+
+/// What a sampler's runs take.
+struct SamplerCost {
+  Cost setup;
+  Cost particle;
+  double fewest;  ///< The particles that each run needs.
+
+  Cost least() const {
+    return {setup.seconds + run_count * fewest * particle.seconds,
+            setup.memory_bytes + run_count * fewest * particle.memory_bytes};
+  }
+  /// How many particles each run gets, if they all share these seconds. Each run has a fixed share of the
+  /// memory, since the result must not depend on the number of threads.
+  double particles(double seconds, const Budget& budget) const {
+    const double by_memory = (budget.limit().memory_bytes - setup.memory_bytes) / particle.memory_bytes;
+    return std::max(std::min(seconds / particle.seconds, by_memory) / run_count, fewest);
+  }
 };
 
 struct Run {
@@ -37,10 +58,14 @@ struct Run {
   std::vector<Ranking> draws;
 };
 
+/// Why an estimate is not trusted, from the least grave to the most. trust.hpp gives the rule.
+enum class Doubt { none, uneven_runs, implausible_evidence };
+
 struct Runs {
   ByRun logs{};
   std::array<std::vector<Ranking>, run_count> draws{};
   double resolution = 0;
+  Doubt doubt = Doubt::none;
 };
 
 /// Calls make(index, random) for every run, in parallel.

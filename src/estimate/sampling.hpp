@@ -15,6 +15,7 @@ struct Sampled {
   /// Each cluster's runs, whose draws are in its own item numbers. Their logarithms include its weight.
   std::vector<Runs> clusters;
   ByRun logs;  ///< Each run's sum over the clusters.
+  Doubt doubt;
 };
 
 /// Estimates P(evidence), with so many draws from each run. A piece is exact if that fits its share of the

@@ -20,9 +20,6 @@ namespace {
 
 constexpr double pilots_share = 0.16;  // Of the particles.
 
-// The guide passes no messages along reports, so they need more particles to find what it undervalues.
-double least_particles(const PartialOrder& evidence) { return evidence.reports().empty() ? 4 : 128; }
-
 // The cap on a pair's cost in each pilot. It starts where an item still roams over all the ranks.
 std::vector<double> pilot_caps(int items, double steepest) {
   constexpr double rise = 2.5;
@@ -45,13 +42,16 @@ Cost guide_cost(const PartialOrder& evidence) {
 
 }  // namespace
 
-Cost least_selection_cost(const PartialOrder& evidence) {
+SamplerCost selection_cost(const PartialOrder& evidence) {
   constexpr double usual_pilots = 5;
   const Cost guide = guide_cost(evidence);
   const Cost particle = particle_cost(evidence.size());
-  return {(usual_pilots + 1) * guide.seconds +
-              run_count * (usual_pilots + least_particles(evidence)) * particle.seconds,
-          guide.memory_bytes + run_count * least_particles(evidence) * particle.memory_bytes};
+  // The guide passes no messages along reports, so they need more particles to find what it undervalues.
+  const double fewest = evidence.reports().empty() ? 4 : 128;
+  return {
+      {(usual_pilots + 1) * guide.seconds + usual_pilots * run_count * particle.seconds, guide.memory_bytes},
+      particle,
+      fewest};
 }
 
 Runs sample_by_selection(const Model& model, const PartialOrder& evidence, const SamplingRequest& request,
@@ -63,16 +63,11 @@ Runs sample_by_selection(const Model& model, const PartialOrder& evidence, const
     throw LimitError(fmt::format("a theta of {:.3g} is too large to estimate with on {} items",
                                  costs.steepest(), model.size()));
 
-  // Each run gets a fixed share of the memory, since the result must not depend on the thread count.
   const std::vector<double> caps = pilot_caps(model.size(), costs.steepest());
   const Cost of_guide = guide_cost(evidence);
-  const Cost of_particle = particle_cost(model.size());
   const double seconds =
       std::max(request.seconds - (caps.size() + 1) * of_guide.seconds, request.seconds / 2);
-  const double affordable =
-      std::min((1 - pilots_share) * seconds / of_particle.seconds,
-               (budget.limit().memory_bytes - of_guide.memory_bytes) / of_particle.memory_bytes);
-  const double particles = std::max(affordable / run_count, least_particles(evidence));
+  const double particles = selection_cost(evidence).particles((1 - pilots_share) * seconds, budget);
 
   Guide guide(costs, relations);
   std::vector<Ranking> usual;

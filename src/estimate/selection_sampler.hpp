@@ -4,8 +4,8 @@
 
 namespace mallownet {
 
-/// What `sample_by_selection` takes with the fewest particles.
-Cost least_selection_cost(const PartialOrder& evidence);
+/// Its setup holds the guide and the pilot rounds.
+SamplerCost selection_cost(const PartialOrder& evidence);
 
 /// The sampler for any model and any evidence. It picks the items one at a time, and its work grows as the
 /// square of their number. Like the sweeps, it weighs reports by r^wrong alone.

@@ -18,9 +18,6 @@
 // is seldom much too high, and a missed peak only makes the evidence seem less likely.
 namespace mallownet {
 
-/// Why an estimate is not trusted, from the least grave to the most.
-enum class Doubt { none, uneven_runs, implausible_evidence };
-
 /// `runs` estimate the probability of `evidence`, with its reports' noise.
 Doubt doubt_about(const Runs& runs, const Model& model, const PartialOrder& evidence);
 

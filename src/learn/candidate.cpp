@@ -35,7 +35,7 @@ std::vector<NodeFit> fit_thetas(const Objective& objective, const Ranking& order
   if (shape.family() == Family::mallows) return {objective.fit_mallows(inversions.front())};
 
   std::vector<NodeFit> fits(inversions.size());
-  std::vector<SetPointer> sets(inversions.size());
+  std::vector sets(2 * order.size(), objective.single());
   TieCounter counter(objective.statistics());
   Item first = 0;  // The counter holds the places first..last.
   Item last = -1;
@@ -46,10 +46,9 @@ std::vector<NodeFit> fit_thetas(const Objective& objective, const Ranking& order
     while (last > node.last) counter.remove(order[last--]);
     while (first < node.first) counter.remove(order[first++]);
     sets[k] = objective.summarise(counter.histogram());
-    const SetPointer left = node.left == Model::leaf ? nullptr : std::move(sets[node.left]);
-    const SetPointer right = node.right == Model::leaf ? nullptr : std::move(sets[node.right]);
-    fits[k] = objective.fit_node(*sets[k], left ? *left : objective.single(),
-                                 right ? *right : objective.single(), inversions[k]);
+    const auto [left, right] = children_of(shape, k);
+    fits[k] = objective.fit_node(*sets[k], *sets[left], *sets[right], inversions[k]);
+    sets[left] = sets[right] = nullptr;
   }
   return fits;
 }
@@ -68,6 +67,12 @@ void move_item(Ranking& order, int from, int to) {
   const auto at = [&](int place) { return order.begin() + place; };
   if (from < to) std::rotate(at(from), at(from + 1), at(to + 1));
   if (to < from) std::rotate(at(to), at(from), at(from + 1));
+}
+
+Ranking by_score(std::span<const double> scores) {
+  Ranking order = all_items(int_size(scores));
+  std::ranges::stable_sort(order, std::greater(), [&](Item item) { return scores[item]; });
+  return order;
 }
 
 }  // namespace mallownet

@@ -6,6 +6,7 @@
 #include "learn/direct/objective.hpp"
 #include "mallownet/model.hpp"
 #include "ranking/groups.hpp"
+#include "support/sequences.hpp"
 
 namespace mallownet {
 
@@ -45,6 +46,13 @@ std::vector<double> inversions_by_theta(const Model& model, const Ranking& order
 std::vector<NodeFit> fit_thetas(const Objective& objective, const Ranking& order, const Model& shape);
 Candidate fit_parameters(const Objective& objective, Ranking order, const Model& shape);
 
+/// The two sides of node k. A node keeps its number, and the leaf at place i has the number m + i.
+inline std::pair<int, int> children_of(const Model& model, int k) {
+  const Model::Node& node = model.node(k);
+  return {node.left == Model::leaf ? model.size() + k : node.left,
+          node.right == Model::leaf ? model.size() + k + 1 : node.right};
+}
+
 /// A subtree that a dynamic program chose. It is known by an id of the program's own.
 struct Branching {
   int left;
@@ -81,5 +89,35 @@ Candidate unfold(int items, int root, double log_likelihood, Branch branch, Item
 
 /// Moves the item at place `from` to place `to`.
 void move_item(Ranking& order, int from, int to);
+
+/// Takes each item in turn to the place within `reach` where it gains most, if that gain is above
+/// `tolerance`. An item gets there by passing its neighbours one at a time, and gain_of_passing(item, place,
+/// step) is the gain of going on from place - step to place. Returns whether any item moved.
+bool move_each_item(Ranking& order, int reach, double tolerance, const auto& gain_of_passing) {
+  bool moved = false;
+  for (int from = 0; from < int_size(order); ++from) {
+    const Item item = order[from];
+    double best = tolerance;
+    int to = from;
+    const auto try_places = [&](int step, int last) {
+      double gain = 0;
+      for (int place = from + step; place != last + step; place += step) {
+        gain += gain_of_passing(item, place, step);
+        if (gain > best) {
+          best = gain;
+          to = place;
+        }
+      }
+    };
+    try_places(-1, std::max(from - reach, 0));
+    try_places(+1, std::min(from + reach, int_size(order) - 1));
+    move_item(order, from, to);
+    moved |= to != from;
+  }
+  return moved;
+}
+
+/// The items in order of their scores, highest first.
+Ranking by_score(std::span<const double> scores);
 
 }  // namespace mallownet

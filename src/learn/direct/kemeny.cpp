@@ -85,26 +85,17 @@ Matrix margins_of(const Matrix& beats) {
   return margins;
 }
 
+Ranking borda_order(const Matrix& beats) {
+  const Matrix margins = margins_of(beats);
+  return by_score(transformed(all_items(beats.rows()), [&](Item item) { return sum_of(margins[item]); }));
+}
+
 void descend_by_insertions(const Matrix& margins, Ranking& order, const Budget& budget) {
-  const int m = int_size(order);
   const double tolerance = tolerance_for(margins.cells());
-  for (bool moved = true; std::exchange(moved, false); budget.check())
-    for (int from = 0; from < m; ++from) {
-      const std::span<const double> margin = margins[order[from]];
-      double best = tolerance;
-      int to = from;
-      for (const int step : {-1, +1}) {
-        double gain = 0;
-        for (int place = from + step; place >= 0 && place < m; place += step) {
-          gain -= step * margin[order[place]];
-          if (gain <= best) continue;
-          best = gain;
-          to = place;
-        }
-      }
-      move_item(order, from, to);
-      moved |= to != from;
-    }
+  const auto gain_of_passing = [&](Item item, int place, int step) {
+    return -step * margins[item][order[place]];
+  };
+  while (move_each_item(order, margins.rows(), tolerance, gain_of_passing)) budget.check();
 }
 
 bool solve_segments(const Matrix& margins, Ranking& order, const Cost& limit, const Budget& budget) {

@@ -6,10 +6,37 @@
 
 #include "mallownet/fit.hpp"
 #include "numeric/spans.hpp"
+#include "numeric/vectorised.hpp"
 #include "support/sequences.hpp"
 
 namespace mallownet {
 namespace {
+
+// The distribution proportional to q^j on j = 0..n-1, for n = 1, 2, ... in turn. Its sum is [n], and its
+// mean and variance are the first two derivatives of -ln [n] and ln [n] in theta.
+class Geometric {
+ public:
+  explicit Geometric(double theta) : q_(std::exp(-theta)) {}
+
+  void grow() {
+    power_ = power_ < 1e-100 ? 0 : power_ * q_;  // Denormal numbers are slow.
+    ++last_;
+    sum_ += power_;
+    first_ += last_ * power_;
+    second_ += last_ * last_ * power_;
+  }
+  double sum() const { return sum_; }
+  double mean() const { return first_ / sum_; }
+  double variance() const { return second_ / sum_ - mean() * mean(); }
+
+ private:
+  double q_;
+  double power_ = 1;
+  double last_ = 0;
+  double sum_ = 1;
+  double first_ = 0;
+  double second_ = 0;
+};
 
 // ln [n] is a term of every factorial from [n]! on, so its weight is a tail sum.
 
@@ -45,16 +72,6 @@ double largest(const std::array<double, size>& values) {
   }
 }
 
-Profile ceilings(const Profile& grid, const ItemSet& whole, const Split& split) {
-  Profile values;
-  for (int g = 0; g < grid_points; ++g)
-    values[g] =
-        whole.ceiling[g] - split.left->ceiling[g] - split.right->ceiling[g] - grid[g] * split.inversions;
-  return values;
-}
-
-}  // namespace
-
 double value_at(double theta, std::span<const double> weights, double inversions) {
   double value = -theta * inversions;
   Geometric geometric(theta);
@@ -69,6 +86,8 @@ double value_at(double theta, std::span<const double> weights, double inversions
   }
   return value;
 }
+
+}  // namespace
 
 NodeFit find_peak(std::span<const double> weights, double inversions, double low, double theta, double high) {
   const double width = high - low;
@@ -104,24 +123,19 @@ Objective::Objective(Statistics statistics)
       slack_[n][g] = slack_[n - 1][g] + statistics_.voters * before.variance() * step * step / 8;
     }
   }
-  for (int g = 0; g + 1 < grid_points; ++g) tabulate_step(grid_[g], grid_[g + 1]);
   for (int size = 0; size <= m; ++size) untied_.push_back(make_set(size, {}));
   std::vector<double> histogram(m + 1);
   for (const Statistics::Grade& grade : statistics_.ties) histogram[grade.items.size()] += grade.voters;
   all_ = summarise(histogram);
 }
 
-void Objective::tabulate_step(double low, double high) {
-  Detail& thetas = fine_grid_.emplace_back();
-  std::vector<Detail>& log_factorials = fine_log_factorials_.emplace_back(items() + 1);
-  for (int i = 0; i <= fine_steps; ++i) {
-    thetas[i] = std::lerp(low, high, static_cast<double>(i) / fine_steps);
-    Geometric geometric(thetas[i]);
-    for (int n = 2; n <= items(); ++n) {
-      geometric.grow();
-      log_factorials[n][i] = log_factorials[n - 1][i] + std::log(geometric.sum());
-    }
-  }
+SetPointer Objective::make_set(int size, std::vector<ItemSet::Term> terms) const {
+  if (size > 1) terms.push_back({size, -statistics_.voters});
+  Profile ceiling = slack_[size];
+  vectorised([&] {
+    for (const auto [n, weight] : terms) add_scaled(ceiling, weight, log_factorials_[n]);
+  });
+  return std::make_shared<const ItemSet>(ItemSet{size, std::move(terms), ceiling});
 }
 
 SetPointer Objective::summarise(std::span<const double> histogram) const {
@@ -135,12 +149,12 @@ SetPointer Objective::summarise(std::span<const double> histogram) const {
   return terms.empty() ? untied_[size] : make_set(size, std::move(terms));
 }
 
-int Objective::best_grid_point(std::span<const double> weights, double inversions) const {
-  Profile values{};
-  add_scaled(values, -inversions, grid_);
-  for (std::size_t n = 2; n < weights.size(); ++n)
-    if (weights[n] != 0) add_scaled(values, weights[n], log_factorials_[n]);
-  return static_cast<int>(std::ranges::max_element(values) - values.begin());
+Profile Objective::ceilings(const ItemSet& whole, const ItemSet& left, const ItemSet& right,
+                            double inversions) const {
+  Profile values;
+  for (int g = 0; g < grid_points; ++g)
+    values[g] = whole.ceiling[g] - left.ceiling[g] - right.ceiling[g] - grid_[g] * inversions;
+  return values;
 }
 
 NodeFit Objective::fit_node(const ItemSet& whole, const ItemSet& left, const ItemSet& right,
@@ -154,44 +168,21 @@ NodeFit Objective::fit_node(const ItemSet& whole, const ItemSet& left, const Ite
     return {max_fitted_theta, value_at(max_fitted_theta, weights, 0)};
   }
 
-  const int g = best_grid_point(weights, inversions);
+  Profile values = ceilings(whole, left, right, inversions);
+  for (int g = 0; g < grid_points; ++g)
+    values[g] -= slack_[whole.size][g] - slack_[left.size][g] - slack_[right.size][g];
+  const int g = index_in(values, largest(values));
   return find_peak(weights, inversions, grid_[std::max(g - 1, 0)], grid_[g],
                    grid_[std::min(g + 1, grid_points - 1)]);
 }
 
-// Looks closer at the steps of the grid where the split could pass `floor`. Lowers the split's ceiling, and
-// returns a value that it does reach.
-double Objective::tighten(const ItemSet& whole, Split& split, double floor) const {
-  const Profile coarse = ceilings(grid_, whole, split);
-  double reached = -HUGE_VAL;
-  split.ceiling = floor;
-  for (int g = 0; g + 1 < grid_points; ++g) {
-    if (std::max(coarse[g], coarse[g + 1]) + split.below <= floor) continue;
-    const std::vector<Detail>& log_factorials = fine_log_factorials_[g];
-    Detail values{};
-    add_scaled(values, -split.inversions, fine_grid_[g]);
-    for (const auto [n, weight] : whole.terms) add_scaled(values, weight, log_factorials[n]);
-    for (const ItemSet* side : {split.left, split.right})
-      for (const auto [n, weight] : side->terms) add_scaled(values, -weight, log_factorials[n]);
-    const double value = largest(values) + split.below;
-    reached = std::max(reached, value);
-    split.ceiling = std::max(split.ceiling, value + slack(whole, split, g + 1) / (fine_steps * fine_steps));
-  }
-  return reached;
-}
-
 BestSplit Objective::best_split(const ItemSet& whole, std::span<Split> splits) const {
-  const auto put_highest_first = [&] {
-    std::swap(splits.front(), *std::ranges::max_element(splits, {}, &Split::ceiling));
-  };
-  for (Split& split : splits) split.ceiling = largest(ceilings(grid_, whole, split)) + split.below;
-  put_highest_first();
-  Profile reached = ceilings(grid_, whole, splits.front());
-  for (int g = 0; g < grid_points; ++g) reached[g] -= slack(whole, splits.front(), g);
-  double floor = largest(reached) + splits.front().below - 1e-6;
-  for (Split& split : splits)
-    if (split.ceiling > floor) floor = std::max(floor, tighten(whole, split, floor));
-  put_highest_first();
+  vectorised([&] {
+    for (Split& split : splits)
+      split.ceiling = largest(ceilings(whole, *split.left, *split.right, split.inversions)) + split.below;
+  });
+  // The highest ceiling is likely to be the best split's, whose value then rules out most of the others.
+  std::swap(splits.front(), *std::ranges::max_element(splits, {}, &Split::ceiling));
 
   BestSplit best{0, 0, -HUGE_VAL};
   for (const Split& split : splits) {

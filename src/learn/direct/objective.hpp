@@ -14,40 +14,12 @@ namespace mallownet {
 
 // One node's log-likelihood, f(theta) = -theta inversions + sum_n weights[n] ln [n]!
 
-/// The distribution proportional to q^j on j = 0..n-1, for n = 1, 2, ... in turn. Its sum is [n], and its
-/// mean and variance are the first two derivatives of -ln [n] and ln [n] in theta.
-class Geometric {
- public:
-  explicit Geometric(double theta) : q_(std::exp(-theta)) {}
-
-  void grow() {
-    power_ = power_ < 1e-100 ? 0 : power_ * q_;  // Denormal numbers are slow.
-    ++last_;
-    sum_ += power_;
-    first_ += last_ * power_;
-    second_ += last_ * last_ * power_;
-  }
-  double sum() const { return sum_; }
-  double mean() const { return first_ / sum_; }
-  double variance() const { return second_ / sum_ - mean() * mean(); }
-
- private:
-  double q_;
-  double power_ = 1;
-  double last_ = 0;
-  double sum_ = 1;
-  double first_ = 0;
-  double second_ = 0;
-};
-
 struct NodeFit {
   double theta = 0;
   double log_likelihood = 0;
   double information = 0;  ///< -f''
   bool is_identified = true;
 };
-
-double value_at(double theta, std::span<const double> weights, double inversions);
 
 /// The peak of f in [low, high], by Newton's method from `theta`, with bisection wherever that strays.
 NodeFit find_peak(std::span<const double> weights, double inversions, double low, double theta, double high);
@@ -102,39 +74,23 @@ class Objective {
 
   /// From h_S(0), ..., h_S(|S|). Sets of one size without ties share a summary.
   SetPointer summarise(std::span<const double> histogram) const;
-  const ItemSet& single() const { return *untied_[1]; }
+  const SetPointer& single() const { return untied_[1]; }
 
   NodeFit fit_node(const ItemSet& whole, const ItemSet& left, const ItemSet& right, double inversions) const;
   /// Under one theta the nodes' terms telescope to those of the set of all items.
-  NodeFit fit_mallows(double distance) const { return fit_node(*all_, single(), single(), distance); }
+  NodeFit fit_mallows(double distance) const { return fit_node(*all_, *single(), *single(), distance); }
   /// Exact, though it solves only the splits whose ceiling is above the best so far.
   BestSplit best_split(const ItemSet& whole, std::span<Split> splits) const;
 
  private:
-  static constexpr int fine_steps = 7;
-  using Detail = std::array<double, fine_steps + 1>;  // A function of theta, within one step of the grid.
-
-  void tabulate_step(double low, double high);
-  SetPointer make_set(int size, std::vector<ItemSet::Term> terms) const {
-    if (size > 1) terms.push_back({size, -statistics_.voters});
-    Profile ceiling = slack_[size];
-    for (const auto [n, weight] : terms) add_scaled(ceiling, weight, log_factorials_[n]);
-    return std::make_shared<const ItemSet>(ItemSet{size, std::move(terms), ceiling});
-  }
-
-  int best_grid_point(std::span<const double> weights, double inversions) const;
-  double slack(const ItemSet& whole, const Split& split, int g) const {
-    return slack_[whole.size][g] - slack_[split.left->size][g] - slack_[split.right->size][g];
-  }
-
-  double tighten(const ItemSet& whole, Split& split, double floor) const;
+  SetPointer make_set(int size, std::vector<ItemSet::Term> terms) const;
+  // An upper bound on a node's f within the steps beside each grid point.
+  Profile ceilings(const ItemSet& whole, const ItemSet& left, const ItemSet& right, double inversions) const;
 
   Statistics statistics_;
   Profile grid_{};
   std::vector<Profile> log_factorials_;
   std::vector<Profile> slack_;
-  std::vector<Detail> fine_grid_;
-  std::vector<std::vector<Detail>> fine_log_factorials_;
   std::vector<SetPointer> untied_;
   SetPointer all_;
 };

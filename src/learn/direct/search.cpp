@@ -15,124 +15,25 @@ namespace {
 
 constexpr int tree_passes = 6;
 constexpr int most_stage_passes = 3;
-
-/// The steps of SASearch for one family: from a model to an order, and from an order to a good model.
-/// Any thread may take them.
-class Proposals {
- public:
-  /// `limit` is for one call of StructByDP, and narrows it if need be.
-  Proposals(const Objective& objective, Family family, const Cost& limit, const Budget& budget)
-      : objective_(objective),
-        family_(family),
-        budget_(budget),
-        margins_(margins_of(objective.beats())),
-        widest_(widest_within(objective, limit)) {}
-
-  const Matrix& margins() const { return margins_; }
-
-  /// A random order near the model's own.
-  // A draw from the model with its thetas scaled at random: down to escape, or up to refine a long order, of
-  // which a plain draw would keep too little.
-  Ranking draw(const Candidate& current, Random& random) const {
-    const int m = objective_.items();
-    const double scale = std::pow(m, random.uniform()) / 2;
-    std::vector<double> thetas = current.model.thetas();
-    for (double& theta : thetas) theta = std::min(theta, 2.0) * scale;
-    Ranking order =
-        graded_sample(current.model.with_thetas(thetas), {all_items(m)}, 1, random.bits()).front();
-    order = looked_up(current.order, order);
-    const int from = random.below(m);
-    move_item(order, from, random.below(m));
-    return order;
-  }
-
-  /// For a tree, an order over which the same tree can be built. Otherwise a draw.
-  // Swaps children at random, which gives subtrees new neighbours. A child that is too wide goes last.
-  Ranking rearrange(const Candidate& current, Random& random) const {
-    if (family_ != Family::tree) return draw(current, random);
-    const int m = objective_.items();
-    const auto branch = [&](int k) {  // Item i has the id m + i.
-      const Model::Node& node = current.model.node(k);
-      const int left = node.left == Model::leaf ? m + node.first : node.left;
-      const int right = node.right == Model::leaf ? m + node.last : node.right;
-      const int left_size = k + 1 - node.first;
-      const int right_size = node.last - k;
-      const bool swaps =
-          std::max(left_size, right_size) > widest_ ? left_size > right_size : random.below(2) == 0;
-      return swaps ? Branching{right, left, right_size, 0} : Branching{left, right, left_size, 0};
-    };
-    return unfold(m, current.model.root(), 0, branch, [&](int id) { return current.order[id - m]; }).order;
-  }
-
-  Candidate improve(Ranking order, Random& random) const {
-    if (family_ == Family::tree) {
-      const IntervalOptions with_swaps{.may_swap = true, .widest = widest_};
-      Candidate tree = struct_by_dp(objective_, order, with_swaps, budget_);
-      for (int pass = 1; pass < tree_passes; ++pass)  // Each pass can rebuild the last tree, so none loses.
-        tree = struct_by_dp(objective_, rearrange(tree, random), with_swaps, budget_);
-      return tree;
-    }
-    if (family_ == Family::mallows) {
-      descend_by_insertions(margins_, order, budget_);
-    } else {
-      for (int pass = 0; pass < most_stage_passes; ++pass)
-        if (!move_stages(objective_, order, budget_)) break;
-    }
-    return fit_parameters(objective_, std::move(order),
-                          as_family(Model::mallows(objective_.items(), 0), family_));
-  }
-
-  double improve_seconds() const {
-    if (family_ == Family::tree) return tree_passes * struct_by_dp_cost(objective_, widest_).seconds;
-    if (family_ == Family::mallows)
-      return costs::descent + costs::descent_pair * std::pow(objective_.items(), 2);
-    return most_stage_passes * move_stages_seconds(objective_);
-  }
-
- private:
-  const Objective& objective_;
-  Family family_;
-  const Budget& budget_;
-  Matrix margins_;
-  int widest_;
-};
-
 constexpr int proposals_per_round = 4;
 
-// Holds the best model so far, so that the clock can stop any step.
+// It holds the best model so far, so that the clock can stop any step. Any thread may call its const members.
 class Search {
  public:
   Search(const Objective& objective, const Candidate& start, const SearchOptions& options,
          const Budget& budget)
       : objective_(objective),
         options_(options),
+        family_(options.family),
         budget_(budget),
         random_(options.seed),
         best_(fit_parameters(objective, start.order, start.model)) {}
 
-  const Candidate& best() const { return best_; }
-  double seconds() const { return seconds_; }
-
-  FitOutcome run() {
-    if (options_.keeps_shape) return FitOutcome::optimal;
-    if (options_.keeps_order) return options_.family == Family::tree ? shape_tree() : FitOutcome::optimal;
-    constexpr double proposal_share = 1.0 / 600;  // It leaves time for over a hundred rounds.
-    const Cost one_step{options_.limit.seconds * proposal_share,
-                        options_.limit.memory_bytes / proposals_per_round};
-    const Proposals proposals(objective_, options_.family, one_step, budget_);
-    Ranking order = best_.order;
-    descend_by_insertions(proposals.margins(), order, budget_);
-    offer(fit_parameters(objective_, order, best_.model));
-    if (options_.family == Family::mallows) return search_centre(proposals);
-
-    offer(proposals.improve(best_.order, random_));
-    seconds_ = proposals.improve_seconds() +
-               std::min(subset_cost(objective_, options_.family).seconds, options_.limit.seconds);
-    if (auto optimum = best_over_subsets(objective_, options_.family, options_.limit, budget_)) {
-      offer(std::move(*optimum));
-      return FitOutcome::optimal;
-    }
-    return anneal(proposals);
+  SearchResult run() try {
+    const FitOutcome outcome = options_.keeps_order ? search_shapes() : search_orders();
+    return {best_, outcome, seconds_};
+  } catch (const OutOfTime&) {
+    return {best_, FitOutcome::out_of_time, seconds_};
   }
 
  private:
@@ -142,82 +43,151 @@ class Search {
     if (gain > 0) best_ = std::move(candidate);
     return gain > tolerance();
   }
-
   double tolerance() const { return 1e-6 - 1e-12 * best_.log_likelihood; }
 
-  FitOutcome shape_tree() {
+  FitOutcome search_shapes() {
+    if (options_.keeps_shape || family_ != Family::tree) return FitOutcome::optimal;
     const int widest = widest_within(objective_, options_.limit);
     seconds_ = struct_by_dp_cost(objective_, widest).seconds;
     offer(struct_by_dp(objective_, best_.order, {.widest = widest}, budget_));
     return widest == objective_.items() ? FitOutcome::optimal : FitOutcome::out_of_work;
   }
 
-  FitOutcome search_centre(const Proposals& proposals) {
-    const auto solve = [&] {
-      Ranking order = best_.order;
-      const bool is_solved = solve_segments(proposals.margins(), order, options_.limit, budget_);
-      offer(fit_parameters(objective_, order, best_.model));
-      return is_solved;
-    };
-    if (solve()) return FitOutcome::optimal;
+  FitOutcome search_orders() {
+    constexpr double proposal_share = 1.0 / 600;  // It leaves time for over a hundred rounds.
+    const Cost& limit = options_.limit;
+    margins_ = margins_of(objective_.beats());
+    widest_ =
+        widest_within(objective_, {limit.seconds * proposal_share, limit.memory_bytes / proposals_per_round});
+    offer(improve(best_.order, random_));
+    seconds_ = improve_seconds() + std::min(subset_cost(objective_, family_).seconds, limit.seconds);
+    if (solve_exactly()) return FitOutcome::optimal;
+
+    // A better Mallows centre may split into shorter segments, so the proof is then tried again.
     const double before = best_.log_likelihood;
-    const FitOutcome outcome = anneal(proposals);
-    return best_.log_likelihood > before && solve() ? FitOutcome::optimal : outcome;
+    const FitOutcome outcome = anneal();
+    return best_.log_likelihood > before && solve_exactly() ? FitOutcome::optimal : outcome;
   }
 
-  // The best of a few proposals. Many lead back to the current model, and would hide every step downhill.
-  std::optional<Candidate> propose(const Proposals& proposals, const Candidate& current) {
-    std::vector found(proposals_per_round, current);
-    const std::uint64_t seed = random_.bits();
-    parallel_for(found.size(), [&](std::size_t p) {
-      Random random(seed, p);
-      found[p] = proposals.improve(
-          p == 0 ? proposals.rearrange(current, random) : proposals.draw(current, random), random);
-    });
-    std::erase_if(found, [&](const Candidate& candidate) {
-      return candidate.order == current.order &&
-             candidate.log_likelihood < current.log_likelihood + tolerance();
-    });
-    if (found.empty()) return std::nullopt;
-    return *std::ranges::max_element(found, {}, &Candidate::log_likelihood);
+  // Returns whether the limit allowed for it.
+  bool solve_exactly() {
+    if (family_ != Family::mallows) {
+      const std::optional<Candidate> optimum =
+          best_over_subsets(objective_, family_, options_.limit, budget_);
+      if (optimum) offer(*optimum);
+      return optimum.has_value();
+    }
+    Ranking order = best_.order;
+    const bool is_solved = solve_segments(margins_, order, options_.limit, budget_);
+    offer(fit_parameters(objective_, order, best_.model));
+    return is_solved;
   }
 
-  // SASearch (Meek and Meila).
-  FitOutcome anneal(const Proposals& proposals) {
-    const double rounds = options_.limit.seconds / (proposals_per_round * proposals.improve_seconds());
-    const int patience = (options_.family == Family::mallows ? 20 : 2) * objective_.items();
+  // SASearch (Meek and Meila). Each round proposes a few models near the current one, and goes to the best of
+  // them by the Metropolis rule. Those that lead back to the current model are dropped, since they would
+  // hide every step downhill.
+  FitOutcome anneal() {
+    const double rounds = options_.limit.seconds / (proposals_per_round * improve_seconds());
+    const int patience = (family_ == Family::mallows ? 20 : 2) * objective_.items();
     const double temperature = std::sqrt(objective_.statistics().voters) / 10;
     Candidate current = best_;
     for (int round = 1, last_gain = 0; round <= rounds; ++round) {
-      if (std::optional<Candidate> next = propose(proposals, current)) {
-        if (offer(*next)) last_gain = round;
-        if (random_.uniform() < std::exp((next->log_likelihood - current.log_likelihood) / temperature))
-          current = std::move(*next);
-      }
-      if (round - last_gain >= patience) return FitOutcome::converged;
+      if (round - last_gain > patience) return FitOutcome::converged;
+      std::vector found(proposals_per_round, current);
+      parallel_for(found.size(), [&, seed = random_.bits()](std::size_t p) {
+        Random random(seed, p);
+        found[p] = improve(draw(current, random), random);
+      });
+      std::erase_if(found, [&](const Candidate& other) {
+        return other.order == current.order && other.log_likelihood < current.log_likelihood + tolerance();
+      });
+      if (found.empty()) continue;
+      const Candidate& next = *std::ranges::max_element(found, {}, &Candidate::log_likelihood);
+      if (offer(next)) last_gain = round;
+      if (random_.uniform() < std::exp((next.log_likelihood - current.log_likelihood) / temperature))
+        current = next;
     }
     return FitOutcome::out_of_work;
   }
 
+  // A draw from the model, with one item moved at random. The thetas are first scaled by a random factor:
+  // down to escape a local optimum, or up to refine a long order, of which a plain draw would keep too
+  // little.
+  Ranking draw(const Candidate& current, Random& random) const {
+    const int m = objective_.items();
+    const double scale = std::pow(m, random.uniform()) / 2;
+    std::vector<double> thetas = current.model.thetas();
+    for (double& theta : thetas) theta = std::min(theta, 2.0) * scale;
+    Ranking order = looked_up(
+        current.order, graded_sample(current.model.with_thetas(thetas), {all_items(m)}, 1, random.bits())[0]);
+    const int from = random.below(m);
+    move_item(order, from, random.below(m));
+    return order;
+  }
+
+  // Swaps the children of nodes at random. The same tree can be built over the new order, but its subtrees
+  // have new neighbours. A child that is too wide for StructByDP goes last.
+  Ranking rearranged(const Candidate& tree, Random& random) const {
+    const int m = objective_.items();
+    Ranking order;
+    for (std::vector open{tree.model.root()}; !open.empty();) {
+      const int k = open.back();
+      open.pop_back();
+      if (k >= m) {
+        order.push_back(tree.order[k - m]);
+        continue;
+      }
+      const int on_left = k + 1 - tree.model.node(k).first;
+      const int on_right = tree.model.node(k).last - k;
+      auto [left, right] = children_of(tree.model, k);
+      if (std::max(on_left, on_right) > widest_ ? on_left > on_right : random.below(2) == 0)
+        std::swap(left, right);
+      open.insert(open.end(), {right, left});
+    }
+    return order;
+  }
+
+  // A good model near this order, by the family's local search.
+  Candidate improve(Ranking order, Random& random) const {
+    if (family_ == Family::tree) {
+      const IntervalOptions with_swaps{.may_swap = true, .widest = widest_};
+      Candidate tree = struct_by_dp(objective_, order, with_swaps, budget_);
+      for (int pass = 1; pass < tree_passes; ++pass)  // Each pass can rebuild the last tree, so none loses.
+        tree = struct_by_dp(objective_, rearranged(tree, random), with_swaps, budget_);
+      return tree;
+    }
+    if (family_ == Family::mallows) {
+      descend_by_insertions(margins_, order, budget_);
+    } else {
+      for (int pass = 0; pass < most_stage_passes; ++pass)
+        if (!move_stages(objective_, order, budget_)) break;
+    }
+    return fit_parameters(objective_, std::move(order), best_.model);
+  }
+
+  double improve_seconds() const {
+    if (family_ == Family::tree) return tree_passes * struct_by_dp_cost(objective_, widest_).seconds;
+    if (family_ == Family::mallows)
+      return costs::descent + costs::descent_pair * std::pow(objective_.items(), 2);
+    return most_stage_passes * move_stages_seconds(objective_);
+  }
+
   const Objective& objective_;
   const SearchOptions& options_;
+  Family family_;
   const Budget& budget_;
   Random random_;
   Candidate best_;
   double seconds_ = 0;
+  Matrix margins_;
+  int widest_ = 0;  // For each call of StructByDP.
 };
 
 }  // namespace
 
 SearchResult search_structure(const Objective& objective, const Candidate& start,
                               const SearchOptions& options, const Budget& budget) {
-  Search search(objective, start, options, budget);
-  try {
-    const FitOutcome outcome = search.run();
-    return {search.best(), outcome, search.seconds()};
-  } catch (const OutOfTime&) {
-    return {search.best(), FitOutcome::out_of_time, search.seconds()};
-  }
+  return Search(objective, start, options, budget).run();
 }
 
 Estimated fit_directly(const Objective& objective, const std::optional<Candidate>& given,

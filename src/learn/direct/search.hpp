@@ -11,8 +11,8 @@ namespace mallownet {
 struct SearchOptions {
   Family family;
   bool keeps_order = false;
-  bool keeps_shape = false;
-  Cost limit{};  ///< Predicted work, on one thread.
+  bool keeps_shape = false;  ///< It counts only if the order is kept.
+  Cost limit{};              ///< Predicted work, on one thread.
   std::uint64_t seed = 1;
 };
 

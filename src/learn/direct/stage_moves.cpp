@@ -34,7 +34,7 @@ std::vector<double> values_by_place(const Objective& objective, TieCounter& coun
     return Tail{without, with};
   };
   const auto stage = [&](const SetPointer& whole, const SetPointer& later, double inversions) {
-    return objective.fit_node(*whole, objective.single(), *later, inversions).log_likelihood;
+    return objective.fit_node(*whole, *objective.single(), *later, inversions).log_likelihood;
   };
 
   std::vector<double> values(high + 1 - low);

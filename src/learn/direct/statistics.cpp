@@ -40,19 +40,6 @@ std::optional<Statistics> reduce(const Dataset& data, std::span<const double> co
   return statistics;
 }
 
-Ranking borda_order(const Matrix& beats) {
-  std::vector<double> wins(beats.rows());
-  std::vector<double> losses(beats.rows());
-  for (Item a = 0; a < beats.rows(); ++a)
-    for (Item b = 0; b < beats.rows(); ++b) {
-      wins[a] += beats[a][b];
-      losses[b] += beats[a][b];
-    }
-  Ranking order = all_items(beats.rows());
-  std::ranges::stable_sort(order, std::greater(), [&](Item a) { return (wins[a] + 1) / (losses[a] + 1); });
-  return order;
-}
-
 TieCounter::TieCounter(const Statistics& statistics)
     : listings_of_(statistics.items()), bins_(2 * (statistics.items() + 1)) {
   const int m = statistics.items();

@@ -30,9 +30,6 @@ struct Statistics {
 std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts = {},
                                  const Budget& budget = Budget());
 
-/// Items by the share of their comparisons that they win.
-Ranking borda_order(const Matrix& beats);
-
 /// For a set of items that changes one item at a time: how many grades hold n of its items, for each n.
 /// A change costs one step for each grade that lists the item. A grade of over half the items, such as the
 /// end of a top-k list, lists those that it lacks.

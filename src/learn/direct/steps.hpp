@@ -15,6 +15,9 @@ namespace mallownet {
 /// margins[a][b] = beats[a][b] - beats[b][a]
 Matrix margins_of(const Matrix& beats);
 
+/// The items by their total margins, which is the order of their Borda counts.
+Ranking borda_order(const Matrix& beats);
+
 /// Moves single items to their best places until none gains.
 void descend_by_insertions(const Matrix& margins, Ranking& order, const Budget& budget);
 

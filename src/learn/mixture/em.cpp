@@ -13,30 +13,47 @@
 namespace mallownet {
 
 double MixtureState::step_seconds() const {
-  return size() * (signs_->seconds(clusters_[0].model.family()) + costs::membership * voters_.size());
+  return size() * (signs_->seconds(family()) + costs::membership * voters_.size());
 }
 
 void MixtureState::set(int k, Candidate cluster) {
   if (k == size()) {
-    clusters_.push_back(cluster);
+    clusters.push_back(cluster);
     values_.emplace_back(voters_.size());
   }
-  signs_->score(clusters_[k] = std::move(cluster), values_[k]);
+  signs_->score(clusters[k] = std::move(cluster), values_[k]);
   expect();
+}
+
+void MixtureState::restart(int k, Random& random) {
+  const Candidate& parent = clusters[random.below(size())];
+  std::vector<double> sums(voters_.size());
+  std::partial_sum(voters_.begin(), voters_.end(), sums.begin());
+  std::vector<float> picked(sums.size());
+  for (int voters = 1 + random.below(3); voters > 0; --voters)
+    ++picked[count_less(sums, random.uniform() * sums.back())];
+
+  // So few voters would give a far too large theta, so it takes that of another cluster.
+  const int m = parent.model.size();
+  const std::vector<double> thetas = parent.model.thetas();
+  const Model usual = Model::mallows(m, std::clamp(sum_of(thetas) / thetas.size(), 2.0 / m, 1.0));
+  Candidate fitted{parent.order, usual};
+  signs_->improve(fitted, picked);
+  set(k, {fitted.order, as_family(usual, family()), 0, 0.5 / size()});
 }
 
 // A cluster's probability can be far below the range of any number, so each row's largest is taken out first.
 void MixtureState::expect() {
   double total = 0;
-  for (const Candidate& cluster : clusters_) total += cluster.weight;
-  for (Candidate& cluster : clusters_) cluster.weight = std::max(cluster.weight / total, least_weight);
+  for (const Candidate& cluster : clusters) total += cluster.weight;
+  for (Candidate& cluster : clusters) cluster.weight = std::max(cluster.weight / total, least_weight);
   const std::size_t rows = voters_.size();
   members_.resize(size(), std::vector<float>(rows));
   std::vector<float> largest(rows, -HUGE_VALF);
   std::vector<float> sums(rows);
   vectorised([&] {
     for (int k = 0; k < size(); ++k) {
-      const auto log_weight = static_cast<float>(std::log(clusters_[k].weight));
+      const auto log_weight = static_cast<float>(std::log(clusters[k].weight));
       for (std::size_t i = 0; i < rows; ++i) members_[k][i] = values_[k][i] + log_weight;
       for (std::size_t i = 0; i < rows; ++i) largest[i] = std::max(largest[i], members_[k][i]);
     }
@@ -48,56 +65,51 @@ void MixtureState::expect() {
     for (std::size_t i = 0; i < rows; ++i) sums[i] = static_cast<float>(voters_[i]) / sums[i];
     for (std::vector<float>& members : members_)
       for (std::size_t i = 0; i < rows; ++i) members[i] *= sums[i];
-    log_likelihood_ = std::transform_reduce(voters_.begin(), voters_.end(), largest.begin(), 0.0);
+    log_likelihood = std::transform_reduce(voters_.begin(), voters_.end(), largest.begin(), 0.0);
   });
 }
 
-void MixtureState::step(int held) {
-  const double voters = sum_of(voters_);
+void MixtureState::step() {
   for (int k = 0; k < size(); ++k) {
-    clusters_[k].weight = sum_of(members_[k]) / voters;
-    if (clusters_[k].weight > least_weight) signs_->improve(clusters_[k], members_[k], k == held);
-    signs_->score(clusters_[k], values_[k]);
+    signs_->improve(clusters[k], members_[k]);
+    signs_->score(clusters[k], values_[k]);
   }
   expect();
 }
 
 // A cluster's members are those who agree with it, so EM alone leaves most orders as they are.
 bool MixtureState::over_relax_orders(double least_gain) {
-  const double before = log_likelihood_;
+  const double before = log_likelihood;
   for (int k = 0; k < size(); ++k) {
-    double members = 0;
-    double sure = 0;
-    for (std::size_t i = 0; i < voters_.size(); ++i) {
-      members += members_[k][i];
-      sure += members_[k][i] * members_[k][i] / (voters_[i] + 1e-300);
-    }
+    const double members = sum_of(members_[k]);
     if (members == 0) continue;
-    Candidate moved = clusters_[k];
+    double sure = 0;
+    for (std::size_t i = 0; i < voters_.size(); ++i)
+      sure += members_[k][i] * members_[k][i] / (voters_[i] + 1e-300);
+    Candidate moved = clusters[k];
     moved.order = signs_->over_relaxed_order(moved, members_[k], 1 - sure / members);
-    if (moved.order == clusters_[k].order) continue;
+    if (moved.order == clusters[k].order) continue;
     MixtureState other = *this;
     other.set(k, std::move(moved));
-    if (other.log_likelihood_ > log_likelihood_) *this = std::move(other);
+    if (other.log_likelihood > log_likelihood) *this = std::move(other);
   }
-  return log_likelihood_ > before + least_gain;
+  return log_likelihood > before + least_gain;
 }
 
-bool MixtureState::climb(const Run& run, const Clock& stage) {
-  constexpr int held_steps = 3;
+bool MixtureState::climb(const Clock& stage, double tolerance, double target) {
   constexpr double horizon = 4;           // Steps at the present pace.
   constexpr double moves_to_target = 30;  // A new order must close the gap at this pace.
   double earlier_gain = HUGE_VAL;
-  for (int steps = 0; stage.left() > 0; ++steps) {
+  while (stage.left() > 0) {
     stage.spend(step_seconds());
-    const double before = log_likelihood_;
-    step(steps < held_steps ? run.held : no_cluster);
-    const double gain = log_likelihood_ - before;
+    const double before = log_likelihood;
+    step();
+    const double gain = log_likelihood - before;
     const double pace = std::max(gain, std::exchange(earlier_gain, gain));
-    const bool has_converged = pace < run.tolerance && (run.held < 0 || steps >= held_steps);
-    if (!has_converged && log_likelihood_ + horizon * pace >= run.target) continue;
+    const bool has_converged = pace < tolerance;
+    if (!has_converged && log_likelihood + horizon * pace >= target) continue;
     stage.spend(step_seconds());
-    if (!over_relax_orders(std::max(run.tolerance, (run.target - log_likelihood_) / moves_to_target)))
+    if (!over_relax_orders(std::max(tolerance, (target - log_likelihood) / moves_to_target)))
       return has_converged;
     earlier_gain = HUGE_VAL;
   }

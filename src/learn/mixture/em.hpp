@@ -11,33 +11,24 @@
 // value of it is reported.
 namespace mallownet {
 
-/// A mixture on its way up, with each row's share in each cluster. It is cheap enough to copy for a trial.
-class MixtureState {
+/// A mixture during EM, with each row's share in each cluster. It is cheap enough to copy for a trial. Its
+/// clusters must be changed only through its own functions.
+class MixtureState : public Mixture {
  public:
   /// It starts without clusters.
   MixtureState(const SignMatrix& signs, Voters voters) : signs_(&signs), voters_(voters) {}
 
-  const SignMatrix& signs() const { return *signs_; }
-  const std::vector<Candidate>& clusters() const { return clusters_; }
-  int size() const { return static_cast<int>(clusters_.size()); }
-  double log_likelihood() const { return log_likelihood_; }
-  Voters voters() const { return voters_; }
-  double step_seconds() const;
-
-  /// Puts it in the place of cluster k, or after the last.
+  /// Puts the cluster in the place of cluster k, or after the last.
   void set(int k, Candidate cluster);
+  /// Starts cluster k afresh, or adds it, from the rankings of one to three random voters.
+  void restart(int k, Random& random);
 
-  static constexpr int no_cluster = -1;
-  /// Takes one step of EM. The cluster `held` keeps its structure.
-  void step(int held = no_cluster);
-
-  struct Run {
-    double tolerance;
-    double target = -HUGE_VAL;  ///< It gives up once it is unlikely to get there.
-    int held = no_cluster;      ///< It is let go after a few steps.
-  };
-  /// Returns whether it converged.
-  bool climb(const Run& run, const Clock& stage);
+  /// Takes one step of EM.
+  void step();
+  double step_seconds() const;
+  /// Takes steps until they gain less than `tolerance`, and then returns true. It gives up once the
+  /// log-likelihood is unlikely to reach `target`.
+  bool climb(const Clock& stage, double tolerance, double target = -HUGE_VAL);
 
  private:
   bool over_relax_orders(double least_gain);
@@ -45,10 +36,8 @@ class MixtureState {
 
   const SignMatrix* signs_;
   Voters voters_;
-  std::vector<Candidate> clusters_;
   std::vector<std::vector<float>> values_;   // ln P of each row under each cluster.
   std::vector<std::vector<float>> members_;  // How many of the row's voters are in the cluster.
-  double log_likelihood_ = 0;
 };
 
 /// Adds clusters until there are as many as the options ask for, and then looks for a higher peak. A mixture

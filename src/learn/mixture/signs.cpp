@@ -75,18 +75,18 @@ void SignMatrix::score(const Candidate& cluster, std::span<float> values) const 
   });
 }
 
-void SignMatrix::improve(Candidate& cluster, std::span<const float> voters, bool keeps_structure) const {
-  const Matrix margins = margins_under(voters);
+void SignMatrix::improve(Candidate& cluster, std::span<const float> voters) const {
   const double all = sum_of(voters);
+  cluster.weight = all;
+  if (all < least_weight) return;
+  const Matrix margins = margins_under(voters);
   const std::vector<double> tied = voters_of_ties(voters);
   if (cluster.model.family() == Family::mallows) {
-    if (!keeps_structure) descend_by_insertions(margins, cluster.order, budget_);
+    descend_by_insertions(margins, cluster.order, budget_);
     return fit_theta(cluster, margins, all, tied);
   }
-  const SearchOptions options{cluster.model.family(),
-                              keeps_structure,
-                              keeps_structure,
-                              {search_seconds, budget_.limit().memory_bytes}};
+  const SearchOptions options{.family = cluster.model.family(),
+                              .limit = {search_seconds, budget_.limit().memory_bytes}};
   const Candidate found =
       search_structure(Objective(statistics(margins, all, tied)), cluster, options, budget_).best;
   cluster = {found.order, found.model, 0, cluster.weight};

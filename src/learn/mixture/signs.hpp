@@ -24,8 +24,9 @@ class SignMatrix {
 
   /// ln P of each row.
   void score(const Candidate& cluster, std::span<float> values) const;
-  /// A step towards the best model of its family, for rows with so many voters each.
-  void improve(Candidate& cluster, std::span<const float> voters, bool keeps_structure) const;
+  /// A step towards the best model of its family, for rows with so many voters each. The cluster's weight
+  /// becomes their number.
+  void improve(Candidate& cluster, std::span<const float> voters) const;
   /// An order that may gain once the memberships follow it. `doubt` is the members' mean share in others.
   Ranking over_relaxed_order(const Candidate& cluster, std::span<const float> voters, double doubt) const;
   /// Predicts the time of one call of `score` and one of `improve`.

@@ -172,8 +172,9 @@ struct Fit {
 /// likelihood would take longer than the time limit.
 Fit fit(const Dataset& data, const FitOptions& options = {}, const Resources& resources = {});
 
-/// How `fit` scores so many rows.
-ScoreOptions scoring_for(const FitOptions& options, std::size_t rows);
+/// The voters' memberships under a fitted model, as score.hpp gives them, within what is left of the time
+/// limit since `options.started`. If that ends first they are NaN, and the resources get a note.
+Matrix memberships(const Fit& fit, const Dataset& data, FitOptions options, const Resources& resources = {});
 
 /// Rival models of one data set.
 struct ModelComparison {

@@ -53,15 +53,6 @@ double unchecked_log_probability(const Model& model, const PartialOrder& evidenc
 /// Whether an estimate is worth advising. It tries a rough one if that is quick.
 bool can_estimate(const Model& model, const PartialOrder& evidence, const Resources& resources);
 
-/// The result of work(). If it is refused, and `is_exact`, the refusal points to an estimate.
-template <class Work>
-auto offering_estimate(bool is_exact, const Work& work) try {
-  return work();
-} catch (LimitError& error) {
-  error.has_estimate = is_exact;
-  throw;
-}
-
 /// The answer of `exact`, a function of the resources, unless it is to be sampled. An estimate would hold
 /// `bytes` beside its particles.
 template <class Exact>

@@ -55,6 +55,8 @@ inline Budget guard_until(double seconds, const FitOptions& options, const Resou
 
 /// A search stops at the time limit, but a model is of little use without its likelihood. So scoring may go
 /// on for a tenth more and a second, which leaves as much again for the report.
-inline double with_grace(double time_limit) { return 1.1 * time_limit + 1; }
+inline double with_grace(double time_limit, double times = 1) {
+  return time_limit + times * (0.1 * time_limit + 1);
+}
 
 }  // namespace mallownet

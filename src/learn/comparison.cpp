@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "learn/methods.hpp"
+#include "learn/moments.hpp"
 
 namespace mallownet {
 namespace {
@@ -40,13 +41,10 @@ std::vector<Fit> fit_in_turn(const Dataset& data, std::vector<FitOptions> entrie
 
 // The same voters are scored under both models, so the error is that of the sum of their own differences.
 double error_of_difference(const Score& a, const Score& b, const Dataset& held_out) {
-  if (a.observations <= 1) return NAN;
-  const double mean = (a.log_likelihood - b.log_likelihood) / a.observations;
-  double squares = 0;
+  Moments lead;
   for (std::size_t r = 0; r < held_out.rows.size(); ++r)
-    squares +=
-        held_out.rows[r].count * std::pow(a.rows[r].log_probability - b.rows[r].log_probability - mean, 2);
-  return std::sqrt(squares * a.observations / (a.observations - 1));
+    lead.add(a.rows[r].log_probability - b.rows[r].log_probability, held_out.rows[r].count);
+  return lead.count * lead.error();
 }
 
 ModelComparison compare_models(const Dataset& data, std::vector<FitOptions> entries,

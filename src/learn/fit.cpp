@@ -6,7 +6,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "estimate/sampling.hpp"
 #include "learn/methods.hpp"
 #include "mallownet/error.hpp"
 #include "mallownet/predict.hpp"
@@ -159,12 +158,6 @@ FitOptions checked(const Dataset& data, FitOptions options) {
   return options;
 }
 
-ScoreOptions scoring_for(const FitOptions& options, std::size_t rows) {
-  if (!options.approximate) return {};
-  const double share = std::clamp(3 / static_cast<double>(rows), 0.01, 1.0);
-  return {EstimateOptions{options.approximate->seed, share * options.approximate->effort}};
-}
-
 void require_rows_for(const DistinctRows& rows, int clusters) {
   if (std::cmp_greater(clusters, rows.size()))
     throw InputError(fmt::format("{}: {} clusters are more than its distinct rows, which are {}",
@@ -178,8 +171,7 @@ Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources
   const Dataset& training = parts ? parts->training : data;
   FitOptions for_training = options;
   for_training.time_limit = (1 - options.holdout / 2) * options.seconds();  // The rest scores the others.
-  Fit result =
-      offering_estimate(!options.approximate, [&] { return fit_all(training, for_training, resources); });
+  Fit result = fit_all(training, for_training, resources);
   if (parts) try {
       const Budget guard = guard_until(with_grace(options.seconds()), options, resources);
       result.held_out = score(result.model, parts->held_out, {options.approximate}, guard.share(0));
@@ -192,6 +184,18 @@ Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources
   if (resources.progress) resources.progress(1);
   add_rank_intervals(result, training, options, resources);
   return result;
+}
+
+// They come last, after a bootstrap that may have used all the grace. So they get half of what is then left.
+Matrix memberships(const Fit& fit, const Dataset& data, FitOptions options, const Resources& resources) try {
+  if (!options.time_limit || !options.started) options.started = std::chrono::steady_clock::now();
+  const Budget guard = guard_until(with_grace(options.seconds(), 1.5), options, resources);
+  return memberships(fit.model, data, {options.approximate}, guard.share(0));
+} catch (const OutOfTime&) {
+  resources.note("the time limit ended before the voters' memberships were known, so they are left blank");
+  Matrix unknown(data.rows.size(), std::max<std::size_t>(fit.clusters.size(), 1));
+  std::ranges::fill(unknown.cells(), NAN);
+  return unknown;
 }
 
 }  // namespace mallownet

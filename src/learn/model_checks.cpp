@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "learn/candidate.hpp"
+#include "learn/moments.hpp"
 #include "learn/rows.hpp"
 #include "mallownet/score.hpp"
 #include "numeric/random.hpp"
@@ -16,8 +17,7 @@ namespace {
 
 // The answer to the statement's question from a ranking in which item i has rank[i].
 Chain answer(Chain statement, std::span<const int> rank) {
-  Group items;
-  for (const Group& group : statement) items.insert(items.end(), group.begin(), group.end());
+  Group items = flattened(statement);
   std::ranges::sort(items, {}, [&](Item item) { return rank[item]; });
   auto next = items.begin();
   for (Group& group : statement) {
@@ -54,10 +54,6 @@ void count_pairs(Matrix& beats, const Chain& statement, double voters) {
         for (const Item b : *worse) beats[a][b] += voters;
 }
 
-bool has_ties(const Chain& statement) {
-  return std::ranges::any_of(statement, [](const Group& group) { return group.size() > 1; });
-}
-
 struct Asked {
   double voters = 0;
   double statements = 0;
@@ -79,7 +75,7 @@ Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions
   const Budget budget(resources, static_cast<double>(questions.size()));
   for (const auto& [question, asked] : questions) {
     budget.advance(1);
-    if (!has_ties(question)) {
+    if (mentions_in(question) == question.size()) {  // It has no ties.
       for (const Group& a : question)
         for (const Group& b : question) wins[a[0]][b[0]] += a == b ? 0 : asked.voters * prior[a[0]][b[0]];
       continue;
@@ -93,17 +89,14 @@ Matrix expected_wins(const Model& model, const std::map<Chain, Asked>& questions
   return wins;
 }
 
-UsualRow place_among(double own, std::span<const Estimate> drawn) {
-  const auto count = static_cast<double>(drawn.size());
-  UsualRow usual{0, 0, 1 / (count + 1)};  // The voter is one more draw.
-  for (const Estimate& other : drawn) usual.mean += other.log_probability / count;
-  for (const Estimate& other : drawn) {
-    usual.deviation += std::pow(other.log_probability - usual.mean, 2) / (count - 1);
-    usual.tail += (other.log_probability <= own + 1e-9) / (count + 1);
+UsualRow place_among(double own, std::span<const double> drawn) {
+  Moments moments;
+  double no_likelier = 1;  // The voter counts as one more draw.
+  for (const double other : drawn) {
+    moments.add(other);
+    no_likelier += other <= own + 1e-9;
   }
-  usual.deviation = std::sqrt(usual.deviation);
-  usual.tail = std::min(usual.tail, 1.0);
-  return usual;
+  return {moments.mean, std::sqrt(moments.variance()), no_likelier / (moments.count + 1)};
 }
 
 }  // namespace
@@ -156,11 +149,11 @@ std::vector<UsualRow> usual_rows(const Model& model, const Dataset& given, const
     questions.rows.push_back({answers(row.order, reference, 0, random), 1, row.voter, row.line});
   const DistinctRows distinct(questions);
   resources.require(
-      {.memory_bytes = 1.0 * sizeof(Estimate) * options.draws * static_cast<double>(distinct.size())},
+      {.memory_bytes = 1.0 * sizeof(double) * options.draws * static_cast<double>(distinct.size())},
       data.source + ": holding the draws");
 
   // A round asks each set of questions once, of a ranking of its own.
-  std::vector<std::vector<Estimate>> drawn(distinct.size());
+  Matrix drawn(distinct.size(), options.draws);
   const Budget budget(resources, options.draws);
   for (int round = 0; round < options.draws; ++round) {
     const auto ranks = draw_ranks(model, distinct.size(), Random(options.seed, round).bits(), resources);
@@ -170,7 +163,7 @@ std::vector<UsualRow> usual_rows(const Model& model, const Dataset& given, const
       simulated.rows.push_back({answers(row.order, ranks[q], model.noise(), random), 1, row.voter, row.line});
     }
     const Score values = score(model, simulated, options.scoring, budget.share(1));
-    for (std::size_t q = 0; q < distinct.size(); ++q) drawn[q].push_back(values.rows[q]);
+    for (std::size_t q = 0; q < distinct.size(); ++q) drawn[q][round] = values.rows[q].log_probability;
   }
   std::vector<UsualRow> usual;
   for (std::size_t r = 0; r < data.rows.size(); ++r)

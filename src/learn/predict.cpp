@@ -217,10 +217,7 @@ std::vector<Prediction> predict(const Model& model, const Dataset& given, const 
       });
     if (distinct[i].expected_ranks.empty()) distinct[i] = plan(i).run(share);
   });
-  std::vector<Prediction> result;
-  result.reserve(data.rows.size());
-  for (const std::size_t i : rows.kind_of_row) result.push_back(distinct[i]);
-  return result;
+  return looked_up(distinct, rows.kind_of_row);
 }
 
 }  // namespace mallownet

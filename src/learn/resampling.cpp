@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <boost/random/binomial_distribution.hpp>
+#include <random>
 
 #include <algorithm>
 #include <cmath>
@@ -31,16 +32,6 @@ double pick_among(double count, double wanted, double left, Random& random) {
                     std::max(wanted - (left - count), 0.0), std::min(count, wanted));
 }
 
-// Gives Boost's distributions our random bits.
-struct RandomBits {
-  using result_type = std::uint64_t;
-  static constexpr result_type min() { return 0; }
-  static constexpr result_type max() { return UINT64_MAX; }
-  result_type operator()() const { return random.bits(); }
-
-  Random& random;
-};
-
 // Each item's place in a refit's consensus. A refit says nothing of an item that it never saw, so that one
 // lands anywhere.
 std::vector<Item> places_under(const Candidate& refit, const std::vector<bool>& is_seen, Random& random) {
@@ -69,7 +60,7 @@ double whole_voters(std::span<const double> counts) {
 std::vector<double> resample(std::span<const double> counts, Random& random) {
   double left = whole_voters(counts);
   double draws = left;
-  RandomBits bits{random};
+  std::mt19937_64 bits(random.bits());
   std::vector<double> drawn;
   for (const double count : counts) {
     const double voters = std::ceil(count);

@@ -148,12 +148,11 @@ double planning_seconds(const PartialOrder& order) {
 
 RowPlan::RowPlan(const Model& model, std::span<const Item> places, const DistinctRows& rows,
                  const std::optional<EstimateOptions>& approximate, const Resources& resources)
-    : rows_(&rows), values_(rows.size()), open_(rows.size()) {
+    : values_(rows.size()), open_(rows.size()) {
   constexpr double share_for_plans = 0.05;
   const auto tied = std::make_shared<const Model>(model.tied());
   const Resources each{resources.memory_bytes, approximate ? approximate->effort : resources.seconds};
   const bool is_mallows = model.has_one_theta();
-  std::atomic<bool> estimates = false;
   const auto plan = [&](std::size_t i, const PartialOrder& order) -> Cost {
     if (order.is_one_chain()) {
       values_[i] = {log_probability(*tied, order), 0};
@@ -161,7 +160,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
     }
     if (is_mallows && is_one_pair(order)) {
       values_[i] = {log_pair_probability(model, order), 0};
-      return {};
+      return {.seconds = costs::row_pair};
     }
     const auto estimate = [=, &rows](const Resources& share, bool always_sample) {
       return estimate_row(
@@ -174,7 +173,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
     if (approximate && approximate->effort < planning_seconds(order) &&
         as_catalogue(model.is_mixture() ? model.clusters()[0].model : model, order) == Catalogue::smooth) {
       values_[i] = estimate({resources.memory_bytes}, true);
-      estimates = true;
+      has_estimates_ = true;
       return {.seconds = approximate->effort};
     }
     const Prepared<double> query = prepare_probability(*tied, order, each);
@@ -182,7 +181,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
       values_[i] = {query.run(each), 0};
     } else if (approximate && !query.cost().fits(each.limit())) {
       open_[i] = [=](const Resources& share) { return estimate(share, false); };
-      estimates = true;
+      has_estimates_ = true;
       return each.limit();  // An estimate is parallel in itself, so it runs alone.
     } else if (query.plan_bytes() * rows.size() < share_for_plans * each.memory_bytes) {
       open_[i] = [=](const Resources& share) { return Estimate{query.run(share), 0}; };
@@ -200,15 +199,15 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
       price_rows(rows, price, "the exact likelihood",
                  {resources.memory_bytes, approximate ? HUGE_VAL : resources.seconds, resources.progress},
                  approximate || !places.empty() ? nullptr : &model);
-  has_estimates_ = estimates;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    if (!is_mallows || !is_one_pair(rows.rows[i]->order)) planning_ += planning_seconds(rows.rows[i]->order);
 }
 
-std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores) {
-  return std::ranges::count_if(rows.kind_of_row,
-                               [&](std::size_t i) { return scores.rows[i].standard_error > 0; });
+std::size_t estimated_rows(const DistinctRows& rows, std::span<const Estimate> scores) {
+  return std::ranges::count_if(rows.kind_of_row, [&](std::size_t i) { return scores[i].standard_error > 0; });
 }
 
-RowScores RowPlan::solve(const Resources& resources) && {
+std::vector<Estimate> RowPlan::solve(const Resources& resources) {
   std::vector<std::size_t> open;
   for (std::size_t i = 0; i < open_.size(); ++i)
     if (open_[i]) open.push_back(i);
@@ -217,15 +216,7 @@ RowScores RowPlan::solve(const Resources& resources) && {
   run_within_memory(costs, resources.memory_bytes, [&](std::size_t j, int) {
     values_[open[j]] = std::exchange(open_[open[j]], {})(budget.share(costs[j].seconds));
   });
-  RowScores scores{std::move(values_)};
-  for (std::size_t i = 0; i < rows_->size(); ++i) {
-    scores.log_likelihood += rows_->voters[i] * scores.rows[i].log_probability;
-    if (const double error = scores.rows[i].standard_error; error > 0)
-      scores.standard_error = std::hypot(scores.standard_error, rows_->voters[i] * error);
-    scores.seconds += costs_[i].seconds +
-                      (costs_[i].seconds > 0 ? planning_seconds(rows_->rows[i]->order) : costs::row_pair);
-  }
-  return scores;
+  return std::move(values_);
 }
 
 }  // namespace mallownet

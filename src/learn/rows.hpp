@@ -56,15 +56,8 @@ bool is_quick(const Cost& cost, const Resources& resources);
 /// Roughly what it takes to plan a query, which its Cost leaves out.
 double planning_seconds(const PartialOrder& order);
 
-struct RowScores {
-  std::vector<Estimate> rows;  ///< ln P, for one voter. Only an estimate has a standard error.
-  double log_likelihood = 0;
-  double standard_error = 0;
-  double seconds = 0;  ///< The predicted work, with the planning.
-};
-
 /// Counts the data set's own rows, repeats included, whose scores are estimates.
-std::size_t estimated_rows(const DistinctRows& rows, const RowScores& scores);
+std::size_t estimated_rows(const DistinctRows& rows, std::span<const Estimate> scores);
 
 /// The way to each row's ln P.
 class RowPlan {
@@ -77,15 +70,20 @@ class RowPlan {
   std::span<const Cost> costs() const { return costs_; }
   bool has_estimates() const { return has_estimates_; }
 
-  /// Runs as many rows at once as fit in memory together.
-  RowScores solve(const Resources& resources) &&;
+  /// The predicted seconds of the planning, which the costs leave out.
+  double planning() const { return planning_; }
+  double seconds() const { return planning_ + total_cost(costs_).seconds; }
+
+  /// Returns each row's ln P for one voter, and may be called once. It runs as many rows at a time as fit in
+  /// memory together.
+  std::vector<Estimate> solve(const Resources& resources);
 
  private:
-  const DistinctRows* rows_;
   std::vector<Estimate> values_;
   std::vector<std::function<Estimate(const Resources&)>> open_;  // Empty where the value is known.
   std::vector<Cost> costs_;
-  bool has_estimates_ = false;
+  std::atomic<bool> has_estimates_ = false;
+  double planning_ = 0;
 };
 
 }  // namespace mallownet

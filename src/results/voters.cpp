@@ -76,7 +76,8 @@ Table pairs_table(std::span<const PairShare> shares, const ItemNames& names) {
 
 Table memberships_table(const Dataset& data, const Matrix& memberships) {
   TableOf<Row> table(data.rows);
-  table.add("cluster", [&](std::size_t r) {
+  table.add("cluster", [&](std::size_t r) -> Value {
+    if (std::isnan(memberships[r][0])) return {};
     return std::ranges::max_element(memberships[r]) - memberships[r].begin() + 1;
   });
   for (int k = 0; k < memberships.columns(); ++k)

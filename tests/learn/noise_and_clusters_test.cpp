@@ -182,6 +182,21 @@ TEST_CASE("memberships follow Bayes' rule, in the table and in a prediction") {
   for (Item item = 0; item < 5; ++item) CHECK(expected_ranks(model)[item] == Approx(silent[item]));
 }
 
+TEST_CASE("a fit's memberships count against its time limit") {
+  Random random(8);
+  const Dataset data = two_camps(30, random, top(2));
+  FitOptions options{.time_limit = 100, .clusters = 2};
+  const Fit result = fit(data, options);
+  CHECK(memberships(result, data, options)[0][0] == memberships(result.model, data)[0][0]);
+
+  options.started = std::chrono::steady_clock::now() - std::chrono::seconds(120);
+  std::string note;
+  const Matrix late =
+      memberships(result, data, options, {.on_note = [&](const std::string& text) { note = text; }});
+  CHECK(std::isnan(late[0][1]));
+  CHECK(note.find("time limit") != std::string::npos);
+}
+
 TEST_CASE("clusters that collapse are reported, and too many are refused") {
   Dataset data = of_rows(4, {{{{0}, {1}, {2}, {3}}}, {{{3}, {1}, {0}, {2}}}});
   data.rows[0].count = 30;

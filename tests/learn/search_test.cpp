@@ -117,7 +117,7 @@ TEST_CASE("a likelihood from a sample of the rows covers the exact one at about 
   for (std::uint64_t seed = 1; seed <= 30; ++seed) {
     const FitOptions options{.seed = seed};
     TrueLikelihood likelihood(training, options, Clock(budget, HUGE_VAL));
-    const Total total = likelihood.total(truth, likelihood.price(truth, HUGE_VAL) / 3, budget);
+    const Score total = likelihood.total(truth, likelihood.price(truth, HUGE_VAL) / 3, budget);
     REQUIRE(total.standard_error > 0);
     covered += std::abs(total.log_likelihood - exact) < 2 * total.standard_error;
   }
@@ -129,6 +129,28 @@ TEST_CASE("a fit whose likelihood would take longer than the time limit is refus
   Random random(14);
   const Dataset data = ask(Model::mallows(100, 0.05), identity(100), 4000, random, subsets(1, 11));
   CHECK_THROWS_WITH_AS(fit(data, {.time_limit = 1}), doctest::Contains("survey"), LimitError);
+}
+
+TEST_CASE("a refused fit points to an estimate only if that would help") {
+  const auto advises = [](const Dataset& data, const FitOptions& options, const Resources& resources) {
+    try {
+      fit(data, options, resources);
+    } catch (const LimitError& error) {
+      return error.has_estimate;
+    }
+    FAIL("the fit was not refused under ", resources.memory_bytes, " bytes");
+    return false;
+  };
+  Random random(15);
+  const Model model = Model::mallows(60, 0.1);
+  const Dataset long_rows = ask(model, identity(60), 3, random, subsets(6, 8));
+  CHECK(advises(long_rows, {}, {.memory_bytes = 1e8, .seconds = 1}));
+  // The estimator does not fit in this memory either.
+  CHECK(!advises(long_rows, {}, {.memory_bytes = 2e4}));
+  // Partial rankings are never estimated. Here the counts of pairs do not fit, and then the table of signs.
+  const Dataset ballots = ask(model, identity(60), 200, random, top(5));
+  CHECK(!advises(ballots, {}, {.memory_bytes = 1e4}));
+  CHECK(!advises(ballots, {.clusters = 2}, {.memory_bytes = 2e5}));
 }
 
 TEST_CASE("a theta near 0 comes with a note that the structure is open") {

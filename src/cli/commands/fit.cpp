@@ -29,8 +29,8 @@ void run_fit(Invocation& call) {
     } else if (extension != ".csv") {
       out << format_problem(best.model);
     } else if (request.clusters) {
-      const ScoreOptions how{request.estimates.if_allowed()};
-      write_csv(out, memberships_table(data, memberships(best.model, data, how, call.resources)));
+      request.options.approximate = request.estimates.if_allowed();
+      write_csv(out, memberships_table(data, memberships(best, data, request.options, call.resources)));
     } else {
       write_csv(out, consensus_table(best));
     }

@@ -14,10 +14,6 @@ namespace {
 
 using Vector = std::vector<double>;
 
-double inner(const Vector& a, const Vector& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 // A step, and how much the gradients fell over it.
 struct CurvaturePair {
   Vector step;

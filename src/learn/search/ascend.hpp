@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -8,6 +9,10 @@
 
 // Going uphill on a smooth function within bounds.
 namespace mallownet {
+
+inline double inner(std::span<const double> a, std::span<const double> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 struct Evaluation {
   double value;

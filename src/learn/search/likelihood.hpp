@@ -57,11 +57,12 @@ class Likelihood {
   /// only while `for_structure` lasts. Returns whether the parameters end at a peak.
   bool climb(Mixture& mixture, Voters voters, const Clock& stage, const Clock& for_structure);
 
- protected:
-  Criterion criterion_up_to(double highest_theta, double tolerance, const Mixture& mixture, Voters voters);
   /// Calls improve(cluster, its members) for each cluster, as a step of EM does, and adds up the gains.
   double improve_each(Mixture& mixture, Voters voters,
                       const std::function<double(Candidate&, Voters)>& improve);
+
+ protected:
+  Criterion criterion_up_to(double highest_theta, double tolerance, const Mixture& mixture, Voters voters);
 
   const TrainingData& data_;
   const FitOptions& options_;

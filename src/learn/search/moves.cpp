@@ -12,50 +12,45 @@
 namespace mallownet {
 namespace {
 
-constexpr double out_of_reach = -1e100;  // The gain at a place that was not priced.
-
 // What each item would gain at each place if it moved alone. A belief divided by its density is what the rest
 // of the row says of the item's time, so one product gives the row's probability with the item elsewhere.
 // That is smooth in the place, so it is taken at knots and interpolated.
 class PlaceGains {
  public:
   PlaceGains(const Candidate& current, const Matrix& densities)
-      : densities_(densities),
-        places_(places_in(current.order)),
+      : order_(current.order),
+        densities_(densities),
+        places_(places_in(order_)),
+        last_(int_size(order_) - 1),
         spacing_(static_cast<int>(
-            std::clamp(knot_gap / current.model.node(0).theta, 1.0, densities.rows() / fewest_knots + 1))),
-        gains_(densities.rows(), (densities.rows() - 1) / spacing_ + 4),
-        said_(densities.columns()) {
-    const auto place_of = [&](int knot) { return (knot - 1) * spacing_; };
-    at_knots_ = mallows_densities(current.model, transformed(all_items(gains_.columns()), place_of),
-                                  densities.columns());
-  }
+            std::clamp(knot_gap / current.model.node(0).theta, 1.0, last_ / fewest_knots + 1))),
+        gains_(order_.size(), last_ / spacing_ + 2),
+        said_(densities.columns()) {}
 
   void add(const RowGraph& graph, double voters, const Beliefs& beliefs) {
     vectorised([&] {
       for (std::size_t i = 0; i < graph.items.size(); ++i) {
         const Item item = graph.items[i];
         for (std::size_t g = 0; g < said_.size(); ++g) said_[g] = beliefs.times[i][g] / densities_[item][g];
-        for (int knot = first_knot(item); knot <= last_knot(item); ++knot)
-          gains_[item][knot] += voters * std::log(dot(said_, at_knots_[knot]));
+        const auto [first, last] = knots_near(item);
+        for (int knot = first; knot <= last; ++knot)
+          gains_[item][knot] += voters * std::log(dot(said_, densities_[order_[place_of(knot)]]));
       }
     });
   }
 
-  // A row for each item and a column for each place, by cubics through four knots.
+  // No item has gains at more places than this to either side.
+  int farthest() const { return std::min(reach * spacing_, last_); }
+
+  // A row for each item and a column for each place. It holds minus infinity beyond the item's knots.
   Matrix table() const {
-    Matrix result(gains_.rows(), gains_.rows());
-    std::ranges::fill(result.cells(), out_of_reach);
-    for (Item item = 0; item < result.rows(); ++item) {
-      const int end = std::min((last_knot(item) - 2) * spacing_, result.columns());
-      for (int place = first_knot(item) * spacing_; place < end; ++place) {
-        const auto y = gains_[item].subspan(place / spacing_);
-        const double t = static_cast<double>(place % spacing_) / spacing_;
-        result[item][place] = (t * (t - 1) * ((t + 1) * y[3] - (t - 2) * y[0]) +
-                               3 * (t + 1) * (t - 2) * ((t - 1) * y[1] - t * y[2])) /
-                              6;
-      }
-    }
+    Matrix result(order_.size(), order_.size());
+    std::ranges::fill(result.cells(), -HUGE_VAL);
+    for (const Item item : order_)
+      for (auto [knot, last] = knots_near(item); knot < last; ++knot)
+        for (int width = place_of(knot + 1) - place_of(knot), i = 0; i <= width; ++i)
+          result[item][place_of(knot) + i] =
+              std::lerp(gains_[item][knot], gains_[item][knot + 1], i / std::max<double>(width, 1));
     return result;
   }
 
@@ -63,78 +58,20 @@ class PlaceGains {
   static constexpr double knot_gap = 0.25;  // In theta times place, where a density is about 4 wide.
   static constexpr double fewest_knots = 8;
   static constexpr int reach = 16;  // In knots. An item that belongs further off gets there in a few rounds.
-  int first_knot(Item item) const { return std::max(places_[item] / spacing_ - reach, 0); }
-  int last_knot(Item item) const {
-    return std::min(places_[item] / spacing_ + 3 + reach, gains_.columns() - 1);
+
+  int place_of(int knot) const { return std::min(knot * spacing_, last_); }
+  std::pair<int, int> knots_near(Item item) const {
+    const int own = places_[item] / spacing_;
+    return {std::max(own - reach, 0), std::min(own + reach, gains_.columns() - 1)};
   }
 
+  const Ranking& order_;
   const Matrix& densities_;
   std::vector<Item> places_;
-  int spacing_;  // Knot j is at the place (j - 1) * spacing.
+  int last_;
+  int spacing_;
   Matrix gains_;
-  Matrix at_knots_;
   std::vector<double> said_;
-};
-
-// A guess at the exact likelihood of nearby orders: the sum of the items' gains at their places, and of what
-// the pairs that change sides are worth beyond that.
-class NearbyOrders {
- public:
-  NearbyOrders(Matrix gains, const Matrix& residuals, double theta)
-      : gains_(std::move(gains)), residuals_(residuals), price_(2 * theta) {}
-
-  // Moves each item to its best place until none gains. None goes further than `reach` from where it was.
-  void descend(Ranking& order, int reach) {
-    constexpr int most_sweeps = 12;
-    nudges_.resize(order.size());
-    places_.resize(order.size());
-    refresh(order, 0, gains_.rows() - 1);
-    const std::vector<int> starts = places_;
-    bool moved = true;
-    for (int sweep = 0; sweep < most_sweeps && std::exchange(moved, false); ++sweep)
-      for (Item item = 0; item < gains_.rows(); ++item) {
-        const int from = places_[item];
-        const int to = best_place(order, from, starts[item], reach);
-        if (to == from) continue;
-        move_item(order, from, to);
-        refresh(order, std::min(from, to), std::max(from, to));
-        moved = true;
-      }
-  }
-
- private:
-  int best_place(const Ranking& order, int from, int start, int reach) const {
-    const std::span<const double> gains = gains_[order[from]];
-    const std::span<const double> residuals = residuals_[order[from]];
-    constexpr double least_gain = 1e-5;  // Above rounding.
-    int best = from;
-    double most = gains[from] + least_gain;
-    for (const int step : {-1, +1}) {
-      double passed = 0;
-      for (int to = from + step; to >= 0 && to < gains_.rows() && gains[to] > out_of_reach; to += step) {
-        passed += nudges_[to][step < 0] - step * price_ * residuals[order[to]];
-        if (gains[to] + passed <= most || std::abs(to - start) > reach) continue;
-        most = gains[to] + passed;
-        best = to;
-      }
-    }
-    return best;
-  }
-
-  void refresh(const Ranking& order, int first, int last) {
-    for (int place = first; place <= last; ++place) {
-      const std::span<const double> gains = gains_[order[place]];
-      places_[order[place]] = place;
-      nudges_[place] = {gains[std::max(place - 1, 0)] - gains[place],
-                        gains[std::min(place + 1, gains_.rows() - 1)] - gains[place]};
-    }
-  }
-
-  Matrix gains_;
-  const Matrix& residuals_;
-  double price_;
-  std::vector<std::array<double, 2>> nudges_;  // What the item at a place gains one place earlier, and later.
-  std::vector<int> places_;
 };
 
 // The residuals in favour of the pairs that `after` turns round.
@@ -167,11 +104,9 @@ double Surrogate::move_items(Mixture& mixture, Voters voters, const Clock& stage
 // The gains are those of each item alone, so they can mislead when all move at once, and most of all for long
 // moves. A step that loses is therefore tried again with a shorter reach, as in a trust region method.
 double Surrogate::move_cluster(Candidate& cluster, Voters voters) {
+  constexpr int most_sweeps = 12;
+  constexpr double least_gain = 1e-5;  // It is above rounding.
   clock_.spend(move_seconds(voters));
-  const int m = data_.items();
-  const auto total = [&](const Pass& found) {
-    return std::inner_product(voters.begin(), voters.end(), found.rows.begin(), 0.0);
-  };
   const Densities densities(cluster, cells_);
   PlaceGains gains(cluster, densities.table());
   PairResiduals residuals(densities.table());
@@ -179,17 +114,28 @@ double Surrogate::move_cluster(Candidate& cluster, Voters voters) {
     gains.add(graph, count, beliefs);
     residuals.add(graph, count, beliefs);
   };
-  const double before = total(pass(densities.table(), cluster.model.noise(), voters, visit));
+  const double before = inner(voters, pass(densities.table(), cluster.model.noise(), voters, visit).rows);
   const double theta = cluster.model.node(0).theta;
-  NearbyOrders nearby(gains.table(), residuals.of_pairs(), theta);
-  for (int reach = m; reach > 0; reach = (reach + 1) / 3) {
+  const Matrix at_place = gains.table();
+  const std::vector<Item> starts = places_in(cluster.order);
+  for (int reach = gains.farthest(); reach > 0; reach = (reach + 1) / 3) {
     Candidate trial = cluster;
-    nearby.descend(trial.order, reach);
+    // This guesses at the exact likelihood. It adds what the two items gain at their new places, and what
+    // their own order is worth beyond that.
+    const auto gain_of_passing = [&](Item item, int place, int step) {
+      if (std::abs(place - starts[item]) > reach) return -HUGE_VAL;
+      const Item other = trial.order[place];
+      return at_place[item][place] - at_place[item][place - step] + at_place[other][place - step] -
+             at_place[other][place] - 2 * step * theta * residuals.of_pairs()[item][other];
+    };
+    for (int sweep = 0; sweep < most_sweeps; ++sweep)
+      if (!move_each_item(trial.order, reach, least_gain, gain_of_passing)) break;
     if (trial.order == cluster.order) break;
     const Densities moved(trial, cells_);
     PairResiduals then(moved.table());
-    const double after = total(
-        pass(moved.table(), cluster.model.noise(), voters, std::bind_front(&PairResiduals::add, &then)));
+    const double after = inner(
+        voters,
+        pass(moved.table(), cluster.model.noise(), voters, std::bind_front(&PairResiduals::add, &then)).rows);
     // The mean of the residuals before and after, so that the way back would lose what this gains.
     const double gain = after - before +
                         theta * (turned(residuals.of_pairs(), cluster.order, trial.order) +

@@ -30,23 +30,31 @@ constexpr double step_share = 0.4;
 class Explorer {
  public:
   Explorer(const TrainingData& data, Voters voters, const FitOptions& options, const Clock& clock)
-      : surrogate(data, options, clock), data_(data), voters_(voters), options_(options), clock_(clock) {}
+      : data_(data), voters_(voters), options_(options), clock_(clock), surrogate_(data, options, clock) {}
 
-  // Sets `current` to a single Mallows model.
+  Candidate refit(const std::optional<Shrinkage>& shrinkage) {
+    start(shrinkage ? shrinkage->ridge : weakest_ridge);
+    for (; current_.family() < options_.family; current_ = widened(current_))
+      explore(clock_.share(step_share));
+    if (!shrinkage) explore(clock_);
+    return joined(*data_.rows.data, current_);
+  }
+
+ protected:
+  // Sets `current_` to a single Mallows model.
   void start(double ridge) {
-    BradleyTerry strengths(data_, clock_);
-    if (!data_.graphs.empty()) strengths.fit(voters_, ridge, clock_.share(step_share));
-    current = {{strengths.as_mallows(first_noise(options_))}};
-    if (!options_.reference.empty()) current.clusters[0].order = options_.reference;
+    std::vector<double> strengths(data_.items());
+    current_ = {{fit_strengths(strengths, data_, voters_, ridge, options_, clock_.share(step_share))}};
+    if (!options_.reference.empty()) current_.clusters[0].order = options_.reference;
   }
 
   // Returns whether it stopped gaining before the stage ended.
   bool explore(const Clock& stage) {
-    if (data_.graphs.empty()) return search_clusters(data_.rows, voters_, current, options_, stage);
-    if (current.size() < options_.clusters) return try_starts(stage);
-    surrogate.climb(current, voters_, stage, stage);
-    const bool moves = current.family() == Family::mallows && options_.reference.empty();
-    return stage.left() > (moves ? surrogate.move_seconds(voters_) : 0);
+    if (data_.graphs.empty()) return search_clusters(data_.rows, voters_, current_, options_, stage);
+    if (current_.size() < options_.clusters) return try_starts(stage);
+    surrogate_.climb(current_, voters_, stage, stage);
+    const bool moves = current_.family() == Family::mallows && options_.reference.empty();
+    return stage.left() > (moves ? surrogate_.move_seconds(voters_) : 0);
   }
 
   // The same distribution in the next family. A fixed tree follows Mallows at once.
@@ -62,13 +70,16 @@ class Explorer {
     return mixture;
   }
 
-  Surrogate surrogate;
-  Mixture current;
+  const TrainingData& data_;
+  Voters voters_;
+  const FitOptions& options_;
+  Clock clock_;
+  Surrogate surrogate_;
+  Mixture current_;
 
  private:
   // A mixture has many peaks. So it climbs from fresh starts until several in a row find no higher one.
   bool try_starts(const Clock& stage) {
-    constexpr int draws_for_a_start = 3;
     constexpr int fewest_failures = 3;
     constexpr int most_failures = 20;
     constexpr double patience_share = 0.005;  // Of the time limit. Quick starts get more tries.
@@ -77,44 +88,54 @@ class Explorer {
     Clock patience = stage;
     int failures = 0;
     do {
-      Mixture trial{{}, -HUGE_VAL};
-      for (int draw = 0; draw < draws_for_a_start; ++draw) {
-        Mixture drawn = BradleyTerry::latent_classes(data_, voters_, options_, random,
-                                                     stage.share(step_share / draws_for_a_start));
-        if (drawn.log_likelihood >= trial.log_likelihood) trial = std::move(drawn);
-      }
-      const bool is_first = current.size() < options_.clusters;
-      if (is_first) current = trial;
-      surrogate.climb(trial, voters_, stage, stage);
-      const double gain = trial.log_likelihood - surrogate.evaluate(current, voters_).value;
-      if (gain > 0) current = std::move(trial);
+      Mixture trial = random_start(random, stage.share(step_share));
+      const bool is_first = current_.size() < options_.clusters;
+      if (is_first) current_ = trial;
+      surrogate_.climb(trial, voters_, stage, stage);
+      const double gain = trial.log_likelihood - surrogate_.evaluate(current_, voters_).value;
+      if (gain > 0) current_ = std::move(trial);
       failures = is_first || gain > higher_peak ? 0 : failures + 1;
       if (failures == 0) patience = stage.within(patience_share * options_.seconds());
     } while (stage.left() > 0 && failures < (patience.left() > 0 ? most_failures : fewest_failures));
     return failures > 0;
   }
 
-  const TrainingData& data_;
-  Voters voters_;
-  const FitOptions& options_;
-  Clock clock_;
+  // Starts from random orders, and takes a few steps of EM. Each sorts a cluster's items by their
+  // Bradley-Terry strengths among its members, which moves them further and sooner than the surrogate would.
+  Mixture random_start(Random& random, const Clock& stage) {
+    constexpr int steps = 10;
+    constexpr double ridge = 0.3;       // It keeps a small cluster from collapsing onto a few voters.
+    constexpr double usual_spread = 5;  // This is theta times the number of items.
+    const int m = data_.items();
+    std::vector<double> strengths(m);
+    Mixture mixture;
+    while (mixture.size() < options_.clusters) {
+      for (double& strength : strengths) strength = random.uniform();
+      mixture.clusters.push_back({by_score(strengths),
+                                  Model::mallows(m, usual_spread / m).with_noise(first_noise(options_)), 0,
+                                  1.0 / options_.clusters});
+    }
+    for (int step = 0; step < steps && stage.left() > 0; ++step)
+      surrogate_.improve_each(mixture, voters_, [&](Candidate& cluster, Voters members) {
+        cluster = fit_strengths(strengths, data_, members, ridge, options_, stage);
+        cluster.weight = sum_of(members) / sum_of(voters_);
+        return 0.0;
+      });
+    return mixture;
+  }
 };
 
-class Learner {
+// Explores and finishes, and holds the best model so far.
+class Learner : Explorer {
  public:
   Learner(const TrainingData& data, const FitOptions& options, const Resources& resources,
           const Budget& grace)
-      : data_(data),
-        voters_(data.rows.voters),
-        options_(options),
+      : Explorer(data, data.rows.voters, options, Clock(grace, planned_share * options.seconds())),
         resources_(resources),
         grace_(grace),
-        clock_(grace, planned_share * options.seconds()),
-        explorer_(data, voters_, options, clock_),
-        current_(explorer_.current),
         truth_(data, options, clock_) {}
 
-  Estimated run() {
+  Estimated run() try {
     const double kept_for_scoring = prepare();
     const Budget guard = guard_until(options_.seconds() - kept_for_scoring, options_, resources_);
     clock_.guard_by(guard);
@@ -134,6 +155,10 @@ class Learner {
     } catch (const OutOfTime&) {  // The errors are left out.
     }
     return result();
+  } catch (LimitError& error) {
+    clock_.guard_by(grace_);
+    error.has_estimate = !options_.approximate && !data_.graphs.empty() && truth_.is_estimable(current_);
+    throw;
   }
 
  private:
@@ -147,7 +172,7 @@ class Learner {
   double prepare() {
     constexpr double usual_ridge = 1;  // If the clock stops the search, this start predicts fairly well.
     constexpr double most_kept = 0.8;
-    explorer_.start(usual_ridge);
+    start(usual_ridge);
     if (options_.start)
       current_ = {{candidate_for(*data_.rows.data, options_.start->with_noise(first_noise(options_)))}};
     const double seconds = truth_.price(current_, resources_.seconds);
@@ -169,10 +194,9 @@ class Learner {
         (options_.shrink == Shrink::automatic &&
          (voters < cross_validation_folds || voters * sum_of(data_.named) < fewest_mentions)))
       return false;
-    const CrossValidation found =
-        cross_validate(data_, explorer_.surrogate, options_, clock_.share(1 - step_share));
+    const CrossValidation found = cross_validate(data_, surrogate_, options_, clock_.share(1 - step_share));
     if (options_.shrink == Shrink::automatic && !found.prefers_shrinking) return false;
-    explorer_.start(found.shrinkage.ridge);
+    start(found.shrinkage.ridge);
     current_.clusters[0].model = found.model;
     result_.shrinkage = found.shrinkage;
     result_.variances = found.variances;
@@ -180,10 +204,10 @@ class Learner {
   }
 
   void maximise() {
-    if (!options_.start && options_.clusters == 1) explorer_.start(weakest_ridge);
+    if (!options_.start && options_.clusters == 1) start(weakest_ridge);
     if (!options_.start || current_.family() == options_.family) fit_family();
     while (best_->family() < options_.family && best_->family() == current_.family()) {
-      current_ = explorer_.widened(*best_);
+      current_ = widened(*best_);
       if (is_in_reach(current_)) fit_family();
     }
     if (best_->family() != options_.family) result_.outcome = FitOutcome::out_of_work;
@@ -201,27 +225,28 @@ class Learner {
 
   void fit_family() {
     const bool has_settled =
-        explorer_.explore(clock_.share(current_.family() == Family::mallows ? step_share : step_share / 2));
+        explore(clock_.share(current_.family() == Family::mallows ? step_share : step_share / 2));
     const Clock stage = clock_.share(current_.family() == options_.family ? 1 : step_share);
     const std::optional<bool> is_at_peak =
         unless_refused([&] { return finish(stage); }).value_or(std::nullopt);
     const bool is_exact = is_at_peak && !truth_.is_rough();
-    const bool is_taken = offer(is_exact ? Total{current_.log_likelihood} : score_current());
+    const bool is_taken = offer(is_exact ? Score{current_.log_likelihood} : score_current());
     if (!is_taken && current_.family() != best_->family()) return;
     summary_.has_stand_in_thetas = !is_at_peak;
     result_.outcome = has_settled && is_at_peak.value_or(data_.graphs.empty()) ? FitOutcome::converged
                                                                                : FitOutcome::out_of_work;
   }
 
-  Total score_current() { return truth_.total(current_, scoring_seconds(), grace_); }
+  Score score_current() { return truth_.total(current_, scoring_seconds(), grace_); }
 
   // Returns whether the parameters are at a peak of the true likelihood, or nothing if it is too slow to try.
   std::optional<bool> finish(const Clock& stage) {
     constexpr double polish_share = 0.01;  // Of the time limit, for a single Mallows model's order.
-    constexpr double restructure_steps =
-        100;  // A wider structure is only worth trying with time for so many.
-    constexpr double quick_check =
-        5e-3;  // In seconds. EM in closed form has reached the peak, but for rounding.
+    // A wider structure is only worth trying if there is time for so many evaluations.
+    constexpr double restructure_steps = 100;
+    // EM in closed form has reached the peak but for rounding, so an evaluation is worth only so many
+    // seconds.
+    constexpr double quick_check = 5e-3;
     truth_.price(current_, stage.left());
     const double each = current_.size() * truth_.seconds();
     // A step takes two evaluations, though the first often shows that none is needed.
@@ -235,7 +260,7 @@ class Learner {
     if (best_ && !truth_.is_rough()) {
       tune(current_, truth_.criterion(current_, voters_), stage.share(step_share));
       if (current_.log_likelihood < best_->log_likelihood)
-        current_ = best_->family() == current_.family() ? *best_ : explorer_.widened(*best_);
+        current_ = best_->family() == current_.family() ? *best_ : widened(*best_);
     }
     const bool is_at_peak = truth_.climb(current_, voters_, stage, for_structure);
     settle_on_bounds(stage);
@@ -256,7 +281,7 @@ class Learner {
   }
 
   // Keeps `current_` as the best, unless it is worse by more than rounding.
-  bool offer(Total total) {
+  bool offer(Score total) {
     constexpr double rounding = 1e-12;
     if (best_ && !(total.log_likelihood >= total_.log_likelihood * (1 + rounding))) return false;
     if (best_ && total.log_likelihood <= total_.log_likelihood) {
@@ -285,9 +310,9 @@ class Learner {
     };
     if (!truth_.is_rough()) result_.variances = unless_refused(exact).value_or(Variances());
     if (!result_.variances.empty() || data_.graphs.empty() ||
-        2 * best_->size() * steps * explorer_.surrogate.pass_seconds(voters_) > seconds)
+        2 * best_->size() * steps * surrogate_.pass_seconds(voters_) > seconds)
       return;
-    result_.variances = under(explorer_.surrogate);
+    result_.variances = under(surrogate_);
     summary_.errors = ErrorSource::stand_in;
   }
 
@@ -303,17 +328,11 @@ class Learner {
 
   static constexpr double estimate_share = 1.0 / 3;  // Of the time limit, for an estimated likelihood.
 
-  const TrainingData& data_;
-  Voters voters_;
-  const FitOptions& options_;
   const Resources& resources_;
   const Budget& grace_;
-  Clock clock_;
-  Explorer explorer_;
-  Mixture& current_;
   TrueLikelihood truth_;
   std::optional<Mixture> best_;
-  Total total_{NAN};
+  Score total_{NAN};
   SearchSummary summary_;
   Estimated result_{{{}, Model::mallows(1, 0)}, FitOutcome::converged};
 };
@@ -333,15 +352,7 @@ Estimated fit_by_search(const Dataset& data, bool is_graded, const FitOptions& o
 
 Candidate refit_by_search(const TrainingData& data, Voters voters, const FitOptions& options,
                           const std::optional<Shrinkage>& shrinkage, const Clock& clock) {
-  Explorer explorer(data, voters, options, clock);
-  explorer.start(shrinkage ? shrinkage->ridge : weakest_ridge);
-  while (!shrinkage) {
-    const bool is_last = explorer.current.family() == options.family;
-    explorer.explore(clock.share(is_last ? 1 : step_share));
-    if (is_last) break;
-    explorer.current = explorer.widened(explorer.current);
-  }
-  return joined(*data.rows.data, explorer.current);
+  return Explorer(data, voters, options, clock).refit(shrinkage);
 }
 
 }  // namespace mallownet

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "learn/moments.hpp"
 #include "learn/search/bradley_terry.hpp"
 #include "numeric/spans.hpp"
 #include "support/sequences.hpp"
@@ -19,25 +20,6 @@ struct Fold {
   Mixture likeliest{};
 };
 
-// How much better one set of models predicts the held-out voters than another, for each voter.
-struct Lead {
-  double voters = 0;
-  double sum = 0;
-  double squares = 0;
-
-  void add(Voters held_out, std::span<const double> logs, std::span<const double> rival) {
-    for (std::size_t i = 0; i < held_out.size(); ++i) {
-      voters += held_out[i];
-      sum += held_out[i] * (logs[i] - rival[i]);
-      squares += held_out[i] * std::pow(logs[i] - rival[i], 2);
-    }
-  }
-  double mean() const { return sum / voters; }
-  double standard_error() const {
-    return std::sqrt(std::max(squares / voters - mean() * mean(), 0.0) / voters);
-  }
-};
-
 }  // namespace
 
 CrossValidation cross_validate(const TrainingData& data, Surrogate& surrogate, const FitOptions& options,
@@ -48,7 +30,6 @@ CrossValidation cross_validate(const TrainingData& data, Surrogate& surrogate, c
   // 1 in the log-likelihood, and seldom more than this.
   constexpr double optimism = 3;
   const Clock for_folds = stage.share(folds_share);
-  const double noise = first_noise(options);
   Random random(options.seed);
   std::vector<Fold> folds;
   std::array<double, ridges.size()> ridge_scores{};
@@ -58,14 +39,12 @@ CrossValidation cross_validate(const TrainingData& data, Surrogate& surrogate, c
     std::vector<double> training = data.rows.voters;
     add_scaled(training, -1, fold.held_out);
     add_scaled(unused, -1, fold.held_out);
-    BradleyTerry strengths(data, stage);
+    std::vector<double> strengths(data.items());
     for (std::size_t r = 0; r < ridges.size(); ++r) {
-      strengths.fit(training, ridges[r], stage);
-      ridge_scores[r] += strengths.log_likelihood(fold.held_out);
-      fold.shrunk.push_back(strengths.as_mallows(noise));
+      fold.shrunk.push_back(fit_strengths(strengths, data, training, ridges[r], options, stage));
+      ridge_scores[r] += pairs_likelihood(data, fold.held_out, strengths, stage).value;
     }
-    strengths.fit(training, weakest_ridge, stage);
-    fold.likeliest = {{strengths.as_mallows(noise)}};
+    fold.likeliest = {{fit_strengths(strengths, data, training, weakest_ridge, options, stage)}};
     // Moves in the order get half of what a fold can have.
     surrogate.climb(fold.likeliest, training, stage, for_folds.share(0.5 / rest));
   }
@@ -86,20 +65,22 @@ CrossValidation cross_validate(const TrainingData& data, Surrogate& surrogate, c
   tune(shrunk, prediction, Clock(stage.guard(), HUGE_VAL));
 
   const Model& model = shrunk.clusters[0].model;
-  Lead over_likeliest{.sum = -optimism};
-  Lead of_chance;
+  Moments gain;  // In ln P of a held-out voter, over maximum likelihood.
+  double lead_of_chance = 0;
   for (const Fold& fold : folds) {
     const auto logs = [&](const Candidate& rival) { return surrogate.terms(rival, fold.held_out).logs; };
-    const Candidate own{fold.shrunk[best].order, model};
+    const Ranking& order = fold.shrunk[best].order;
+    const std::vector<double> own = logs({order, model});
     const std::vector<double> likeliest = logs(fold.likeliest.clusters[0]);
-    over_likeliest.add(fold.held_out, logs(own), likeliest);
-    of_chance.add(fold.held_out, logs({own.order, model.with_thetas(std::vector{0.0})}), likeliest);
+    for (std::size_t i = 0; i < own.size(); ++i) gain.add(own[i] - likeliest[i], fold.held_out[i]);
+    lead_of_chance += inner(fold.held_out, logs({order, model.with_thetas(std::vector{0.0})})) -
+                      inner(fold.held_out, likeliest);
   }
   // On very few games, the loss of maximum likelihood comes from a few confident mistakes. Those make the
   // error as large as the gain, however large that is. So it also gives way if it predicts worse than chance.
-  const Shrinkage found{ridges[best], over_likeliest.mean(), over_likeliest.standard_error()};
-  return {found, model, variances_of(shrunk, prediction, over_likeliest.voters),
-          found.gain > errors_to_prefer * found.standard_error || of_chance.mean() > 0};
+  const Shrinkage found{ridges[best], gain.mean - optimism / gain.count, gain.error()};
+  return {found, model, variances_of(shrunk, prediction, gain.count),
+          found.gain > errors_to_prefer * found.standard_error || lead_of_chance > 0};
 }
 
 }  // namespace mallownet

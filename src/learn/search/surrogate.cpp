@@ -38,10 +38,8 @@ class Messages {
     scales_.assign(links, 1);
     beliefs_.holds.resize(links);
     double sum = 0;
-    for (int trip = 0; trip < graph.round_trips; ++trip) {
-      for (int l = links - 1 - (trip > 0); l >= 0; --l) sum += visit(graph.links[l], l);
-      for (int l = 1; l < links; ++l) sum += visit(graph.links[l], l);
-    }
+    for (int l = links - 1; l >= 0; --l) sum += visit(graph.links[l], l);
+    for (int l = 1; l < links; ++l) sum += visit(graph.links[l], l);
     return sum;
   }
 
@@ -129,7 +127,7 @@ double Surrogate::pass_seconds(Voters voters) const {
   constexpr int overhead = 24;  // Starting a visit takes as long as so many cells.
   double visits = 0;
   for (std::size_t i = 0; i < voters.size(); ++i)
-    if (voters[i] > 0) visits += 2.0 * data_.graphs[i].round_trips * data_.graphs[i].links.size();
+    if (voters[i] > 0) visits += 2.0 * data_.graphs[i].links.size();
   return (cells_ + overhead) * costs::link_cell * visits + cells_ * costs::density_cell * data_.items();
 }
 

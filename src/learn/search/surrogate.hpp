@@ -13,8 +13,8 @@
 // Give each item an independent time, and rank by time. With the densities of times.hpp, the order of any few
 // items is then nearly as under the model. Time runs over a grid of cells. The chance that a row's items are
 // in order is found by passing messages along its Hasse diagram: an item tells its loser the chance that it
-// came before each cell, which is a running sum. That is exact for a chain or any other forest, and is
-// Bethe's approximation elsewhere. A report is a link that can break.
+// came before each cell, which is a running sum. That is exact for a chain or any other forest, and one
+// round trip comes close elsewhere. A report is a link that can break.
 namespace mallownet {
 
 struct Pass {

@@ -25,125 +25,106 @@ struct Stretch {
   double derivative;
 };
 
-}  // namespace
-
-// The flow through a tree, with what its reverse pass needs. Rows follow the model's places.
-class Flow {
- public:
-  Flow(const Model& model, int cells)
-      : model_(model),
-        left_(model.size(), cells + 1),
-        by_count_(model.size() - 1, cells + 1),
-        by_theta_(model.size() - 1, cells + 1) {
-    Matrix counts(model.size() - 1, cells + 1);
-    for (int g = 0; g <= cells; ++g) counts[model.root()][g] = model.size() * (1 - 1.0 * g / cells);
-    const std::vector<int> nodes = model.bottom_up();
-    for (auto k = nodes.rbegin(); k != nodes.rend(); ++k) {
-      const Model::Node& node = model.node(*k);
-      split(*k, counts[*k], node.left == Model::leaf ? left_[node.first] : counts[node.left],
-            node.right == Model::leaf ? left_[node.last] : counts[node.right]);
-    }
-  }
-
-  // The floor is above the rounding of the difference.
-  double density(Item place, int cell) const {
-    return std::max(left_[place][cell] - left_[place][cell + 1], 0.0) + 1e-11;
-  }
-
-  std::vector<double> gradient(const Matrix& times, const Ranking& order) const {
-    Matrix of_leaf(left_.rows(), left_.columns());
-    for (Item place = 0; place < model_.size(); ++place)
-      for (int g = 0; g < times.columns(); ++g) {
-        const double derivative = times[order[place]][g] / density(place, g);
-        of_leaf[place][g] += derivative;
-        of_leaf[place][g + 1] -= derivative;
-      }
-    Matrix of_node(by_count_.rows(), by_count_.columns());
-    std::vector<double> result(by_count_.rows());
-    for (const int k : model_.bottom_up()) {
-      const Model::Node& node = model_.node(k);
-      const auto left = node.left == Model::leaf ? of_leaf[node.first] : of_node[node.left];
-      const auto right = node.right == Model::leaf ? of_leaf[node.last] : of_node[node.right];
-      for (int g = 0; g < of_node.columns(); ++g) {
-        of_node[k][g] = right[g] + (left[g] - right[g]) * by_count_[k][g];
-        result[k] += (left[g] - right[g]) * by_theta_[k][g];
-      }
-      result[k] *= Stretch(node).derivative;
-    }
-    return result;
-  }
-
- private:
-  void split(int k, std::span<const double> counts, std::span<double> left, std::span<double> right) {
-    const Model::Node& node = model_.node(k);
-    const double theta = Stretch(node).theta;
-    const double on_left = k + 1 - node.first;
-    const double all = node.last + 1 - node.first;
-    const double log_ratio = log_expm1(theta * on_left) - log_expm1(theta * all);
-    const double ratio_derivative = all / std::expm1(-theta * all) - on_left / std::expm1(-theta * on_left);
-    for (std::size_t g = 0; g < counts.size(); ++g) {
-      const double n = std::max(counts[g], 1e-15);
-      const double filled = -std::expm1(-theta * n);
-      const double x = log_ratio + theta * n + std::log(filled);
-      const double small = std::exp(-std::abs(x));
-      const double rate = (x > 0 ? 1 : small) / (1 + small);
-      left[g] = (std::max(x, 0.0) + std::log1p(small)) / theta;
-      right[g] = n - left[g];
-      by_count_[k][g] = rate / filled;
-      by_theta_[k][g] = (rate * (ratio_derivative + n / filled) - left[g]) / theta;
-    }
-  }
-
-  Model model_;
-  Matrix left_;      // How much of each item is left at each edge of the grid.
-  Matrix by_count_;  // d l / d n
-  Matrix by_theta_;
-};
-
 // The grid is even in rank: with n of m items left, the clock reads ln((E(m) - E(n)) / E(n)). A cell from a
 // to b holds F(b) - F(a) = F(b) (1 - F(a)) (1 - exp(a - b)), in which nothing cancels.
-Matrix mallows_densities(const Model& model, std::span<const int> places, int cells) {
+Matrix mallows_densities(const Model& model, const Ranking& order, int cells) {
   constexpr double least_density = 1e-24;
   constexpr double largest_log_odds = 100;
   const double theta = Stretch(model.node(0)).theta;
   const double length = theta * model.size();
-  Matrix result(places.size(), cells);
-  std::vector<double> later(places.size(), 1);
+  Matrix result(order.size(), cells);
+  std::vector<double> later(order.size(), 1);
   double start = -HUGE_VAL;
   for (int g = 0; g < cells; ++g) {
     const double gone = length * (g + 1) / cells;
     const double end = g + 1 == cells ? HUGE_VAL : log_expm1(gone) - std::log(-std::expm1(gone - length));
     const double width = -std::expm1(std::exchange(start, end) - end);
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      const double odds = std::exp(std::min(theta * (places[i] + 0.5) - end, largest_log_odds));
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      const double odds = std::exp(std::min(theta * (i + 0.5) - end, largest_log_odds));
       const double earlier = 1 / (1 + odds);
-      result[i][g] = earlier * std::exchange(later[i], odds * earlier) * width + least_density;
+      result[order[i]][g] = earlier * std::exchange(later[i], odds * earlier) * width + least_density;
     }
   }
   return result;
 }
 
+}  // namespace
+
 Densities::Densities(const Candidate& candidate, int cells) : candidate_(candidate) {
-  if (candidate.model.family() == Family::mallows) {
-    table_ = mallows_densities(candidate.model, places_in(candidate.order), cells);
+  constexpr double least_density = 1e-11;  // It is above the rounding of a difference of counts.
+  const Model& model = candidate.model;
+  if (model.family() == Family::mallows) {
+    table_ = mallows_densities(model, candidate.order, cells);
     return;
   }
-  flow_ = std::make_shared<const Flow>(candidate.model, cells);
-  table_ = Matrix(candidate.order.size(), cells);
-  for (Item place = 0; place < table_.rows(); ++place)
-    for (int g = 0; g < cells; ++g) table_[candidate.order[place]][g] = flow_->density(place, g);
+  const int m = model.size();
+  by_count_ = by_theta_ = Matrix(m - 1, cells + 1);
+  Matrix counts(2 * m, cells + 1);  // How much of each node and each leaf is left at each edge of the grid.
+  for (int g = 0; g <= cells; ++g) counts[model.root()][g] = m * (1 - 1.0 * g / cells);
+  const std::vector<int> nodes = model.bottom_up();
+  for (auto k = nodes.rbegin(); k != nodes.rend(); ++k) split(*k, counts);
+
+  table_ = Matrix(m, cells);
+  for (int leaf = m; const Item item : candidate.order) {
+    const std::span<const double> left = counts[leaf++];
+    for (int g = 0; g < cells; ++g) table_[item][g] = std::max(left[g] - left[g + 1], 0.0) + least_density;
+  }
+}
+
+void Densities::split(int k, Matrix& counts) {
+  const auto [left, right] = children_of(candidate_.model, k);
+  const Model::Node& node = candidate_.model.node(k);
+  const double theta = Stretch(node).theta;
+  const double on_left = k + 1 - node.first;
+  const double all = node.last + 1 - node.first;
+  const double log_ratio = log_expm1(theta * on_left) - log_expm1(theta * all);
+  const double ratio_derivative = all / std::expm1(-theta * all) - on_left / std::expm1(-theta * on_left);
+  for (int g = 0; g < counts.columns(); ++g) {
+    const double n = std::max(counts[k][g], 1e-15);
+    const double filled = -std::expm1(-theta * n);
+    const double x = log_ratio + theta * n + std::log(filled);
+    const double small = std::exp(-std::abs(x));
+    const double rate = (x > 0 ? 1 : small) / (1 + small);
+    counts[left][g] = (std::max(x, 0.0) + std::log1p(small)) / theta;
+    counts[right][g] = n - counts[left][g];
+    by_count_[k][g] = rate / filled;
+    by_theta_[k][g] = (rate * (ratio_derivative + n / filled) - counts[left][g]) / theta;
+  }
 }
 
 std::vector<double> Densities::gradient(const Matrix& times) const {
-  if (flow_) return flow_->gradient(times, candidate_.order);
   const Model& model = candidate_.model;
-  const double step = 1e-5 / model.size();  // A difference of densities is quicker than their derivative.
-  const Model steeper = Model::mallows(model.size(), model.node(0).theta + step);
-  const Matrix moved = mallows_densities(steeper, places_in(candidate_.order), table_.columns());
-  double rise = 0;
-  for (std::size_t i = 0; i < moved.cells().size(); ++i)
-    rise += times.cells()[i] * (moved.cells()[i] / table_.cells()[i] - 1);
-  return {rise / step};
+  const int m = model.size();
+  if (model.family() == Family::mallows) {  // A difference of densities is quicker than their derivative.
+    const double step = 1e-5 / m;
+    const Matrix moved =
+        mallows_densities(Model::mallows(m, model.node(0).theta + step), candidate_.order, table_.columns());
+    double rise = 0;
+    for (std::size_t i = 0; i < moved.cells().size(); ++i)
+      rise += times.cells()[i] * (moved.cells()[i] / table_.cells()[i] - 1);
+    return {rise / step};
+  }
+
+  // The chain rule takes the derivatives in the counts from the leaves up to the root.
+  Matrix slopes(2 * m, by_count_.columns());
+  for (int leaf = m; const Item item : candidate_.order) {
+    const std::span<double> own = slopes[leaf++];
+    for (int g = 0; g < times.columns(); ++g) {
+      own[g + 1] = -times[item][g] / table_[item][g];
+      own[g] -= own[g + 1];
+    }
+  }
+  std::vector<double> result(m - 1);
+  for (const int k : model.bottom_up()) {
+    const auto [left, right] = children_of(model, k);
+    for (int g = 0; g < slopes.columns(); ++g) {
+      const double lead = slopes[left][g] - slopes[right][g];
+      slopes[k][g] = slopes[right][g] + lead * by_count_[k][g];
+      result[k] += lead * by_theta_[k][g];
+    }
+    result[k] *= Stretch(model.node(k)).derivative;
+  }
+  return result;
 }
 
 }  // namespace mallownet

@@ -17,11 +17,6 @@
 // steps telescope, and an item's time is theta * place plus a standard logistic variable, on a warped clock.
 namespace mallownet {
 
-/// Under a Mallows model, a row of densities for each of these places, which may lie beyond the ends.
-Matrix mallows_densities(const Model& model, std::span<const int> places, int cells);
-
-class Flow;
-
 class Densities {
  public:
   Densities(const Candidate& candidate, int cells);
@@ -32,9 +27,13 @@ class Densities {
   std::vector<double> gradient(const Matrix& times) const;
 
  private:
+  void split(int k, Matrix& counts);
+
   Candidate candidate_;
-  std::shared_ptr<const Flow> flow_;  // Mallows needs none.
   Matrix table_;
+  // For each node and each edge of the grid: the derivatives of l(n) in n and in theta. Mallows needs none.
+  Matrix by_count_;
+  Matrix by_theta_;
 };
 
 }  // namespace mallownet

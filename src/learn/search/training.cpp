@@ -29,42 +29,24 @@ std::vector<Link> thinned_diagram(const Relations& relations) {
   return links;
 }
 
-// Sorts the links breadth first. Returns whether they form a forest.
-bool sort_outward(std::vector<Link>& links, std::size_t items) {
-  std::vector<std::vector<int>> links_of(items);
-  for (int l = 0; l < std::ssize(links); ++l)
-    for (const int end : {links[l].winner, links[l].loser}) links_of[end].push_back(l);
-  std::vector<Link> sorted;
-  std::vector<bool> is_taken(links.size());
-  std::vector<bool> is_reached(items);
-  bool is_forest = true;
-  for (int root = 0; root < std::ssize(links_of); ++root) {
-    if (is_reached[root]) continue;
-    is_reached[root] = true;
-    std::vector<int> queue{root};
-    for (std::size_t next = 0; next < queue.size(); ++next)
-      for (const int l : links_of[queue[next]]) {
-        if (is_taken[l]) continue;
-        is_taken[l] = true;
-        sorted.push_back(links[l]);
-        const int other = links[l].winner + links[l].loser - queue[next];
-        is_forest &= !is_reached[other];
-        if (!is_reached[other]) queue.push_back(other);
-        is_reached[other] = true;
-      }
+// Sorts the links by when a breadth-first search has reached both their ends.
+void sort_outward(std::vector<Link>& links, int items) {
+  std::vector<Group> neighbours(items);
+  for (const Link& link : links) {
+    neighbours[link.winner].push_back(link.loser);
+    neighbours[link.loser].push_back(link.winner);
   }
-  links = std::move(sorted);
-  return is_forest;
-}
-
-int longest_chain(const Relations& relations) {
-  Group losers_first = all_items(int_size(relations.losers));
-  std::ranges::sort(losers_first, {}, [&](int item) { return relations.losers[item].all.count(); });
-  std::vector<int> depth(losers_first.size() + 1, 1);
-  for (const int item : losers_first)
-    for_each_bit(relations.losers[item].direct,
-                 [&](int loser) { depth[item] = std::max(depth[item], depth[loser] + 1); });
-  return std::ranges::max(depth);
+  Group queue;
+  std::vector turn(items, -1);
+  const auto reach = [&](int item) {
+    if (turn[item] >= 0) return;
+    turn[item] = int_size(queue);
+    queue.push_back(item);
+  };
+  for (int root = 0, next = 0; root < items; ++root)
+    for (reach(root); next < int_size(queue); ++next) std::ranges::for_each(neighbours[queue[next]], reach);
+  std::ranges::stable_sort(links, {},
+                           [&](const Link& link) { return std::max(turn[link.winner], turn[link.loser]); });
 }
 
 }  // namespace
@@ -79,10 +61,14 @@ RowGraph::RowGraph(const PartialOrder& order) : items(items_named_by(order)) {
   for (const auto& [winner, loser, count] : open)
     links.push_back({count_less(items, winner), count_less(items, loser), count});
   settled = {count_of(order.reports()), (count_of(order.reports()) - count_of(open)) / 2};
-  if (!sort_outward(links, items.size())) round_trips = 2;
-  depth = longest_chain(relations);
-  pairs = open.size();
-  for (Reach& reach : relations.losers) pairs += losers.emplace_back(std::move(reach.all)).count();
+  sort_outward(links, certain.size());
+
+  // Each item of a chain beats more items than the next one does, so their counts all differ.
+  std::vector<std::size_t> beaten;
+  for (Reach& reach : relations.losers) beaten.push_back(losers.emplace_back(std::move(reach.all)).count());
+  pairs = open.size() + sum_of(beaten);
+  sort_unique(beaten);
+  depth = int_size(beaten);
 }
 
 TrainingData::TrainingData(const Dataset& data, bool needs_graphs, const Budget& budget)

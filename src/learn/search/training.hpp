@@ -23,8 +23,7 @@ struct RowGraph {
   std::vector<Bits> losers;  ///< Each item beats these, directly or by transitivity.
   ReportCounts settled;      ///< All its reports, and those that are wrong since others cancel them.
   double pairs = 0;          ///< How many it compares.
-  int round_trips = 1;
-  int depth = 0;  ///< The items of its longest chain.
+  int depth = 0;             ///< No chain of it has more items.
 };
 
 /// A data set as the search reads it. The data set must outlive it.

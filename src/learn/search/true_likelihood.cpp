@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "estimate/sampling.hpp"
+#include "learn/moments.hpp"
 #include "learn/search/surrogate.hpp"
 #include "mallownet/error.hpp"
 #include "numeric/spans.hpp"
@@ -49,32 +51,28 @@ double TrueLikelihood::price(const Mixture& mixture, double seconds) {
   picked.resize(std::min(picked.size(), sample_size));
   const DistinctRows sample = batch_of(data_.rows, picked);
   const Candidate& cluster = mixture.clusters[0];
-  const std::optional<EstimateOptions> approximate = scoring_for(options_, data_.rows.size()).approximate;
+  const std::optional<EstimateOptions> approximate = estimates();
   limit_ = seconds;
   const RowPlan planned(cluster.model, places_in(cluster.order), sample, approximate, resources());
   rough_.reset();
   if (planned.has_estimates()) rough_ = {~approximate->seed, rough_share * approximate->effort};
 
-  double planning = 0;
+  const double planning = planned.planning();
   double solving = 0;
-  for (std::size_t i = 0; i < sample.size(); ++i) {
-    const double own = planned.costs()[i].seconds;
-    planning += own > 0 ? planning_seconds(sample.rows[i]->order) : 0;
-    solving += costs::row_pair + std::min(own, rough_ ? rough_->effort : own);
-  }
+  for (const Cost& cost : planned.costs())
+    solving += std::min(cost.seconds, rough_ ? rough_->effort : HUGE_VAL);
   const double times = static_cast<double>(data_.rows.size()) / sample.size();
   reuses_plans_ =
       mixture.family() != Family::mallows || options_.fits_noise || (!rough_ && planning > solving);
   seconds_ = times * scores_for_terms * (solving + (reuses_plans_ ? replanning * planning : planning));
-  const double each = planning + total_cost(planned.costs()).seconds + costs::row_pair * sample.size();
-  return total_seconds_ = options_.clusters * times * each;
+  return total_seconds_ = options_.clusters * times * planned.seconds();
 }
 
 // The rows are scored in a random order, so those that are done are a simple random sample of n of the N.
 // Each gives the surrogate's error on its row. The surrogate's total plus N times their mean is then an
 // unbiased estimate, with the variance N (N - n) / n times their own, plus N / n times that of any estimated
 // rows.
-Total TrueLikelihood::total(const Mixture& mixture, double seconds, const Budget& guard) {
+Score TrueLikelihood::total(const Mixture& mixture, double seconds, const Budget& guard) {
   constexpr double batch_seconds = 0.1;     // The guard can cut a batch short, and it is then lost.
   constexpr std::size_t least_batch = 4;    // It keeps a few threads busy.
   constexpr std::size_t least_sample = 16;  // Fewer rows say too little of their own variance.
@@ -84,14 +82,15 @@ Total TrueLikelihood::total(const Mixture& mixture, double seconds, const Budget
   const std::size_t all = data_.rows.size();
   const double each = total_seconds_ / all;
   std::vector<std::size_t> order = shuffled_rows(all, options_.seed);
-  RowScores scores{std::vector(all, Estimate{0, HUGE_VAL})};
+  std::vector scores(all, Estimate{0, HUGE_VAL});
   std::size_t done = 0;
   const auto score = [&](std::span<std::size_t> batch, double effort) {
-    std::optional<EstimateOptions> how = scoring_for(options_, all).approximate;
+    std::optional<EstimateOptions> how = estimates();
     if (how) how = {Random(how->seed, done).bits(), effort * how->effort};
     const DistinctRows rows = batch_of(data_.rows, batch);
-    const RowScores found = RowPlan(whole.model, places, rows, how, guard.share(0)).solve(guard.share(0));
-    for (std::size_t j = 0; j < batch.size(); ++j) scores.rows[batch[j]] = found.rows[j];
+    const std::vector<Estimate> found =
+        RowPlan(whole.model, places, rows, how, guard.share(0)).solve(guard.share(0));
+    for (std::size_t j = 0; j < batch.size(); ++j) scores[batch[j]] = found[j];
     return done += batch.size();
   };
   try {
@@ -119,18 +118,28 @@ Total TrueLikelihood::total(const Mixture& mixture, double seconds, const Budget
     auto logs = surrogate.logs_of_each(mixture, voters);
     guesses = to_members(logs, mixture, voters);
   }
-  double sum = 0;
-  double squares = 0;
+  Moments errors;
   double variance = 0;
   for (const std::size_t i : std::span(order).first(done)) {
-    const double error = voters[i] * scores.rows[i].log_probability - guesses[i];
-    sum += error;
-    squares += error * error;
-    variance += std::pow(voters[i] * scores.rows[i].standard_error, 2);
+    errors.add(voters[i] * scores[i].log_probability - guesses[i]);
+    variance += std::pow(voters[i] * scores[i].standard_error, 2);
   }
-  if (done < all) variance += (all - done) * (squares - sum * sum / done) / (done - 1);
-  const double times = static_cast<double>(all) / done;
-  return {sum_of(guesses) + times * sum, std::sqrt(times * variance), estimated_rows(data_.rows, scores)};
+  if (done < all) variance += (all - done) * errors.variance();
+  return {.log_likelihood = sum_of(guesses) + all * errors.mean,
+          .standard_error = std::sqrt(variance * all / done),
+          .estimated_rows = estimated_rows(data_.rows, scores)};
+}
+
+bool TrueLikelihood::is_estimable(const Mixture& mixture) const {
+  constexpr std::size_t most_tried = 5;
+  std::vector<const Row*> hardest(std::min(data_.rows.size(), most_tried));
+  const auto planning = [](const Row* row) { return planning_seconds(row->order); };
+  std::ranges::partial_sort_copy(data_.rows.rows, hardest, std::greater(), planning, planning);
+  const Candidate whole = joined(*data_.rows.data, mixture);
+  return std::ranges::all_of(hardest, [&](const Row* row) {
+    return can_estimate(whole.model, row->order.relabelled(places_in(whole.order), data_.items()),
+                        resources());
+  });
 }
 
 // A slow likelihood gets few steps, so for those the surrogate's curvature replaces the guess.
@@ -182,9 +191,9 @@ RowTerms TrueLikelihood::terms(const Candidate& cluster, Voters /*voters*/) {
 
 std::vector<double> TrueLikelihood::logs_of(const Ranking& order, const Model& model,
                                             const DistinctRows& rows) const {
-  const RowScores scores = RowPlan(model, places_in(order), rows, rough_, resources()).solve(resources());
-  clock_.spend(scores.seconds + costs::row_plan + costs::row_plan_item * model.size());
-  return transformed(scores.rows, &Estimate::log_probability);
+  RowPlan planned(model, places_in(order), rows, rough_, resources());
+  clock_.spend(planned.seconds() + costs::row_plan + costs::row_plan_item * model.size());
+  return transformed(planned.solve(resources()), &Estimate::log_probability);
 }
 
 std::shared_ptr<const TrueLikelihood::Plans> TrueLikelihood::plan(const Candidate& cluster) const {

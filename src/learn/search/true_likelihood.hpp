@@ -12,13 +12,6 @@ namespace mallownet {
 /// The clusters as one model, heaviest first. A single one stays as it is.
 Candidate joined(const Dataset& data, Mixture mixture);
 
-/// A log-likelihood that may be reported.
-struct Total {
-  double log_likelihood;  ///< NaN if it could not be had.
-  double standard_error = 0;
-  std::size_t estimated_rows = 0;
-};
-
 /// The likelihood by inference on each row: exact, or estimated where the options allow that.
 class TrueLikelihood : public Likelihood {
  public:
@@ -33,7 +26,12 @@ class TrueLikelihood : public Likelihood {
   bool is_rough() const { return rough_.has_value(); }
 
   /// Scores as many rows as the predicted `seconds` and the guard allow, and estimates the rest from those.
-  Total total(const Mixture& mixture, double seconds, const Budget& guard);
+  /// The log-likelihood is NaN if it could not be had.
+  Score total(const Mixture& mixture, double seconds, const Budget& guard);
+
+  /// Whether an estimate is worth advising. It tries the rows that name the most items, which are the ones
+  /// that exact inference is likeliest to leave to the estimator.
+  bool is_estimable(const Mixture& mixture) const;
 
   Criterion criterion(const Mixture& mixture, Voters voters) override;
   RowTerms terms(const Candidate& cluster, Voters voters) override;
@@ -53,6 +51,11 @@ class TrueLikelihood : public Likelihood {
   };
 
   Resources resources() const { return clock_.guard().share(0, {limit_, HUGE_VAL}); }
+  // Each row gets at least a hundredth of the effort, however many there are.
+  std::optional<EstimateOptions> estimates() const {
+    constexpr std::size_t most_sharers = 300;
+    return shared_among(std::min(data_.rows.size(), most_sharers), options_.approximate);
+  }
   std::vector<double> logs_of(const Ranking& order, const Model& model, const DistinctRows& rows) const;
   std::shared_ptr<const Plans> plan(const Candidate& cluster) const;
   // Both fill in a row of derivatives for each row, and return the rows' ln P.

@@ -41,10 +41,14 @@ struct Uninitialised : LargePages<T> {
 template <class T>
 using Buffer = std::vector<T, Uninitialised<T>>;
 
-/// Makes room for so many cells in a vector, and may lose those that were there.
+/// Makes room for so many cells in a vector, and may lose those that were there. Layers grow step by step,
+/// and spare capacity costs nothing until it is touched.
 template <class Cells>
 auto* make_room(Cells& cells, std::size_t count) {
-  if (cells.capacity() < count) cells = Cells();
+  if (cells.capacity() < count) {
+    cells = Cells();
+    cells.reserve(count + count / 2);
+  }
   if (cells.size() < count) cells.resize(count);
   return cells.data();
 }

@@ -1,70 +1,13 @@
 #include "sweep/insertion/backward.hpp"
 
-#include <bit>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "sweep/insertion/moves.hpp"
-#include "sweep/insertion/transposed_kernels.hpp"
 #include "sweep/range.hpp"
 
 namespace mallownet {
 namespace {
-
-// Runs the moves out of one block backwards.
-template <class S, bool measures>
-class MoveReverser {
- public:
-  MoveReverser(const Simplex& simplex, const SlotWeights<S>& weights, const SlotInversions<S>& inversions)
-      : space(simplex), forward_space_(simplex), kernels_{simplex, weights, inversions, nullptr, {}} {}
-
-  Workspace<S> space;
-
-  Traffic<S> run(const Move& move, S factor, Slab<const S> forward, Slab<const S> after) {
-    const Recipe recipe(move, forward.width);
-    const int width = forward.width - std::popcount(recipe.dropped_first);
-    // The kernels for one gap know nothing of the marks ahead.
-    const S overtaking = move.marks_item ? kernels_.weights.overtaking(move.ahead, move.first_gap) : S(1);
-    kernels_.factor = factor * overtaking;
-    if constexpr (measures)
-      kernels_.forward =
-          forward_space_.drop({kernels_.simplex, kernels_.weights, factor}, forward, recipe.dropped_first)
-              .cells;
-    const S* in = spread(after, recipe.dropped_last);
-    Traffic<S> traffic;
-    Slab<S> to;
-    if (recipe.kernel == Recipe::Kernel::slide) {
-      to = space.output(forward.size, width);
-      S* lines = space.lines(forward.size, recipe.slid_mark);
-      vectorised([&] { traffic = kernels_.slide(in, recipe.slid_mark, recipe.landing, lines, to); });
-    } else if (recipe.kernel == Recipe::Kernel::insert) {
-      to = space.output(forward.size, width);
-      vectorised([&] { traffic = kernels_.insert(in, recipe.first_gap, to); });
-    } else {
-      bool overwrite = false;
-      std::tie(to, overwrite) = space.stale_output(forward.size, width);
-      traffic = kernels_.stencil(in, recipe.gap_factors(kernels_.weights, S(1)), move.ahead, overwrite, to);
-    }
-    spread({to.cells, to.size, to.width}, recipe.dropped_first);
-    if (move.marks_item)
-      traffic.inversions += traffic.weight * kernels_.inversions.overtaking(move.ahead, move.first_gap);
-    return {traffic.weight * overtaking, traffic.inversions * overtaking};
-  }
-
- private:
-  const S* spread(Slab<const S> from, std::uint32_t marks) {
-    for (; marks != 0; marks &= marks - 1) {
-      const Slab<S> to = space.output(from.size, from.width + 1);
-      vectorised([&] { kernels_.spread(from.cells, std::countr_zero(marks), to); });
-      from = {to.cells, to.size, to.width};
-    }
-    return from.cells;
-  }
-
-  Workspace<S> forward_space_;
-  TransposedKernels<S, measures> kernels_;
-};
 
 // The moves out of each block, as linked lists that end in -1.
 struct MovesBySource {
@@ -95,17 +38,17 @@ StageCounts<S> Backward<S>::apply(const Stage& stage, const S* after, const S* m
   const MovesBySource moves(t);
   std::vector<Traffic<S>> traffic(t.moves.size());  // Added in order, whichever thread finds it.
   share_out_blocks(stage, moves.first.size(), [&](std::size_t first, std::size_t stride) {
-    MoveReverser<S, measures> reverser(simplex_, weights, inversions_);
+    MoveRunner<S, measures ? Pass::measuring : Pass::backward> runner(simplex_, weights, &inversions_);
     for (std::size_t block = first; block < moves.first.size(); block += stride) {
       const int width = t.source_widths[block];
-      reverser.space.aim_at({to + sources.start(block), size, width});
+      runner.space.aim_at({to + sources.start(block), size, width});
       for (int m = moves.first[block]; m >= 0; m = moves.next[m]) {
         const Move& move = t.moves[m];
-        traffic[m] = reverser.run(
-            move, factors.of(move), {measures ? forward + sources.start(block) : nullptr, size, width},
-            {after + targets.start(move.target), size + 1, t.target_widths[move.target]});
+        traffic[m] = runner.run(move, factors.of(move),
+                                {measures ? forward + sources.start(block) : nullptr, size, width},
+                                {after + targets.start(move.target), size + 1, t.target_widths[move.target]});
       }
-      reverser.space.finish();
+      runner.space.finish();
     }
   });
   budget_.advance(stage.seconds * slowdown<S> * (measures ? costs::passes_to_measure : 1));
@@ -144,7 +87,7 @@ void Backward<S>::measure(std::span<const Stage> stages, const Layer<S>& start, 
     const StageCounts<S> counts = apply<true>(stage, layer.data(), merged_by(stage, ends), forward,
                                               branch < 0 ? nullptr : behind_ends[branch].data());
     std::swap(layer, spare_);
-    visit(stage, inversions_.prior(), counts);
+    visit(stage, inversions_.prior, counts);
   });
 }
 

@@ -4,37 +4,13 @@
 #include <cassert>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 
 #include "sweep/insertion/moves.hpp"
-#include "sweep/insertion/stencil.hpp"
 #include "sweep/range.hpp"
 #include "work/costs.hpp"
 
 namespace mallownet {
 namespace {
-
-template <class S>
-void run_move(const Move& move, MarkKernels<S> kernels, Slab<const S> source, Workspace<S>& space) {
-  const Recipe recipe(move, source.width);
-  if (move.marks_item) kernels.factor *= kernels.weights.overtaking(move.ahead, move.first_gap);
-  const Slab<const S> from = space.drop(kernels, source, recipe.dropped_first);
-  Slab<S> to;
-  if (recipe.kernel == Recipe::Kernel::slide) {
-    to = space.output(from.size + 1, from.width);
-    S* sums = space.lines(from.size, recipe.slid_mark);
-    vectorised([&] { kernels.slide(from, recipe.slid_mark, recipe.landing, sums, to.cells); });
-  } else if (recipe.kernel == Recipe::Kernel::insert) {
-    to = space.output(from.size + 1, from.width + 1);
-    vectorised([&] { kernels.insert(from, recipe.first_gap, to.cells); });
-  } else {
-    bool overwrite = false;
-    std::tie(to, overwrite) = space.stale_output(from.size + 1, from.width);
-    const auto gaps = recipe.gap_factors(kernels.weights, kernels.factor);
-    Stencil<S>{kernels.simplex, kernels.weights, from.cells, to, gaps, overwrite}.run();
-  }
-  space.drop(kernels, {to.cells, to.size, to.width}, recipe.dropped_last);
-}
 
 // Where successive layers lie in one buffer. Stretches of them take turns in its first `shared` cells, and
 // the layer that each stretch starts from is a checkpoint, with a place of its own.
@@ -89,15 +65,15 @@ void Forward<S>::apply(const Stage& stage, const S* from, Ends<S> ends, S* to) {
 
   const std::size_t blocks = t.target_widths.size();
   share_out_blocks(stage, blocks, [&](std::size_t first, std::size_t stride) {
-    Workspace<S> space(simplex_);
+    MoveRunner<S, Pass::forward> runner(simplex_, weights_);
     for (std::size_t block = first; block < blocks; block += stride) {
-      space.aim_at({to + targets.start(block), size + 1, t.target_widths[block]});
+      runner.space.aim_at({to + targets.start(block), size + 1, t.target_widths[block]});
       for (int m = t.first_move[block]; m < t.first_move[block + 1]; ++m) {
         const Move& move = t.moves[m];
-        run_move<S>(move, {simplex_, weights_, factors.of(move)},
-                    {from + sources.start(move.source), size, t.source_widths[move.source]}, space);
+        runner.run(move, factors.of(move),
+                   {from + sources.start(move.source), size, t.source_widths[move.source]});
       }
-      space.finish();
+      runner.space.finish();
     }
   });
   budget_.advance(stage.seconds * slowdown<S>);

@@ -4,97 +4,131 @@
 #include <cassert>
 #include <utility>
 
-#include "numeric/packet.hpp"
-#include "sweep/insertion/slot_weights.hpp"
+#include "sweep/insertion/pass.hpp"
+#include "sweep/insertion/simplex.hpp"
 
 // The kernels that change which items are marked. Each adds to `to`, a line at a time. None subtracts:
 // differences would cancel.
+//
+// Spreading and gathering are each other's transpose. To insert an item and mark it, a cell is spread over
+// the item's slots, by their weights. To drop a mark, its positions are gathered into one cell, with the
+// weight 1.
 namespace mallownet {
 
 /// Calls visit(p) for each placement p of the marks after `mark`.
 template <class Visit>
 void for_each_later_placement(int size, int width, int mark, const Visit& visit) {
+  assert(mark >= 0 && mark < width);
   Positions p = Positions::first(size, width);
   do visit(std::as_const(p));
   while (p.advance(mark + 1, width));
 }
 
-template <class S>
+template <class S, Pass pass>
 struct MarkKernels {
   const Simplex& simplex;
-  const SlotWeights<S>& weights;
-  S factor;
+  const S* weights;  ///< By the mark's position.
+  S factor = from_log<S>(0);
+  int new_items = 0;  ///< The list with the mark has so many more items than the one without.
+  const S* inversions = nullptr;
+  const S* forward = nullptr;
 
-  /// Sums over the positions of one mark.
-  void drop(Slab<const S> from, int mark, S* to) const {
-    assert(mark >= 0 && mark < from.width && from.cells != to);
-    for_each_later_placement(from.size, from.width, mark, [&](const Positions& p) {
-      const S* in = from.cells + simplex.sum(p, mark + 1, p.width);
-      S* out = to + simplex.sum(p, mark + 1, p.width, -1);
-      if (mark == 0) {
-        typename Packet<S>::Value sum{};
-        for (int x = 0; x < p.at[1]; x += Packet<S>::count) sum += packet(in + x).value;
-        *out += Packet<S>::sum(sum);
-        return;
-      }
+  /// `to` has one more mark than `from`.
+  void spread(const S* from, int mark, Slab<S> to) const {
+    for_each_later_placement(to.size, to.width, mark, [&](const Positions& p) {
+      const S* in = from + simplex.sum(p, mark + 1, p.width, -1, -new_items);
+      S* out = to.cells + simplex.sum(p, mark + 1, p.width);
+      if (mark == 0) return add_scaled(out, weights, p.at[1], *in * factor);
       for (int position = mark; position < p.at[mark + 1]; ++position)
-        add_scaled(out, in + simplex.offset(mark, position), simplex.line(mark, position), from_log<S>(0));
+        add_scaled(out + simplex.offset(mark, position), in, simplex.line(mark, position),
+                   weights[position] * factor);
     });
   }
 
-  /// Inserts an item into a gap, and marks it.
-  void insert(Slab<const S> from, int gap, S* to) const {
-    assert(gap >= 0 && gap <= from.width && from.cells != to);
-    for_each_later_placement(from.size + 1, from.width + 1, gap, [&](const Positions& p) {
-      const S* in = from.cells + simplex.sum(p, gap + 1, p.width, -1, -1);
-      S* out = to + simplex.sum(p, gap + 1, p.width);
-      if (gap == 0) {
-        const S value = *in * factor;
-        for (int slot = 0; slot < p.at[1]; ++slot) out[slot] += weights.point(slot) * value;
-        return;
-      }
-      for (int slot = gap; slot < p.at[gap + 1]; ++slot)
-        add_scaled(out + simplex.offset(gap, slot), in, simplex.line(gap, slot),
-                   weights.point(slot) * factor);
-    });
-  }
-
-  /// Inserts an item into the gap after or before a mark, which moves to the item. A running sum over the old
-  /// position, kept in the line `sums`, spares a loop over slots.
-  void slide(Slab<const S> from, int mark, Landing landing, S* sums, S* to) const {
-    assert(mark < from.width && landing != Landing::unknown && (mark == 0 || sums != nullptr));
-    const int after = landing == Landing::after ? 1 : 0;
+  /// `to` has one mark fewer than `from`.
+  Traffic<S> gather(Slab<const S> from, int mark, S* to) const {
+    TrafficByLane<S> traffic;
     for_each_later_placement(from.size, from.width, mark, [&](const Positions& p) {
       const S* in = from.cells + simplex.sum(p, mark + 1, p.width);
-      S* out = to + simplex.sum(p, mark + 1, p.width, 0, 1);
-      const int end = p.at[mark + 1];
-      if (mark == 0) return slide_first(in, end, after, out);
-      std::fill_n(sums, simplex.cells(end - 1, mark), S{});
-      for (int step = mark; step < end; ++step) {
-        const int position = after ? step : end - 1 - (step - mark);
-        slide_line(in + simplex.offset(mark, position), simplex.line(mark, position), sums,
-                   weights.point(position + after) * factor, out + simplex.offset(mark, position + after));
+      const std::size_t start = simplex.sum(p, mark + 1, p.width, -1, -new_items);
+      if (mark == 0) {
+        TrafficByLane<S> row;
+        for (int x = 0; x < p.at[1]; x += Packet<S>::count) {
+          const Value ways = packet(in + x).value * packet(weights + x).value;
+          row.weight += ways;
+          if constexpr (measures) row.inversions += ways * packet(inversions + x).value;
+        }
+        to[start] += Packet<S>::sum(row.weight) * factor;
+        if constexpr (measures) traffic += {row.weight * forward[start], row.inversions * forward[start]};
+        return;
+      }
+      for (int position = mark; position < p.at[mark + 1]; ++position) {
+        const S* line = in + simplex.offset(mark, position);
+        const S weight = weights[position];
+        const S scale = weight * factor;
+        Value through{};
+        for (std::size_t x = 0, length = simplex.line(mark, position); x < length; x += Packet<S>::count) {
+          const Value ways = packet(line + x).value;
+          packet(to + start + x).value += ways * scale;
+          if constexpr (measures) through += ways * packet(forward + start + x).value;
+        }
+        if constexpr (measures) traffic += {through * weight, through * (weight * inversions[position])};
       }
     });
+    return sum_of_lanes<S>(traffic);
+  }
+
+  /// Inserts an item into the gap before a mark, or `after` it, and moves the mark to the item. `size` and
+  /// `width` are those of the block before that. A running sum over the old position spares a loop over the
+  /// slots, and the transpose sums over the slots in the other direction. `sums` has room for two lines.
+  Traffic<S> slide(const S* from, int size, int width, int mark, bool after, S* sums, S* to) const {
+    constexpr bool forwards = pass == Pass::forward;
+    Traffic<S> by_rows;
+    TrafficByLane<S> by_lines;
+    for_each_later_placement(size, width, mark, [&](const Positions& p) {
+      const std::size_t old_start = simplex.sum(p, mark + 1, width);
+      const std::size_t new_start = simplex.sum(p, mark + 1, width, 0, 1);
+      const int end = p.at[mark + 1];
+      const std::size_t longest = mark == 0 ? 0 : simplex.cells(end - 1, mark);
+      std::fill_n(sums, (1 + measures) * longest, S{});
+      Traffic<S> row;  // The first mark's lines are single cells, whose sums stay in registers.
+      for (int step = mark; step < end; ++step) {
+        const int position = after == forwards ? step : end - 1 - (step - mark);
+        const int slot = position + after;
+        const std::size_t old_cell = old_start + simplex.offset(mark, position);
+        const std::size_t new_cell = new_start + simplex.offset(mark, slot);
+        const S* in = from + (forwards ? old_cell : new_cell);
+        S* out = to + (forwards ? new_cell : old_cell);
+        const S weight = weights[slot];
+        const S scale = forwards ? weight * factor : factor;
+        if (mark == 0) {
+          const S ways = forwards ? *in : *in * weight;
+          *out += (row.weight += ways) * scale;
+          if constexpr (measures) {
+            row.inversions += ways * inversions[slot];
+            by_rows += {row.weight * forward[old_cell], row.inversions * forward[old_cell]};
+          }
+          continue;
+        }
+        for_each_packet<S>(simplex.line(mark, position), [&](std::size_t x, const auto& mask) {
+          const Value ways = forwards ? packet(in + x).value : packet(in + x).value * weight;
+          const Value sum = packet(sums + x).value += ways;
+          packet(out + x).value += sum * (mask * scale);
+          if constexpr (measures) {
+            const Value counted = packet(sums + longest + x).value += ways * inversions[slot];
+            const Value cells = packet(forward + old_cell + x).value;
+            by_lines += {sum * cells, counted * cells};
+          }
+        });
+      }
+    });
+    by_rows += sum_of_lanes<S>(by_lines);
+    return by_rows;
   }
 
  private:
-  static void slide_line(const S* in, std::size_t length, S* sums, S weight, S* out) {
-    for_each_packet<S>(length, [=](std::size_t x, const auto& mask) {
-      const typename Packet<S>::Value sum = packet(sums + x).value + packet(in + x).value;
-      packet(sums + x).value = sum;
-      packet(out + x).value += sum * (mask * weight);
-    });
-  }
-
-  void slide_first(const S* __restrict row, int length, int after, S* __restrict out) const {
-    S sum{};
-    for (int step = 0; step < length; ++step) {
-      const int x = after ? step : length - 1 - step;
-      sum += row[x];
-      out[x + after] += sum * (weights.point(x + after) * factor);
-    }
-  }
+  using Value = typename Packet<S>::Value;
+  static constexpr bool measures = pass == Pass::measuring;
 };
 
 }  // namespace mallownet

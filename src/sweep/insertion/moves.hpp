@@ -5,11 +5,13 @@
 #include <bit>
 #include <cassert>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 
 #include "numeric/vectorised.hpp"
 #include "sweep/insertion/forward.hpp"
 #include "sweep/insertion/mark_kernels.hpp"
+#include "sweep/insertion/stencil.hpp"
 #include "work/costs.hpp"
 #include "work/parallel.hpp"
 
@@ -25,13 +27,11 @@ struct Recipe {
   std::uint32_t dropped_last = 0;   ///< Likewise, of the marks that the kernel leaves.
   int first_gap;                    ///< Gaps are counted among the marks that the kernel finds.
   int last_gap;
-  MarksAhead ahead;
-  int slid_mark = 0;
-  Landing landing = Landing::unknown;
+  int mark = 0;  ///< The one that is put on the item.
 
   // The two marks that limit the item's slots must last until it is in. One of them can slide to the item.
   // The stencil weighs its gaps by the marks ahead, so if there are any, all its marks last.
-  Recipe(const Move& move, int width) : ahead(move.ahead) {
+  Recipe(const Move& move, int width) {
     assert(move.first_gap <= move.last_gap && move.last_gap <= width);
     assert(!move.marks_item || move.first_gap == move.last_gap);
     const std::uint32_t dropped = ~move.kept & (bit(width) - 1);
@@ -47,19 +47,12 @@ struct Recipe {
       dropped_last = (drops_lower ? bit(first_gap - 1) : 0) | (drops_upper ? bit(last_gap) : 0);
     } else if (drops_lower || drops_upper) {
       kernel = Kernel::slide;
-      slid_mark = drops_lower ? first_gap - 1 : first_gap;
-      landing = drops_lower ? Landing::after : Landing::before;
+      mark = first_gap - drops_lower;
       dropped_last = drops_lower && drops_upper ? bit(last_gap) : 0;
     } else {
       kernel = Kernel::insert;
+      mark = first_gap;
     }
-  }
-
-  template <class S>
-  GapFactors<S> gap_factors(const SlotWeights<S>& weights, S factor) const {
-    GapFactors<S> factors{};
-    for (int gap = first_gap; gap <= last_gap; ++gap) factors[gap] = factor * weights.overtaking(ahead, gap);
-    return factors;
   }
 
   static std::uint32_t bit(int mark) { return std::uint32_t{1} << mark; }
@@ -69,19 +62,16 @@ struct Recipe {
 template <class S>
 class Workspace {
  public:
-  explicit Workspace(const Simplex& simplex) : simplex_(simplex) {}
+  Workspace(const Simplex& simplex, const SlotWeights<S>& weights) : plain_{simplex, weights.ones()} {}
 
   void aim_at(Slab<S> target) { target_ = target, fresh_ = true; }
   /// A block that no move has written to becomes zeros.
-  void finish() {
-    if (std::exchange(fresh_, false))
-      std::fill_n(target_.cells, simplex_.cells(target_.size, target_.width), S{});
-  }
+  void finish() { output(target_.size, target_.width); }
 
   /// For a kernel that adds. Only a move's last kernel has the target's shape.
   Slab<S> output(int size, int width) {
     const auto [slab, is_stale] = stale_output(size, width);
-    if (is_stale) std::fill_n(slab.cells, simplex_.cells(size, width), S{});
+    if (is_stale) std::fill_n(slab.cells, plain_.simplex.cells(size, width), S{});
     return slab;
   }
 
@@ -89,20 +79,25 @@ class Workspace {
   std::pair<Slab<S>, bool> stale_output(int size, int width) {
     if (size == target_.size && width == target_.width) return {target_, std::exchange(fresh_, false)};
     std::swap(scratch_[0], scratch_[1]);
-    return {{reserve(scratch_[0], simplex_.cells(size, width)), size, width}, true};
-  }
-
-  /// Room for two lines of running sums.
-  S* lines(int size, int mark) {
-    return mark > 0 ? reserve(lines_, 2 * simplex_.cells(size, mark)) : nullptr;
+    return {{reserve(scratch_[0], plain_.simplex.cells(size, width)), size, width}, true};
   }
 
   /// `from` without a mask of its marks.
-  Slab<const S> drop(const MarkKernels<S>& kernels, Slab<const S> from, std::uint32_t marks) {
+  Slab<const S> drop(Slab<const S> from, std::uint32_t marks) {
     for (int mark = from.width - 1; marks != 0 && mark >= 0; --mark) {
       if ((marks & Recipe::bit(mark)) == 0) continue;
       const Slab<S> to = output(from.size, from.width - 1);
-      vectorised([&] { kernels.drop(from, mark, to.cells); });
+      vectorised([&] { plain_.gather(from, mark, to.cells); });
+      from = {to.cells, to.size, to.width};
+    }
+    return from;
+  }
+
+  /// The transpose of that.
+  Slab<const S> restore(Slab<const S> from, std::uint32_t marks) {
+    for (; marks != 0; marks &= marks - 1) {
+      const Slab<S> to = output(from.size, from.width + 1);
+      vectorised([&] { plain_.spread(from.cells, std::countr_zero(marks), to); });
       from = {to.cells, to.size, to.width};
     }
     return from;
@@ -117,11 +112,81 @@ class Workspace {
     return start + margin;
   }
 
-  const Simplex& simplex_;
+  MarkKernels<S, Pass::forward> plain_;  // Its weights are 1.
   Slab<S> target_{nullptr, -1, -1};
   bool fresh_ = false;
   std::array<Buffer<S>, 2> scratch_;
-  Buffer<S> lines_;
+};
+
+/// Runs the moves into one block at a time, or in a backward pass those out of it.
+template <class S, Pass pass>
+class MoveRunner {
+ public:
+  MoveRunner(const Simplex& simplex, const SlotWeights<S>& weights,
+             const SlotInversions<S>* inversions = nullptr)
+      : space(simplex, weights),
+        forward_space_(space),
+        simplex_(simplex),
+        weights_(weights),
+        inversions_(inversions) {}
+
+  Workspace<S> space;
+
+  /// `source` is the move's block of the forward layer, whose cells a plain backward pass does not need.
+  /// `behind` is its block of the backward layer.
+  Traffic<S> run(const Move& move, S factor, Slab<const S> source, Slab<const S> behind = {}) {
+    constexpr bool forwards = pass == Pass::forward;
+    const Recipe recipe(move, source.width);
+    const int size = source.size;
+    const int width = source.width - std::popcount(recipe.dropped_first);
+    const int inserts = recipe.kernel == Recipe::Kernel::insert;
+    const S* before = pass == Pass::backward
+                          ? nullptr
+                          : (forwards ? space : forward_space_).drop(source, recipe.dropped_first).cells;
+    const S* from = forwards ? before : space.restore(behind, recipe.dropped_last).cells;
+
+    Traffic<S> traffic;
+    Slab<S> to{nullptr, size + forwards, width + forwards * inserts};
+    if (recipe.kernel == Recipe::Kernel::stencil) {
+      bool overwrite = false;
+      std::tie(to, overwrite) = space.stale_output(to.size, to.width);
+      traffic = Stencil<S, pass>{simplex_,         weights_,        from,       to,
+                                 recipe.first_gap, recipe.last_gap, move.ahead, factor,
+                                 overwrite,        inversions_,     before}
+                    .run();
+    } else {
+      to = space.output(to.size, to.width);
+      const S overtaking = weights_.overtaking(move.ahead, move.first_gap);
+      const S* inversions = pass == Pass::measuring ? inversions_->points.data() : nullptr;
+      const MarkKernels<S, pass> kernels{simplex_, weights_.points.data(), factor * overtaking, 1, inversions,
+                                         before};
+      S* sums = make_room(sums_, inserts ? 0 : 2 * simplex_.cells(size, recipe.mark));
+      vectorised([&] {
+        if (!inserts) {
+          traffic =
+              kernels.slide(from, size, width, recipe.mark, recipe.mark < recipe.first_gap, sums, to.cells);
+        } else if (forwards) {
+          kernels.spread(from, recipe.mark, to);
+        } else {
+          traffic = kernels.gather({from, size + 1, width + 1}, recipe.mark, to.cells);
+        }
+      });
+      if constexpr (pass == Pass::measuring) {
+        traffic.inversions += traffic.weight * inversions_->overtaking(move.ahead, move.first_gap);
+        traffic = {traffic.weight * overtaking, traffic.inversions * overtaking};
+      }
+    }
+    const Slab<const S> made{to.cells, to.size, to.width};
+    forwards ? space.drop(made, recipe.dropped_last) : space.restore(made, recipe.dropped_first);
+    return traffic;
+  }
+
+ private:
+  Workspace<S> forward_space_;
+  const Simplex& simplex_;
+  const SlotWeights<S>& weights_;
+  const SlotInversions<S>* inversions_;
+  Buffer<S> sums_;
 };
 
 /// Calls task(first, stride) to fill the blocks first, first + stride, ... of a stage, on several threads if

@@ -51,7 +51,7 @@ void free_insertions(benchmark::State& state) {
   const Simplex simplex(model.size(), Width);
   Forward<double> forward(model, simplex, budget);
   std::array<Layer<double>, 2> layers;
-  for (auto& layer : layers) layer.resize(static_cast<std::size_t>(1.1 * stages.back().cells) + 20'000);
+  for (auto& layer : layers) layer.resize(static_cast<std::size_t>(1.1 * stages.back().cells) + 20'000, 0);
   double ours = 0;
   double bare = 0;
   double states = 0;

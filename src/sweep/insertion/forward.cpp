@@ -41,7 +41,7 @@ std::size_t balanced_stretch(std::span<const std::size_t> sizes) {
 
 template <class S>
 Layer<S> Forward<S>::unit_layer() {
-  Layer<S> layer(2 * LayerLayout::margin + lanes);
+  Layer<S> layer(2 * LayerLayout::margin + lanes, S{});
   layer[LayerLayout::margin] = from_log<S>(0);
   return layer;
 }
@@ -55,27 +55,8 @@ const SlotWeights<S>& Forward<S>::weights_for(const Stage& stage) {
 template <class S>
 void Forward<S>::apply(const Stage& stage, const S* from, Ends<S> ends, S* to) {
   assert(from != to);
-  const Transition& t = *stage.transition;
-  const int size = stage.size();
-  const LayerLayout sources = stage.sources(simplex_);
-  const LayerLayout targets = stage.targets(simplex_);
-  const MoveFactors<S> factors = factors_for(merged_by(stage, ends));
-  targets.clear_margins(to);
-  weights_for(stage);
-
-  const std::size_t blocks = t.target_widths.size();
-  share_out_blocks(stage, blocks, [&](std::size_t first, std::size_t stride) {
-    MoveRunner<S, Pass::forward> runner(simplex_, weights_);
-    for (std::size_t block = first; block < blocks; block += stride) {
-      runner.space.aim_at({to + targets.start(block), size + 1, t.target_widths[block]});
-      for (int m = t.first_move[block]; m < t.first_move[block + 1]; ++m) {
-        const Move& move = t.moves[m];
-        runner.run(move, factors.of(move),
-                   {from + sources.start(move.source), size, t.source_widths[move.source]});
-      }
-      runner.space.finish();
-    }
-  });
+  const MoveRunner<S, Pass::forward> runner(simplex_, weights_for(stage));
+  run_stage<S>(stage, simplex_, runner, factors_for(merged_by(stage, ends)), from, nullptr, to);
   budget_.advance(stage.seconds * slowdown<S>);
 }
 
@@ -92,20 +73,13 @@ void Forward<S>::advance(std::span<const Stage> stages, const Layer<S>& from, En
 template <class S>
 Layer<S> Forward<S>::through(std::span<const Stage> stages, const Layer<S>& from, Ends<S> ends) {
   if (stages.empty()) return from;
-  if (stages.size() == 1) {
-    Layer<S> layer;
-    advance(stages, from, ends, layer);
-    return layer;
-  }
   const ReuseBlocks reuse;
-  const std::size_t peak = peak_cells(stages, simplex_);
-  std::array buffers{Buffer<S>(peak), Buffer<S>(peak)};  // They take turns.
-  const S* before = from.data();
-  for (std::size_t s = 0; s < stages.size(); ++s) {
-    S* after = buffers[s % 2].data();
-    apply(stages[s], std::exchange(before, after), ends, after);
-  }
-  return {before, before + stages.back().target_cells(simplex_)};
+  Layer<S> layer;
+  for (Layer<S>* buffer : {&layer, &spare_}) buffer->reserve(peak_cells(stages, simplex_));
+  advance(stages, from, ends, layer);
+  spare_ = Layer<S>();
+  if (stages.size() == 1) return layer;  // It has no stale cells.
+  return trimmed(layer, stages.back().targets(simplex_));
 }
 
 template <class S>

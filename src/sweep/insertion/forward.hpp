@@ -14,7 +14,7 @@ namespace mallownet {
 
 /// The cells of a LayerLayout. Any beyond it are stale.
 template <class S>
-using Layer = std::vector<S, LargePages<S>>;
+using Layer = Buffer<S>;
 
 /// The last layers of the branches that stages merge, by their steps' `branch`.
 template <class S>

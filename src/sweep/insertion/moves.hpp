@@ -134,7 +134,7 @@ class MoveRunner {
 
   /// `source` is the move's block of the forward layer, whose cells a plain backward pass does not need.
   /// `behind` is its block of the backward layer.
-  Traffic<S> run(const Move& move, S factor, Slab<const S> source, Slab<const S> behind = {}) {
+  Traffic<S> run(const Move& move, S factor, Slab<const S> source, Slab<const S> behind) {
     constexpr bool forwards = pass == Pass::forward;
     const Recipe recipe(move, source.width);
     const int size = source.size;
@@ -189,13 +189,42 @@ class MoveRunner {
   Buffer<S> sums_;
 };
 
-/// Calls task(first, stride) to fill the blocks first, first + stride, ... of a stage, on several threads if
-/// that pays.
-template <class Task>
-void share_out_blocks(const Stage& stage, std::size_t blocks, const Task& task) {
-  if (stage.seconds < costs::worth_splitting || thread_count() == 1) return task(0, 1);
-  const std::size_t tasks = std::min<std::size_t>(blocks, 8 * thread_count());
-  parallel_for(tasks, [&](std::size_t first) { task(first, tasks); });
+/// Fills `to` with the layer after a stage, or in a backward pass with the one before it. `forward` and
+/// `behind` are the layers before and after it, as far as the pass needs them. A measuring pass returns the
+/// traffic of each move, so that it can be added in order, whichever thread finds it.
+template <class S, Pass pass>
+std::vector<Traffic<S>> run_stage(const Stage& stage, const Simplex& simplex, const MoveRunner<S, pass>& idle,
+                                  const MoveFactors<S>& factors, const S* forward, const S* behind, S* to) {
+  constexpr bool forwards = pass == Pass::forward;
+  const Transition& t = *stage.transition;
+  const LayerLayout sources = stage.sources(simplex);
+  const LayerLayout targets = stage.targets(simplex);
+  const LayerLayout& layout = forwards ? targets : sources;
+  const Blocks& blocks = forwards ? t.targets : t.sources;
+  layout.clear_margins(to);
+
+  std::vector<Traffic<S>> traffic(pass == Pass::measuring ? t.moves.size() : 0);
+  const std::size_t tasks = stage.seconds < costs::worth_splitting || thread_count() == 1
+                                ? 1
+                                : std::min<std::size_t>(blocks.widths.size(), 8 * thread_count());
+  parallel_for(tasks, [&](std::size_t first) {
+    MoveRunner runner = idle;
+    for (std::size_t block = first; block < blocks.widths.size(); block += tasks) {
+      runner.space.aim_at({to + layout.start(block), stage.size() + forwards, blocks.widths[block]});
+      for (int m = blocks.first_move[block]; m >= 0; m = blocks.next_move[m]) {
+        const Move& move = t.moves[m];
+        const Traffic<S> own =
+            runner.run(move, factors.of(move),
+                       {pass == Pass::backward ? nullptr : forward + sources.start(move.source), stage.size(),
+                        t.sources.widths[move.source]},
+                       {forwards ? nullptr : behind + targets.start(move.target), stage.size() + 1,
+                        t.targets.widths[move.target]});
+        if (pass == Pass::measuring) traffic[m] = own;
+      }
+      runner.space.finish();
+    }
+  });
+  return traffic;
 }
 
 }  // namespace mallownet

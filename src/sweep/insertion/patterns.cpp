@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
-#include <numeric>
+#include <utility>
 
 #include "support/sequences.hpp"
 
@@ -52,12 +52,9 @@ void TransitionBuilder::add(int source, int gap, const std::vector<int>& places,
   }
 }
 
-Transition TransitionBuilder::finish() && {
-  std::ranges::stable_sort(moves_, {}, &Move::target);
-  std::vector<int> first_move(targets_.size() + 1);
-  for (const Move& move : moves_) ++first_move[move.target + 1];
-  std::partial_sum(first_move.begin(), first_move.end(), first_move.begin());
-  return {sources_.widths(), targets_.widths(), std::move(moves_), std::move(first_move)};
+Blocks::Blocks(std::vector<int> own_widths, const std::vector<Move>& moves, int Move::*block)
+    : widths(std::move(own_widths)), first_move(widths.size(), -1), next_move(moves.size()) {
+  for (int m = int_size(moves); m-- > 0;) next_move[m] = std::exchange(first_move[moves[m].*block], m);
 }
 
 void add_insertion(TransitionBuilder& builder, const Patterns& sources, const Step& step,

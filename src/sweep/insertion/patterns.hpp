@@ -37,11 +37,19 @@ struct Move {
   MarksAhead ahead;
 };
 
+/// The blocks on one side of a Transition, and the moves at each, as linked lists that end in -1.
+struct Blocks {
+  std::vector<int> widths;
+  std::vector<int> first_move;
+  std::vector<int> next_move;  ///< By move.
+
+  Blocks(std::vector<int> own_widths, const std::vector<Move>& moves, int Move::*block);
+};
+
 struct Transition {
-  std::vector<int> source_widths;
-  std::vector<int> target_widths;
-  std::vector<Move> moves;      ///< Ordered by target.
-  std::vector<int> first_move;  ///< By target, and one more.
+  Blocks sources;
+  Blocks targets;
+  std::vector<Move> moves;
 };
 
 struct Pattern {
@@ -89,8 +97,11 @@ class TransitionBuilder {
   /// An item in `gap` leads from `source` to the pattern whose bounds have `places`.
   void add(int source, int gap, const std::vector<int>& places, const std::vector<int>& tag = {},
            std::size_t factor = 0, int wrong_reports = 0, MarksAhead ahead = {});
-  std::size_t moves() const { return moves_.size(); }
-  Transition finish() &&;
+  Transition finish() && {
+    return {{sources_.widths(), moves_, &Move::source},
+            {targets_.widths(), moves_, &Move::target},
+            std::move(moves_)};
+  }
 
  private:
   const Patterns& sources_;

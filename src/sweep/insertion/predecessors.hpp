@@ -32,11 +32,11 @@ class Predecessors {
     arrivals_.clear();
     const int block = targets_.block_of(cell);
     const Positions known =
-        simplex_.positions(cell - targets_.start(block), size_ + 1, transition_.target_widths[block]);
-    for (int m = transition_.first_move[block]; m < transition_.first_move[block + 1]; ++m) {
+        simplex_.positions(cell - targets_.start(block), size_ + 1, transition_.targets.widths[block]);
+    for (int m = transition_.targets.first_move[block]; m >= 0; m = transition_.targets.next_move[m]) {
       const Move& move = transition_.moves[m];
       // The source's marks, and the item if it is marked, in the longer list. Dropped marks are -1 for now.
-      Positions all = Positions::first(size_ + 1, transition_.source_widths[move.source] + move.marks_item);
+      Positions all = Positions::first(size_ + 1, transition_.sources.widths[move.source] + move.marks_item);
       for (int i = 0, next = 0; i < all.width; ++i) {
         const bool is_item = move.marks_item && i == move.first_gap;
         const int mark = i - (move.marks_item && i > move.first_gap);

@@ -33,10 +33,9 @@ Step flipped(const Step& merge, int old_bounds, int merged_bounds) {
 
 // Passes that end in the same patterns must agree on their layout.
 void extend_targets(std::vector<Stage>& stages, const Patterns& targets) {
-  if (stages.empty() || std::ssize(stages.back().transition->target_widths) == targets.size()) return;
+  if (stages.empty() || std::ssize(stages.back().transition->targets.widths) == targets.size()) return;
   auto transition = std::make_shared<Transition>(*stages.back().transition);
-  transition->target_widths = targets.widths();
-  transition->first_move.resize(targets.size() + 1, int_size(transition->moves));
+  transition->targets = {targets.widths(), transition->moves, &Move::target};
   stages.back().transition = std::move(transition);
 }
 

@@ -195,14 +195,14 @@ Stage Tally::stage(std::shared_ptr<const Transition> transition, const Step& ste
   Stage stage{std::move(transition), &step, offset};
   const Transition& t = *stage.transition;
   std::array<double, max_marks + 2> cells{};
-  for (const int width : t.target_widths) widest_ = std::max(widest_, width);
+  for (const int width : t.targets.widths) widest_ = std::max(widest_, width);
   for (int width = 0; width <= std::min(widest_, stage.size() + 1); ++width)
     cells[width] = cells_of(stage.size() + 1, width);
-  for (const int width : t.target_widths) stage.cells += cells[width];
+  for (const int width : t.targets.widths) stage.cells += cells[width];
   for (const Move& move : t.moves) {
-    const int width = t.source_widths[move.source];
+    const int width = t.sources.widths[move.source];
     const bool drops = std::popcount(move.kept) < width;
-    const double largest = std::max(cells[width], cells[t.target_widths[move.target]]);
+    const double largest = std::max(cells[width], cells[t.targets.widths[move.target]]);
     stage.seconds += costs::run_move + largest * (move.marks_item || drops ? costs::kernel_cell : 0) +
                      largest * (move.marks_item ? 0 : (width + 1) * costs::stencil_term);
     if (drops) peak_scratch_ = std::max(peak_scratch_, cells[width]);

@@ -24,14 +24,14 @@ struct Stage {
   int size() const { return step->size + offset; }
   /// So many items of the list that is being merged are in already.
   int merged() const { return step->kind == Step::Kind::merge ? offset : 0; }
-  LayerLayout sources(const Simplex& simplex) const { return {simplex, transition->source_widths, size()}; }
+  LayerLayout sources(const Simplex& simplex) const { return {simplex, transition->sources.widths, size()}; }
   LayerLayout targets(const Simplex& simplex) const {
-    return {simplex, transition->target_widths, size() + 1};
+    return {simplex, transition->targets.widths, size() + 1};
   }
   /// targets(simplex).cells()
   std::size_t target_cells(const Simplex& simplex) const {
     std::size_t count = 2 * LayerLayout::margin;
-    for (const int width : transition->target_widths) count += simplex.cells(size() + 1, width);
+    for (const int width : transition->targets.widths) count += simplex.cells(size() + 1, width);
     return count;
   }
 };

@@ -100,8 +100,8 @@ struct Stencil {
                         inversions->overtaking(ahead, 1) + counts.tail[end]};
     return [=](std::ptrdiff_t x, Value* values) {
       const std::ptrdiff_t upto = x + spare_slot;
-      values[0] = packet(slots.length + upto).value * packet(slots.tail + upto - 1).value * first;
-      if constexpr (stride > 1) values[0] *= packet(slots.inside - end + x).value;
+      values[0] = packet(slots.length + upto).value * packet(slots.tail + upto - 1).value * first *
+                  packet(slots.inside - end + x).value;
       values[1] =
           packet(slots.head + 1 + x).value * packet(slots.between - end - spare_slot + x).value * second;
       if constexpr (measures) {

@@ -48,12 +48,8 @@ std::uint64_t digest_of(std::span<const int> scope, std::span<const double> tabl
   };
   for (const int variable : scope) absorb(variable + 1);
   for (std::size_t entry = 0; entry < table.size(); ++entry) {
-    const auto bits = [&](std::size_t at) { return std::bit_cast<std::uint64_t>(table[at]); };
-    // Most entries are 0, so those are skipped four at a time.
-    while (entry + 4 < table.size() &&
-           (bits(entry) | bits(entry + 1) | bits(entry + 2) | bits(entry + 3)) == 0)
-      entry += 4;
-    if (table[entry] != 0) absorb(bits(entry) + entry);
+    while (entry + 4 < table.size() && are_four_zeros(&table[entry])) entry += 4;
+    if (table[entry] != 0) absorb(std::bit_cast<std::uint64_t>(table[entry]) + entry);
   }
   return digest;
 }

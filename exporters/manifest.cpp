@@ -2,7 +2,7 @@
 // so the version rises only when a key changes its meaning.
 #include "mallownet/manifest.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -45,11 +45,14 @@ std::string show_variable(const Variable& variable) {
   if (!variable.symbol.empty()) text.append(R"(,"symbol":)") += string_literal(variable.symbol);
   text += R"(,"states":[)";
   for (const std::string& state : variable.states) text.append(string_literal(state)) += ',';
-  std::array<char, 16> label{'"', variable.letter};
-  for (int state = int_size(variable.states); state < variable.size; ++state) {
-    char* end = std::to_chars(&label[2], &label.back(), variable.first_number + state).ptr;
-    text.append(label.data(), end) += "\",";
-  }
+  // The numbered states are most of a large manifest, so they are written straight into place.
+  constexpr std::size_t longest_state = 16;
+  const std::size_t start = text.size();
+  text.resize(start + longest_state * (variable.size - variable.states.size()));
+  char* end = &text[start];
+  for (int state = int_size(variable.states); state < variable.size; ++state)
+    end = fmt::format_to(end, FMT_COMPILE("\"{}{}\","), variable.letter, variable.first_number + state);
+  text.resize(end - text.data());
   text.back() = ']';
   return text += '}';
 }

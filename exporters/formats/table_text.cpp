@@ -16,9 +16,8 @@
 namespace mallownet {
 
 TableWriter::TableWriter(const Network& network, const Resources& resources, std::ostream& out)
-    : network_(network), budget_(resources, table_entries(network)), out_(out), text_(1 << 16, ' ') {
-  table_.reserve(
-      static_cast<std::size_t>(std::min(largest_table(network), resources.memory_bytes / sizeof(double))));
+    : network_(network), budget_(resources, table_entries(network)), out_(out), text_(block_bytes, ' ') {
+  table_.reserve(std::min(largest_table(network), resources.memory_bytes / sizeof(double)));
 }
 
 void TableWriter::write(const Factor& factor, const RowStyle& style) {
@@ -28,15 +27,15 @@ void TableWriter::write(const Factor& factor, const RowStyle& style) {
   const char* const nearly_full = start + text_.size() - 64;
   char* out = start;
   const auto flush = [&] { out_.write(start, std::exchange(out, start) - start); };
-  const char separator = style.separator;
+  // The loop works on copies, since the compiler must assume that a character it stores may change the style.
+  const auto [open, separator, row_ending] = style;
   const std::array<char, 8> zeros{'0', separator, '0', separator, '0', separator, '0', separator};
-  const auto is_zero = [](double entry) { return entry == 0; };
 
   std::vector<int> states(factor.scope.size() - !factor.scope.empty());
   for (const double *next = table_.data(), *end = next + table_.size(); next != end;) {
-    if (style.open) {
+    if (open) {
       opening_.clear();
-      style.open(opening_, states);
+      open(opening_, states);
       for (std::size_t p = states.size(); p-- > 0 && ++states[p] == network_.variables[factor.scope[p]].size;)
         states[p] = 0;
       for (const char c : opening_)
@@ -44,21 +43,20 @@ void TableWriter::write(const Factor& factor, const RowStyle& style) {
     }
     for (const double* row_end = next + row_size; next != row_end;) {
       if (out > nearly_full) flush();
-      if (row_end - next >= 4 && std::all_of(next, next + 4, is_zero)) {
+      if (row_end - next >= 4 && are_four_zeros(next)) {
         out = std::ranges::copy(zeros, out).out;
         next += 4;
         continue;
       }
-      if (*next == 0 || *next == 1) {
-        *out++ = *next == 0 ? '0' : '1';
+      if (const double entry = *next++; entry == 0 || entry == 1) {
+        *out++ = entry == 0 ? '0' : '1';
       } else {
-        out = fmt::format_to(out, FMT_COMPILE("{}"), *next);
+        out = fmt::format_to(out, FMT_COMPILE("{}"), entry);
       }
       *out++ = separator;
-      ++next;
     }
     --out;
-    for (const char c : style.end) *out++ = c;
+    for (const char c : row_ending) *out++ = c;
   }
   flush();
   budget_.advance(table_.size());

@@ -43,7 +43,7 @@ class TableRow {
       : entries_(&table[first]), wide_(wide.empty() ? nullptr : &wide[first]), size_(size), low_(low) {}
 
   void add(int value, double probability) const { entries_[state_of(value)] += probability; }
-  void add(int value, Wide probability) const {
+  [[gnu::always_inline]] void add(int value, Wide probability) const {
     if (wide_ == nullptr) return add(value, static_cast<double>(probability));
     wide_[state_of(value)] += probability;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "numeric/q_numbers.hpp"
@@ -28,10 +29,21 @@ struct Insertion {
   Slots open;
 };
 
+/// A table of at least this size. Tables that are filled one after another mostly have one theta, and a list
+/// that grows by one item, so the last table is kept, and it is made with room to spare.
+inline std::shared_ptr<const QTable<Wide>> shared_q_table(double theta, int size) {
+  thread_local std::shared_ptr<const QTable<Wide>> last;
+  if (!last || last->theta != theta || std::ssize(last->power) <= size)
+    last = std::make_shared<QTable<Wide>>(theta, size + size / 4);
+  return last;
+}
+
 class SlotOdds {
  public:
   explicit SlotOdds(const Insertion& insertion)
-      : side_(insertion.side), open_(insertion.open), q_(insertion.theta, open_.last - open_.first + 1) {
+      : side_(insertion.side),
+        open_(insertion.open),
+        q_(shared_q_table(insertion.theta, open_.last - open_.first + 1)) {
     const int passed = side_ == Side::left ? open_.first : insertion.size - open_.last;
     nearest_ = Wide::exp(-insertion.theta * passed) / q_number(insertion.size + 1, insertion.theta);
   }
@@ -40,13 +52,13 @@ class SlotOdds {
   Wide of(Slots slots) const {
     if (slots.empty()) return {};
     const int passed = side_ == Side::left ? slots.first - open_.first : open_.last - slots.last;
-    return nearest_ * q_.power[passed] * q_.number[slots.last - slots.first + 1];
+    return nearest_ * q_->power[passed] * q_->number[slots.last - slots.first + 1];
   }
 
  private:
   Side side_;
   Slots open_;
-  QTable<Wide> q_;
+  std::shared_ptr<const QTable<Wide>> q_;
   Wide nearest_;  // The probability of the likeliest open slot.
 };
 

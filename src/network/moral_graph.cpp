@@ -6,12 +6,14 @@
 namespace mallownet {
 
 MoralGraph moral_graph(const Network& network) {
+  constexpr int usual_degree = 10;  // With repeats. Most lists are then allocated only once.
   const std::vector<int> states = fixed_states(network);
   std::vector<int> vertex_of(states.size());
   MoralGraph graph;
   for (int v = 0; v < std::ssize(states); ++v) {
     vertex_of[v] = int_size(graph);
-    if (states[v] == hidden) graph.push_back({v, network.variables[v].size});
+    if (states[v] == hidden)
+      graph.emplace_back(MoralVertex{v, network.variables[v].size}).neighbours.reserve(usual_degree);
   }
   for (const Factor& factor : network.factors)
     for (const int a : factor.scope)

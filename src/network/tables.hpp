@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -41,6 +43,12 @@ std::vector<int> fixed_states(const Network& network);
 
 /// Computes the factor's entries into `table`, whose memory is reused where it is large enough.
 void fill_table(const Network& network, const Factor& factor, std::vector<double>& table);
+
+/// Most entries of a compiled network are 0, so the loops over them take four at a time where they can.
+inline bool are_four_zeros(const double* entries) {
+  const auto bits = [&](int at) { return std::bit_cast<std::uint64_t>(entries[at]); };
+  return (bits(0) | bits(1) | bits(2) | bits(3)) == 0;
+}
 
 /// Calls visit(factor, its entries) for each factor.
 void for_each_table(const Network& network, const Resources& resources,

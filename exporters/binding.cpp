@@ -47,9 +47,11 @@ std::uint64_t digest_of(std::span<const int> scope, std::span<const double> tabl
     digest = std::rotl((digest ^ word) * 0x9E3779B97F4A7C15U, 32);
   };
   for (const int variable : scope) absorb(variable + 1);
-  for (std::size_t entry = 0; entry < table.size(); ++entry) {
-    while (entry + 4 < table.size() && are_four_zeros(&table[entry])) entry += 4;
-    if (table[entry] != 0) absorb(std::bit_cast<std::uint64_t>(table[entry]) + entry);
+  for (std::size_t first = 0; first < table.size(); first += 4) {
+    const std::size_t end = std::min(first + 4, table.size());
+    if (end == first + 4 && are_four_zeros(&table[first])) continue;
+    for (std::size_t entry = first; entry < end; ++entry)
+      if (table[entry] != 0) absorb(std::bit_cast<std::uint64_t>(table[entry]) + entry);
   }
   return digest;
 }

@@ -11,7 +11,7 @@ namespace mallownet {
 /// of the factors. docs/manifest.md defines it, and stored manifests rely on that.
 std::uint64_t digest_of(std::span<const int> scope, std::span<const double> table);
 
-/// load_network, but a manifest that has the network's variables is taken on trust.
+/// Like load_network, but it accepts any manifest that lists the network's variables, whatever its digest.
 LoadedNetwork load_on_trust(const std::filesystem::path& path, const std::filesystem::path& evidence_file,
                             const Resources& resources, const std::optional<NamedStates>& named = {});
 

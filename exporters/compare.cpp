@@ -12,26 +12,21 @@ namespace {
 
 // Networks are measured side by side, so each exact search has a share of the memory.
 MeasuredNetwork measure(const Problem& problem, const CompileOptions& options, WidthOptions search,
-                        double share_of_memory, const Resources& resources) {
+                        double share_of_memory, const Resources& resources) try {
   const Budget budget(resources, 2);
   Compiled compiled = for_outside_solvers(compile(problem, options, budget.share(1)));
   search.known_order = compiled.sweep_order;
   WidthReport width = measure_width(compiled.network, search,
                                     budget.share(1, {HUGE_VAL, share_of_memory * resources.memory_bytes}));
   return {options.encoding, std::move(compiled), std::move(width)};
+} catch (const LimitError& error) {
+  return {.encoding = options.encoding, .refusal = error};
 }
 
-// Few layouts have more variables than three for each pair of items.
+// A generous guess at the memory of one layout. Few have more than three variables for each pair of items.
 double ample_bytes(const Model& model) {
   return 3 * layout_bytes::variable * model.size() * model.size() *
          std::max<double>(model.clusters().size(), 1);
-}
-
-template <class Measure>
-MeasuredNetwork or_refusal(Encoding encoding, const Measure& measure) try {
-  return measure();
-} catch (const LimitError& error) {
-  return {.encoding = encoding, .refusal = error};
 }
 
 }  // namespace
@@ -57,11 +52,8 @@ std::vector<MeasuredNetwork> compare_encodings(const Problem& problem, const Com
   const bool takes_turns = networks.size() * ample_bytes(problem.model) > resources.memory_bytes;
   Cost left = resources.limit();
   const auto fill = [&](std::size_t e) {
-    const CompileOptions& own = layouts[e];
-    networks[e] = or_refusal(own.encoding, [&] {
-      return measure(problem, own, search, 1.0 / networks.size(), budget.share(1, left));
-    });
-    networks[e].is_open = own.kind == NetworkKind::open;
+    networks[e] = measure(problem, layouts[e], search, 1.0 / networks.size(), budget.share(1, left));
+    networks[e].is_open = layouts[e].kind == NetworkKind::open;
     if (takes_turns) left.memory_bytes -= layout_bytes::of(networks[e].compiled.network);
   };
 
@@ -99,9 +91,7 @@ std::vector<MeasuredNetwork> compare_rows(const Model& model, const Dataset& giv
   const WidthOptions each_search{.seed = search.seed, .effort = share * search.seconds()};
   const Cost each{costs::worth_threads, ample_bytes(model)};
   run_within_memory(std::vector(networks.size(), each), resources.memory_bytes, [&](std::size_t r, int) {
-    networks[r] = or_refusal(options.encoding, [&] {
-      return measure({model, data.rows[r].order}, options, each_search, share, budget.share(1));
-    });
+    networks[r] = measure({model, data.rows[r].order}, options, each_search, share, budget.share(1));
     Compiled summary;
     summary.pieces = std::move(networks[r].compiled.pieces);
     networks[r].compiled = std::move(summary);

@@ -255,12 +255,16 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& given,
   Problem problem{model};
   std::vector<ExportSummary> summaries(rows);
   // Each row is compiled twice, to be measured and to be written, so that only one network is ever held.
+  // The second time it is known whether the network can be open.
+  std::vector kinds(rows, options.compile.kind);
+  CompileOptions own = options.compile;
   const auto for_each_row = [&](const auto& visit) {
     for (std::size_t r = 0; r < rows; ++r) {
       if (!summaries[r].skipped.empty()) continue;
       problem.evidence = data.rows[r].order;
+      own.kind = kinds[r];
       try {
-        visit(r, compile_for_outputs(problem, options.compile, outputs, budget.share(0)));
+        visit(r, compile_for_outputs(problem, own, outputs, budget.share(0)));
       } catch (const LimitError& error) {
         summaries[r].skipped = error.what();
         if (options.skip_large && error.remedy != Setting::none) continue;  // A full disk has no remedy.
@@ -273,15 +277,16 @@ std::vector<ExportSummary> export_rows(const Model& model, const Dataset& given,
     std::vector<std::pair<double, std::size_t>> sizes;  // The entries of each row.
     double entries = 0;
     for_each_row([&](std::size_t r, const Compiled& compiled) {
+      kinds[r] = compiled.kind;
       entries += sizes.emplace_back(table_entries(compiled.network), r).first;
       if (!options.skip_large) require_size(entries, options.compile, "the tables up to this row");
     });
     std::ranges::sort(sizes);
     entries = 0;
-    for (const auto& [own, r] : sizes)
-      if ((entries += own) > options.compile.max_entries)
+    for (const auto& [size, r] : sizes)
+      if ((entries += size) > options.compile.max_entries)
         summaries[r].skipped = fmt::format("its {} table entries would take the total past the limit of {}",
-                                           show_count(own), show_count(options.compile.max_entries));
+                                           show_count(size), show_count(options.compile.max_entries));
   }
 
   OutputFiles files(options.inputs);

@@ -21,7 +21,8 @@ namespace {
       "this is not the manifest of {}: {}. Export both again, or remove it", path.string(), reason));
 }
 
-/// A UAI file has no names, and the other formats not all that a manifest says, so each takes the manifest's.
+/// A UAI file has no names, and the other formats hold less than a manifest does. So the variables are taken
+/// from the manifest.
 void adopt_names(Network& network, const Manifest& manifest, const std::filesystem::path& path) {
   const bool named = required_format(path).read != read_uai;
   const auto same = [named](const Variable& a, const Variable& b) {
@@ -70,7 +71,7 @@ Evidence read_evidence(const std::filesystem::path& file, const Network& network
   return {file, read_observations(in, file.string(), network)};
 }
 
-/// The first that is found, which all the others must agree with.
+/// Looks in every place that can hold the evidence. All those that exist must agree.
 Evidence find_evidence(const std::filesystem::path& path, const LoadedNetwork& loaded) {
   std::vector<Evidence> found;
   if (is_there(evidence_path(path))) found.push_back(read_evidence(evidence_path(path), loaded.network));

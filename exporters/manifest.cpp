@@ -77,7 +77,7 @@ Json placement_json(const Placement& placement) {
 /// Checks every index, so that what uses a manifest need not.
 class ManifestReader {
  public:
-  explicit ManifestReader(std::string_view source) : source_(source) {}
+  explicit ManifestReader(const Place& source) : source_(source) {}
 
   Manifest read(const Json& json) {
     if (!json.is_object() || json.value("format", "") != format_name_in_file)
@@ -100,9 +100,9 @@ class ManifestReader {
     return std::move(manifest_);
   }
 
-  [[noreturn]] void fail(std::string_view message) const { Place{std::string(source_)}.fail(message); }
-
  private:
+  [[noreturn]] void fail(std::string_view message) const { source_.fail(message); }
+
   int integer(const Json& json, std::string_view what, std::ptrdiff_t least, std::ptrdiff_t end) const {
     if (!json.is_number_integer() || json.get<double>() < least || json.get<double>() >= end)
       fail(fmt::format("{} is not a whole number from {} to {}", what, least, end - 1));
@@ -150,8 +150,7 @@ class ManifestReader {
     const ItemNames names(manifest_.items);
     for (const auto& [variable, state] : manifest_.outline.observations) {
       const std::array<std::string, 2> pair = json.at(manifest_.outline.variables[variable].name);
-      manifest_.comparisons.push_back(
-          {variable, names.at(pair[0], {std::string(source_)}), names.at(pair[1], {std::string(source_)})});
+      manifest_.comparisons.push_back({variable, names.at(pair[0], source_), names.at(pair[1], source_)});
     }
   }
 
@@ -172,14 +171,12 @@ class ManifestReader {
           {variable(reading.at(0), -1), integer(reading.at(1), "an offset", -most, most + 1)});
     if (placement.kind != Placement::Kind::open && placement.readings.empty())
       fail("a placement has no reading");
-    for (const auto& set : json.at("sets")) {
-      std::vector<Item>& members = placement.sets.emplace_back();
-      for (const auto& member : set) members.push_back(item(member));
-    }
+    for (const auto& set : json.at("sets"))
+      placement.sets.push_back(transformed(set, [&](const Json& member) { return item(member); }));
     manifest_.placements.push_back(std::move(placement));
   }
 
-  std::string_view source_;
+  const Place& source_;
   Manifest manifest_;
 };
 
@@ -235,12 +232,12 @@ void write_manifest(std::ostream& out, const Manifest& manifest) {
 }
 
 Manifest parse_manifest(std::string_view json, std::string_view source) {
-  ManifestReader reader(source);
+  const Place place{std::string(source)};
   try {
-    return reader.read(nlohmann::json::parse(json));
-  } catch (const nlohmann::json::exception& error) {
+    return ManifestReader(place).read(Json::parse(json));
+  } catch (const Json::exception& error) {
     const std::string_view message = error.what();  // "[json.exception.kind] cause"
-    reader.fail(fmt::format("this is not a whole manifest: {}", message.substr(message.find(' ') + 1, 200)));
+    place.fail(fmt::format("this is not a whole manifest: {}", message.substr(message.find(' ') + 1, 200)));
   }
 }
 

@@ -17,8 +17,8 @@
 #include "support/sequences.hpp"
 #include "work/costs.hpp"
 
-// An entry that underflows takes under 1e-308 from its piece's probability, since every other entry is at
-// most 1. That is harmless if the probability is far above it, or if that of the whole mixture is.
+// Every entry is at most 1, so one that underflows to 0 lowers its piece's probability by less than 1e-308.
+// That is harmless if the piece, or the whole mixture, has a far larger probability.
 namespace mallownet {
 namespace {
 
@@ -35,7 +35,7 @@ bool underflows(const Network& network, const std::vector<int>& factors) {
 double log_lower_bound(const Problem& problem) { return rough_log_probability(problem, 1, {}) - 70; }
 
 constexpr double quick_cells = 1e7;
-constexpr double most_bits = 1000;  // For one table, leaving room for a solver's sums.
+constexpr double most_bits = 1000;  // The most for one table. It leaves room for a solver's sums.
 
 /// Scales some tables evenly, and returns the bits that it moved: as near to `wanted_bits` as they can hold.
 double spread(Network& network, std::span<const int> tables, double wanted_bits) {
@@ -72,10 +72,11 @@ std::vector<Wide> weighted_table(const Fill& fill, std::size_t entries, std::spa
 }
 
 // One constant cannot save a table whose entries span more than a double's range. But the network's product
-// stays the same if one table is divided by a function of a variable, and another is multiplied by it. So
-// each table in turn takes the functions that wait at its variables. It is then divided by its sums over all
-// of them but the one that is used last, and those sums wait there. A table whose variables all end leaves a
-// constant. On a chain this is the scaled forward algorithm.
+// stays the same if one table is divided by a function of a variable, and another is multiplied by it. So the
+// tables are taken in turn. Each is multiplied by the functions that earlier tables have left at its
+// variables. It is then summed over all its variables but the one that is used last, and divided by those
+// sums, which are left at that variable. If no later table uses any of its variables, the sum is a constant.
+// On a chain this is the scaled forward algorithm.
 //
 // Each variable is summed in its last table, so the new total is at most 1, and an entry that underflows
 // takes less than itself from it. An observed variable keeps only its first state. Returns the logarithm of
@@ -188,7 +189,8 @@ double rescale(Network& network, bool is_mixture, const std::function<double()>&
   }
   if (!hard_tables.empty())
     moved_bits += spread(network, hard_tables, -log_probability() / std::numbers::ln2 - moved_bits);
-  // A cluster that is not picked keeps all its factors, with nothing small to offset them.
+  // Where a cluster is not picked, its observed variables hold for certain, so nothing small offsets their
+  // scale.
   if (is_mixture && moved_bits > most_bits)
     throw LimitError(
         "a mixture's network can be rescaled only if P(evidence) is above 1e-301, since a solver's sums "

@@ -91,6 +91,19 @@ TEST_CASE("the size limit covers all rows of a data set") {
   CHECK(folder.files().size() == 40);
 }
 
+TEST_CASE("entries that underflow are refused in either kind of network, unless a sealed one is rescaled") {
+  const TestFolder folder;
+  // The likeliest rankings that obey it, 231 and 312, have two inversions.
+  const Problem problem = parse_problem("items = 3\ntheta = 400\nevidence = '3>1'");
+  for (const std::optional<NetworkKind> kind :
+       {std::optional(NetworkKind::open), std::optional<NetworkKind>()})
+    CHECK_THROWS_AS(export_problem(problem, {folder.path() / "x.bifxml"}, {.compile = {.kind = kind}}),
+                    LimitError);
+  const ExportSummary summary = export_problem(problem, {folder.path() / "x.bifxml"}, {.rescale = true});
+  CHECK(summary.kind == NetworkKind::sealed);
+  CHECK(solved(folder.path() / "x.bifxml") == near(-800 + std::log(2)));
+}
+
 TEST_CASE("the MPE of a full network decodes to the mode, and any other MPE is refused") {
   const TestFolder folder;
   const auto path = folder.path() / "x.uai";

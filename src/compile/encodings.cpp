@@ -34,7 +34,8 @@ bool is_unbeatable(const PieceNetwork& network, const Model& model) {
          widest(network.builder.compiled.widths) == 0;
 }
 
-// One refusal is not final: dense evidence can be too wide for insertion, and yet have few ideals.
+// If one encoding refuses, the others are still tried. Dense evidence can be too wide for insertion, and yet
+// have few ideals.
 PieceNetwork lay_out_cheapest(const QueriedPiece& piece, double cost_to_beat) {
   std::optional<PieceNetwork> best;
   std::exception_ptr first_refusal;

@@ -17,8 +17,8 @@ struct Fold {
   Outcome below;
 };
 
-// P(the evidence holds, and the new tracked position is y | the one before the run), in time linear in the
-// list.
+// Computes P(the evidence holds, and the new tracked position is y | the position before the run). A row
+// takes time linear in the length of the list.
 class FoldedRows {
  public:
   explicit FoldedRows(const Fold& fold) : fold_(fold), counts_(fold.run), odds_(fold.insertion) {}
@@ -36,7 +36,7 @@ class FoldedRows {
     return allowed / total;
   }
 
-  // Up to a constant.
+  // The weight of each new position, up to a constant.
   const std::vector<Wide>& joint(int start) {
     const std::vector<Wide>& counts = counts_.above(start);
     const auto chance = [&](int position) {
@@ -80,7 +80,7 @@ Outcome outcome_of(const Step& insert, Landing landing) {
 
 }  // namespace
 
-// A constant position is left alone, or the table would hold nothing but the answer.
+// A run beside a constant position is not folded, since the table would then hold nothing but the answer.
 bool can_fold(const Step& run, const Step& insert, const ListState& list) {
   return run.kind == Step::Kind::run && insert.kind == Step::Kind::insert && run.bounds.size() == 1 &&
          insert.bounds.size() <= 1 && insert.reports.empty() &&

@@ -27,7 +27,7 @@
 namespace mallownet {
 namespace {
 
-// An answer: the item is above `position` if `flag` is 1, and otherwise below it.
+// The answer to one question. The item is above `position` if `flag` is 1, and otherwise below it.
 struct Fact {
   int bound;
   Quantity position;
@@ -35,7 +35,7 @@ struct Fact {
   bool is_shifted = false;  // Whether it is the position after the insertion.
 };
 
-// Facts as the parents of a table, ahead of any others.
+// Some facts, as the first parents of a table. Each row has only the slots that they leave open.
 class Given {
  public:
   Given(const Insertion& insertion, const std::vector<Fact>& facts) : insertion_(insertion) {
@@ -110,7 +110,8 @@ class InsertCompiler {
     std::ranges::stable_sort(undecided_, [&](int a, int b) {
       return std::popcount(list.bounds[a].precedes) > std::popcount(list.bounds[b].precedes);
     });
-    // A rival that ends here comes first, as a limit does, so that it leaves before any position shifts.
+    // A rival that is not tracked any further is asked about first, so that it leaves the cliques before any
+    // position shifts.
     std::stable_partition(undecided_.begin(), undecided_.end(), [&](int b) { return uses_[b] == 0; });
     for (const int b : step.after) add_limit(b, 0);
     for (const int b : step.before) add_limit(b, 1);
@@ -151,7 +152,8 @@ class InsertCompiler {
     }
   }
 
-  // The bound that the item joins and that nothing else needs, if any: its table can stand for the slot's.
+  // Finds a bound that the item joins and that nothing else needs. Its new position can be drawn directly,
+  // without a variable for the slot.
   std::optional<int> bound_to_join() const {
     if (context_.style.keeps_slots || takers_.size() != 1 || takers_[0]->sources.size() != 1)
       return std::nullopt;

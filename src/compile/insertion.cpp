@@ -13,7 +13,7 @@
 namespace mallownet {
 namespace {
 
-// Terabytes of text, in millions of tables.
+// A larger network would be terabytes of text, in millions of tables.
 constexpr double most_entries_laid_out = 1e12;
 
 // The limits on a table that are tried. Each is far below the last, and low enough to change the layout.
@@ -47,7 +47,8 @@ class PlanCompiler {
   }
 
  private:
-  // It recurses as deep as merges nest, which is shallow: the list that tracks more carries on.
+  // It recurses once for each merge within a merge. That stays shallow, since the list that tracks more
+  // positions always continues its branch.
   ListState compile_branch(const Branch& branch) {
     const Style& style = context_.style;
     if (style.keeps_slots) builder_.compiled.placements.push_back({Placement::Kind::open});
@@ -117,15 +118,16 @@ PlanOptions plan_options(const CompileOptions& options, bool reduced) {
   return {!options.full, reduced, ranked_items(options), options.pairs, most_members_named};
 }
 
-// A shift's clique holds the old positions and one new one. A run beside a single position is one table.
-// Hopeless steps outweigh all others, and cost in proportion to their entries.
+// Estimates the cells of a step. The clique in which a position shifts holds all the old positions and one
+// new one. A run beside a single position is only one table, so it counts as free. A step past
+// `hopeless_cells` outweighs all others, and costs in proportion to its entries.
 double cost_of_step(const Frontier& frontier, int size, bool is_free) {
   if (frontier.tuples > hopeless_cells) return hopeless_cells * frontier.width * size * size;
   return frontier.width == 1 && is_free ? 0 : 2.0 * frontier.width * frontier.tuples * size;
 }
 
-// The room beside the relations and the steps of a plan for them. Under one q, a run takes many items in one
-// step.
+// The memory that the relations and the steps of their plan leave. Under one theta there are few steps, since
+// a run takes many items at once.
 LayoutRoom beside_steps(const QueriedPiece& piece, const Relations& relations, const PlanOptions& options) {
   const double linked = relations.linked.size();
   const bool has_runs = options.runs && !relations.graded && piece.model.is_tied();

@@ -16,7 +16,7 @@
 // What each variable of a compiled network is called, and what it means. People count positions from 1.
 namespace mallownet {
 
-/// One thing said twice: as part of a variable's name, and in prose.
+/// What something is called in a variable's name, and in the prose of its meaning.
 struct Phrase {
   std::string word;
   std::string text;
@@ -26,7 +26,8 @@ struct Phrase {
 struct Vocabulary {
   std::vector<Phrase> items;
   Group numbers;  ///< In the whole problem. A piece may skip some.
-  /// In order. A smaller piece decides their order, and here each only holds a place for one of its items.
+  /// These are ascending. A smaller piece decides their order, so here each only holds a place for one of
+  /// that piece's items.
   Group stand_ins;
   bool one_theta;     ///< Otherwise the items of a run are stand-ins too.
   bool has_symbols;   ///< Variables get the paper's symbols.
@@ -93,8 +94,7 @@ inline Phrase phrase(const Vocabulary& words, Interval list) {
                       has_stand_in(words, list) ? " and stand-ins" : "", first.text, last.text)};
 }
 
-/// These stand for the whole piece, for an item as itself and never as a stand-in, and for a number.
-struct WholePiece {};
+/// An item as itself, never as a stand-in.
 struct OwnName {
   Item item;
 };
@@ -106,10 +106,6 @@ inline Phrase phrase(const Vocabulary& words, OwnName name) { return words.items
 inline Phrase phrase(const Vocabulary&, const char* text) { return {text, text}; }
 inline Phrase phrase(const Vocabulary&, Number number) {
   return {std::to_string(number.value), std::to_string(number.value)};
-}
-
-inline Phrase phrase(const Vocabulary& words, WholePiece) {
-  return phrase(words, Interval{0, int_size(words.items) - 1});
 }
 
 inline Phrase phrase(const Vocabulary& words, const Subject& subject) {

@@ -169,7 +169,8 @@ class MergeCompiler {
     return true;
   }
 
-  // With nothing else to track, one table does: at most `late` items of its list may land above `early`.
+  // If nothing else is tracked, one table is enough for a comparison. With `late` at position p in its list,
+  // at most p items of that list may land above `early`.
   void compare(int early, int late) {
     const bool left = is_left(early);
     const Interleaving lists{context_.theta(step_), left ? Side::right : Side::left, size_of(left),
@@ -187,6 +188,8 @@ class MergeCompiler {
         });
   }
 
+  // The corridor is the range of how many of the first t items can come from the left list. A comparison of
+  // two constant positions only narrows it, so neither needs to be tracked.
   void narrow_corridor(int early, int late) {
     for (int taken = 1; taken <= std::ssize(corridor_); ++taken) {
       const int at_least = std::min(all_.positions[early].low + 1, taken - all_.positions[late].low);

@@ -41,6 +41,7 @@ class Levels {
       departures_.push_back(levels_[level].departures(levels_[level + 1]));
   }
 
+  Interval all_items() const { return {0, model_.size() - 1}; }
   bool has_reports() const { return !reports_.empty(); }
   int states(int level) const { return int_size(levels_[level]); }
   bool has(int level, int state, Item item) const {
@@ -106,10 +107,9 @@ class Levels {
       left = l > 0 ? at_node[k] : Wide{};
       right = r > 0 ? at_node[k] : Wide{};
       if (l == 0 || r == 0) continue;
-      const bool tabled = node.theta == q_.theta;
-      const auto number = [&](int n) { return tabled ? q_.number[n] : Wide(q_number(n, node.theta)); };
-      left *= number(l) / number(l + r);
-      right *= (tabled ? q_.power[l] : Wide::exp(-node.theta * l)) * number(r) / number(l + r);
+      const Wide all = q_number(l + r, node.theta);
+      left *= q_number(l, node.theta) / all;
+      right *= Wide::exp(-node.theta * l) * q_number(r, node.theta) / all;
     }
     return at_item;
   }
@@ -123,7 +123,7 @@ class Levels {
   // By item: each rival, and the probability of a report on the two if the item wins.
   std::vector<std::vector<std::pair<Item, Wide>>> reports_;
   std::vector<int> top_down_;
-  QTable<Wide> q_;  // It has the first node's theta, which under Mallows is every node's.
+  QTable<Wide> q_;  // It is used only where every node has the same theta.
 };
 
 Wide total_of(const std::vector<std::pair<int, Wide>>& successors) {
@@ -151,10 +151,10 @@ Label top_label(const std::shared_ptr<const Levels>& levels, int picked) {
     }
     tell_apart(variable.states);
   };
-  return amended(
-      describe(states::named_elsewhere, "top_{0}_of_{1}", "the set that makes the top {0} of {1}{2}",
-               Number{picked}, WholePiece{}, is_whole ? "" : ", by the items that can come last in it"),
-      name_sets);
+  return amended(describe(states::named_elsewhere, "top_{0}_of_{1}",
+                          "the set that makes the top {0} of {1}{2}", Number{picked}, levels->all_items(),
+                          is_whole ? "" : ", by the items that can come last in it"),
+                 name_sets);
 }
 
 // chain[t] is the state once t items are picked.
@@ -175,7 +175,8 @@ std::vector<Quantity> add_chain(NetworkBuilder& builder, const std::shared_ptr<c
     if (level + 1 == items) break;
     builder.require(
         describe(states::named_elsewhere, "check_rank_{0}_of_{1}",
-                 "the evidence allows the item of rank {0} among {1}{2}", Number{level + 1}, WholePiece{},
+                 "the evidence allows the item of rank {0} among {1}{2}", Number{level + 1},
+                 levels->all_items(),
                  levels->has_reports() ? ", and the reports on it and those below it are made" : ""),
         {state},
         [=] { return [=](Values values) { return total_of(levels->successors(level, values[0])); }; },
@@ -203,7 +204,7 @@ void add_queries(NetworkBuilder& builder, const QueriedPiece& piece,
     for (int level = 1; level < items; ++level)
       lost = builder.compute(describe(states::no_yes, "{0}_above_{1}_in_top_{2}",
                                       "whether {0} is in the top {2} of {3}, and above {1}", pair.second,
-                                      pair.first, Number{level}, WholePiece{}),
+                                      pair.first, Number{level}, levels->all_items()),
                              0, 1, {lost, chain[level]}, [=](Values values) {
                                return values[0] == 1 || (levels->has(level, values[1], pair.second) &&
                                                          !levels->has(level, values[1], pair.first));

@@ -22,8 +22,8 @@ namespace {
 
 constexpr int fewest_items = 5;
 constexpr int most_items = 100;
-constexpr int batch =
-    64;  // Draws that are tried side by side. They are taken in order, so threads change nothing.
+// So many draws are tried in parallel. Their results are taken in order, so the threads change nothing.
+constexpr int batch = 64;
 constexpr double default_bytes_each = 2e7;
 
 // Counts what is written to it.
@@ -102,7 +102,7 @@ class Grader {
   }
 
  private:
-  // Clamped to the range.
+  // A count outside the range goes to the first or the last step.
   int step_of(double cells) const {
     const double share = std::log(cells / range_.low) / std::log(range_.high / range_.low);
     return static_cast<int>(std::clamp(share * options_.count, 0.0, options_.count - 1.0));
@@ -136,7 +136,7 @@ class Grader {
 
   // The cheap tests come first.
   std::optional<Draft> try_draw(std::uint64_t index, bool any_step) const try {
-    constexpr double most_gain = 10;  // That restarts usually bring over the first orders.
+    constexpr double most_gain = 10;  // Restarts seldom save a larger factor of cells than this.
     Random random(~options_.seed, index);
     const int items = options_.items > 0 ? options_.items : log_uniform(fewest_items, most_items, random);
     const int largest = largest_size(family_at(options_, index), items);

@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 
 constexpr int max_problems = 100'000;
 
-// What sets it apart from the default is part of the name, so that such runs can share a folder.
+// Each option that differs from the default adds a suffix, so that several runs can share a folder.
 std::string file_name(const Draft& draft, const SuiteOptions& options) {
   std::string name = fmt::format("{}-{}-{}-s{}-{:03}", draft.family, draft.problem.model.size(), draft.size,
                                  options.seed, draft.index + 1);
@@ -37,7 +37,7 @@ std::string file_name(const Draft& draft, const SuiteOptions& options) {
   return name;
 }
 
-// The logarithm has cost phi its last digits.
+// A model keeps theta, so phi is rounded to hide the error of the logarithm.
 double phi_of(const Model& model) {
   return to_number(fmt::format("{:.12g}", std::exp(-model.node(0).theta))).value_or(0);
 }

@@ -32,16 +32,14 @@ std::vector<Bucket> junction_tree(const Network& network, std::span<const int> o
     if (const int b = first_place(network.factors[f].scope); b != nowhere) tree[b].factors.push_back(f);
 
   std::vector<int> seen_in(states.size(), nowhere);
-  std::vector<int> separator;
   for (int b = 0; b < std::ssize(tree); ++b) {
+    std::vector<int>& separator = tree[b].separator;
     const auto gather = [&](std::span<const int> scope) {
       for (int v : scope)
         if (place[v] > b && place[v] != nowhere && std::exchange(seen_in[v], b) != b) separator.push_back(v);
     };
-    separator.clear();
     for (int f : tree[b].factors) gather(network.factors[f].scope);
     for (int child : tree[b].children) gather(tree[child].separator);
-    tree[b].separator = separator;
     if (!separator.empty()) tree[first_place(separator)].children.push_back(b);
   }
   return tree;

@@ -58,7 +58,7 @@ struct CheckRun {
     for (const Solver& solver : built_in_solvers())
       if (options.asks_installed || contains(options.engines, solver.engine)) solvers.push_back(solver);
     for (const std::string& command : options.engine_commands) {
-      command_words(command, {});  // A slip in it ends the run at once.
+      command_words(command, {});  // This refuses a malformed command before any work is done.
       solvers.push_back({command, {command, command, command, command}, options.tolerance});
     }
   }
@@ -131,7 +131,7 @@ class Checker {
     }
   }
 
-  // An empty one, unless it speaks of this problem's items.
+  // The file's manifest, or an empty one if that is about other items.
   const Manifest& manifest() const {
     static const Manifest none;
     return loaded_->manifest && loaded_->manifest->items == case_.problem->names().all() ? *loaded_->manifest
@@ -283,7 +283,7 @@ class Checker {
     return found;
   }
 
-  // It is written when it is first needed.
+  // Returns the path of a copy in this format, which is written when it is first needed.
   std::filesystem::path exported(std::string_view extension, bool is_rescaled) {
     std::filesystem::path path =
         folder_.path() / fmt::format("{}{}", is_rescaled ? "rescaled" : "plain", extension);

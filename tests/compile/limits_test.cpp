@@ -43,6 +43,15 @@ TEST_CASE("networks cost no more than they did") {
   }
 }
 
+TEST_CASE("a lower limit on entries trades the tables of a run for more cells") {
+  const Problem problem = generate_problem("subranking", 100, 10, 5, 3);
+  const Network cheapest = compile(problem).network;
+  const Network smaller = compile(problem, {.max_entries = 2e7}).network;
+  CHECK(table_entries(cheapest) + min_fill_cells(cheapest) < 3e8);
+  CHECK(table_entries(cheapest) > 2e7);
+  CHECK(table_entries(smaller) <= 2e7);
+}
+
 TEST_CASE("linear orders have treewidth 1, and partial rankings 0") {
   for (int seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);

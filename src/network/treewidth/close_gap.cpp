@@ -15,7 +15,8 @@ void close_gap(const MoralGraph& graph, WidthReport& report, Effort effort) {
   int& lower = report.treewidth_lower;
   int& upper = report.treewidth_upper;
   if (lower == upper) return;
-  // A no raises the lower bound. A yes lowers the upper one, if it is for the graph itself.
+  // Decides whether the minor's treewidth is at most `width`. A no raises the lower bound. A yes lowers the
+  // upper one, if the minor is the graph itself.
   const auto decide = [&](const MoralGraph& minor, int width, Effort& share) {
     if (lower >= upper || !share.spend(steps_to_copy_edge * edges_of(minor).size())) return Verdict::unknown;
     Minor kernel = reduce(minor, width, share);

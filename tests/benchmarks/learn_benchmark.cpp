@@ -2,9 +2,11 @@
 #include <benchmark/benchmark.h>
 
 #include <ctime>
+#include <map>
 #include <random>
 
 #include "learn/direct/steps.hpp"
+#include "learn/moments.hpp"
 #include "learn/surveys.hpp"
 #include "mallownet/fit.hpp"
 #include "mallownet/predict.hpp"
@@ -199,16 +201,85 @@ void fresh_mixtures(benchmark::State& state, int voters) {
   }
 }
 
-// Players and games. `default` and `likeliest` are ln P of a new game, where a coin gets -0.693.
+// Races of `size` random players under the Plackett-Luce model, which for two players is Bradley-Terry.
+Dataset races(std::span<const double> skills, int count, int size) {
+  const int players = static_cast<int>(skills.size());
+  std::vector<std::vector<Chain>> rows;
+  for (int race = 0; race < count; ++race) {
+    std::map<Item, double> times;
+    while (std::ssize(times) < size) {
+      const Item player = fresh().below(players);
+      times.emplace(player, -std::log1p(-fresh().uniform()) * std::exp(-skills[player]));
+    }
+    Chain chain;
+    for (const auto& [player, time] : times) chain.push_back({player});
+    std::ranges::sort(chain, {}, [&](const Group& group) { return times[group[0]]; });
+    rows.push_back({chain});
+  }
+  return surveys::of_rows(players, rows);
+}
+
+// Returns ln P of the races under Plackett-Luce, and adds its gradient in the skills.
+double plackett_luce(const Dataset& data, std::span<const double> skills, std::span<double> gradient) {
+  double sum = 0;
+  for (const Row& row : data.rows)
+    for (Group left = flattened(row.order.chains()[0]); left.size() > 1; left.erase(left.begin())) {
+      double total = 0;
+      for (const Item player : left) total += std::exp(skills[player]);
+      sum += skills[left[0]] - std::log(total);
+      for (const Item player : left)
+        gradient[player] += (player == left[0]) - std::exp(skills[player]) / total;
+    }
+  return sum;
+}
+
+// ln P of the `next` races under Plackett-Luce with a unit ridge, fitted by gradient ascent.
+double ridge_prediction(const Dataset& played, const Dataset& next) {
+  std::vector<double> skills(played.names.size());
+  std::vector<double> races_of(skills.size());
+  for (const Row& row : played.rows)
+    for (const Group& group : row.order.chains()[0]) ++races_of[group[0]];
+  for (int step = 0; step < 200; ++step) {
+    std::vector<double> gradient(skills.size());
+    plackett_luce(played, skills, gradient);
+    for (std::size_t p = 0; p < skills.size(); ++p)
+      skills[p] += (gradient[p] - skills[p]) / (races_of[p] + 1);
+  }
+  std::vector<double> unused(skills.size());
+  return plackett_luce(next, skills, unused);
+}
+
+// Leagues, players, races, and the players in a race. The skills are standard normal, so Plackett-Luce with a
+// unit ridge has both the true model and the true prior. The counters are means of ln P of a new race:
+// `default` for the default fit, `ridge` for that rival, and `chance` for a guess. `behind` is the rival's
+// lead, with its standard `error` over the leagues, and `worst` is the least lead over chance in any league.
 void fresh_league(benchmark::State& state, double spread) {
-  std::vector<double> skills(first(state));
-  for (double& skill : skills) skill = spread * fresh().normal();
-  const Dataset played = surveys::league(skills, second(state), fresh());
-  const Dataset next = surveys::league(skills, 20'000, fresh());
-  for ([[maybe_unused]] auto _ : state)
-    for (const auto& [name, shrink] : {std::pair{"default", Shrink::automatic}, {"likeliest", Shrink::no}})
-      state.counters[name] =
-          score(fit(played, {.shrink = shrink}).model, next).log_likelihood / next.voters();
+  const int leagues = first(state);
+  const auto size = static_cast<int>(state.range(3));
+  const double chance = -std::lgamma(size + 1);
+  for ([[maybe_unused]] auto _ : state) {
+    Moments ours;
+    Moments behind;
+    double worst = HUGE_VAL;
+    for (int league = 0; league < leagues; ++league) {
+      std::vector<double> skills(second(state));
+      for (double& skill : skills) skill = spread * fresh().normal();
+      const Dataset played = races(skills, static_cast<int>(state.range(2)), size);
+      const Dataset next = races(skills, size == 2 ? 20'000 : 1000, size);
+      const Fit found = fit(played);
+      const double own = score(found.model, next).log_likelihood / next.voters();
+      ours.add(own);
+      behind.add(ridge_prediction(played, next) / next.voters() - own);
+      worst = std::min(worst, own - chance);
+      state.counters["shrunk"] += found.shrinkage.has_value();
+    }
+    state.counters["default"] = ours.mean;
+    state.counters["ridge"] = ours.mean + behind.mean;
+    state.counters["chance"] = chance;
+    state.counters["behind"] = behind.mean;
+    state.counters["error"] = behind.error();
+    state.counters["worst"] = worst;
+  }
 }
 
 // Items, voters, and each one's reports.
@@ -248,7 +319,8 @@ const bool registered = [] {
   add("fit_estimated/mallows", fit_estimated, Family::mallows, {{146, 43, 100}, {351, 4, 175}});
   add("fit_clusters/mallows", fit_clusters, Family::mallows, {{10, 5000, 6, 10}, {36, 1000, 2, 6}});
   add("fresh_mixtures", fresh_mixtures, 600, {{40}});
-  add("fresh_league", fresh_league, 1.0, {{100, 300}, {1500, 6000}});
+  add("fresh_league", fresh_league, 1.0,
+      {{20, 100, 100, 2}, {20, 100, 300, 2}, {3, 1500, 6000, 2}, {12, 100, 60, 4}, {8, 200, 150, 5}});
   add("fit_noise/mallows", fit_noise, Family::mallows, {{12, 46, 30}, {100, 5000, 1}});
   add("predict_top/mallows", predict_top, Family::mallows, {{15, 60, 25}});
   add("coverage/mallows", coverage, Family::mallows, {{12, 40, 12}, {20, 300, 4}, {30, 1500, 2}});

@@ -63,6 +63,23 @@ Candidate fit_parameters(const Objective& objective, Ranking order, const Model&
   return {std::move(order), shape.with_thetas(thetas), log_likelihood};
 }
 
+Candidate unfold(const Subtree& root) {
+  Ranking order(root.items->size);
+  std::vector<Model::Node> nodes(order.size() - 1);
+  for (std::vector open{std::pair(&root, 0)}; !open.empty();) {
+    const auto [tree, first] = open.back();
+    open.pop_back();
+    if (tree->left == nullptr) {
+      order[first] = tree->item;
+      continue;
+    }
+    const int middle = first + tree->left->items->size;
+    nodes[middle - 1] = {first, first + tree->items->size - 1, tree->theta};
+    open.insert(open.end(), {{tree->left, first}, {tree->right, middle}});
+  }
+  return {std::move(order), Model::tree(std::move(nodes)), root.log_likelihood};
+}
+
 void move_item(Ranking& order, int from, int to) {
   const auto at = [&](int place) { return order.begin() + place; };
   if (from < to) std::rotate(at(from), at(from + 1), at(to + 1));

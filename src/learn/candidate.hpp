@@ -53,39 +53,8 @@ inline std::pair<int, int> children_of(const Model& model, int k) {
           node.right == Model::leaf ? model.size() + k + 1 : node.right};
 }
 
-/// A subtree that a dynamic program chose. It is known by an id of the program's own.
-struct Branching {
-  int left;
-  int right;
-  int left_size;
-  double theta;
-};
-
-/// Builds the tree that branch(id) describes from the top. item_of(id) names a leaf.
-template <class Branch, class ItemOf>
-Candidate unfold(int items, int root, double log_likelihood, Branch branch, ItemOf item_of) {
-  struct Subtree {
-    int id;
-    Item first;
-    Item last;
-  };
-  Ranking order(items);
-  std::vector<Model::Node> nodes(items - 1);
-  for (std::vector<Subtree> open{{root, 0, items - 1}}; !open.empty();) {
-    const Subtree subtree = open.back();
-    open.pop_back();
-    if (subtree.first == subtree.last) {
-      order[subtree.first] = item_of(subtree.id);
-      continue;
-    }
-    const Branching branching = branch(subtree.id);
-    const int k = subtree.first + branching.left_size - 1;
-    nodes[k] = {subtree.first, subtree.last, branching.theta};
-    open.push_back({branching.left, subtree.first, k});
-    open.push_back({branching.right, k + 1, subtree.last});
-  }
-  return {std::move(order), Model::tree(std::move(nodes)), log_likelihood};
-}
+/// The tree that a dynamic program chose, as a model over its own order of the items.
+Candidate unfold(const Subtree& root);
 
 /// Moves the item at place `from` to place `to`.
 void move_item(Ranking& order, int from, int to);

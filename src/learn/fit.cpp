@@ -86,8 +86,7 @@ Fit fit_all(const Dataset& data, const FitOptions& options, const Resources& res
 
   std::optional<Candidate> start;
   if (options.start) start = candidate_for(data, *options.start);
-  const Objective objective(
-      *reduce(data, {}, guard_until(with_grace(options.seconds()), options, resources)));
+  const Objective objective(reduce(data, {}, guard_until(with_grace(options.seconds()), options, resources)));
   const Estimated found =
       fit_directly(objective, start, options, guard_until(options.seconds(), options, resources));
   Fit result = summarise(data, options, found);

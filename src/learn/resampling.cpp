@@ -138,7 +138,7 @@ void add_rank_intervals(Fit& fit, const Dataset& data, FitOptions options, const
       const Candidate refit =
           fit.search || options.clusters > 1
               ? refit_by_search(training, voters, options, fit.shrinkage, Clock(guard, cost.seconds))
-              : fit_directly(Objective(*reduce(data, drawn)), {}, options, guard).best;
+              : fit_directly(Objective(reduce(data, drawn)), {}, options, guard).best;
       guard.check();
       places[draw] = places_under(refit, is_seen, random);
     } catch (const OutOfTime&) {  // The intervals rest on the refits that ended.

@@ -102,7 +102,7 @@ void add_networks() {
 void add_fitting() {
   const auto objective_of = [](int items, int index) {
     Random random(index);
-    return std::make_shared<Objective>(*reduce(
+    return std::make_shared<Objective>(reduce(
         surveys::ask(Model::mallows(items, 0.1), all_items(items), 500, random, surveys::top(items / 2))));
   };
   add("fit/struct_by_dp", [=](int index) {

@@ -69,7 +69,7 @@ void prior_draws(benchmark::State& state, Family family) {
 void one_struct_by_dp(benchmark::State& state, bool has_ties) {
   const int m = first(state);
   const Objective objective(
-      *reduce(survey(Family::tree, m, second(state), surveys::top(has_ties ? m / 2 : m))));
+      reduce(survey(Family::tree, m, second(state), surveys::top(has_ties ? m / 2 : m))));
   const Ranking order = borda_order(objective.beats());
   for ([[maybe_unused]] auto _ : state)
     benchmark::DoNotOptimize(struct_by_dp(objective, order, {.may_swap = true}));

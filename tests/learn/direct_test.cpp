@@ -74,7 +74,7 @@ TEST_CASE("the optimum is the best of every order and every shape") {
   const int m = 5;
   for (int trial = 0; trial < 4; ++trial) {
     const Dataset data = noisy_ratings(m, 4 + 10 * trial, random);
-    const Objective objective(*reduce(data));
+    const Objective objective(reduce(data));
     double best[] = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
     Ranking order = identity(m);
     do {
@@ -100,7 +100,7 @@ TEST_CASE("the optimum is the best of every order and every shape") {
 TEST_CASE("a narrowed StructByDP that swaps children reports its tree's true likelihood") {
   Random random(3);
   const Dataset data = noisy_ratings(25, 40, random);
-  const Objective objective(*reduce(data));
+  const Objective objective(reduce(data));
   for (const int widest : {1, 4, 24, 25}) {
     const Candidate tree =
         struct_by_dp(objective, shuffled(25, random), {.may_swap = true, .widest = widest});
@@ -114,7 +114,7 @@ TEST_CASE("SASearch finds the optimum where memory forbids proving it") {
   Random random(4);
   const int m = 12;
   const Dataset data = ask(Model::mallows(m, 0), identity(m), 21, random, top(9));
-  const Objective objective(*reduce(data));
+  const Objective objective(reduce(data));
   for (const Family family : families) {
     const Candidate start{identity(m), as_family(Model::mallows(m, 0), family)};
     const double memory = family == Family::mallows ? 1 : 1e6;
@@ -132,7 +132,7 @@ TEST_CASE("on 5,000 top-15 lists from a planted 30-item tree, the fit is at leas
   const Ranking order = shuffled(30, random);
   const Dataset data = ask(truth, order, 5000, random, top(15));
   // A short search with no clock, so that a slow machine finds the same tree.
-  const Objective objective(*reduce(data));
+  const Objective objective(reduce(data));
   const Candidate start{borda_order(objective.beats()), as_family(Model::mallows(30, 0), Family::tree)};
   const Candidate found =
       search_structure(objective, start, {.family = Family::tree, .limit = {0.5, 1e9}}, Budget()).best;
@@ -143,7 +143,7 @@ TEST_CASE("on 5,000 top-15 lists from a planted 30-item tree, the fit is at leas
 TEST_CASE("a search gives one result for a seed on any number of threads") {
   Random random(6);
   const Dataset data = noisy_ratings(28, 12, random);
-  const Objective objective(*reduce(data));
+  const Objective objective(reduce(data));
   for (const Family family : families) {
     const Candidate start{identity(28), as_family(Model::mallows(28, 0), family)};
     const auto search = [&] {

@@ -7,57 +7,11 @@
 namespace mallownet {
 namespace {
 
-struct IntervalBest {
-  SetPointer set;
+// The inversions and agreements are the voters' counts on all the pairs within the interval.
+struct IntervalBest : Subtree {
   double inversions = 0;
   double agreements = 0;
-  BestSplit best;  // Its id is the size of the first part, negated if that part goes to the right.
 };
-
-// A row for each first place: the intervals of 1..widest items, and last the one that runs to the end.
-class Table {
- public:
-  Table(int items, int widest)
-      : widest_(widest), cells_(static_cast<std::size_t>(items) * (widest + 1)), items_(items) {}
-
-  int id(int first, int size) const { return first * (widest_ + 1) + std::min(size - 1, widest_); }
-  int first(int id) const { return id / (widest_ + 1); }
-  int size(int id) const {
-    return id % (widest_ + 1) < widest_ ? id % (widest_ + 1) + 1 : items_ - first(id);
-  }
-  IntervalBest& at(int first, int size) { return cells_[id(first, size)]; }
-
-  Branching branching(int whole) const {
-    const BestSplit& best = cells_[whole].best;
-    const int head = std::abs(best.id);
-    const int tail = size(whole) - head;
-    const int head_id = id(first(whole), head);
-    const int tail_id = id(first(whole) + head, tail);
-    return best.id > 0 ? Branching{head_id, tail_id, head, best.theta}
-                       : Branching{tail_id, head_id, tail, best.theta};
-  }
-
- private:
-  int widest_;
-  std::vector<IntervalBest> cells_;
-  int items_;
-};
-
-void list_splits(Table& table, int first, int size, const IntervalOptions& options,
-                 std::vector<Split>& splits) {
-  const IntervalBest& whole = table.at(first, size);
-  splits.clear();
-  for (int k = 1; k < size && k <= options.widest; ++k) {
-    const IntervalBest& head = table.at(first, k);
-    const IntervalBest& tail = table.at(first + k, size - k);
-    const double inversions = whole.inversions - head.inversions - tail.inversions;
-    const double agreements = whole.agreements - head.agreements - tail.agreements;
-    // f(theta) is an even function plus theta (agreements - inversions) / 2, so the majority picks the sign.
-    const bool swaps = options.may_swap && agreements < inversions;
-    splits.push_back({head.set.get(), tail.set.get(), swaps ? agreements : inversions,
-                      head.best.log_likelihood + tail.best.log_likelihood, swaps ? -k : k});
-  }
-}
 
 }  // namespace
 
@@ -65,7 +19,12 @@ Candidate struct_by_dp(const Objective& objective, const Ranking& order, const I
                        const Budget& budget) {
   const int m = objective.items();
   const int widest = std::min(options.widest, m);
-  Table table(m, widest);
+  // The table has a row for each first place: the intervals of 1..widest items, and then the one that runs to
+  // the end of the order.
+  std::vector table(m, std::vector<IntervalBest>(widest + 1));
+  const auto at = [&](int first, int size) -> IntervalBest& {
+    return table[first][std::min(size - 1, widest)];
+  };
   TieCounter short_ties(objective.statistics());
   TieCounter end_ties = short_ties;
   std::vector<Split> splits;
@@ -80,18 +39,27 @@ Candidate struct_by_dp(const Objective& objective, const Ranking& order, const I
       agreements += objective.beats()[order[first]][order[last]];
       if (size > widest && last + 1 < m) continue;
       if (size <= widest) short_ties.add(order[last]);
-      IntervalBest& interval = table.at(first, size);
-      interval.set = objective.summarise((size <= widest ? short_ties : end_ties).histogram());
+      IntervalBest& interval = at(first, size);
+      interval.item = order[first];
+      interval.items = objective.summarise((size <= widest ? short_ties : end_ties).histogram());
       if (size == 1) continue;
-      interval.inversions = inversions + table.at(first + 1, size - 1).inversions;
-      interval.agreements = agreements + table.at(first + 1, size - 1).agreements;
-      list_splits(table, first, size, options, splits);
-      interval.best = objective.best_split(*interval.set, splits);
+      interval.inversions = inversions + at(first + 1, size - 1).inversions;
+      interval.agreements = agreements + at(first + 1, size - 1).agreements;
+
+      splits.clear();
+      for (int k = 1; k < size && k <= widest; ++k) {
+        const IntervalBest& head = at(first, k);
+        const IntervalBest& tail = at(first + k, size - k);
+        const double against = interval.inversions - head.inversions - tail.inversions;
+        const double in_favour = interval.agreements - head.agreements - tail.agreements;
+        // f(theta) is an even function plus theta (in_favour - against) / 2, so the majority picks the sign.
+        splits.push_back(options.may_swap && in_favour < against ? Split{&tail, &head, in_favour}
+                                                                 : Split{&head, &tail, against});
+      }
+      objective.choose_split(interval, splits);
     }
   }
-  return unfold(
-      m, table.id(0, m), table.at(0, m).best.log_likelihood, [&](int id) { return table.branching(id); },
-      [&](int id) { return order[table.first(id)]; });
+  return unfold(at(0, m));
 }
 
 Cost struct_by_dp_cost(const Objective& objective, int widest) {

@@ -176,24 +176,25 @@ NodeFit Objective::fit_node(const ItemSet& whole, const ItemSet& left, const Ite
                    grid_[std::min(g + 1, grid_points - 1)]);
 }
 
-BestSplit Objective::best_split(const ItemSet& whole, std::span<Split> splits) const {
+void Objective::choose_split(Subtree& whole, std::span<Split> splits) const {
   vectorised([&] {
     for (Split& split : splits)
-      split.ceiling = largest(ceilings(whole, *split.left, *split.right, split.inversions)) + split.below;
+      split.ceiling =
+          largest(ceilings(*whole.items, *split.left->items, *split.right->items, split.inversions)) +
+          split.below();
   });
   // The highest ceiling is likely to be the best split's, whose value then rules out most of the others.
   std::swap(splits.front(), *std::ranges::max_element(splits, {}, &Split::ceiling));
 
-  BestSplit best{0, 0, -HUGE_VAL};
+  whole.log_likelihood = -HUGE_VAL;
   for (const Split& split : splits) {
-    if (split.ceiling < best.log_likelihood + 1e-8) continue;
-    const NodeFit node = fit_node(whole, *split.left, *split.right, split.inversions);
+    if (split.ceiling < whole.log_likelihood + 1e-8) continue;
+    const NodeFit node = fit_node(*whole.items, *split.left->items, *split.right->items, split.inversions);
     // If the voters always tie the two sides, every theta fits equally well. A bonus of 1e-7 then prefers the
     // split that is marked as unidentified to one that would claim an order.
-    const double total = node.log_likelihood + split.below + (node.is_identified ? 0 : 1e-7);
-    if (total > best.log_likelihood) best = {split.id, node.theta, total};
+    const double total = node.log_likelihood + split.below() + (node.is_identified ? 0 : 1e-7);
+    if (total > whole.log_likelihood) whole = {whole.items, total, node.theta, split.left, split.right};
   }
-  return best;
 }
 
 }  // namespace mallownet

@@ -48,20 +48,24 @@ struct ItemSet {
 
 using SetPointer = std::shared_ptr<const ItemSet>;
 
-/// One way to split a set.
-struct Split {
-  const ItemSet* left;
-  const ItemSet* right;
-  double inversions;
-  double below;  ///< The log-likelihood of the two subtrees.
-  int id;        ///< The caller's own.
-  double ceiling = 0;
+/// The best tree over a set of items, as an entry in the table of a dynamic program.
+struct Subtree {
+  SetPointer items;
+  double log_likelihood = 0;
+  double theta = 0;
+  const Subtree* left = nullptr;  ///< A leaf has no sides.
+  const Subtree* right = nullptr;
+  Item item = 0;  ///< It counts only for a leaf.
 };
 
-struct BestSplit {
-  int id = 0;
-  double theta = 0;
-  double log_likelihood = 0;  ///< It covers the whole subtree.
+/// One way to split a set.
+struct Split {
+  const Subtree* left;
+  const Subtree* right;
+  double inversions;
+  double ceiling = 0;
+
+  double below() const { return left->log_likelihood + right->log_likelihood; }
 };
 
 class Objective {
@@ -79,8 +83,8 @@ class Objective {
   NodeFit fit_node(const ItemSet& whole, const ItemSet& left, const ItemSet& right, double inversions) const;
   /// Under one theta the nodes' terms telescope to those of the set of all items.
   NodeFit fit_mallows(double distance) const { return fit_node(*all_, *single(), *single(), distance); }
-  /// Exact, though it solves only the splits whose ceiling is above the best so far.
-  BestSplit best_split(const ItemSet& whole, std::span<Split> splits) const;
+  /// Gives `whole` the best of the splits. It fits only those whose ceiling is above the best so far.
+  void choose_split(Subtree& whole, std::span<Split> splits) const;
 
  private:
   SetPointer make_set(int size, std::vector<ItemSet::Term> terms) const;

@@ -12,7 +12,7 @@
 
 namespace mallownet {
 
-std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts, const Budget& budget) {
+Statistics reduce(const Dataset& data, std::span<const double> counts, const Budget& budget) {
   constexpr std::size_t many_items = 100;  // A row of fewer is too quick to be worth a look at the clock.
   const std::size_t m = data.names.size();
   Statistics statistics{0, Matrix(m, m)};
@@ -24,14 +24,13 @@ std::optional<Statistics> reduce(const Dataset& data, std::span<const double> co
     const double count = counts.empty() ? row.count : counts[&row - data.rows.data()];
     if (count == 0) continue;
     if (m > many_items) budget.check();
-    const std::optional<Chain> grades = row.order.grades();
-    if (!grades) return std::nullopt;
+    const Chain grades = row.order.grades().value();
     const double voters = std::round(count / grain) * grain;
     statistics.voters += voters;
     std::ranges::fill(worse, voters);
-    for (const Group& grade : *grades) {
+    for (const Group& grade : grades) {
       if (grade.size() > 1) ties[grade] += voters;
-      if (&grade == &grades->back()) break;
+      if (&grade == &grades.back()) break;
       for (const Item item : grade) worse[item] = 0;
       for (const Item item : grade) add_scaled(statistics.beats[item], 1, worse);
     }

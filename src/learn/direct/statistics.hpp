@@ -26,9 +26,8 @@ struct Statistics {
   std::vector<Grade> ties{};
 };
 
-/// None unless every row is a partial ranking. Any `counts` replace the rows' own.
-std::optional<Statistics> reduce(const Dataset& data, std::span<const double> counts = {},
-                                 const Budget& budget = Budget());
+/// Every row must be a partial ranking. Any `counts` replace the rows' own.
+Statistics reduce(const Dataset& data, std::span<const double> counts = {}, const Budget& budget = Budget());
 
 /// For a set of items that changes one item at a time: how many grades hold n of its items, for each n.
 /// A change costs one step for each grade that lists the item. A grade of over half the items, such as the

@@ -56,28 +56,22 @@ class SubsetProgram {
     const std::span<const double> histogram =
         histograms_.rows() > 0 ? histograms_[set] : std::span<const double>(no_ties);
     subset.items = objective_.summarise(histogram.first(std::popcount(set) + 1));
+    subset.item = std::countr_zero(set);
     if (std::has_single_bit(set)) return;
     splits.clear();
     family_ == Family::tree ? list_all_splits(set, splits) : list_first_items(set, splits);
-    subset.best = objective_.best_split(*subset.items, splits);
+    objective_.choose_split(subset, splits);
   }
 
   Candidate result() const {
-    const auto branch = [&](int set) {
-      const BestSplit& best = subsets_[set].best;
-      return Branching{best.id, set ^ best.id, std::popcount<Set>(best.id), best.theta};
-    };
-    Candidate tree = unfold(objective_.items(), int_size(subsets_) - 1, subsets_.back().best.log_likelihood,
-                            branch, [](Set set) { return std::countr_zero(set); });
+    Candidate tree = unfold(subsets_.back());
     if (family_ != Family::tree) tree.model = Model::generalized_mallows(tree.model.thetas());
     return tree;
   }
 
  private:
-  struct Subset {
-    SetPointer items;
-    double comparisons = 0;  // Within the set, either way round.
-    BestSplit best;          // Its id is the left side.
+  struct Subset : Subtree {
+    double comparisons = 0;  // This counts the pairs within the set, either way round.
   };
 
   double wins(Set winners, Item loser) const {
@@ -86,15 +80,10 @@ class SubsetProgram {
     return sum;
   }
 
-  Split split(Set left, Set right, double inversions) const {
-    return {subsets_[left].items.get(), subsets_[right].items.get(), inversions,
-            subsets_[left].best.log_likelihood + subsets_[right].best.log_likelihood, static_cast<int>(left)};
-  }
-
   void list_first_items(Set set, std::vector<Split>& splits) const {
     for (Set rest = set; rest != 0; rest &= rest - 1) {
       const Set first = rest & -rest;
-      splits.push_back(split(first, set ^ first, wins(set, std::countr_zero(first))));
+      splits.push_back({&subsets_[first], &subsets_[set ^ first], wins(set, std::countr_zero(first))});
     }
   }
 
@@ -105,12 +94,12 @@ class SubsetProgram {
       subsets_[set].comparisons += losses[std::countr_zero(rest)] = wins(set, std::countr_zero(rest));
     const Set choices = set & (set - 1);
     for (Set side = choices; side != 0; side = (side - 1) & choices) {
-      const Set other = set ^ side;
-      double lost = -subsets_[side].comparisons;
+      const Subset& one = subsets_[side];
+      const Subset& other = subsets_[set ^ side];
+      double lost = -one.comparisons;
       for (Set rest = side; rest != 0; rest &= rest - 1) lost += losses[std::countr_zero(rest)];
-      const double won =
-          subsets_[set].comparisons - subsets_[side].comparisons - subsets_[other].comparisons - lost;
-      splits.push_back(lost < won ? split(side, other, lost) : split(other, side, won));
+      const double won = subsets_[set].comparisons - one.comparisons - other.comparisons - lost;
+      splits.push_back(lost < won ? Split{&one, &other, lost} : Split{&other, &one, won});
     }
   }
 
@@ -127,7 +116,8 @@ Cost subset_cost(const Objective& objective, Family family) {
   const double sets = std::exp2(m);
   const double splits = family == Family::tree ? std::pow(3, m) / 2 : m * sets / 2;
   const double set_bytes = objective.statistics().ties.empty() ? 0 : sizeof(ItemSet) + 24.0 * m;
-  return {costs::subset_split * splits + costs::subset * sets, sets * (60 + set_bytes)};
+  return {costs::subset_split * splits + costs::subset * sets,
+          sets * (sizeof(Subtree) + sizeof(double) + set_bytes)};
 }
 
 std::optional<Candidate> best_over_subsets(const Objective& objective, Family family, const Cost& limit,

@@ -14,9 +14,9 @@
 
 namespace mallownet {
 
-/// Takes one item out of a ranking, and puts it back by its posterior given the order of the others. That
-/// leaves a draw of the posterior one, and sets apart draws that share a particle. Only one thread may use
-/// it.
+/// A Gibbs sampler. A move takes one item out of a ranking, and draws its new place from the posterior given
+/// the order of the others. A draw from the posterior stays one, and draws that came from the same particle
+/// drift apart. Only one thread may use it.
 class Gibbs {
  public:
   Gibbs(const PairCosts& costs, const Relations& relations)

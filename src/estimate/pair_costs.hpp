@@ -52,8 +52,8 @@ class PairCosts {
 
  private:
   const Model& model_;
-  std::vector<std::vector<std::pair<Item, double>>>
-      reported_;  // By item: a rival, and the cost of losing to it.
+  // For each item, those that it shares a report with, and the cost of losing to each.
+  std::vector<std::vector<std::pair<Item, double>>> reported_;
   double steepest_ = 0;
 };
 

@@ -135,8 +135,8 @@ class Particles {
     for (const double log_total = top + std::log(total); double& share : shares_) share -= log_total;
   }
 
-  // Where the shares fall off steeply, the cut goes deep, and the particles cover all but a trace of the
-  // weight.
+  // Adjusts the share that is worth one particle, so that about `particles_` states are kept. Where the
+  // shares fall off steeply it gets very small, and the states then cover nearly all the weight.
   void move_cut() {
     const auto load = [&] {
       double kept = 0;

@@ -29,6 +29,7 @@ std::string name_thetas(const Fit& fit, Parameter::Status status) {
 
 using Sentences = std::vector<std::string>;
 
+// Adds the sentence, unless it would have no subjects.
 void say(Sentences& sentences, const std::string& lead, const std::string& subjects) {
   if (!subjects.empty()) sentences.push_back(lead + subjects);
 }

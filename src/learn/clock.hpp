@@ -54,7 +54,8 @@ inline Budget guard_until(double seconds, const FitOptions& options, const Resou
 }
 
 /// A search stops at the time limit, but a model is of little use without its likelihood. So scoring may go
-/// on for a tenth more and a second, which leaves as much again for the report.
+/// on for a period of grace, which is a tenth of the limit and a second. The whole call may overrun by twice
+/// that.
 inline double with_grace(double time_limit, double times = 1) {
   return time_limit + times * (0.1 * time_limit + 1);
 }

@@ -12,9 +12,9 @@ namespace {
 constexpr double usual_holdout = 0.2;
 constexpr double longest_share = 1e6;  // In seconds. It keeps a point in time within range.
 
-// Each goes on from the one before. A time limit that was given is shared equally among all the `fits` of a
-// comparison, and each may use the real time that the earlier ones left. `ends` is when the last one's share
-// did.
+// Fits each entry, starting from the model before it where that is allowed. A time limit that was given is
+// shared equally among all the `fits` of a comparison. `ends` is the time at which the previous fit's share
+// ran out. Each fit counts from then, so it may use any real time that the earlier ones left.
 std::vector<Fit> fit_in_turn(const Dataset& data, std::vector<FitOptions> entries, double holdout,
                              double fits, std::chrono::steady_clock::time_point& ends, const Budget& budget) {
   std::vector<Fit> results;

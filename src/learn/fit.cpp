@@ -26,7 +26,7 @@ Parameter parameter_of(double value, double variance, double lowest = 0, double 
   return {value, std::sqrt(variance), interior};
 }
 
-// What the model and its variances alone say.
+// Fills in the parts of a fit that follow from the model and its variances alone.
 Fit describe(Model model, std::span<const double> variances, double voters) {
   Fit result{.model = std::move(model), .observations = voters};
   result.family_asked = result.model.family();
@@ -169,7 +169,8 @@ Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources
   if (options.holdout > 0) parts = hold_out(data, options.holdout, options.seed);
   const Dataset& training = parts ? parts->training : data;
   FitOptions for_training = options;
-  for_training.time_limit = (1 - options.holdout / 2) * options.seconds();  // The rest scores the others.
+  for_training.time_limit =
+      (1 - options.holdout / 2) * options.seconds();  // The rest is for the held-out voters.
   Fit result = fit_all(training, for_training, resources);
   if (parts) try {
       const Budget guard = guard_until(with_grace(options.seconds()), options, resources);
@@ -185,7 +186,7 @@ Fit fit(const Dataset& data, const FitOptions& asked, const Resources& resources
   return result;
 }
 
-// They come last, after a bootstrap that may have used all the grace. So they get half of what is then left.
+// They come last, after stages that may have used the whole period of grace, so they get half as much again.
 Matrix memberships(const Fit& fit, const Dataset& data, FitOptions options, const Resources& resources) try {
   if (!options.time_limit || !options.started) options.started = std::chrono::steady_clock::now();
   const Budget guard = guard_until(with_grace(options.seconds(), 1.5), options, resources);

@@ -18,7 +18,7 @@ struct TrainingData;
 /// not identify the parameter, and NaN or left off where it is unknown. A single model has one weight.
 using Variances = std::vector<double>;
 
-/// What either method of fitting comes to.
+/// The result of either method of fitting.
 struct Estimated {
   Candidate best;
   FitOutcome outcome;
@@ -32,7 +32,7 @@ struct Estimated {
 /// suit the data.
 FitOptions checked(const Dataset& data, FitOptions options);
 
-/// A model that has the data's names, over the data's items.
+/// Matches a model to the data's items by name.
 Candidate candidate_for(const Dataset& data, const Model& model);
 
 /// The noise to start from.
@@ -60,7 +60,7 @@ inline bool can_shrink(const FitOptions& options) {
          !options.start && options.method != FitMethod::direct;
 }
 
-/// Throws InputError if they are fewer than the clusters.
+/// Throws InputError if there are fewer distinct rows than clusters.
 void require_rows_for(const DistinctRows& rows, int clusters);
 
 /// Fills in the items that the rows leave unconnected, and those that only win or lose.

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 #include <boost/random/binomial_distribution.hpp>
-#include <random>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <random>
 
 #include "learn/search/training.hpp"
 #include "mallownet/error.hpp"
@@ -18,9 +19,9 @@
 namespace mallownet {
 namespace {
 
-// How many of the next `count` voters are among `wanted` picked from `left`. Past a thousand, the
-// hypergeometric law's normal limit keeps the time free of the count.
-double pick_among(double count, double wanted, double left, Random& random) {
+// How many of the next `count` voters are among `wanted` picked from `left`. For more than a thousand, it
+// draws from the normal approximation to the hypergeometric distribution, which takes constant time.
+double pick_among(Random& random, double count, double wanted, double left) {
   if (count <= 1000) {
     double picked = 0;
     for (int i = 0; i < count; ++i) picked += random.uniform() * (left - i) < wanted - picked;
@@ -55,34 +56,32 @@ double whole_voters(std::span<const double> counts) {
   return sum_of(transformed(counts, [](double count) { return std::ceil(count); }));
 }
 
-}  // namespace
-
-std::vector<double> resample(std::span<const double> counts, Random& random) {
-  double left = whole_voters(counts);
-  double draws = left;
-  std::mt19937_64 bits(random.bits());
-  std::vector<double> drawn;
-  for (const double count : counts) {
-    const double voters = std::ceil(count);
-    const double picked =
-        boost::random::binomial_distribution<std::int64_t>(std::llround(draws), voters / left)(bits);
-    drawn.push_back(picked * (count / voters));
-    draws -= picked;
-    left -= voters;
-  }
-  return drawn;
-}
-
-std::vector<double> pick_voters(std::span<const double> counts, double share, Random& random) {
+// Deals a `share` of the number of voters out among the rows, one row at a time. draw(own, wanted, left) says
+// how many go to a row of `own` voters, when `wanted` are still to be dealt among the `left` voters of this
+// row and the later ones.
+std::vector<double> deal(std::span<const double> counts, double share, const auto& draw) {
   double left = whole_voters(counts);
   double wanted = std::round(share * left);
   return transformed(counts, [&](double count) {
     const double voters = std::ceil(count);
-    const double picked = pick_among(voters, wanted, left, random);
+    const double picked = draw(voters, wanted, left);
     wanted -= picked;
     left -= voters;
     return picked == voters ? count : picked * (count / voters);
   });
+}
+
+}  // namespace
+
+std::vector<double> resample(std::span<const double> counts, Random& random) {
+  std::mt19937_64 bits(random.bits());
+  return deal(counts, 1, [&](double own, double wanted, double left) {
+    return boost::random::binomial_distribution<std::int64_t>(std::llround(wanted), own / left)(bits);
+  });
+}
+
+std::vector<double> pick_voters(std::span<const double> counts, double share, Random& random) {
+  return deal(counts, share, std::bind_front(pick_among, std::ref(random)));
 }
 
 Holdout hold_out(const Dataset& data, double share, std::uint64_t seed) {

@@ -169,7 +169,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
             return Estimate{value.log_probability, error.log_probability};
           });
     };
-    // Such a row is quicker to estimate than to plan.
+    // A few items of a large catalogue can be quicker to estimate than to plan for.
     if (approximate && approximate->effort < planning_seconds(order) &&
         as_catalogue(model.is_mixture() ? model.clusters()[0].model : model, order) == Catalogue::smooth) {
       values_[i] = estimate({resources.memory_bytes}, true);
@@ -194,7 +194,7 @@ RowPlan::RowPlan(const Model& model, std::span<const Item> places, const Distinc
     const PartialOrder& order = rows.rows[i]->order;
     return places.empty() ? plan(i, order) : plan(i, order.relabelled(places, model.size()));
   };
-  // The effort that was asked for is not refused.
+  // An estimate takes the effort that was asked for, so the limit on seconds does not apply to it.
   costs_ =
       price_rows(rows, price, "the exact likelihood",
                  {resources.memory_bytes, approximate ? HUGE_VAL : resources.seconds, resources.progress},

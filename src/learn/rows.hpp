@@ -19,13 +19,13 @@ struct DistinctRows {
   explicit DistinctRows(const Dataset& whole);
 
   std::size_t size() const { return rows.size(); }
-  /// Some of them, without `kind_of_row`.
+  /// Returns the rows with these indices. The result has no `kind_of_row`.
   DistinctRows only(std::span<const std::size_t> kept) const;
 
   const Dataset* data = nullptr;
   std::vector<const Row*> rows;  ///< The first of each kind.
   std::vector<double> voters;
-  std::vector<std::size_t> kind_of_row;
+  std::vector<std::size_t> kind_of_row;  ///< For each of the data's rows, its index in `rows`.
 
  private:
   DistinctRows() = default;
@@ -59,7 +59,7 @@ double planning_seconds(const PartialOrder& order);
 /// Counts the data set's own rows, repeats included, whose scores are estimates.
 std::size_t estimated_rows(const DistinctRows& rows, std::span<const Estimate> scores);
 
-/// The way to each row's ln P.
+/// Chooses and prices a method for each row's ln P, and then runs them all.
 class RowPlan {
  public:
   /// The model's item for the data's item i is places[i], or i if there are none. With `approximate`, rows

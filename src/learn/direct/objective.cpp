@@ -60,7 +60,7 @@ Derivatives derivatives_at(double theta, std::span<const double> weights, double
 
 constexpr int grid_points = std::tuple_size_v<Profile>;
 
-// By halves, which vectorises where a running maximum does not.
+// It compares the two halves at each step, since a compiler can vectorise that but not a running maximum.
 template <std::size_t size>
 double largest(const std::array<double, size>& values) {
   if constexpr (size == 1) {

@@ -10,7 +10,7 @@
 namespace mallownet {
 
 // Whatever the ties and theta, the best Mallows centre is the order with the fewest inversions against the
-// pairwise counts: Kemeny's.
+// pairwise counts. That is Kemeny's order.
 
 /// margins[a][b] = beats[a][b] - beats[b][a]
 Matrix margins_of(const Matrix& beats);

@@ -77,7 +77,9 @@ void MixtureState::step() {
   expect();
 }
 
-// A cluster's members are those who agree with it, so EM alone leaves most orders as they are.
+// A cluster's members are the voters who agree with it, so EM alone seldom changes an order. This tries a
+// longer step in each order, and keeps it if the mixture gains. Returns whether it gained `least_gain` in
+// all.
 bool MixtureState::over_relax_orders(double least_gain) {
   const double before = log_likelihood;
   for (int k = 0; k < size(); ++k) {

@@ -6,9 +6,9 @@
 #include "learn/clock.hpp"
 #include "learn/mixture/signs.hpp"
 
-// Mixtures of partial rankings, by EM over which cluster each voter is in. That is all that it fills in: a
-// cluster's own step is a fit to what the voters did say, under their shares in it. It runs in floats, and no
-// value of it is reported.
+// EM for mixtures of partial rankings. The only missing data that it fills in are the voters' clusters: the M
+// step fits each cluster to what the voters did say, weighted by their memberships. It runs in floats, so the
+// likelihood that a fit reports is computed again elsewhere.
 namespace mallownet {
 
 /// A mixture during EM, with each row's share in each cluster. It is cheap enough to copy for a trial. Its

@@ -10,8 +10,8 @@
 // A partial ranking is a sign for each pair of items, and its sets of tied items. If a model has the same
 // sign on a pair, with the price c for an inversion, then
 //
-//     ln P = (sum over the pairs of the two signs times c) / 2 + (sum over the ties S of T(S)) - T(all
-//     items),
+//     ln P = (sum over the pairs of the two signs times c) / 2
+//            + (sum over the ties S of T(S)) - T(all items),
 //
 // where T(S) is the logarithm of the sum over the orders of S, each of whose pairs gains or loses c / 2. So
 // both steps of EM are products with one matrix of signs.

@@ -14,7 +14,7 @@ inline constexpr double flat_theta = 3;
 /// A new structure that gains less is no reason to go on.
 inline constexpr double least_structural_gain = 0.05;
 
-/// What one cluster makes of the rows.
+/// The rows' terms of the log-likelihood under one cluster.
 struct RowTerms {
   std::vector<double> logs;  ///< ln P of each row.
   /// The derivatives of their sum under any weights: in each theta, and last in the noise.

@@ -12,9 +12,10 @@
 namespace mallownet {
 namespace {
 
-// What each item would gain at each place if it moved alone. A belief divided by its density is what the rest
-// of the row says of the item's time, so one product gives the row's probability with the item elsewhere.
-// That is smooth in the place, so it is taken at knots and interpolated.
+// The log-likelihood of each item's rows if that item alone moved to another place. An item's belief, divided
+// by its density, is what the rest of the row says about its time. The product of that with the density of
+// another place is the factor by which the row's probability would change. It is smooth in the place, so it
+// is computed only at evenly spaced knots, and interpolated between them.
 class PlaceGains {
  public:
   PlaceGains(const Candidate& current, const Matrix& densities)

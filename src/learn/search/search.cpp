@@ -26,7 +26,7 @@ namespace {
 // A step that others follow takes this share of the time that is left. What it does not use goes to them.
 constexpr double step_share = 0.4;
 
-// Explores, which is all that a refit of the bootstrap does.
+// Step 1. A refit for the bootstrap does no more than this.
 class Explorer {
  public:
   Explorer(const TrainingData& data, Voters voters, const FitOptions& options, const Clock& clock)
@@ -125,7 +125,7 @@ class Explorer {
   }
 };
 
-// Explores and finishes, and holds the best model so far.
+// It adds step 2, and holds the best model so far.
 class Learner : Explorer {
  public:
   Learner(const TrainingData& data, const FitOptions& options, const Resources& resources,
@@ -162,7 +162,7 @@ class Learner : Explorer {
   }
 
  private:
-  // Only an estimate may leave rows out by plan.
+  // The time for the reported likelihood. Without `approximate`, every row must be scored.
   double scoring_seconds() const {
     return options_.approximate ? estimate_share * with_grace(options_.seconds()) : HUGE_VAL;
   }
@@ -213,7 +213,8 @@ class Learner : Explorer {
     if (best_->family() != options_.family) result_.outcome = FitOutcome::out_of_work;
   }
 
-  // Whether it could be scored in the time left, once its thetas differ.
+  // Returns whether the model could be scored in the time left. Equal thetas make inference far quicker, so
+  // they are first set slightly apart.
   bool is_in_reach(Mixture mixture) {
     constexpr double apart = 1e-9;
     std::vector<double> thetas = mixture.clusters[0].model.thetas();

@@ -32,9 +32,8 @@ DistinctRows batch_of(const DistinctRows& rows, std::span<std::size_t> picked) {
 
 }  // namespace
 
-Candidate joined(const Dataset& data, Mixture mixture) {
+Candidate joined(const Dataset& data, const Mixture& mixture) {
   if (mixture.size() == 1) return mixture.clusters[0];
-  std::ranges::stable_sort(mixture.clusters, std::greater(), &Candidate::weight);
   const auto named = [&](const Candidate& cluster) {
     return Cluster{cluster.weight, cluster.model.with_names(data.names.of(cluster.order))};
   };
@@ -142,7 +141,8 @@ bool TrueLikelihood::is_estimable(const Mixture& mixture) const {
   });
 }
 
-// A slow likelihood gets few steps, so for those the surrogate's curvature replaces the guess.
+// A slow likelihood has time for few steps, so they must be of the right length. The surrogate's curvature
+// then replaces the rough guess at the information.
 Criterion TrueLikelihood::criterion(const Mixture& mixture, Voters voters) {
   constexpr double quick_seconds = 0.03;
   constexpr double precise = 1e-7;

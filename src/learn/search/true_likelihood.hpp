@@ -9,8 +9,8 @@
 
 namespace mallownet {
 
-/// The clusters as one model, heaviest first. A single one stays as it is.
-Candidate joined(const Dataset& data, Mixture mixture);
+/// The clusters as one model. A single one stays as it is.
+Candidate joined(const Dataset& data, const Mixture& mixture);
 
 /// The likelihood by inference on each row: exact, or estimated where the options allow that.
 class TrueLikelihood : public Likelihood {

@@ -21,10 +21,11 @@ bool are_twins(const Relations& relations, Item a, Item b) {
 }
 
 std::vector<Interval> find_twins(const Model& model, const Relations& relations) {
+  const bool are_all_closed = model.is_tied();  // Asking for each interval would take quadratic time.
   std::vector<Interval> twins;
   for (Item first = 0, last = 0; first < model.size(); first = ++last) {
     for (Item next = first + 1; next < model.size() && are_twins(relations, first, next); ++next) {
-      const Interval closed = closed_around(model, {first, next});
+      const Interval closed = are_all_closed ? Interval{first, next} : closed_around(model, {first, next});
       if (closed.first < first) break;
       if (closed.last == next) last = next;
     }

@@ -4,6 +4,7 @@
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -14,6 +15,7 @@
 
 #include "fixtures/test_folder.hpp"
 #include "mallownet/check.hpp"
+#include "mallownet/compare.hpp"
 #include "mallownet/dataset_file.hpp"
 #include "mallownet/estimate.hpp"
 #include "mallownet/fit.hpp"
@@ -22,6 +24,7 @@
 #include "mallownet/manifest.hpp"
 #include "mallownet/predict.hpp"
 #include "mallownet/problem_file.hpp"
+#include "mallownet/requests.hpp"
 #include "mallownet/score.hpp"
 #include "mallownet/suite.hpp"
 #include "numeric/random.hpp"
@@ -48,6 +51,10 @@ struct Scale {
   int voters;  // Of a survey of pairs.
   int prior_items;
   int prior_draws;
+  Shape open;       // For open networks, which are far wider.
+  Shape catalogue;  // A few pairs among many items.
+  Shape subset;     // What each of `voters` ranks.
+  int players;      // Of a sparse league.
 };
 
 // Each voter ranks by the model, and reports on a few pairs, of which a share is the wrong way round.
@@ -65,6 +72,37 @@ std::string survey_csv(const Model& model, int voters, double noise, std::uint64
     ++voter;
   }
   return text;
+}
+
+// Each player has about six games, and the one with the lower number tends to win.
+std::string league_csv(int players, std::uint64_t seed) {
+  Random random(seed);
+  std::string text = "home,away,winner\n";
+  for (int game = 0; game < 3 * players; ++game) {
+    const int home = random.below(players);
+    const int away = (home + 1 + random.below(players - 1)) % players;
+    const bool home_wins = random.uniform() < 1 / (1 + std::exp(4.0 * (home - away) / players));
+    text += fmt::format("p{},p{},{}\n", home, away, home_wins ? "1-0" : "0-1");
+  }
+  return text;
+}
+
+// Each voter ranks a random subset of the items, by the model.
+std::string subsets_csv(const Model& model, int ranked, int voters, std::uint64_t seed) {
+  Random random(seed);
+  std::string text;
+  for (Ranking& ranking : sample(model, PartialOrder(model.size()), voters, seed)) {
+    while (std::ssize(ranking) > ranked)
+      ranking.erase(ranking.begin() + random.below(static_cast<int>(ranking.size())));
+    text += fmt::format("{}\n", fmt::join(model.names().of(ranking), ","));
+  }
+  return text;
+}
+
+PartialOrder along_the_reference(const PartialOrder& pairs) {
+  std::vector<Chain> chains = pairs.chains();
+  for (Chain& chain : chains) std::ranges::sort(chain);
+  return PartialOrder(pairs.size(), chains);
 }
 
 // Runs `work` under the clock. What it throws is reported in the table.
@@ -108,7 +146,20 @@ class Inputs {
         prior_{Model::mallows(scale_.prior_items, 0.1)},
         model_(parse_problem(fmt::format("items = {}\nnorm_phi = 0.5", scale_.data_items))),
         mixture_{Model::mixture({{0.6, sweep_.model}, {0.4, Model::mallows(sweep_.model.size(), 0.02)}}),
-                 sweep_.evidence} {
+                 sweep_.evidence},
+        open_(draw(scale_.open)),
+        far_apart_(draw(scale_.catalogue)),
+        catalogue_{Model::mallows(far_apart_.model.size(), 5.0 / far_apart_.model.size()),
+                   far_apart_.evidence},
+        menu_(Model::mallows(scale_.subset.items, 0.04)) {
+    far_apart_.evidence = along_the_reference(far_apart_.evidence);
+    folder_.write("open.toml", format_problem(open_));
+    folder_.write("far_apart.toml", format_problem(far_apart_));
+    folder_.write("catalogue.toml", format_problem(catalogue_));
+    folder_.write("menu.toml", format_problem(menu_));
+    folder_.write("subsets.csv", subsets_csv(menu_, scale_.subset.size, scale_.voters, seed));
+    folder_.write("league.csv", league_csv(scale_.players, seed));
+    write_suite(file("given"), {scale_.open.family, scale_.open.items, scale_.open.size, 5, seed});
     folder_.write("sweep.toml", format_problem(sweep_));
     folder_.write("network.toml", format_problem(network_));
     folder_.write("model.toml", format_problem(model_));
@@ -135,6 +186,15 @@ class Inputs {
              [&] { log_probability(reports_.model, reports_.evidence); });
     add_both("prob_mixture", {"prob", file("mixture.toml")},
              [&] { log_probability(mixture_.model, evidence); });
+    add_both("prob_far_apart", {"prob", file("far_apart.toml")},
+             [&] { log_probability(far_apart_.model, far_apart_.evidence); });
+    add_both("estimate_catalogue", {"prob", file("catalogue.toml"), "--approximate", "--effort", "0.4"},
+             [&] { estimate_log_probability(catalogue_.model, catalogue_.evidence, {.effort = 0.4}); });
+    add_both("predict_catalogue",
+             {"predict", file("catalogue.toml"), "--approximate", "--effort", "0.4", "--json"}, [&] {
+               predict(catalogue_.model, {"shopper", catalogue_.names(), {{catalogue_.evidence}}},
+                       {.approximate = {{.effort = 0.4}}});
+             });
     add_both("gradient", {}, [&] { gradient(model, evidence); });
     add_both("estimate", {"prob", file("beyond.toml"), "--approximate", "--effort", "0.4"},
              [&] { estimate_log_probability(beyond_.model, beyond_.evidence, {.effort = 0.4}); });
@@ -153,7 +213,16 @@ class Inputs {
     const std::string problem = file("network.toml");
     add_both("export", {"export", problem, "-o", file("out.uai")},
              [&] { export_problem(network_, {file("out.uai")}); });
-    add_both("width", {"width", problem}, [&] { measure_width(compile(network_).network); });
+    add_both("export_open", {"export", file("open.toml"), "--open", "-o", file("out.bifxml")},
+             [&] { export_problem(open_, {file("out.bifxml")}, {.compile = {.kind = NetworkKind::open}}); });
+    add_both("convert", {"export", file("given.bifxml"), "-o", file("out.net")},
+             [&] { export_network(load_network(file("given.bifxml")), {file("out.net")}); });
+    add_both("width", {"width", problem},
+             [&] { compare_encodings(network_, {.names_states = false}, {}, {}); });
+    add_both("check_suite", {"check", file("given")},
+             [&] { check(cases_in(std::vector<std::filesystem::path>{file("given")}, {})); });
+    add_both("solve_mmap", {"solve", file("given.uai"), "--task", "MMAP"},
+             [&] { solve(load_network(file("given.uai")), Task::marginal_map); });
     add_both("check", {"check", problem}, [&] { check(network_); });
     add_both("solve", {"solve", file("given.uai")}, [&] { solve(load_network(file("given.uai")).network); });
     for (const Engine engine : {Engine::toulbar2, Engine::merlin, Engine::pyagrum, Engine::pgmpy})
@@ -195,6 +264,15 @@ class Inputs {
                const Dataset data = voters();
                usual_rows(model_.model, data, score(model_.model, data), {.draws = 10});
              });
+    add_both(
+        "score_subsets",
+        {"score", file("subsets.csv"), "--model", file("menu.toml"), "--layout", "orders", "--unlisted",
+         "unknown"},
+        [this] {
+          score(menu_, read_dataset_for(menu_, file("subsets.csv"), {Unlisted::unknown, Layout::orders}));
+        });
+    add_both("fit_league", {"fit", file("league.csv"), "--layout", "matches"},
+             [this] { fit(read_dataset(file("league.csv"), {.layout = Layout::matches})); });
     add_both("fit_search", {"fit", survey}, [=] { fit(read_dataset(survey)); });
     add_both("fit_bootstrap", {"fit", survey, "--bootstrap", "40"},
              [=] { fit(read_dataset(survey), {.bootstrap = 40}); });
@@ -212,7 +290,7 @@ class Inputs {
                 const std::function<void()>& call) const {
     if (!words.empty()) add(fmt::format("{}/{}/process", name, scale_.name), [words] { run_command(words); });
     add(fmt::format("{}/{}/library", name, scale_.name), call);
-    if (name != "width" && name != "decode" && name != "generate") add_python(name);
+    if (name != "generate") add_python(name);
   }
 
   // The script times itself, so that starting the interpreter does not count.
@@ -252,6 +330,10 @@ class Inputs {
   Problem prior_;
   Problem model_;
   Problem mixture_;
+  Problem open_;
+  Problem far_apart_;
+  Problem catalogue_;
+  Model menu_;
 };
 
 }  // namespace
@@ -273,7 +355,11 @@ int main(int count, char** words) try {
                       .data_items = 6,
                       .voters = 30,
                       .prior_items = 10,
-                      .prior_draws = 10},
+                      .prior_draws = 10,
+                      .open = {"pairs", 8, 2},
+                      .catalogue = {"pairs", 1000, 2},
+                      .subset = {"subranking", 12, 4},
+                      .players = 20},
                      seed);
   const Inputs large({.name = "large",
                       .sweep = {"chains", 60, 5},
@@ -284,7 +370,11 @@ int main(int count, char** words) try {
                       .data_items = 14,
                       .voters = 5000,
                       .prior_items = 100,
-                      .prior_draws = 1'000'000},
+                      .prior_draws = 1'000'000,
+                      .open = {"pairs", 30, 4},
+                      .catalogue = {"pairs", 10'000, 10},
+                      .subset = {"subranking", 100, 10},
+                      .players = 1000},
                      seed);
   add("start_up/process", [] { run_command({"--version"}); });
   for (const Inputs* inputs : {&small, &large}) {

@@ -17,7 +17,7 @@ namespace mallownet {
 void write_pace_graph(std::ostream& out, const Network& network) {
   const MoralGraph graph = moral_graph(network);
   const auto edges = edges_of(graph);
-  out << fmt::format("p tw {} {}\n", graph.size(), edges.size());
+  out << fmt::format("p tw {} {}\n", num_vertices(graph), edges.size());
   for (const auto& [a, b] : edges) out << fmt::format("{} {}\n", a + 1, b + 1);
 }
 

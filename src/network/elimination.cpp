@@ -62,22 +62,23 @@ class ShrinkingGraph {
   };
 
   ShrinkingGraph(const MoralGraph& graph, bool weighted)
-      : mark_(graph.size(), -1), is_changed_(graph.size()) {
+      : mark_(num_vertices(graph), -1), is_changed_(num_vertices(graph)) {
     constexpr int heaviest = 4096;  // This keeps every sum of products within 64 bits.
-    vertices_ = transformed(graph, [&](const MoralVertex& vertex) {
-      Vertex empty{std::pmr::vector<int>(&arena_), static_cast<double>(vertex.size),
-                   weighted ? std::min(vertex.size, heaviest) : 1};
-      empty.near.reserve(2 * vertex.neighbours.size());
-      return empty;
-    });
+    vertices_.reserve(num_vertices(graph));
+    for (int v = 0; v < num_vertices(graph); ++v) {
+      const int size = graph[v].size;
+      vertices_.push_back(
+          {std::pmr::vector<int>(&arena_), 1.0 * size, weighted ? std::min(size, heaviest) : 1});
+      vertices_[v].near.reserve(2 * out_degree(v, graph));
+    }
     // Each edge is added from its end of higher degree, since join() walks the other end's neighbours.
-    const auto rank = [&](int v) { return std::pair(graph[v].neighbours.size(), v); };
-    for (int a = 0; a < std::ssize(graph); ++a) {
+    const auto rank = [&](int v) { return std::pair(out_degree(v, graph), v); };
+    for (int a = 0; a < num_vertices(graph); ++a) {
       mark_neighbours(a);
-      for (const int b : graph[a].neighbours)
+      for (const int b : neighbours_of(a, graph))
         if (rank(b) < rank(a)) join(a, b);
     }
-    for (int v = 0; v < std::ssize(graph); ++v) recount(v);
+    for (int v = 0; v < num_vertices(graph); ++v) recount(v);
   }
 
   const Vertex& operator[](int v) const { return vertices_[v]; }
@@ -177,7 +178,7 @@ struct Cutoff {
 /// Always eliminates the vertex that the heuristic scores lowest. With `noise`, scores are perturbed.
 std::optional<Elimination> eliminate_greedily(const MoralGraph& graph, Heuristic heuristic, Cutoff& cutoff,
                                               Random* noise = nullptr, bool ties_by_degree = false) {
-  const int vertices = int_size(graph);
+  const int vertices = num_vertices(graph);
   std::vector<double> biases(vertices, 1);
   double degree_discount = 0;
   if (noise != nullptr) {
@@ -225,10 +226,10 @@ Elimination follow_order(const Network& network, std::span<const int> order) {
 
 Elimination first_order(const MoralGraph& graph) {
   // In a very large graph most steps miss the cache, so fewer are allowed.
-  Cutoff cutoff{.steps = graph.size() > 100'000 ? 1.5e9 : 5e9};
+  Cutoff cutoff{.steps = num_vertices(graph) > 100'000 ? 1.5e9 : 5e9};
   if (auto found = eliminate_greedily(graph, min_fill, cutoff)) return *std::move(found);
   throw LimitError(fmt::format("the graph of {} variables is too large and too wide to triangulate",
-                               show_count(graph.size())));
+                               show_count(num_vertices(graph))));
 }
 
 void keep_if_better(BestOrders& best, const Elimination& found) {

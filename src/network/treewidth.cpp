@@ -42,8 +42,8 @@ WidthReport measure_width(const Network& network, const WidthOptions& options, c
   const MoralGraph graph = moral_graph(network);
   WidthReport report;
   count_tables(network, report);
-  report.vertices = int_size(graph);
-  report.edges = edges_of(graph).size();
+  report.vertices = num_vertices(graph);
+  report.edges = num_edges(graph) / 2;
 
   Effort first_bound{steps_for_first_bound, budget};
   report.treewidth_lower = contract_to(graph, 0, first_bound).largest_degree;

@@ -94,10 +94,10 @@ template <std::size_t bits>
 class BlockSearch {
  public:
   BlockSearch(const MoralGraph& graph, int width, Effort& effort)
-      : graph_(graph), bag_size_(width + 1), effort_(effort), near_(graph.size()) {
-    for (int v = 0; v < std::ssize(graph); ++v) {
+      : graph_(graph), bag_size_(width + 1), effort_(effort), near_(num_vertices(graph)) {
+    for (int v = 0; v < num_vertices(graph); ++v) {
       all_.set(v);
-      for (const int u : graph[v].neighbours) near_[v].set(u);
+      for (const int u : neighbours_of(v, graph)) near_[v].set(u);
     }
   }
 
@@ -232,7 +232,8 @@ class BlockSearch {
 /// Runs the search on the shortest sets that hold the graph.
 template <std::size_t bits>
 Verdict search_with_sets(const MoralGraph& graph, int width, Effort& effort, std::vector<int>& order) {
-  if (graph.size() <= bits) return BlockSearch<bits>(graph, width, effort).run(order);
+  if (std::cmp_less_equal(num_vertices(graph), bits))
+    return BlockSearch<bits>(graph, width, effort).run(order);
   if constexpr (bits < largest_searched_graph) return search_with_sets<4 * bits>(graph, width, effort, order);
   return Verdict::unknown;
 }
@@ -240,7 +241,7 @@ Verdict search_with_sets(const MoralGraph& graph, int width, Effort& effort, std
 }  // namespace
 
 Verdict search_blocks(const MoralGraph& graph, int width, Effort& effort, std::vector<int>& order) {
-  return graph.empty() ? Verdict::yes : search_with_sets<128>(graph, width, effort, order);
+  return num_vertices(graph) == 0 ? Verdict::yes : search_with_sets<128>(graph, width, effort, order);
 }
 
 }  // namespace mallownet

@@ -14,9 +14,17 @@ namespace {
 
 class Contractor {
  public:
-  Contractor(MoralGraph graph, Effort& effort)
-      : graph_(std::move(graph)), effort_(effort), is_gone_(graph_.size()), mark_(graph_.size(), -1) {
-    for (int v = 0; v < std::ssize(graph_); ++v) enqueue(v);
+  Contractor(const MoralGraph& graph, Effort& effort)
+      : graph_(graph),
+        effort_(effort),
+        near_(num_vertices(graph)),
+        is_gone_(near_.size()),
+        mark_(near_.size(), -1) {
+    for (int v = 0; v < num_vertices(graph); ++v) {
+      const auto [first, last] = adjacent_vertices(v, graph);
+      near_[v].assign(first, last);
+      enqueue(v);
+    }
   }
 
   Minor reduce(int width) {
@@ -24,16 +32,16 @@ class Contractor {
       const auto [into, leaves_clique] = best_neighbour(v);
       if (!leaves_clique) continue;
       // A new edge can make any vertex beside both its ends almost simplicial.
-      for (const int u : near(v))
+      for (const int u : near_[v])
         if (u != into && degree(u) < hub_degree)
-          for (const int w : near(u)) enqueue(w);
+          for (const int w : near_[u]) enqueue(w);
       contract(v, into);
     }
     return finish();
   }
 
   Minor contract_to(int vertices) {
-    for (int v = 0; int_size(graph_) - int_size(minor_.removed) > vertices && (v = next_vertex()) >= 0;)
+    for (int v = 0; int_size(near_) - int_size(minor_.removed) > vertices && (v = next_vertex()) >= 0;)
       contract(v, best_neighbour(v).first);
     return finish();
   }
@@ -42,8 +50,7 @@ class Contractor {
   /// To look at all the neighbours of such a vertex whenever it gains one would take quadratic time.
   static constexpr int hub_degree = 64;
 
-  std::vector<int>& near(int v) { return graph_[v].neighbours; }
-  int degree(int v) { return int_size(near(v)); }
+  int degree(int v) const { return int_size(near_[v]); }
   void enqueue(int v) { queue_.emplace(degree(v), v); }
 
   /// Takes a vertex of least degree off the queue. It is -1 if there is none, or no effort is left.
@@ -60,7 +67,7 @@ class Contractor {
 
   // An edge goes only with one of its ends, so an old mark that equals `v` is still true.
   void mark_neighbours(int v) {
-    for (const int u : near(v)) mark_[u] = v;
+    for (const int u : near_[v]) mark_[u] = v;
   }
 
   /// The neighbour that is joined to the fewest others, since merging into it loses the fewest edges, and
@@ -69,9 +76,9 @@ class Contractor {
     mark_neighbours(v);
     std::tuple best(0, INT_MAX, -1);  // The edges that it lacks, negated; its degree; and itself.
     int all_lacking = 0;              // This counts each missing edge from both its ends.
-    for (const int u : near(v)) {
+    for (const int u : near_[v]) {
       int lacking = degree(v) - 1;
-      for (const int w : near(u)) lacking -= mark_[w] == v;
+      for (const int w : near_[u]) lacking -= mark_[w] == v;
       best = std::min(best, {-lacking, degree(u), u});
       all_lacking += lacking;
       effort_.spend(2.0 * degree(u));
@@ -85,11 +92,11 @@ class Contractor {
     minor_.largest_degree = std::max(minor_.largest_degree, degree(v));
     if (into < 0) return;
     mark_neighbours(into);
-    for (const int u : near(v)) {
-      std::erase(near(u), v);
+    for (const int u : std::exchange(near_[v], {})) {
+      std::erase(near_[u], v);
       if (u != into && mark_[u] != into) {
-        near(u).push_back(into);
-        near(into).push_back(u);
+        near_[u].push_back(into);
+        near_[into].push_back(u);
       }
       enqueue(u);
     }
@@ -98,16 +105,19 @@ class Contractor {
 
   Minor finish() {
     std::vector<int> kept;
-    for (int v = 0; v < int_size(graph_); ++v)
+    for (int v = 0; v < int_size(near_); ++v)
       if (!is_gone_[v]) kept.push_back(v);
-    minor_.graph = looked_up(graph_, kept);
-    for (MoralVertex& vertex : minor_.graph)
-      for (int& neighbour : vertex.neighbours) neighbour = count_less(kept, neighbour);
+    std::vector<std::pair<int, int>> arcs;
+    for (int a = 0; a < int_size(kept); ++a)
+      for (const int u : near_[kept[a]]) arcs.emplace_back(a, count_less(kept, u));
+    minor_.graph = MoralGraph(boost::edges_are_sorted, arcs.begin(), arcs.end(), int_size(kept));
+    for (int a = 0; a < int_size(kept); ++a) minor_.graph[a] = graph_[kept[a]];
     return std::move(minor_);
   }
 
-  MoralGraph graph_;
+  const MoralGraph& graph_;
   Effort& effort_;
+  std::vector<std::vector<int>> near_;
   std::vector<bool> is_gone_;
   std::vector<int> mark_;
   std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>> queue_;

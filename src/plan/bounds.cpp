@@ -58,7 +58,8 @@ struct Tracked {
   }
 };
 
-// Items to come that wait for the worst, or the best, of some claimants.
+// A reason to keep a position. The `targets` are items still to come. They will be compared with the worst,
+// or the best, of the positions `origins`.
 struct Claim {
   std::vector<int> origins;
   Bits targets;
@@ -119,7 +120,7 @@ std::vector<Tracked> regroup(const std::vector<Tracked>& claimants, bool has_ite
   return result;
 }
 
-constexpr std::size_t max_bounds = 3'000'000;  // No sweep or solver could use so many over all its steps.
+constexpr std::size_t max_bounds = 3'000'000;  // Over all the steps. No solver could use so many.
 constexpr std::size_t most_ordered_bounds = 16;
 
 void require_few(double bounds) {

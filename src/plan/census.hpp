@@ -7,7 +7,7 @@
 // How large a lattice of ideals is, without listing it.
 namespace mallownet {
 
-/// Estimates, which are exact on narrow orders.
+/// The counts are estimates, except on narrow orders, where they are exact.
 struct Census {
   double ideals;
   double widest_level;
@@ -16,7 +16,8 @@ struct Census {
   std::vector<Word> samples{};
 };
 
-/// It takes more care the more ideals there are, up to `enough`. Past that it is rough, and has no samples.
+/// A larger lattice is counted more carefully, since more depends on it. If there are more ideals than
+/// `enough`, the count is rough, and there are no samples.
 Census take_census(const Lattice& lattice, double enough);
 
 }  // namespace mallownet

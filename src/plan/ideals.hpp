@@ -50,7 +50,7 @@ struct SetOps {
   }
   int count(const Word* set) const { return count_below(set, 64 * words); }
 
-  /// One past the highest bit if the set is empty.
+  /// The lowest bit in the set, or the number of all bits if the set is empty.
   int lowest(const Word* set) const {
     int w = 0;
     while (w + 1 < words && set[w] == 0) ++w;
@@ -61,7 +61,7 @@ struct SetOps {
     for (int w = 0; w < words; ++w) set[w] |= more[w];
   }
 
-  /// In the order of a level.
+  /// Compares two sets as numbers, which is how the ideals of a level are sorted.
   bool less(const Word* a, const Word* b) const {
     int w = words - 1;
     while (w > 0 && a[w] == b[w]) --w;

@@ -61,7 +61,7 @@ struct Step {
   };
   Kind kind;
   Side side;
-  int node;  ///< Whose q applies.
+  int node;  ///< The node of the model whose q applies.
   Item first;
   int count;
   int branch = -1;
@@ -106,7 +106,7 @@ struct PlanOptions {
   Group singles{};                             ///< Ascending. No run takes these, even if they are free.
 };
 
-/// What would be tracked over an interval of items, estimated.
+/// An estimate of what a list must track, if it holds a given interval of items.
 struct Frontier {
   int width = 0;
   double tuples = 1;     ///< The product of the positions' ranges.
@@ -121,12 +121,13 @@ struct Schedule {
   double cost = 0;  ///< It covers only the regions in which there was a choice.
 };
 
-/// Orders the steps, to the least total cost.
+/// Finds the order of the steps that has the least total cost.
 Schedule schedule(const Model& model, const Relations& relations, const PlanOptions& options,
                   const StepCost& cost);
 
-/// A cheaper schedule in which some items go in ahead of their turn, if about so many `seconds` find one.
-/// The model's nodes are all tied, and the relations have no grades. Only the direct sweep can follow it.
+/// Searches for about so many `seconds` for a cheaper schedule, in which some items go in ahead of their
+/// turn. The model's nodes are all tied, and the relations have no grades. Only the direct sweep can follow
+/// it.
 Schedule with_early_items(Schedule plain, const Relations& relations, double seconds);
 
 enum class Tracking {
@@ -135,11 +136,12 @@ enum class Tracking {
   by_future,  ///< Each item to come has one bound to follow and one to precede. Not for plans that merge.
 };
 
-/// At least so many bounds does `each_item` give a scheduled plan, over all its steps. It is far quicker to
-/// find.
+/// A lower bound on the number of positions that `each_item` would track, summed over the plan's steps. It is
+/// far quicker to find than the number itself.
 double least_item_bounds(const Plan& plan, const Relations& relations);
 
-/// Fills in a scheduled plan. Before each step it tells `progress` how many bounds there are so far.
+/// Works out what each step of a scheduled plan tracks. Before each step it tells `progress` how many bounds
+/// there are so far.
 Plan with_bounds(Plan plan, const Relations& relations, const PlanOptions& options, Tracking tracking,
                  const std::function<void(std::size_t)>& progress = {});
 

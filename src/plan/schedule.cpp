@@ -60,7 +60,7 @@ class FrontierEstimator {
   }
 
  private:
-  struct Prefix {  // It sums one item's relations with the stretches before a cut.
+  struct Prefix {  // Sums over the items before a cut, of how one item is related to them.
     std::uint64_t direct[2];
     int comparable;
     int rivals;
@@ -70,8 +70,8 @@ class FrontierEstimator {
     boost::container::small_vector<int, widest_ordered> fixed;
     double orderings = 1;
   };
-  struct Claim {
-    std::uint64_t group;  // Claims of one group share a position.
+  struct Claim {          // A reason to track the worst or the best position among some items.
+    std::uint64_t group;  // Claims of one group can share a tracked position.
     std::uint64_t members;
     int item;
   };
@@ -173,7 +173,7 @@ class Scheduler {
       if (!inside_region[node]) schedule_region(node);
     if (branches_.empty()) return {Plan{Branch{step_for(unit_of_leaf(0), Side::right, Model::leaf)}}};
 
-    // A branch grows after those that it merges are complete, so the longest-lived comes last.
+    // A branch can merge only those that are complete, so the branches are sorted by when they were finished.
     std::vector<int> order = all_items(int_size(branches_));
     std::ranges::sort(order, {}, [&](int b) { return finished_at_[b]; });
     const std::vector<int> place = places_in(order);
@@ -222,7 +222,8 @@ class Scheduler {
 
   void schedule_region(int region) {
     const std::vector<Unit> units = units_of(region);
-    if (units.size() == 1 && region != model_.root()) return;  // Free throughout: a run for its parent.
+    if (units.size() == 1 && region != model_.root())
+      return;  // All its items are free, so its parent takes a run.
     const std::vector<int> order = order_of(units);
     const Unit& start = units[order[0]];
     int branch = start.branch;

@@ -40,7 +40,7 @@ Job<Rankings> draws_job(const Piece& piece, const DrawRequest& request, const Co
 Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidence, const DrawRequest& request,
                                  const Resources& resources) {
   const auto work = std::make_shared<Piecewise<Rankings>>(model, evidence);
-  // Beside the result lie a piece's own rankings, the ranks of both, and slots.
+  // Several pieces also need room for a piece's own rankings, for the ranks of both sets, and for slots.
   const double copies = work->pieces.size() == 1 && !work->pieces[0].needs_sweep() ? 1 : 5;
   const double bytes = copies * request.count * (model.size() * sizeof(Item) + 2 * sizeof(Ranking));
   work->plan(resources, bytes, [&](std::size_t p, const Cost& limit) {
@@ -87,7 +87,7 @@ Rankings sample(const Model& model, const PartialOrder& evidence, std::size_t co
   return prepare_sample(model.tied(), evidence, count, seed, resources).run(resources);
 }
 
-// A closed form draws so quickly that a copy would show, so it writes in place.
+// A closed form draws so quickly that copying would be a large part of its time, so it writes in place.
 void sample_into(std::span<Item> cells, const Model& model, const PartialOrder& evidence, std::uint64_t seed,
                  const Resources& resources) {
   const std::size_t items = model.size();

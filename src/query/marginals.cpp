@@ -11,7 +11,8 @@
 #include "sweep/insertion/insertion.hpp"
 #include "sweep/selection/selection.hpp"
 
-// Each piece answers for its own items, and its parent's closed form places those among the rest.
+// Each piece gives the marginals of its items among themselves. The closed form of its parent then turns
+// those into marginals among all the parent's items.
 namespace mallownet {
 namespace {
 

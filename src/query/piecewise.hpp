@@ -14,10 +14,14 @@
 
 namespace mallownet {
 
-/// The quickest job within `limit`, or else the one that comes closest. Each maker is given a limit that the
-/// best so far has tightened, so that it can give up early. Large work is slow to plan well, so at first the
-/// makers only get a little time, and those that need more are asked again if they still could win. Planning
-/// a sweep takes about `plans` times as long as for the probability.
+/// Returns the quickest job within the input's limit, or else the one that comes closest to it.
+///
+/// Each maker plans the job of one method, and gives up once it knows that the job is past the limit it was
+/// given. A large job is slow to plan, and another method may be far quicker. So the first round sets each
+/// maker a tight limit. One that gives up still returns a lower bound, and is asked again if that could beat
+/// the best job so far.
+///
+/// `plans` is how many times longer this query takes to plan than a probability does.
 template <class Answer>
 Job<Answer> quickest(const SweepInput& input,
                      std::initializer_list<std::function<Job<Answer>(const SweepInput&)>> makers,

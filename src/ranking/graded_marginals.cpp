@@ -15,7 +15,7 @@
 namespace mallownet {
 namespace {
 
-constexpr double negligible = 1e-300;  // Dropping less keeps denormal numbers, which are slow, out.
+constexpr double negligible = 1e-300;  // Smaller numbers become 0, since denormal ones are slow.
 
 // InterleavProb. An interleaving is a path through the states "i left and j right items are placed". With a
 // and b items to go, the next is a left one with probability [a] / [a + b], and else q^a [b] / [a + b].

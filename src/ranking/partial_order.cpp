@@ -25,8 +25,9 @@ struct Layers {
   std::vector<bool> cut_after;  // Whether each item down to this depth beats every deeper one.
 };
 
-// A cut holds if the items above it that beat nothing else there beat the whole next layer. No path is
-// short enough for that but the one through a single gate.
+// The order splits in series after a layer if each item down to that layer beats every deeper one. It is
+// enough to check the items that beat nothing else down to that layer: each must beat the whole next layer.
+// It can do so only directly, through one gate, since any longer path would end deeper.
 Layers layers_of(const PartialOrder& order) {
   if (order.is_one_chain()) return {order.chains()[0], std::vector(order.chains()[0].size() - 1, true)};
   const OrderGraph graph(order);

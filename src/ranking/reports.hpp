@@ -30,13 +30,14 @@ double count_of(std::span<const Report> reports);
 /// Counts the reports on one pair, among the sorted reports of an order.
 int count_of(std::span<const Report> reports, Item winner, Item loser);
 
-/// Those are wrong whose loser has the lower `level`.
+/// Counts a report as wrong if its loser has a lower `level` than its winner.
 ReportCounts counts_under(std::span<const Report> reports, std::span<const int> level);
 
-/// Less each two that contradict each other: one of those is wrong, whatever the ranking.
+/// The reports that are left once opposite ones cancel in pairs. Of such a pair one is wrong, whatever the
+/// ranking.
 std::vector<Report> net_reports(const PartialOrder& evidence);
 
-/// Those that `level` settles, since their items differ in it.
+/// The reports whose two items differ in `level`, which settles them.
 std::vector<Report> reports_across(const PartialOrder& evidence, std::span<const int> level);
 
 /// For each part, the reports on two items whose `part_of` is that part. Items keep their numbers.

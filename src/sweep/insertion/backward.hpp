@@ -25,8 +25,8 @@ struct StageCounts {
   S wrong_reports{};
 };
 
-/// Applies the transposes of stages to backward layers. One serves one thread of control. S is double or
-/// Wide.
+/// Applies the transposes of stages to backward layers. Two threads must not call the same object. S is
+/// double or Wide.
 template <class S>
 class Backward {
  public:

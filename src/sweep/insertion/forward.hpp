@@ -12,7 +12,8 @@
 
 namespace mallownet {
 
-/// The cells of a LayerLayout. Any beyond it are stale.
+/// The cells of a LayerLayout. The buffer may be longer, and what lies beyond the layout is left over from
+/// earlier.
 template <class S>
 using Layer = Buffer<S>;
 
@@ -47,7 +48,7 @@ Layer<S> trimmed(const Layer<S>& layer, const LayerLayout& layout) {
   return {layer.begin(), layer.begin() + layout.cells()};
 }
 
-/// Applies stages to layers. One serves one thread of control. S is double, Wide or Best.
+/// Applies stages to layers. Two threads must not call the same object. S is double, Wide or Best.
 template <class S>
 class Forward {
  public:

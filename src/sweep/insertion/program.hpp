@@ -44,20 +44,21 @@ class Tally {
  public:
   explicit Tally(const Cost& limit) : limit_(limit) {}
 
-  /// Its transition is new unless it `repeats` that of the stage before.
+  /// Makes a stage, and adds its price. The transition is free if it `repeats` that of the stage before.
   Stage stage(std::shared_ptr<const Transition> transition, const Step& step, int offset,
               bool repeats = false);
-  /// Whether the planner's estimate is so far past the limit that it may stand as the cost.
+  /// Whether the planner's estimate is so far past the limit that no stage need be made. It then becomes the
+  /// cost.
   bool rules_out(double estimated_cells, int steps);
   /// Whether the work so far fits, and so would a transition from `sources`.
   bool can_go_on(const Patterns& sources);
 
   /// Returns the cost of one forward pass in doubles.
   Cost cost() const;
-  /// The same pass, without the time to spell it out.
+  /// The time of that pass, without the time to make its stages.
   double pass_seconds() const { return seconds_; }
   double plan_bytes() const;
-  /// The least that retracing the pass keeps.
+  /// The least memory that the checkpoints of a backward pass take.
   double checkpoint_bytes() const {
     return std::min(total_cells_, peak_cells_ * std::log2(stages_ + 1) / 2) * sizeof(double);
   }
@@ -81,6 +82,7 @@ class Tally {
 bool add_step(std::vector<Stage>& stages, const Step& step, const Patterns& sources, const Patterns* merged,
               Patterns& targets, Tally& tally);
 
+/// Says which answers a pass in doubles over the plan gets right.
 LeastSafeLog least_safe_log_for(const Plan& plan);
 
 /// A plan, spelled out as stages. A branch's opening run tracks nothing, and has none.

@@ -14,6 +14,7 @@ namespace mallownet {
 /// The logarithm of the total weight of the lattice's rankings, without evidence. Chained twins count once.
 double log_normaliser(const Model& model, const Tiling& tiling);
 
+/// The price of a job on this tiling that has the given cost in doubles.
 SweepPrice price_of(const std::shared_ptr<const Tiling>& tiling, const Cost& cost);
 
 /// Sums the weights of the rankings that reach each ideal, level by level of the outer lattice.

@@ -13,7 +13,7 @@
 namespace mallownet {
 namespace {
 
-// The reference has weight 1.
+// The reference ranking has the weight 1, so its probability is 1 over the total weight.
 double log_total_weight(const Model& model) {
   return -ranking_log_probability(model, all_items(model.size()));
 }

@@ -27,7 +27,8 @@ struct Strand {
   double cells() const { return high - low + 2; }
 };
 
-// Judges tiles on typical ideals. One that shares its tile with n - 1 others bears 1 / n of the tile's cost.
+// Estimates the cost of a tile from a sample of the ideals. An ideal that shares its row with n - 1 others is
+// charged 1 / n of the row's cost.
 class TileChooser {
  public:
   TileChooser(const Model& model, const Lattice& whole, const Census& census, std::span<const Report> reports)
@@ -91,9 +92,9 @@ class TileChooser {
     return strands;
   }
 
-  // Takes each strand in turn if that saves time, until a few have not.
+  // Adds each strand in turn to the inner items if that saves time, and stops after a few that do not.
   void grow(const std::vector<Strand>& strands) {
-    constexpr double most_cells = 1500;  // But for one long strand. More would not stay in the cache.
+    constexpr double most_cells = 1500;  // More would not stay in the cache. A first strand may have more.
     constexpr double least_saving = 0.03;
     std::vector<bool> is_inner(whole_.size());
     double seconds = HUGE_VAL;

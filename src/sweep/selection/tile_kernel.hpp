@@ -55,7 +55,7 @@ struct LevelStep {
   S seed;  ///< The weight at the start of the pass, if that lies in this layer.
 };
 
-/// Takes a step, a batch at a time. One thread may use it.
+/// Fills a level, one batch of outer ideals at a time. Two threads must not call the same object.
 template <class S>
 class TileKernel {
  public:

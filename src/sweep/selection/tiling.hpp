@@ -55,7 +55,7 @@ struct Tile {
 struct Tiling {
   Lattice outer;
   Tile tile;
-  std::vector<Interval> twins;  ///< They are chained.
+  std::vector<Interval> twins;  ///< The lattice keeps each of these in reference order.
   std::vector<Report> reports{};
 
   int shares = 1;  ///< A level is split into at most so many tasks, on any machine.

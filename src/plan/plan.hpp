@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <utility>
@@ -104,6 +105,8 @@ struct PlanOptions {
   std::vector<std::pair<Item, Item>> pairs{};  ///< Tracked until both are in one list.
   std::size_t members_listed = 0;              ///< Each bound lists so many members, for its name.
   Group singles{};                             ///< Ascending. No run takes these, even if they are free.
+  /// The order of the steps is not improved past this cost, and the schedule's cost is then a lower bound.
+  double hopeless_cost = HUGE_VAL;
 };
 
 /// An estimate of what a list must track, if it holds a given interval of items.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <map>
 #include <span>
@@ -49,10 +48,11 @@ class FrontierEstimator {
   Frontier at(int first, int last, int size) {
     const auto [entry, is_new] = shapes_.try_emplace({linked_before_[first], linked_before_[last + 1]});
     Shape& shape = entry->second;
-    if (is_new)
-      shape = std::ranges::min(shape_of(first, last, Tracking::by_past),
-                               shape_of(first, last, Tracking::by_future), {},
-                               [](const Shape& own) { return own.fixed.size(); });
+    if (is_new) {
+      shape = shape_of(first, last, Tracking::by_past);
+      if (Shape other = shape_of(first, last, Tracking::by_future); other.fixed.size() < shape.fixed.size())
+        shape = std::move(other);
+    }
     Frontier frontier{int_size(shape.fixed), 1, shape.orderings};
     for (const int fixed : shape.fixed)
       frontier.tuples = std::min(frontier.tuples * std::max(size - fixed, 1), 1e200);
@@ -66,8 +66,7 @@ class FrontierEstimator {
     int rivals;
   };
   struct Shape {
-    // For each position, how many items it is known not to pass.
-    boost::container::small_vector<int, widest_ordered> fixed;
+    std::vector<int> fixed;  // For each position, how many items it is known not to pass.
     double orderings = 1;
   };
   struct Claim {          // A reason to track the worst or the best position among some items.
@@ -126,6 +125,7 @@ class FrontierEstimator {
     claims_.erase(std::unique(claims_.begin(), claims_.end(), same_members), claims_.end());
 
     Shape shape;
+    shape.fixed.reserve(claims_.size());
     for (auto claim = claims_.begin(); claim != claims_.end(); ++claim) {
       const int comparable = prefix(claim->item, last + 1).comparable - prefix(claim->item, first).comparable;
       shape.fixed.push_back(tracking == Tracking::by_past ? comparable : 0);
@@ -274,6 +274,10 @@ class Scheduler {
       best[stretch * stretches + stretch].cost = step_cost(stretch, stretch, size_of(stretch, stretch));
     for (int length = 1; length < stretches; ++length)
       for (int first = 0, last = length; last < stretches; ++first, ++last) {
+        Growth& here = best[first * stretches + last];
+        here.cost =
+            std::min(best[first * stretches + last - 1].cost, best[(first + 1) * stretches + last].cost);
+        if (here.cost > options_.hopeless_cost) continue;
         const int size = size_of(first, last);
         const double arrival = step_cost(first, last, size);
         const auto grown = [&](int from, int to, int stretch, Side side) {
@@ -283,9 +287,8 @@ class Scheduler {
             cost = (cost + 1) * added * (step_cost(stretch, stretch, added) + 1);
           return Growth{best[from * stretches + to].cost + cost + arrival, side};
         };
-        best[first * stretches + last] =
-            std::ranges::min(grown(first, last - 1, last, Side::right),
-                             grown(first + 1, last, first, Side::left), {}, &Growth::cost);
+        here = std::ranges::min(grown(first, last - 1, last, Side::right),
+                                grown(first + 1, last, first, Side::left), {}, &Growth::cost);
       }
 
     total_cost_ += best[stretches - 1].cost;

@@ -261,9 +261,12 @@ Patterns opening_patterns() {
 
 Plan plan_sweep(const SweepInput& input, const Group& singles, Tally& tally) {
   const auto& [model, relations, limit] = input;
-  const PlanOptions options{.singles = singles};
-  Schedule steps = schedule(model, relations, options, [](const Frontier& frontier, int, bool) {
-    return frontier.tuples / frontier.orderings;
+  constexpr double far_past = 1e6;  // So that a refusal tells a near miss from a hopeless case.
+  const PlanOptions options{.singles = singles,
+                            .hopeless_cost = far_past * limit.seconds / costs::kernel_cell};
+  Schedule steps = schedule(model, relations, options, [](const Frontier& frontier, int size, bool) {
+    // A block holds every placement of its marks, even those that the evidence rules out.
+    return std::min(std::pow(size, frontier.width), 1e200) / frontier.orderings;
   });
   if (singles.empty() && model.is_tied()) {
     const double seconds = std::min(steps.cost * costs::kernel_cell, limit.seconds);

@@ -82,16 +82,17 @@ struct MarkKernels {
   /// `width` are those of the block before that. A running sum over the old position spares a loop over the
   /// slots, and the transpose sums over the slots in the other direction. `sums` has room for two lines.
   Traffic<S> slide(const S* from, int size, int width, int mark, bool after, S* sums, S* to) const {
-    constexpr bool forwards = pass == Pass::forward;
     Traffic<S> by_rows;
     TrafficByLane<S> by_lines;
     for_each_later_placement(size, width, mark, [&](const Positions& p) {
       const std::size_t old_start = simplex.sum(p, mark + 1, width);
       const std::size_t new_start = simplex.sum(p, mark + 1, width, 0, 1);
       const int end = p.at[mark + 1];
-      const std::size_t longest = mark == 0 ? 0 : simplex.cells(end - 1, mark);
+      if (mark == 0)
+        return by_rows += slide_along_row(from + (forwards ? old_start : new_start + after), end, after,
+                                          old_start, to + (forwards ? new_start + after : old_start));
+      const std::size_t longest = simplex.cells(end - 1, mark);
       std::fill_n(sums, (1 + measures) * longest, S{});
-      Traffic<S> row;  // The first mark's lines are single cells, whose sums stay in registers.
       for (int step = mark; step < end; ++step) {
         const int position = after == forwards ? step : end - 1 - (step - mark);
         const int slot = position + after;
@@ -101,21 +102,15 @@ struct MarkKernels {
         S* out = to + (forwards ? new_cell : old_cell);
         const S weight = weights[slot];
         const S scale = forwards ? weight * factor : factor;
-        if (mark == 0) {
-          const S ways = forwards ? *in : *in * weight;
-          *out += (row.weight += ways) * scale;
-          if constexpr (measures) {
-            row.inversions += ways * inversions[slot];
-            by_rows += {row.weight * forward[old_cell], row.inversions * forward[old_cell]};
-          }
-          continue;
-        }
         for_each_packet<S>(simplex.line(mark, position), [&](std::size_t x, const auto& mask) {
-          const Value ways = forwards ? packet(in + x).value : packet(in + x).value * weight;
-          const Value sum = packet(sums + x).value += ways;
+          Value ways = packet(in + x).value;
+          if constexpr (!forwards) ways = ways * weight;
+          const Value sum = packet(sums + x).value + ways;
+          packet(sums + x).value = sum;
           packet(out + x).value += sum * (mask * scale);
           if constexpr (measures) {
-            const Value counted = packet(sums + longest + x).value += ways * inversions[slot];
+            const Value counted = packet(sums + longest + x).value + ways * inversions[slot];
+            packet(sums + longest + x).value = counted;
             const Value cells = packet(forward + old_cell + x).value;
             by_lines += {sum * cells, counted * cells};
           }
@@ -128,7 +123,29 @@ struct MarkKernels {
 
  private:
   using Value = typename Packet<S>::Value;
+  static constexpr bool forwards = pass == Pass::forward;
   static constexpr bool measures = pass == Pass::measuring;
+
+  // The first mark's lines are single cells, so its running sums stay in registers. Both rows are indexed by
+  // the mark's old position.
+  Traffic<S> slide_along_row(const S* __restrict in, int length, bool after, std::size_t old_start,
+                             S* __restrict out) const {
+    const S* by_position = weights + after;
+    const S scale = factor;
+    const std::ptrdiff_t step = after == forwards ? 1 : -1;
+    Traffic<S> sum;
+    Traffic<S> traffic;
+    for (std::ptrdiff_t x = step > 0 ? 0 : length - 1, left = length; left > 0; x += step, --left) {
+      const S ways = forwards ? in[x] : in[x] * by_position[x];
+      sum.weight += ways;
+      out[x] += sum.weight * (forwards ? by_position[x] * scale : scale);
+      if constexpr (measures) {
+        sum.inversions += ways * inversions[x + after];
+        traffic += {sum.weight * forward[old_start + x], sum.inversions * forward[old_start + x]};
+      }
+    }
+    return traffic;
+  }
 };
 
 }  // namespace mallownet

@@ -20,7 +20,7 @@ bool has_own(const Fit& fit, Family family) {
 svg::Picture consensus_plot(const Fit& fit) {
   constexpr double row_height = 17, stage_width = 150;
   const int items = fit.model.size();
-  const svg::Axis x{1, std::max(2.0, 1.0 * items), 480};
+  const svg::PlotAxis x{1, std::max(2.0, 1.0 * items), 480};
   svg::Picture plot{x.length + margin, row_height * items};
   plot.rule_columns(x, -5);
   for (int place = 0; place < items; ++place) {
@@ -77,7 +77,7 @@ svg::Picture curve(const ModelComparison& comparison, std::span<const CurvePoint
                    std::string_view title) {
   constexpr std::size_t most_labels = 14;
   svg::Picture plot{260, 162};
-  svg::Axis y{-HUGE_VAL, HUGE_VAL, plot.height};
+  svg::PlotAxis y{-HUGE_VAL, HUGE_VAL, plot.height};
   for (const auto [value, error] : points) {
     y.first = std::fmax(y.first, value + error + 1);
     y.last = std::fmin(y.last, value - error - 1);

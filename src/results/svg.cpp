@@ -21,7 +21,7 @@ double round_step(double least) {
       if (factor * power >= least) return factor * power;
 }
 
-std::vector<double> Axis::ticks() const {
+std::vector<double> PlotAxis::ticks() const {
   constexpr double least_spacing = 28;
   const auto [low, high] = std::minmax(first, last);
   const double step = round_step((high - low) * least_spacing / length);
@@ -34,14 +34,14 @@ void Picture::text(double x, double y, std::string_view words, std::string_view 
   add(R"(<text x="{:g}" y="{:g}" {}>{}</text>)", x, y, style, xml_escaped(words));
 }
 
-void Picture::rule_rows(const Axis& y, const char* label_pattern) {
+void Picture::rule_rows(const PlotAxis& y, const char* label_pattern) {
   for (const double tick : y.ticks())
     add(R"(<path d="M0 {0:g}H{1:g}" stroke="#ddd"/>)"
         R"(<text x="-6" y="{0:g}" dy="4" font-size="11" text-anchor="end">{2}</text>)",
         y(tick), width, fmt::format(fmt::runtime(label_pattern), tick));
 }
 
-void Picture::rule_columns(const Axis& x, double label_y) {
+void Picture::rule_columns(const PlotAxis& x, double label_y) {
   for (const double tick : x.ticks())
     add(R"(<path d="M{0:g} 0V{1:g}" stroke="#ddd"/>)"
         R"(<text x="{0:g}" y="{2:g}" font-size="11" text-anchor="middle">{3}</text>)",

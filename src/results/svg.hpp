@@ -27,7 +27,7 @@ double widest(std::span<const std::string> labels);
 double round_step(double least);
 
 /// Maps the values from `first` to `last` onto the positions from 0 to `length`.
-struct Axis {
+struct PlotAxis {
   double first;
   double last;
   double length;
@@ -54,10 +54,10 @@ struct Picture {
   void text(double x, double y, std::string_view words, std::string_view style = "");
 
   /// Draws a line across the box at each tick, with a label to its left.
-  void rule_rows(const Axis& y, const char* label_pattern = "{:.10g}");
+  void rule_rows(const PlotAxis& y, const char* label_pattern = "{:.10g}");
 
   /// Draws a line down the box at each tick, with a label at the height `label_y`.
-  void rule_columns(const Axis& x, double label_y);
+  void rule_columns(const PlotAxis& x, double label_y);
 
   /// Puts the origin of `part` at (x, y). The box grows to hold it, with a margin.
   void place(const Picture& part, double x, double y, std::string_view style = "");

@@ -18,8 +18,8 @@ void write_widths_plot(std::ostream& out, std::span<const WidthEntry> entries) {
     return std::clamp(std::log10(width.junction_tree_cells), 0.0, 308.0);
   };
   svg::Picture plot{528, 316};
-  svg::Axis x{0, 1, plot.width};
-  svg::Axis y{1, 0, plot.height};
+  svg::PlotAxis x{0, 1, plot.width};
+  svg::PlotAxis y{1, 0, plot.height};
   for (const WidthEntry& entry : entries)
     for (const MeasuredNetwork& network : entry.networks)
       if (network.width) {

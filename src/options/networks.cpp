@@ -165,7 +165,7 @@ void declare(Options& options, CheckOptions& checking) {
                "What the solvers are asked. By default it is PR, and for a single problem also the marginals "
                "of its queries");
   options.add("tolerance", "X", checking.tolerance,
-              "How far the ln P or a marginal from --engine-command may be off (default 0.001)");
+              "How far the ln P or a marginal from a solver that a command runs may be off (default 0.001)");
   options.add("time_limit", "SECONDS", checking.engine_seconds,
               "The time that each solver gets for each problem (default 60)");
 }

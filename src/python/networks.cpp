@@ -84,6 +84,7 @@ void bind_networks(nb::module_& module) {
                                const Keywords& keywords) {
     const auto rows = export_rows(model, data, paths, export_options(keywords, model.names()), Call());
     std::vector<Dict> records;
+    records.reserve(rows.size());
     for (const ExportSummary& row : rows) records.push_back(to_dict(to_record(row)));
     return records;
   });

@@ -113,7 +113,7 @@ TEST_CASE("a table that is sent to standard output is all that goes there") {
   const Shell shell;
   for (const std::string command : {"check", "width"})
     for (const std::string report : {"", " --json"}) {
-      const Transcript transcript = shell.run("mallownet " + command + example + "-o -" + report);
+      const Transcript transcript = shell.run(fmt::format("mallownet {}{}-o -{}", command, example, report));
       CHECK(transcript.out.starts_with("file,en"));
       CHECK(!holds(transcript.err, "file,en"));
       CHECK(holds(transcript.err, command == "check" ? "agree" : "insertion"));

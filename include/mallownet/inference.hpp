@@ -80,12 +80,19 @@ struct Mode {
 
 Mode mode(const Model& model, const PartialOrder& evidence, const Resources& resources = {});
 
+/// One run of a prepared query: the values of the model's parameters, and what it may spend.
+struct QueryRun {
+  std::span<const double> thetas;
+  double noise;
+  const Budget& budget;
+};
+
 /// A query that is planned once, tells its cost, and runs any number of times, from any thread. It owns all
 /// that it needs. Each function above prepares one and runs it: for `model.tied()`, except in `gradient`.
 template <class Answer>
 class Prepared {
  public:
-  using Run = std::function<Answer(std::span<const double> thetas, double noise, const Budget&)>;
+  using Run = std::function<Answer(const QueryRun&)>;
   Prepared(const Model& model, Cost cost, double plan_bytes, Run work, const Resources& planned_for)
       : thetas_(model.thetas()),
         noise_(model.noise()),
@@ -111,9 +118,13 @@ class Prepared {
     if ((noise > 0) != (noise_ > 0)) throw std::invalid_argument("a plan is either for noise or for none");
     for (const Resources* limit : {&planned_for_, &resources}) limit->require(cost_, "the exact answer");
     const Budget budget(resources, cost_.seconds);
-    Answer answer = run_(thetas, noise, budget);
+    Answer answer = run_({thetas, noise, budget});
     budget.advance(cost_.seconds);
     return answer;
+  }
+  /// As one part of another query's run.
+  Answer run_within(const QueryRun& outer) const {
+    return run_with_noise(outer.thetas, outer.noise, outer.budget.share(cost_.seconds));
   }
 
  private:

@@ -34,13 +34,6 @@ Compiled compile_model(const Problem& problem, const CompileOptions& options, co
   return (problem.model.is_mixture() ? compile_mixture : compile_pieces)(problem, options, resources);
 }
 
-double count_comparisons(const PartialOrder& evidence) {
-  double count = evidence.reports().size();
-  for (const Chain& chain : evidence.chains())
-    for (std::size_t g = 1; g < chain.size(); ++g) count += 1.0 * chain[g - 1].size() * chain[g].size();
-  return count;
-}
-
 // A report for each two items in adjacent groups of a chain.
 PartialOrder stated_pairs(const PartialOrder& evidence) {
   std::vector<Report> pairs;
@@ -56,7 +49,7 @@ Compiled compile_open(const Problem& problem, CompileOptions options, const Reso
     throw InputError(
         "a selection network cannot be open, since its states are those that the evidence allows");
   if (options.encoding == Encoding::automatic) options.encoding = Encoding::insertion;
-  const double comparisons = count_comparisons(problem.evidence);
+  const double comparisons = count_stated_pairs(problem.evidence) + problem.evidence.reports().size();
   NetworkBuilder(LayoutRoom{resources.memory_bytes})
       .require_room(comparisons + count_of(problem.evidence.reports()));
   // With d comparisons for each item, some list tracks d positions, which take at least d values each.

@@ -39,6 +39,11 @@ Estimate estimate_log_conditional(const Model& model, const PartialOrder& eviden
           std::hypot(joint.standard_error, condition.standard_error)};
 }
 
+double log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
+                       const Resources& resources) {
+  return estimate_log_conditional(model, evidence, given, {.may_sample = false}, resources).log_probability;
+}
+
 // Each ranking comes from a run that is picked by its weight. The runs make twice as many as are wanted, so
 // that few are used twice.
 Answer<std::vector<Ranking>> estimate_sample(const Model& model, const PartialOrder& evidence,

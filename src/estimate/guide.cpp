@@ -93,8 +93,9 @@ Guide::Guide(const PairCosts& costs, const Relations& relations)
   }
 }
 
-Cost Guide::cost(int items, std::size_t comparisons, std::size_t draws) {
-  const double links = std::min(1.0 * comparisons, 2.0 * links_kept * items);
+Cost Guide::cost(const PartialOrder& evidence, std::size_t draws) {
+  const int items = evidence.size();
+  const double links = std::min(count_stated_pairs(evidence), 2.0 * links_kept * items);
   const double width = items + lanes;
   return {width * (costs::guide_point * (items + links) + costs::guide_pair * items * (draws + 8.0)),
           width * (items * (4 * sizeof(double) + sizeof(float)) + 2 * links * sizeof(float))};

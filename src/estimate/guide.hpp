@@ -40,7 +40,7 @@ class Guide {
   Guide(const PairCosts& costs, const Relations& relations);
 
   /// Returns the cost of one call of `learn`.
-  static Cost cost(int items, std::size_t comparisons, std::size_t draws);
+  static Cost cost(const PartialOrder& evidence, std::size_t draws);
 
   /// Takes "usual" from draws of the posterior, if there are any. No pair costs more than `cap`.
   void learn(std::span<const Ranking> draws, double cap);

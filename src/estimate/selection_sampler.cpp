@@ -33,18 +33,11 @@ std::vector<double> pilot_caps(int items, double steepest) {
   return caps;
 }
 
-Cost guide_cost(const PartialOrder& evidence) {
-  std::size_t comparisons = 0;
-  for (const Chain& chain : evidence.chains())
-    for (std::size_t g = 1; g < chain.size(); ++g) comparisons += chain[g - 1].size() * chain[g].size();
-  return Guide::cost(evidence.size(), comparisons, run_count);
-}
-
 }  // namespace
 
 SamplerCost selection_cost(const PartialOrder& evidence) {
   constexpr double usual_pilots = 5;
-  const Cost guide = guide_cost(evidence);
+  const Cost guide = Guide::cost(evidence, run_count);
   const Cost particle = particle_cost(evidence.size());
   // The guide passes no messages along reports, so they need more particles to find what it undervalues.
   const double fewest = evidence.reports().empty() ? 4 : 128;
@@ -64,7 +57,7 @@ Runs sample_by_selection(const Model& model, const PartialOrder& evidence, const
                                  costs.steepest(), model.size()));
 
   const std::vector<double> caps = pilot_caps(model.size(), costs.steepest());
-  const Cost of_guide = guide_cost(evidence);
+  const Cost of_guide = Guide::cost(evidence, run_count);
   const double seconds =
       std::max(request.seconds - (caps.size() + 1) * of_guide.seconds, request.seconds / 2);
   const double particles = selection_cost(evidence).particles((1 - pilots_share) * seconds, budget);

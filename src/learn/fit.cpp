@@ -13,6 +13,7 @@
 #include "mallownet/score.hpp"
 #include "numeric/q_numbers.hpp"
 #include "ranking/reports.hpp"
+#include "support/contract.hpp"
 #include "support/text.hpp"
 
 namespace mallownet {
@@ -132,24 +133,22 @@ FitOptions checked(const Dataset& data, FitOptions options) {
   const int m = data.names.size();
   if (options.shape && !options.shape->names().is_numbered()) {
     const Ranking leaves = candidate_for(data, *options.shape).order;
-    if (!options.reference.empty() && options.reference != leaves)
-      throw std::invalid_argument("the reference is not the shape's leaf order");
+    misuse_if(!options.reference.empty() && options.reference != leaves,
+              "the reference is not the shape's leaf order");
     options.reference = leaves;
     options.shape = options.shape->with_names(ItemNames(m));
   }
   Ranking sorted = options.reference;
   std::ranges::sort(sorted);
-  if (!sorted.empty() && sorted != all_items(m))
-    throw std::invalid_argument("the reference must hold each item once");
-  if (options.shape && (options.shape->family() != Family::tree || options.family != Family::tree ||
-                        options.shape->size() != std::ssize(options.reference)))
-    throw std::invalid_argument("a shape must be a tree over the reference, in the family tree");
-  if (options.start &&
-      (options.start->family() > options.family || options.start->is_mixture() || options.clusters > 1 ||
-       options.shape ||
-       (!options.reference.empty() && candidate_for(data, *options.start).order != options.reference)))
-    throw std::invalid_argument(
-        "the start must be a single model that the options allow, and goes with no shape");
+  misuse_if(!sorted.empty() && sorted != all_items(m), "the reference must hold each item once");
+  misuse_if(options.shape && (options.shape->family() != Family::tree || options.family != Family::tree ||
+                              options.shape->size() != std::ssize(options.reference)),
+            "a shape must be a tree over the reference, in the family tree");
+  misuse_if(options.start && (options.start->family() > options.family || options.start->is_mixture() ||
+                              options.clusters > 1 || options.shape ||
+                              (!options.reference.empty() &&
+                               candidate_for(data, *options.start).order != options.reference)),
+            "the start must be a single model that the options allow, and goes with no shape");
   if (data.voters() == 0) throw InputError(data.source + ": there is no voter to fit a model to");
   if (m < 2) throw InputError(data.source + ": a fit needs at least two items");
   require_suited(data, options);

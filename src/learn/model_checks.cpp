@@ -8,6 +8,7 @@
 #include "learn/rows.hpp"
 #include "mallownet/score.hpp"
 #include "numeric/random.hpp"
+#include "support/contract.hpp"
 #include "support/text.hpp"
 
 // Both checks put a voter's questions to rankings that are drawn from the model. A statement's question is
@@ -137,7 +138,7 @@ std::vector<PairShare> pair_shares(const Model& model, const Dataset& given, std
 
 std::vector<UsualRow> usual_rows(const Model& model, const Dataset& given, const Score& scored,
                                  const UsualOptions& options, const Resources& resources) {
-  if (scored.rows.size() != given.rows.size()) throw std::invalid_argument("the score is of other data");
+  misuse_if(scored.rows.size() != given.rows.size(), "the score is of other data");
   if (options.draws < 2) throw InputError("what is usual takes at least 2 draws");
   const auto kept = matched(given, model.names());
   const Dataset& data = *kept;

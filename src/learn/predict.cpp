@@ -13,6 +13,7 @@
 #include "ranking/clusters.hpp"
 #include "ranking/graded.hpp"
 #include "ranking/groups.hpp"
+#include "support/contract.hpp"
 #include "support/sequences.hpp"
 #include "work/parallel.hpp"
 
@@ -184,7 +185,7 @@ Ranking by_expected_rank(std::span<const double> ranks) {
 
 std::vector<Prediction> predict(const Model& model, const Dataset& given, const PredictOptions& options,
                                 const Resources& resources) {
-  if (options.top < 0) throw std::invalid_argument("the top cannot be negative");
+  misuse_if(options.top < 0, "the top cannot be negative");
   if (options.top > model.size())
     throw InputError(fmt::format("there is no top {} among {} items", options.top, model.size()));
   const auto kept = matched(given, model.names());

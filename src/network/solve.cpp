@@ -20,8 +20,6 @@
 namespace mallownet {
 namespace {
 
-struct OutOfRange {};
-
 struct Larger {
   template <class Scalar>
   Scalar operator()(Scalar a, Scalar b) const {
@@ -48,15 +46,13 @@ class Propagation {
         fmt::format("the junction tree of {} cells", show_count(cells())));
   }
 
-  /// Nothing if the range of the scalar is too small.
-  std::optional<Solution> run() try {
+  /// Throws OutOfRange if the range of the scalar is too small.
+  Solution run() {
     Solution solution{collect()};
     if (solution.log_probability == -HUGE_VAL) return solution;
     if (task_ == Task::marginals) solution.marginals = distribute();
     if (task_ >= Task::most_probable) solution.assignment = trace_back();
     return solution;
-  } catch (const OutOfRange&) {
-    return std::nullopt;
   }
 
  private:
@@ -231,9 +227,12 @@ Solution solve(const Network& network, Task task, const Resources& resources,
       std::stable_partition(order.begin(), order.end(), [&](int v) -> bool { return is_summed[v]; }) -
       order.begin();
   const std::vector<Bucket> tree = junction_tree(network, order);
-  Solution solution = in_doubles_or_wide([&]<class Scalar>(Scalar) {
-    return Propagation<Scalar>(network, tree, task, summed, resources).run();
-  });
+  Solution solution;
+  try {
+    solution = Propagation<double>(network, tree, task, summed, resources).run();
+  } catch (const OutOfRange&) {
+    solution = Propagation<Wide>(network, tree, task, summed, resources).run();
+  }
   for (std::size_t v = 0; v < solution.assignment.size(); ++v)
     if (is_summed[v]) solution.assignment[v] = hidden;
   return solution;

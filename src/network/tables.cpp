@@ -91,6 +91,12 @@ bool has_a_table_for_each_variable(const Network& network) {
   return variable == std::ssize(network.variables);
 }
 
+std::vector<std::span<const int>> parents_of(const Network& network) {
+  if (!has_a_table_for_each_variable(network))
+    return std::vector<std::span<const int>>(network.variables.size());
+  return transformed(network.factors, [](const Factor& factor) { return parents_of(factor); });
+}
+
 int variable_named(const Network& network, std::string_view name) {
   std::vector<std::string> names;
   for (const Variable& variable : network.variables) {

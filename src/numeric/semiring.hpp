@@ -37,12 +37,8 @@ S from_log(double logarithm) {
 /// A sweep in doubles loses under 1e-308 an operation to underflow, which cannot harm an answer above this.
 constexpr double least_safe_log = -644;  // ln 1e-280
 
-/// The answer of attempt(S{}) in doubles, or in Wide if that gives none because their range was too small.
-template <class Attempt>
-auto in_doubles_or_wide(const Attempt& attempt) {
-  auto answer = attempt(0.0);
-  return answer ? *std::move(answer) : attempt(Wide{}).value();
-}
+/// Unwinds work in doubles whose numbers have left their range, so that it can be done again in Wide.
+struct OutOfRange {};
 
 /// Draws an index from running totals of weights. For Best it is the index of the first maximum.
 template <class S>

@@ -123,11 +123,14 @@ class EarlySearch {
     step.side = unit < (from.present & ~from.early) ? Side::left : Side::right;
     // A run tracks the same items throughout. So if it reaches an early item, its last item is a step apart.
     if (step.count > 1 && from.early != to.early) {
-      Step most = step;
-      (step.side == Side::left ? most : step).first += step.side == Side::left ? 1 : step.count - 1;
-      --most.count;
+      Step all_but_last = step;
+      --all_but_last.count;
+      if (step.side == Side::left)
+        ++all_but_last.first;  // From the left, the first item goes in last.
+      else
+        step.first += all_but_last.count;
       step.count = 1;
-      add(most, from.early);
+      add(all_but_last, from.early);
     }
     add(step, to.early);
   }

@@ -47,10 +47,10 @@ Prepared<Rankings> prepare_draws(const Model& model, const PartialOrder& evidenc
     return draws_job(work->pieces[p], {request.count, seed_of_piece(request.seed, p), request.likeliest},
                      limit);
   });
-  const auto run = [work](std::span<const double> thetas, double noise, const Budget& budget) {
+  const auto run = [work](const QueryRun& given) {
     Assembly assembly;
     for (std::size_t p = 0; p < work->jobs.size(); ++p)
-      assembly.reorder(work->pieces[p].items, work->run(p, thetas, noise, budget));
+      assembly.reorder(work->pieces[p].items, work->run(p, given));
     return std::move(assembly).finish();
   };
   return {model, work->cost, work->plan_bytes, run, resources};
@@ -71,13 +71,11 @@ Prepared<Mode> prepare_mode(const Model& model, const PartialOrder& evidence, co
   if (model.is_mixture()) return mixed::mode(model, evidence, resources);
   const auto best = prepare_draws(model, evidence, {.likeliest = true}, resources);
   const auto total = prepare_probability(model, evidence, resources);
-  const auto run = [model, best, total, reports = evidence.reports()](std::span<const double> thetas,
-                                                                      double noise, const Budget& budget) {
-    Ranking ranking = std::move(best.run_with_noise(thetas, noise, budget.share(best.cost().seconds))[0]);
-    const double given = ranking_log_probability(model.with_thetas(thetas), ranking) +
-                         counts_under(reports, places_in(ranking)).log_probability(noise) -
-                         total.run_with_noise(thetas, noise, budget.share(total.cost().seconds));
-    return Mode{std::move(ranking), std::min(given, 0.0)};
+  const auto run = [model, best, total, reports = evidence.reports()](const QueryRun& given) {
+    Ranking ranking = std::move(best.run_within(given)[0]);
+    const double log_joint = ranking_log_probability(model.with_thetas(given.thetas), ranking) +
+                             counts_under(reports, places_in(ranking)).log_probability(given.noise);
+    return Mode{std::move(ranking), std::min(log_joint - total.run_within(given), 0.0)};
   };
   return {model, best.cost().then(total.cost()), best.plan_bytes() + total.plan_bytes(), run, resources};
 }

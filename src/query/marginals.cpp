@@ -59,16 +59,17 @@ class MarginalsPlan : public Piecewise<Marginals> {
     });
   }
 
-  Marginals answer(std::span<const double> thetas, double noise, const Budget& budget) const {
+  Marginals answer(const QueryRun& given) const {
     std::vector<std::vector<SolvedPiece>> children(pieces.size());
     for (std::size_t p = pieces.size() - 1;; --p) {
       if (queries_[p].items.empty()) continue;
       const Piece& piece = pieces[p];
-      Marginals own = piece.needs_sweep() ? run(p, thetas, noise, budget)
-                                          : graded_marginals(piece.model.with_thetas(thetas), piece.grades,
-                                                             queries_[p], std::move(children[p]));
+      Marginals own = piece.needs_sweep()
+                          ? run(p, given)
+                          : graded_marginals(piece.model.with_thetas(given.thetas), piece.grades, queries_[p],
+                                             std::move(children[p]));
       if (p == 0) return own;
-      if (!piece.needs_sweep()) budget.advance(jobs[p].cost.seconds);
+      if (!piece.needs_sweep()) given.budget.advance(jobs[p].cost.seconds);
       children[piece.parent].push_back({piece.in_parent, std::move(own)});
     }
   }

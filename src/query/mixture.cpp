@@ -12,13 +12,6 @@
 namespace mallownet::mixed {
 namespace {
 
-// What a prepared query is run with.
-struct Call {
-  std::span<const double> thetas;
-  double noise;
-  const Budget& budget;
-};
-
 // The same query, prepared for each cluster. They run one after another.
 template <class Answer>
 class PerCluster {
@@ -39,19 +32,15 @@ class PerCluster {
   Cost cost;
   double plan_bytes = 0;
 
-  std::span<const double> thetas(std::size_t k, const Call& call) const {
-    misuse_if(call.thetas.size() != starts_.back(), "each parameter needs one theta");
-    return call.thetas.subspan(starts_[k], starts_[k + 1] - starts_[k]);
+  /// The same run, with the thetas of cluster k alone.
+  QueryRun narrowed(std::size_t k, const QueryRun& given) const {
+    misuse_if(given.thetas.size() != starts_.back(), "each parameter needs one theta");
+    return {given.thetas.subspan(starts_[k], starts_[k + 1] - starts_[k]), given.noise, given.budget};
   }
-  Resources share(std::size_t k, const Call& call) const {
-    return call.budget.share(parts_[k].cost().seconds);
-  }
-  Answer run(std::size_t k, const Call& call) const {
-    return parts_[k].run_with_noise(thetas(k, call), call.noise, share(k, call));
-  }
-  std::vector<Answer> run_all(const Call& call) const {
+  Answer run(std::size_t k, const QueryRun& given) const { return parts_[k].run_within(narrowed(k, given)); }
+  std::vector<Answer> run_all(const QueryRun& given) const {
     std::vector<Answer> answers;
-    for (std::size_t k = 0; k < parts_.size(); ++k) answers.push_back(run(k, call));
+    for (std::size_t k = 0; k < parts_.size(); ++k) answers.push_back(run(k, given));
     return answers;
   }
 
@@ -71,18 +60,16 @@ PerCluster<Answer> for_each_cluster(Prepared<Answer> (*prepare)(const Model&, co
           }};
 }
 
-// The query answer(parts, call).
+// The query answer(parts, given).
 template <class Answer>
 Prepared<Answer> prepared(const Model& model, auto parts, const Resources& resources, auto answer) {
   const auto shared = std::make_shared<const decltype(parts)>(std::move(parts));
-  const auto run = [shared, answer = std::move(answer)](std::span<const double> thetas, double noise,
-                                                        const Budget& budget) {
-    return answer(*shared, Call{thetas, noise, budget});
-  };
-  return {model, shared->cost, shared->plan_bytes, run, resources};
+
+  return {model, shared->cost, shared->plan_bytes,
+          [=](const QueryRun& given) { return answer(*shared, given); }, resources};
 }
 
-// The query answer(parts, call, ln P(evidence | cluster) of each, up to a constant). It keeps `held_bytes`
+// The query answer(parts, given, ln P(evidence | cluster) of each, up to a constant). It keeps `held_bytes`
 // beside each cluster's work.
 template <class Answer>
 Prepared<Answer> posterior(const Model& model, const PartialOrder& evidence, PerCluster<Answer> parts,
@@ -95,8 +82,8 @@ Prepared<Answer> posterior(const Model& model, const PartialOrder& evidence, Per
   }
   return prepared<Answer>(model, std::move(parts), resources,
                           [totals = std::move(totals), answer = std::move(answer)](
-                              const PerCluster<Answer>& each, const Call& call) {
-                            return answer(each, call, totals ? totals->run_all(call) : std::vector{0.0});
+                              const PerCluster<Answer>& each, const QueryRun& given) {
+                            return answer(each, given, totals ? totals->run_all(given) : std::vector{0.0});
                           });
 }
 
@@ -104,14 +91,15 @@ Prepared<Answer> posterior(const Model& model, const PartialOrder& evidence, Per
 
 Prepared<Memberships> memberships(const Model& model, const PartialOrder& evidence,
                                   const Resources& resources) {
-  return prepared<Memberships>(
-      model, for_each_cluster(prepare_probability, model, evidence, resources), resources,
-      [model](const auto& parts, const Call& call) { return memberships_from(model, parts.run_all(call)); });
+  return prepared<Memberships>(model, for_each_cluster(prepare_probability, model, evidence, resources),
+                               resources, [model](const auto& parts, const QueryRun& given) {
+                                 return memberships_from(model, parts.run_all(given));
+                               });
 }
 
 Prepared<Gradient> gradient(const Model& model, const PartialOrder& evidence, const Resources& resources) {
-  const auto answer = [model](const PerCluster<Gradient>& parts, const Call& call) {
-    const std::vector<Gradient> each = parts.run_all(call);
+  const auto answer = [model](const PerCluster<Gradient>& parts, const QueryRun& given) {
+    const std::vector<Gradient> each = parts.run_all(given);
     const Memberships shares = memberships_from(model, transformed(each, &Gradient::log_probability));
     Gradient sum{shares.log_probability, {}, 0, shares.clusters};
     for (std::size_t k = 0; k < each.size(); ++k) {
@@ -130,13 +118,13 @@ Prepared<Marginals> marginals(const Model& model, const PartialOrder& evidence, 
   const auto prepare = [&](const Cluster& cluster, const PartialOrder& own, const Resources& left) {
     return prepare_marginals(cluster.model, own, in_cluster(listed, cluster), left);
   };
-  const auto answer = [model, listed](const PerCluster<Marginals>& parts, const Call& call,
+  const auto answer = [model, listed](const PerCluster<Marginals>& parts, const QueryRun& given,
                                       std::span<const double> logs) {
     Marginals sum = blank_marginals(model, listed);
     sum.clusters = memberships_from(model, logs).clusters;
     for (std::size_t k = 0; k < logs.size(); ++k)
       if (sum.clusters[k] > 0)
-        add_marginals(sum, sum.clusters[k], parts.run(k, call),
+        add_marginals(sum, sum.clusters[k], parts.run(k, given),
                       looked_up(model.clusters()[k].places, sum.items));
     return sum;
   };
@@ -153,13 +141,13 @@ Prepared<std::vector<Ranking>> sample(const Model& model, const PartialOrder& ev
   const auto prepare = [&](const Cluster& cluster, const PartialOrder& own, const Resources& left) {
     return prepare_sample(cluster.model, own, count, seed, left);
   };
-  const auto answer = [=](const Parts& parts, const Call& call, std::span<const double> logs) {
-    if (logs.size() == 1) return parts.run(0, call);
+  const auto answer = [=](const Parts& parts, const QueryRun& given, std::span<const double> logs) {
+    if (logs.size() == 1) return parts.run(0, given);
     const auto draw = [&](std::size_t k, std::size_t draws, std::uint64_t own_seed) {
       const Cluster& cluster = model.clusters()[k];
-      const Resources share = parts.share(k, call);
-      return prepare_sample(cluster.model, in_cluster(evidence, cluster), draws, own_seed, share)
-          .run_with_noise(parts.thetas(k, call), call.noise, share);
+      return prepare_sample(cluster.model, in_cluster(evidence, cluster), draws, own_seed,
+                            given.budget.share(0))
+          .run_within(parts.narrowed(k, given));
     };
     return mixed_draws(model, memberships_from(model, logs).clusters, count, seed, draw);
   };
@@ -169,14 +157,15 @@ Prepared<std::vector<Ranking>> sample(const Model& model, const PartialOrder& ev
 
 // A membership that is too small for a double can still hold the likeliest pair, so this keeps to logarithms.
 Prepared<Mode> mode(const Model& model, const PartialOrder& evidence, const Resources& resources) {
-  const auto answer = [model](const PerCluster<Mode>& parts, const Call& call, std::span<const double> logs) {
+  const auto answer = [model](const PerCluster<Mode>& parts, const QueryRun& given,
+                              std::span<const double> logs) {
     Memberships shares = memberships_from(model, logs);
     Mode best{{}, -HUGE_VAL};
     for (int k = 0; k < std::ssize(logs); ++k) {
       const double log_share =
           std::min(std::log(model.clusters()[k].weight) + logs[k] - shares.log_probability, 0.0);
       if (log_share <= best.log_probability) continue;
-      Mode own = parts.run(k, call);
+      Mode own = parts.run(k, given);
       if (own.log_probability + log_share > best.log_probability)
         best = {std::move(own.ranking), own.log_probability + log_share, k};
     }

@@ -85,10 +85,10 @@ struct Piecewise {
     }
   }
 
-  Answer run(std::size_t piece, std::span<const double> thetas, double noise, const Budget& budget) const {
-    const Model now = pieces[piece].model.with_thetas(thetas);
-    return noise == now.noise() ? jobs[piece].run(now, budget)
-                                : jobs[piece].run(now.with_noise(noise), budget);
+  Answer run(std::size_t piece, const QueryRun& given) const {
+    Model now = pieces[piece].model.with_thetas(given.thetas);
+    if (given.noise != now.noise()) now = now.with_noise(given.noise);
+    return jobs[piece].run(now, given.budget);
   }
 };
 

@@ -51,9 +51,9 @@ Prepared<double> prepare_product(const Model& model, const PartialOrder& evidenc
   const auto work = std::make_shared<Piecewise<double>>(model, evidence);
   work->plan(resources, 0,
              [&](std::size_t p, const Cost& limit) { return probability_job(work->pieces[p], limit); });
-  const auto run = [work](std::span<const double> thetas, double noise, const Budget& budget) {
-    double sum = work->pieces[0].settled.log_probability(noise);
-    for (std::size_t p = 0; p < work->jobs.size(); ++p) sum += work->run(p, thetas, noise, budget);
+  const auto run = [work](const QueryRun& given) {
+    double sum = work->pieces[0].settled.log_probability(given.noise);
+    for (std::size_t p = 0; p < work->jobs.size(); ++p) sum += work->run(p, given);
     return std::min(sum, 0.0);
   };
   return {model, work->cost, work->plan_bytes, run, resources};
@@ -62,9 +62,8 @@ Prepared<double> prepare_product(const Model& model, const PartialOrder& evidenc
 // The same query, with convert(answer) for its answer.
 template <class Answer>
 Prepared<Answer> converted(const auto& query, const Model& model, const Resources& resources, auto convert) {
-  const auto run = [=](std::span<const double> thetas, double noise, const Budget& budget) {
-    return Answer{
-        std::invoke(convert, query.run_with_noise(thetas, noise, budget.share(query.cost().seconds)))};
+  const auto run = [=](const QueryRun& given) {
+    return Answer{std::invoke(convert, query.run_within(given))};
   };
   return {model, query.cost(), query.plan_bytes(), run, resources};
 }
@@ -100,16 +99,6 @@ std::optional<double> try_log_probability(const Model& model, const PartialOrder
   return unless_refused([&] { return log_probability(model, evidence, resources); });
 }
 
-double log_conditional(const Model& model, const PartialOrder& evidence, const PartialOrder& given,
-                       const Resources& resources) {
-  if (model.noise() == 0 && !(evidence.reports().empty() && given.reports().empty()))
-    return log_conditional(model, evidence.made_certain(), given.made_certain(), resources);
-  if (!evidence.cycle_with(given).empty()) return -HUGE_VAL;
-  const Budget budget(resources, 2);
-  const double joint = log_probability(model, evidence.joined(given), budget.share(1));
-  return std::min(joint - log_probability(model, given, budget.share(1)), 0.0);
-}
-
 // The pieces keep the model's parameters, and split the same way under all their values. So gradients add up.
 Prepared<Gradient> prepare_gradient(const Model& model, const PartialOrder& evidence,
                                     const Resources& resources) {
@@ -117,15 +106,17 @@ Prepared<Gradient> prepare_gradient(const Model& model, const PartialOrder& evid
   const auto work = std::make_shared<Piecewise<Gradient>>(model, evidence);
   work->plan(resources, 0,
              [&](std::size_t p, const Cost& limit) { return gradient_job(work->pieces[p], limit); });
-  const auto run = [work](std::span<const double> thetas, double noise, const Budget& budget) {
+  const auto run = [work](const QueryRun& given) {
     const ReportCounts& settled = work->pieces[0].settled;
-    Gradient sum{settled.log_probability(noise), std::vector<double>(thetas.size()), settled.wrong};
+    Gradient sum{settled.log_probability(given.noise), std::vector<double>(given.thetas.size()),
+                 settled.wrong};
     for (std::size_t p = 0; p < work->jobs.size(); ++p) {
       if (const Piece& piece = work->pieces[p]; !piece.needs_sweep()) {
-        sum.log_probability += add_graded_gradient(piece.model.with_thetas(thetas), piece.grades, sum.slopes);
+        sum.log_probability +=
+            add_graded_gradient(piece.model.with_thetas(given.thetas), piece.grades, sum.slopes);
         continue;
       }
-      const Gradient part = work->run(p, thetas, noise, budget);
+      const Gradient part = work->run(p, given);
       sum.log_probability += part.log_probability;
       sum.wrong_reports += part.wrong_reports;
       add_scaled(sum.slopes, 1, part.slopes);

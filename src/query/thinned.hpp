@@ -30,15 +30,14 @@ Prepared<Answer> prepare_thinned(
       whole && whole->cost().fits(quicker.limit()))
     return *whole;
 
-  const auto run = [=](std::span<const double> thetas, double noise, const Budget& budget) {
-    const double log_kept = total.run_with_noise(thetas, noise, budget.share(total.cost().seconds));
-    const Resources share = budget.share(query.cost().seconds);
-    if (!thinned->keeps(thetas[model.node(0).parameter], log_kept))
-      return prepare(model, evidence, share).run_with_noise(thetas, noise, share);
+  const auto run = [=](const QueryRun& given) {
+    const double log_kept = total.run_within(given);
+    if (!thinned->keeps(given.thetas[model.node(0).parameter], log_kept))
+      return prepare(model, evidence, given.budget.share(0)).run_within(given);
     if constexpr (std::is_same_v<Answer, double>)
-      return log_kept + thinned->reports * std::log1p(-noise);
+      return log_kept + thinned->reports * std::log1p(-given.noise);
     else
-      return query.run_with_noise(thetas, noise, share);
+      return query.run_within(given);
   };
   return {model, cost, total.plan_bytes() + query.plan_bytes(), run, resources};
 }

@@ -8,6 +8,13 @@
 
 namespace mallownet {
 
+double count_stated_pairs(const PartialOrder& order) {
+  double count = 0;
+  for (const Chain& chain : order.chains())
+    for (std::size_t g = 1; g < chain.size(); ++g) count += 1.0 * chain[g - 1].size() * chain[g].size();
+  return count;
+}
+
 Group items_named_by(const PartialOrder& order) {
   Group items;
   for (const Chain& chain : order.chains()) append(items, flattened(chain));

@@ -22,6 +22,9 @@ inline Group flattened(const Chain& chain) {
   return items;
 }
 
+/// The pairs of items in adjacent groups of a chain, over all the chains. The others follow from those.
+double count_stated_pairs(const PartialOrder& order);
+
 /// The items that some chain or report names, ascending.
 Group items_named_by(const PartialOrder& order);
 

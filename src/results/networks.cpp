@@ -29,14 +29,6 @@ Record queries_record(const Solution& solution, const Manifest& manifest) {
 
 }  // namespace
 
-std::vector<std::span<const int>> parents_of(const Network& network) {
-  std::vector<std::span<const int>> parents(network.variables.size());
-  if (!has_a_table_for_each_variable(network)) return parents;
-  for (const Factor& factor : network.factors)
-    parents[factor.scope.back()] = std::span(factor.scope).first(factor.scope.size() - 1);
-  return parents;
-}
-
 Table variables_table(const Network& network, bool with_states) {
   List observed(network.variables.size());
   for (const auto& [v, state] : network.observations) observed[v] = network.variables[v].state_name(state);

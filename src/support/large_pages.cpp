@@ -26,10 +26,8 @@ void* allocate_block(std::size_t bytes) {
   if (bytes >= least_kept) {
     if (const auto fit = spare_blocks.lower_bound(bytes); fit != spare_blocks.end())
       return spare_blocks.extract(fit).mapped() + cache_line;
-    // All the spare blocks are too small, and to keep them would add to the peak. The new one gets room to
-    // grow, which costs nothing until it is touched.
+    // All the spare blocks are too small, and to keep them would add to the peak.
     free_spare_blocks();
-    if (reuse_depth > 0) bytes += bytes / 4;
   }
   const bool is_large = bytes >= 2 * large_page;
   void* start = nullptr;

@@ -47,9 +47,6 @@ struct SweepPrice {
   }
 };
 
-/// Unwinds a sweep in doubles whose answer is too small for them.
-struct OutOfRange {};
-
 /// One try at a job, in the scalar S.
 template <class S>
 struct Attempt {

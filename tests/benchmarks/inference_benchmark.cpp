@@ -134,6 +134,26 @@ BENCHMARK_CAPTURE(probability, ratings, "ratings")->Args({100'000, 5})->Apply(tw
 BENCHMARK_CAPTURE(all_marginals, pairs, "pairs")->Args({100, 3})->Apply(twenty_draws);
 BENCHMARK_CAPTURE(thousand_draws, subranking, "subranking")->Args({100, 8})->Apply(twenty_draws);
 
+// The predicted work of the insertion sweep without early items, over that with them. Both are sums over the
+// draws. A plan that is to have a probe takes no early items.
+void gain_of_early_items(benchmark::State& state, const char* family) {
+  const Cost unlimited{1e9, 1e12};
+  double with = 0;
+  double without = 0;
+  over_draws(state, family, [&](const Problem& problem) {
+    const Relations relations(problem.evidence);
+    const SweepInput input{problem.model, relations, unlimited};
+    Tally tally(unlimited);
+    Plan plain = plan_sweep(input, {relations.linked[0]}, tally);
+    without += make_program(std::move(plain), tally)->tally.cost().seconds;
+    return with += make_program(input)->tally.cost().seconds;
+  });
+  state.counters["ratio"] = without / with;
+}
+BENCHMARK_CAPTURE(gain_of_early_items, subranking, "subranking")->Args({100, 10})->Apply(twenty_draws);
+BENCHMARK_CAPTURE(gain_of_early_items, noisy, "noisy")->Args({30, 12})->Apply(twenty_draws);
+BENCHMARK_CAPTURE(gain_of_early_items, pairs, "pairs")->Args({60, 8})->Apply(twenty_draws);
+
 template <class Work>
 double processor_seconds_of(const Work& work) {
   const std::clock_t start = std::clock();

@@ -134,8 +134,8 @@ TEST_CASE("a data set has a row of results for each voter, and its export can sk
 TEST_CASE("generate warns of totals below the range of doubles, and rescales them") {
   const Shell shell;
   const std::string generate = "mallownet generate topk --items 60 --size 20 --phi 0.1 -o suite ";
-  CHECK(holds(shell.output(generate), "--rescale"));
-  CHECK(!holds(shell.output(generate + "--rescale"), "--rescale"));
+  CHECK(holds(shell.output(generate + "2>&1"), "write the suite rescaled"));
+  CHECK(!holds(shell.output(generate + "--rescale 2>&1"), "write the suite rescaled"));
   CHECK(std::abs(numbers_after_header(shell.output("cat suite/*rescaled.uai.PR")).at(0)) < 1);
   CHECK(shell.output("tail -n +2 suite/index.csv | cut -d, -f12 | uniq | wc -l") == "1\n");
   for (const std::string task : {"PR", "MPE"}) shell.output("mallownet check suite --task " + task);

@@ -40,8 +40,6 @@ void run_generate(Invocation& call) {
                             suite.dry_run ? "-" : "marginals"})),
         suite.dry_run && !suite.cells ? "at least " : "", show_bytes(bytes),
         suite.dry_run ? "Nothing was written" : "The index is " + (folder / "index.csv").string());
-  if (std::ranges::any_of(entries, &SuiteEntry::underflows))
-    print("Some P(evidence) is below the range of doubles. Add --rescale for solvers such as Merlin.\n");
 }
 
 }  // namespace

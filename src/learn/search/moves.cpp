@@ -43,16 +43,23 @@ class PlaceGains {
   // No item has gains at more places than this to either side.
   int farthest() const { return std::min(reach * spacing_, last_); }
 
-  // A row for each item and a column for each place. It holds minus infinity beyond the item's knots.
-  Matrix table() const {
-    Matrix result(order_.size(), order_.size());
-    std::ranges::fill(result.cells(), -HUGE_VAL);
+  // Returns slope(item, place): what the item gains by going from that place to the next. A difference
+  // between two knots is the slope midway between them, and a straight line joins each to the next. It is NaN
+  // beyond the item's knots. The table has a row for each difference, since a move reads many items at one
+  // place.
+  auto slopes() const {
+    const int count = (last_ + spacing_ - 1) / spacing_;
+    Matrix table(count + 1, order_.size());
+    std::ranges::fill(table.cells().first(count * order_.size()), NAN);
     for (const Item item : order_)
-      for (auto [knot, last] = knots_near(item); knot < last; ++knot)
-        for (int width = place_of(knot + 1) - place_of(knot), i = 0; i <= width; ++i)
-          result[item][place_of(knot) + i] =
-              std::lerp(gains_[item][knot], gains_[item][knot + 1], i / std::max<double>(width, 1));
-    return result;
+      for (auto [knot, last] = knots_near(item); knot < std::min(last, count); ++knot)
+        table[knot][item] =
+            (gains_[item][knot + 1] - gains_[item][knot]) / (place_of(knot + 1) - place_of(knot));
+    return [table = std::move(table), per_place = 1.0 / spacing_, count](Item item, int place) {
+      const double at = std::clamp((place + 0.5) * per_place - 0.5, 0.0, count - 1.0);
+      const auto below = static_cast<int>(at);
+      return table[below][item] + (at - below) * (table[below + 1][item] - table[below][item]);
+    };
   }
 
  private:
@@ -88,7 +95,7 @@ double turned(const Matrix& residuals, const Ranking& before, const Ranking& aft
 
 double Surrogate::move_seconds(Voters voters) const {
   constexpr double tables = 4;
-  constexpr double pair_seconds = 150e-9;
+  constexpr double pair_seconds = 40e-9;
   constexpr double passes = 4;  // Beyond the passes themselves, which count their own time.
   const double pairs = std::pow(data_.items(), 2);
   if (tables * sizeof(double) * pairs > clock_.guard().limit().memory_bytes) return HUGE_VAL;
@@ -105,7 +112,7 @@ double Surrogate::move_items(Mixture& mixture, Voters voters, const Clock& stage
 // The gains are those of each item alone, so they can mislead when all move at once, and most of all for long
 // moves. A step that loses is therefore tried again with a shorter reach, as in a trust region method.
 double Surrogate::move_cluster(Candidate& cluster, Voters voters) {
-  constexpr int most_sweeps = 12;
+  constexpr int most_sweeps = 3;       // After so many, fresh gains are worth more than another sweep.
   constexpr double least_gain = 1e-5;  // It is above rounding.
   clock_.spend(move_seconds(voters));
   const Densities densities(cluster, cells_);
@@ -117,7 +124,7 @@ double Surrogate::move_cluster(Candidate& cluster, Voters voters) {
   };
   const double before = inner(voters, pass(densities.table(), cluster.model.noise(), voters, visit).rows);
   const double theta = cluster.model.node(0).theta;
-  const Matrix at_place = gains.table();
+  const auto slope = gains.slopes();
   const std::vector<Item> starts = places_in(cluster.order);
   for (int reach = gains.farthest(); reach > 0; reach = (reach + 1) / 3) {
     Candidate trial = cluster;
@@ -126,8 +133,9 @@ double Surrogate::move_cluster(Candidate& cluster, Voters voters) {
     const auto gain_of_passing = [&](Item item, int place, int step) {
       if (std::abs(place - starts[item]) > reach) return -HUGE_VAL;
       const Item other = trial.order[place];
-      return at_place[item][place] - at_place[item][place - step] + at_place[other][place - step] -
-             at_place[other][place] - 2 * step * theta * residuals.of_pairs()[item][other];
+      const int upper = std::min(place, place - step);
+      return step *
+             (slope(item, upper) - slope(other, upper) - 2 * theta * residuals.of_pairs()[item][other]);
     };
     for (int sweep = 0; sweep < most_sweeps; ++sweep)
       if (!move_each_item(trial.order, reach, least_gain, gain_of_passing)) break;

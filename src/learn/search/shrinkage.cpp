@@ -25,6 +25,7 @@ struct Fold {
 CrossValidation cross_validate(const TrainingData& data, Surrogate& surrogate, const FitOptions& options,
                                const Clock& stage) {
   constexpr double folds_share = 0.8;  // The rest of the time is for theta.
+  constexpr double moves_share = 1.0 / 8;
   constexpr double errors_to_prefer = 2;
   // The shrunk model's theta and ridge are chosen on the voters that it is scored on. That alone gains about
   // 1 in the log-likelihood, and seldom more than this.
@@ -45,8 +46,8 @@ CrossValidation cross_validate(const TrainingData& data, Surrogate& surrogate, c
       ridge_scores[r] += pairs_likelihood(data, fold.held_out, strengths, stage).value;
     }
     fold.likeliest = {{fit_strengths(strengths, data, training, weakest_ridge, options, stage)}};
-    // Moves in the order get half of what a fold can have.
-    surrogate.climb(fold.likeliest, training, stage, for_folds.share(0.5 / rest));
+    // The first moves in the order change its predictions most, so they get a small part of a fold's time.
+    surrogate.climb(fold.likeliest, training, stage, for_folds.share(moves_share / rest));
   }
 
   const auto best = std::ranges::max_element(ridge_scores) - ridge_scores.begin();

@@ -120,6 +120,13 @@ TEST_CASE("several columns name a voter together") {
   check_refuses("d.csv", "a,b,loser\nx,y,z\n", {.roles = {{winner, "a"}, {winner, "b"}}}, "takes one column");
 }
 
+TEST_CASE("a header without rows is not taken for one voter's list") {
+  for (const char* lone : {"voter,order\n", "id;ranking\n", "rank_1,rank_2,rank_3\n"})
+    check_refuses("lists.csv", lone, as(Layout::lists), "the only row may be a header");
+  check_forms({"voter,order\n"}, {.layout = Layout::lists, .header = false}, "voter > order | ");
+  check_forms({"eel,roe\n"}, as(Layout::lists), "eel > roe | ");
+}
+
 TEST_CASE("spaces separate the items of a list only in a column that was named") {
   const std::string rows = "May 1,eel roe egg\nMay 2,egg eel roe\n";
   check_way_on("start,answer\n" + rows, as(Layout::lists), "name the column of lists",

@@ -279,6 +279,10 @@ void read_lists(BallotBox& box) {
     add_list(box, box[column], box[column].starts_with(name_mark) || mark == name_mark ? place_mark : mark);
 
   const bool is_whole_line = sheet.width() == 1 && !sheet.cells.is_frame;
+  const auto is_heading = [](const std::string& word) { return meaning_of(word) == Meaning::sure; };
+  if (is_whole_line && sheet.cells.records.size() == 1 && !sheet.options.header &&
+      std::ranges::any_of(words_of(sheet.rows[0][0]), is_heading))
+    sheet.fail("the only row may be a header", Setting::header);
   if ((mark == ',' || mark == ';') && (is_whole_line || !is_told) &&
       ((is_whole_line && contains(sheet.headings[0], mark) && !sheet.header[0].has_quotes) ||
        has_ids_in_lists(box.ballots.rows, box.item_count())))

@@ -88,7 +88,9 @@ struct Parameter {
   enum class Status { interior, at_zero, at_maximum, unidentified };
 
   double value;
-  double standard_error;  ///< Given the structure. NaN unless `interior`, or if it cost too much.
+  /// Given the structure. It is NaN unless `interior`, if it cost too much, or if the order is too open for
+  /// it.
+  double standard_error;
   Status status;
 };
 

@@ -70,7 +70,7 @@ bool move_each_item(Ranking& order, int reach, double tolerance, const auto& gai
     int to = from;
     const auto try_places = [&](int step, int last) {
       double gain = 0;
-      for (int place = from + step; place != last + step && gain > -HUGE_VAL; place += step) {
+      for (int place = from + step; place != last + step; place += step) {
         gain += gain_of_passing(item, place, step);
         if (gain > best) {
           best = gain;

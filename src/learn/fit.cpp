@@ -42,6 +42,17 @@ Fit describe(Model model, std::span<const double> variances, double voters) {
   return result;
 }
 
+// The curvature gives theta's error for a known order. But each place that the data leave open is fitted to
+// chance, and adds about 1 to z^2, where z is theta over its error (Wilks). So n open places raise theta by
+// n / 2z errors. Each of the m items brings a share 1 / m of z^2, which leaves its place a variance of about
+// 3 m / (theta z)^2. Returns whether that bias is too large for the error to be of use.
+bool is_order_too_open(const Parameter& theta, int m) {
+  constexpr double most_bias = 0.75;  // In errors. Two errors then still cover 89%.
+  const double z = theta.value / theta.standard_error;
+  const double open_places = (m - 1) / (1 + std::pow(theta.value * z, 2) / (3 * m));
+  return open_places / (2 * z) > most_bias;
+}
+
 Fit summarise(const Dataset& data, const FitOptions& options, Estimated estimated) {
   const Candidate& best = estimated.best;
   Variances& variances = estimated.variances;
@@ -62,6 +73,9 @@ Fit summarise(const Dataset& data, const FitOptions& options, Estimated estimate
   for (const Row& row : data.rows)
     result.reports_per_voter += count_of(row.order.reports()) * row.count / result.observations;
   const int m = data.names.size();
+  if (best.model.is_tied() && !result.has_fixed_order && !result.shrinkage &&
+      is_order_too_open(result.parameters[0], m))
+    result.parameters[0].standard_error = NAN;
   result.bic = static_cast<double>(result.free_parameters()) * std::log(result.observations) -
                2 * result.log_likelihood + 2 * (options.clusters - 1) * log_q_falling(m, m, 0);
   note_open_order(result, best.order, data);

@@ -127,7 +127,9 @@ void on_errors(Sentences& sentences, const Fit& fit) {
     return p.status == interior && std::isnan(p.standard_error);
   };
   if (std::ranges::any_of(fit.parameters, lacks_error))
-    sentences.emplace_back("standard errors are left out, since the time or the data did not allow for them");
+    sentences.emplace_back(
+        "standard errors are left out, since the data are too few to settle the order or the time was too "
+        "short");
   if (has_open_structure(fit))
     sentences.emplace_back(
         "some thetas are near 0, so the data do not settle the structure; each standard error is for a theta "

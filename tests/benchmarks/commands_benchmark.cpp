@@ -28,6 +28,7 @@
 #include "mallownet/score.hpp"
 #include "mallownet/suite.hpp"
 #include "numeric/random.hpp"
+#include "ranking/groups.hpp"
 #include "support/process.hpp"
 #include "verify/ask.hpp"
 
@@ -72,6 +73,15 @@ std::string survey_csv(const Model& model, int voters, double noise, std::uint64
     ++voter;
   }
   return text;
+}
+
+// The same pairs, as a voter of the model would order them. The estimator refuses answers that are random.
+Problem answered_by_model(const Problem& problem, std::uint64_t seed) {
+  const int items = problem.model.size();
+  const std::vector<int> rank = places_in(sample(problem.model, PartialOrder(items), 1, seed)[0]);
+  std::vector<Chain> pairs = problem.evidence.chains();
+  for (Chain& pair : pairs) std::ranges::sort(pair, {}, [&](const Group& side) { return rank[side[0]]; });
+  return {problem.model, PartialOrder(items, pairs)};
 }
 
 // Each player has about six games, and the one with the lower number tends to win.
@@ -142,7 +152,7 @@ class Inputs {
         sweep_(draw(scale_.sweep)),
         network_(draw(scale_.network)),
         reports_(draw(scale_.reports)),
-        beyond_(draw(scale_.beyond)),
+        beyond_(answered_by_model(draw(scale_.beyond), seed)),
         prior_{Model::mallows(scale_.prior_items, 0.1)},
         model_(parse_problem(fmt::format("items = {}\nnorm_phi = 0.5", scale_.data_items))),
         mixture_{Model::mixture({{0.6, sweep_.model}, {0.4, Model::mallows(sweep_.model.size(), 0.02)}}),

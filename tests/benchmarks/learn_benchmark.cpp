@@ -139,11 +139,24 @@ void predict_top(benchmark::State& state, Family family) {
 void coverage(benchmark::State& state, Family family) {
   const auto tell = surveys::subsets(1, static_cast<int>(state.range(2)));
   for ([[maybe_unused]] auto _ : state) {
-    const auto [ranks, theta] =
-        surveys::coverage(planted(family, first(state)), second(state), tell, 40, 99, fresh());
-    state.counters["ranks"] = ranks;
-    state.counters["theta"] = theta;
+    state.counters["ranks"] =
+        surveys::coverage(planted(family, first(state)), second(state), tell, 40, 99, fresh()).first;
   }
+}
+
+// The share of such surveys that give theta an error, and the share in which it is off by more than two.
+void theta_errors(benchmark::State& state, Family family) {
+  const Model truth = planted(family, first(state));
+  const auto tell = surveys::subsets(1, static_cast<int>(state.range(2)));
+  for ([[maybe_unused]] auto _ : state)
+    for (int survey = 0; survey < 200; ++survey) {
+      const Dataset data =
+          surveys::ask(truth, brute_force::shuffled(truth.size(), fresh()), second(state), fresh(), tell);
+      const Parameter theta = fit(data, {.shrink = Shrink::no}).parameters[0];
+      state.counters["shown"] += !std::isnan(theta.standard_error);
+      state.counters["missed"] += std::abs(theta.value - truth.node(0).theta) > 2 * theta.standard_error;
+    }
+  for (auto& [name, count] : state.counters) count /= 200.0 * state.iterations();
 }
 
 // Items, voters, clusters, and the size of each voter's subset.
@@ -324,6 +337,8 @@ const bool registered = [] {
   add("fit_noise/mallows", fit_noise, Family::mallows, {{12, 46, 30}, {100, 5000, 1}});
   add("predict_top/mallows", predict_top, Family::mallows, {{15, 60, 25}});
   add("coverage/mallows", coverage, Family::mallows, {{12, 40, 12}, {20, 300, 4}, {30, 1500, 2}});
+  add("theta_errors/mallows", theta_errors, Family::mallows,
+      {{12, 40, 12}, {50, 20, 50}, {20, 300, 4}, {30, 6000, 2}, {30, 1500, 2}, {30, 500, 2}, {100, 3000, 2}});
   add("struct_by_dp/complete", one_struct_by_dp, false, {{50, 1000}, {200, 1000}});
   add("struct_by_dp/top_half", one_struct_by_dp, true, {{50, 1000}});
   return true;

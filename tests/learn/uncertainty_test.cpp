@@ -4,11 +4,30 @@
 
 #include "learn/methods.hpp"
 #include "learn/surveys.hpp"
+#include "support/text.hpp"
 
 using namespace mallownet;
 using namespace mallownet::brute_force;
 using namespace mallownet::surveys;
 using doctest::Approx;
+
+TEST_CASE("theta has no error where the fitted order would bias it by as much") {
+  Random random(11);
+  const Model truth = Model::mallows(60, 0.08);
+  const Ranking order = brute_force::identity(truth.size());
+  const Dataset games = ask(truth, order, 900, random, subsets(1, 2));
+
+  const Fit found = fit(games, {.shrink = Shrink::no});
+  const Fit given = fit(games, {.reference = order});
+  CHECK(found.parameters[0].value > 0.08 + 2 * given.parameters[0].standard_error);
+  CHECK(std::isnan(found.parameters[0].standard_error));
+  CHECK(joined(caveats(found), "; ").find("too few to settle the order") != std::string::npos);
+  CHECK(std::abs(given.parameters[0].value - 0.08) < 2 * given.parameters[0].standard_error);
+
+  // Under a large theta, a few complete rankings settle the order of many items.
+  const Dataset rankings = ask(Model::mallows(60, 1), order, 20, random, top(60));
+  CHECK(fit(rankings).parameters[0].standard_error > 0);
+}
 
 TEST_CASE("a resample is multinomial, for small, large and fractional counts") {
   Random random(1);

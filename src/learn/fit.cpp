@@ -73,8 +73,7 @@ Fit summarise(const Dataset& data, const FitOptions& options, Estimated estimate
   for (const Row& row : data.rows)
     result.reports_per_voter += count_of(row.order.reports()) * row.count / result.observations;
   const int m = data.names.size();
-  if (best.model.is_tied() && !result.has_fixed_order && !result.shrinkage &&
-      is_order_too_open(result.parameters[0], m))
+  if (best.model.is_tied() && !result.has_fixed_order && is_order_too_open(result.parameters[0], m))
     result.parameters[0].standard_error = NAN;
   result.bic = static_cast<double>(result.free_parameters()) * std::log(result.observations) -
                2 * result.log_likelihood + 2 * (options.clusters - 1) * log_q_falling(m, m, 0);

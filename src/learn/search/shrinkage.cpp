@@ -80,8 +80,7 @@ CrossValidation cross_validate(const TrainingData& data, Surrogate& surrogate, c
   // On very few games, the loss of maximum likelihood comes from a few confident mistakes. Those make the
   // error as large as the gain, however large that is. So it also gives way if it predicts worse than chance.
   const Shrinkage found{ridges[best], gain.mean - optimism / gain.count, gain.error()};
-  return {found, model, variances_of(shrunk, prediction, gain.count),
-          found.gain > errors_to_prefer * found.standard_error || lead_of_chance > 0};
+  return {found, model, found.gain > errors_to_prefer * found.standard_error || lead_of_chance > 0};
 }
 
 }  // namespace mallownet

@@ -10,7 +10,6 @@ namespace mallownet {
 struct CrossValidation {
   Shrinkage shrinkage;
   Model model;  ///< It has the theta and the noise.
-  Variances variances;
   bool prefers_shrinking;
 };
 

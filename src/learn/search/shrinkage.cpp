@@ -46,7 +46,7 @@ CrossValidation cross_validate(const TrainingData& data, Surrogate& surrogate, c
       ridge_scores[r] += pairs_likelihood(data, fold.held_out, strengths, stage).value;
     }
     fold.likeliest = {{fit_strengths(strengths, data, training, weakest_ridge, options, stage)}};
-    // The first moves in the order change its predictions most, so they get a small part of a fold's time.
+    // Late moves in the order hardly change its predictions, so a small part of a fold's time is enough.
     surrogate.climb(fold.likeliest, training, stage, for_folds.share(moves_share / rest));
   }
 

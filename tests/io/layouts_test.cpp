@@ -127,6 +127,15 @@ TEST_CASE("a header without rows is not taken for one voter's list") {
   check_forms({"eel,roe\n"}, as(Layout::lists), "eel > roe | ");
 }
 
+TEST_CASE("headings that could be ranks are not taken for a voter") {
+  for (const Layout layout : {Layout::ranks, Layout::ratings})
+    for (const char* top : {"rank_1,rank_2,rank_3\n", "1 star,2 stars,3 stars\n", "Rank 3,Rank 1,Rank 2\n"})
+      for (const char* rows : {"", "2,1,3\n3,1,2\n", "2nd,1st,3rd\n"})
+        check_refuses("d.csv", std::string(top) + rows, as(layout), "it may be a header");
+  check_forms({"rank_1,rank_2\n2,1\n"}, {.layout = Layout::ranks, .header = true}, "rank_2 > rank_1 | ");
+  check_forms({"2nd,1st\n1st,2nd\n"}, as(Layout::ranks), "2 > 1 | 1 > 2 | ");
+}
+
 TEST_CASE("spaces separate the items of a list only in a column that was named") {
   const std::string rows = "May 1,eel roe egg\nMay 2,egg eel roe\n";
   check_way_on("start,answer\n" + rows, as(Layout::lists), "name the column of lists",

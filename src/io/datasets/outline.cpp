@@ -78,6 +78,12 @@ struct OutlineFinder {
   }
   bool recurs(const CellRow& record) const { return shares_value(record, values_in(just_below(record))); }
 
+  [[noreturn]] void refuse_as_unclear(const CellRow& record) const {
+    Place{source, record.line}.fail(
+        "nothing in this row comes up again, so it may be a header, or a title that should be deleted",
+        Setting::header);
+  }
+
   bool has_row_names(const CellRow& header) const {
     return std::ranges::none_of(below(header), [](const CellRow& row) { return row[0].empty(); });
   }
@@ -167,10 +173,7 @@ struct OutlineFinder {
             ? first.count(may_be_list) == 0 && (!have_repeats || recurs(records[1]))
             : !options.layout && options.roles.empty())
       return &declared_header();
-    if (have_repeats)
-      Place{source, first.line}.fail(
-          "nothing in this row comes up again, so it may be a header, or a title that should be deleted",
-          Setting::header);
+    if (have_repeats) refuse_as_unclear(first);
     return nullptr;
   }
 
@@ -211,6 +214,9 @@ struct OutlineFinder {
       if (header && header_width + 1 >= record.used_size()) return around(*header);
       if (is_header_of_numerals(record)) return around(record);
       if (options.header) break;
+      // Cells such as "rank_1" and "2nd" can be scores or headings.
+      if (record.count(cell_number) == 0 && !shares_value(record, values_in(just_below(record), record)))
+        refuse_as_unclear(record);
       if (record.used_size() > 2 && counts_up(record, is_text(record[0])))
         options.warn(Place{source, record.line}.error(
             "this row is read as a voter, though it could be a header", Setting::header));

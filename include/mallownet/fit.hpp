@@ -88,8 +88,8 @@ struct Parameter {
   enum class Status { interior, at_zero, at_maximum, unidentified };
 
   double value;
-  /// Given the structure. It is NaN unless `interior`, if it cost too much, or if the order is too open for
-  /// it.
+  /// It takes the structure as given, and only an `interior` theta has one. It is also NaN for a shrunk
+  /// model, where the fitted order would bias theta, and where it would cost too much.
   double standard_error;
   Status status;
 };

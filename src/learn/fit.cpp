@@ -42,10 +42,12 @@ Fit describe(Model model, std::span<const double> variances, double voters) {
   return result;
 }
 
-// The curvature gives theta's error for a known order. But each place that the data leave open is fitted to
-// chance, and adds about 1 to z^2, where z is theta over its error (Wilks). So n open places raise theta by
-// n / 2z errors. Each of the m items brings a share 1 / m of z^2, which leaves its place a variance of about
-// 3 m / (theta z)^2. Returns whether that bias is too large for the error to be of use.
+// Returns whether fitting the order biases theta too much for its error, which assumes a known order.
+//
+// Let z be theta over its error. A place in the order that the data leave open is fitted to chance, which
+// adds about 1 to z^2 (Wilks). So n open places raise theta by n / (2 z) errors. Each of the m items brings
+// z^2 / m, which leaves its place a variance of about v = 3 m / (theta z)^2. A place counts as open by the
+// share v / (1 + v), and the order has m - 1 free places.
 bool is_order_too_open(const Parameter& theta, int m) {
   constexpr double most_bias = 0.75;  // In errors. Two errors then still cover 89%.
   const double z = theta.value / theta.standard_error;

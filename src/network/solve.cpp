@@ -5,7 +5,6 @@
 #include <array>
 #include <cfenv>
 #include <numeric>
-#include <optional>
 
 #include "network/contraction.hpp"
 #include "network/elimination.hpp"

@@ -64,9 +64,8 @@ PerCluster<Answer> for_each_cluster(Prepared<Answer> (*prepare)(const Model&, co
 template <class Answer>
 Prepared<Answer> prepared(const Model& model, auto parts, const Resources& resources, auto answer) {
   const auto shared = std::make_shared<const decltype(parts)>(std::move(parts));
-
-  return {model, shared->cost, shared->plan_bytes,
-          [=](const QueryRun& given) { return answer(*shared, given); }, resources};
+  auto run = [shared, answer = std::move(answer)](const QueryRun& given) { return answer(*shared, given); };
+  return {model, shared->cost, shared->plan_bytes, std::move(run), resources};
 }
 
 // The query answer(parts, given, ln P(evidence | cluster) of each, up to a constant). It keeps `held_bytes`

@@ -43,10 +43,9 @@ class PlaceGains {
   // No item has gains at more places than this to either side.
   int farthest() const { return std::min(reach * spacing_, last_); }
 
-  // Returns slope(item, place): what the item gains by going from that place to the next. A difference
-  // between two knots is the slope midway between them, and a straight line joins each to the next. It is NaN
-  // beyond the item's knots. The table has a row for each difference, since a move reads many items at one
-  // place.
+  // Returns slope(item, place): what the item gains by going from that place to the next. Two adjacent knots
+  // give the slope midway between them, and other slopes are interpolated. It is NaN beyond the item's knots.
+  // The table has a column for each item, since a move reads many items at one place.
   auto slopes() const {
     const int count = (last_ + spacing_ - 1) / spacing_;
     Matrix table(count + 1, order_.size());

@@ -199,7 +199,6 @@ class Learner : Explorer {
     start(found.shrinkage.ridge);
     current_.clusters[0].model = found.model;
     result_.shrinkage = found.shrinkage;
-
     return true;
   }
 
